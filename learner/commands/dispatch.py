@@ -1,0 +1,48 @@
+"""Finds the command that was asked for, and imports only that one.
+
+A command's module has `configure(parser)` and `run(arguments)`, which returns the exit status.
+"""
+
+import argparse
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from typing import NamedTuple
+
+from learner.errors import RollerError
+
+
+class Command(NamedTuple):
+    module: str
+    summary: str
+
+
+COMMANDS = {
+    "learn": Command("learner.commands.learn", "learn a rule from examples"),
+    "extract": Command("learner.commands.extract", "extract records from pages with a rule"),
+    "explain": Command("learner.commands.explain", "print a rule in words"),
+    "evaluate": Command("learner.commands.evaluate", "cross-validate a learner on examples"),
+}
+
+
+def run(commands: Mapping[str, Command], words: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(prog="roller", description="Learn extraction rules from examples, and run them.")
+    choices = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, command in commands.items():
+        own = choices.add_parser(name, help=command.summary, description=command.summary.capitalize() + ".")
+        if words and words[0] == name:
+            import_module(command.module).configure(own)
+    arguments = parser.parse_args(words)
+    try:
+        status: int = import_module(commands[arguments.command].module).run(arguments)
+        sys.stdout.flush()
+    except RollerError as error:
+        print(f"roller: {error}", file=sys.stderr)
+        return 1
+    except BrokenPipeError:  # the reader, `head` say, has had enough; Python would complain again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return status

@@ -1,0 +1,1 @@
+"""Pages, ontologies, annotations and records, and the files that hold them."""

@@ -1,0 +1,49 @@
+"""What a user has said about pages."""
+
+from dataclasses import dataclass
+
+from msgspec import Struct
+
+from learner.dataset.locator import Locator
+from learner.dataset.ontology import Ontology
+from learner.dataset.page import Page
+from learner.dataset.record import Record, SlotPath
+
+
+class Rejection(Struct, frozen=True, forbid_unknown_fields=True):
+    """A place that is not a value of the slot."""
+
+    slot: SlotPath
+    locator: Locator
+
+
+class Annotation(Struct, frozen=True, omit_defaults=True):
+    """A page's labels. A value with a locator is pinned to that place; one without is looked for."""
+
+    records: tuple[Record, ...] = ()
+    complete: bool = True
+    """Whether these are all the page's records, with all their values. Only complete pages are scored."""
+    rejected: tuple[Rejection, ...] = ()
+    absent: tuple[SlotPath, ...] = ()
+    """Slots that have no value anywhere on the page, which is news only where the page is not complete."""
+
+
+@dataclass(frozen=True)
+class Example:
+    page: Page
+    annotation: Annotation | None = None
+    """None for an unlabelled page, which helps to tell template from data."""
+
+
+@dataclass(frozen=True)
+class Dataset:
+    examples: tuple[Example, ...]
+    ontology: Ontology
+
+    @property
+    def labelled(self) -> list[tuple[Page, Annotation]]:
+        return [(example.page, example.annotation) for example in self.examples if example.annotation is not None]
+
+    @property
+    def unlabelled(self) -> list[Page]:
+        return [example.page for example in self.examples if example.annotation is None]

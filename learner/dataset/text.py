@@ -1,0 +1,70 @@
+"""The text of a node as a reader sees it."""
+
+import re
+from collections.abc import Iterable
+
+from selectolax.lexbor import LexborNode
+
+TEXT = "-text"
+"""The tag that lexbor gives a text node."""
+
+UNSEEN = frozenset({"script", "style", "template", "noscript", "noframes", "iframe", "-comment"})
+
+BLOCKS = frozenset({
+    "address", "article", "aside", "blockquote", "body", "br", "caption", "center", "dd", "details", "dialog", "dir",
+    "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "head",
+    "header", "hgroup", "hr", "html", "legend", "li", "main", "menu", "nav", "ol", "option", "p", "pre", "section",
+    "summary", "table", "tbody", "td", "tfoot", "th", "thead", "title", "tr", "ul",
+})  # fmt: skip
+
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+
+
+def is_hidden(element: LexborNode) -> bool:
+    """Whether the element's own markup hides it. Style sheets are not consulted."""
+    attributes = element.attributes
+    if "style" in attributes and _HIDING_STYLE.search(attributes["style"] or ""):
+        return True
+    return "hidden" in attributes
+
+
+def reader_text(node: LexborNode) -> str:
+    """The node's text with white space collapsed, a space between blocks, and no hidden descendant."""
+    child = node.first_child
+    if child is None:
+        return " ".join((node.text_content or "").split())
+    if child.next is None and (text := child.text_content) is not None:
+        return " ".join(text.split())
+    return joined_text(node.iter(include_text=True))
+
+
+def joined_text(siblings: Iterable[LexborNode]) -> str:
+    return " ".join("".join(text for _, text in text_pieces(siblings)).split())
+
+
+def text_pieces(siblings: Iterable[LexborNode]) -> list[tuple[LexborNode | None, str]]:
+    """The visible text nodes below `siblings` with their raw text, and (None, " ") at each edge of a block."""
+    pieces: list[tuple[LexborNode | None, str]] = []
+    stack = [(iter(siblings), False)]
+    while stack:
+        for node in stack[-1][0]:
+            tag = node.tag
+            if tag == TEXT:
+                pieces.append((node, node.text_content or ""))
+            elif tag not in UNSEEN and node.is_element_node and not is_hidden(node):
+                if block := tag in BLOCKS:
+                    pieces.append((None, " "))
+                stack.append((node.iter(include_text=True), block))
+                break
+        else:
+            if stack.pop()[1]:
+                pieces.append((None, " "))
+    return pieces
+
+
+def attribute_text(element: LexborNode, name: str) -> str:
+    return " ".join((element.attrs.get(name) or "").split())
+
+
+def squeezed(text: str) -> str:
+    return "".join(text.split())

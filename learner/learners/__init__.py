@@ -1,0 +1,1 @@
+"""Techniques that turn a dataset into a rule."""

@@ -1,0 +1,1 @@
+"""What learners produce, and how it runs on a page."""

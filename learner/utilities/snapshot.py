@@ -1,0 +1,29 @@
+"""A page as it was when it was loaded, with all that is needed to show it again offline."""
+
+from msgspec import Struct
+
+
+class Rendering(Struct, frozen=True):
+    """Boxes and computed styles. `rows[n]` has the `properties` of element number n, or None if it has no box.
+
+    Elements are numbered in document order, from 0, in the tree that lexbor builds from the snapshot's HTML.
+    """
+
+    properties: tuple[str, ...]
+    rows: tuple[tuple[str | float, ...] | None, ...]
+
+
+class Resource(Struct, frozen=True):
+    content_type: str
+    body: bytes
+
+
+class Snapshot(Struct, frozen=True):
+    html: str
+    url: str | None = None
+    rendered: bool = False
+    """Whether a browser ran the page's scripts before `html` was taken."""
+    resources: dict[str, Resource] = {}
+    """Style sheets, images and fonts, by the absolute address under which the page asks for them."""
+    rendering: Rendering | None = None
+    warnings: tuple[str, ...] = ()

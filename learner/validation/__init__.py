@@ -1,0 +1,1 @@
+"""Scores from pages that a rule did not learn from."""
