@@ -1,0 +1,31 @@
+"""The limits on what is loaded. Each lies well above what real sites need; docs/pages.md lists them."""
+
+MEGABYTE = 1024 * 1024
+
+MAX_PAGE_BYTES = 50 * MEGABYTE
+MAX_TAGS = 1_000_000
+"""Start and end tags together, which bounds the number of nodes."""
+MAX_DEPTH = 5_000
+HARMLESS_TAGS = 12_000
+"""A page with no more tags than this parses quickly however deep it is, so its depth is not measured."""
+
+MAX_RESOURCE_BYTES = 20 * MEGABYTE
+MAX_RESOURCES = 1_000
+MAX_RESOURCES_BYTES = 100 * MEGABYTE
+
+MAX_ZIP_MEMBERS = 200_000
+MAX_EXPANSION = 200
+"""How many times its own size a zip may unpack to, once past `HARMLESS_EXPANSION_BYTES`."""
+HARMLESS_EXPANSION_BYTES = 200 * MEGABYTE
+MAX_CAPTURE_BYTES = 300 * MEGABYTE
+"""For MHTML and HAR files, which have to be read whole."""
+
+MAX_REDIRECTS = 10
+CONNECT_SECONDS = 10.0
+LOAD_SECONDS = 45.0
+SETTLE_SECONDS = 10.0
+"""How long scripts may go on building a page that has arrived."""
+
+
+def megabytes(size: int) -> str:
+    return f"{size // MEGABYTE} MB"
