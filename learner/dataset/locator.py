@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
+from learner.dataset.embedded_json import is_pointer, text_at
 from learner.dataset.page import Page
 from learner.dataset.text import attribute_text, reader_text, squeezed, text_pieces
 from learner.errors import RollerError
@@ -18,6 +19,7 @@ class Locator(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
     xpath: str
     quote: str
     attribute: str | None = None
+    """An attribute's name or, in a script that holds JSON, a JSON Pointer."""
     span: tuple[int, int] | None = None
     """Offsets, in code points, into the element's reader text or the attribute's value. None means all of it."""
 
@@ -36,7 +38,9 @@ class Locator(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
 
 
 def source_text(element: LexborNode, attribute: str | None) -> str:
-    return attribute_text(element, attribute) if attribute else reader_text(element)
+    if not attribute:
+        return reader_text(element)
+    return text_at(element, attribute) if is_pointer(attribute) else attribute_text(element, attribute)
 
 
 def locate(

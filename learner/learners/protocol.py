@@ -21,11 +21,11 @@ class Monitor:
 class Stage(Monitor):
     """Reports a part of a longer task as the range from `start` to `end` of it."""
 
-    def __init__(self, whole: Monitor, start: float, end: float, *, quiet: bool = False) -> None:
-        self._whole, self._start, self._end, self._quiet = whole, start, end, quiet
+    def __init__(self, whole: Monitor, start: float, end: float, *, quiet: bool = False, message: str = "") -> None:
+        self._whole, self._start, self._end, self._quiet, self._message = whole, start, end, quiet, message
 
     def progress(self, fraction: float, message: str) -> None:
-        self._whole.progress(self._start + fraction * (self._end - self._start), message)
+        self._whole.progress(self._start + fraction * (self._end - self._start), self._message or message)
 
     def warn(self, message: str) -> None:
         if not self._quiet:
@@ -34,10 +34,11 @@ class Stage(Monitor):
 
 @dataclass(frozen=True)
 class Options:
-    """Roller's variation points. None is the learner's default; a learner without that point refuses a name."""
-
     base_learner: str | None = None
     scorer: str | None = None
+    """The paper's variation points. None is the learner's default; a learner without the point refuses a name."""
+    locale: str | None = None
+    """How the site writes numbers and dates, such as "en_GB", where its pages and values leave that open."""
 
 
 class Learner(Protocol):

@@ -1,0 +1,46 @@
+"""roller evaluate"""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+
+from learner.commands.learning_arguments import Terminal, add_arguments, dataset_from, options_from
+from learner.dataset.record import path_name
+from learner.learners.training import usable_pages
+from learner.validation.cross_validation import FOLDS, cross_validate
+from learner.validation.measures import Counts, shown
+
+
+def _folds(text: str) -> int:
+    if not text.isdecimal() or int(text) < 2:
+        raise ArgumentTypeError("give a whole number of at least 2")
+    return int(text)
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_arguments(parser)
+    parser.add_argument("--folds", metavar="K", type=_folds, default=FOLDS, help="at most one a page (%(default)s)")
+    parser.add_argument("--mistakes", action="store_true", help="list the wrong and the missed values")
+
+
+def run(arguments: Namespace) -> int:
+    terminal = Terminal()
+    dataset = dataset_from(arguments, terminal)
+    usable_pages(dataset, terminal)
+    result = cross_validate(dataset, arguments.learner, options_from(arguments), terminal, folds=arguments.folds)
+    terminal.clear()
+    rows = [
+        ["slot", "precision", "recall", "F1", "right", "wrong", "missed"],
+        *(_row(path_name(score.slot), score.counts) for score in result.slots),
+        _row("(whole records)", result.records),
+    ]
+    width = max(len(row[0]) for row in rows)
+    for name, *cells in rows:
+        print(name.ljust(width), *(cell.rjust(9) for cell in cells))
+    print(f"\n{result.pages} complete pages in {result.folds} folds, each scored by a rule that did not learn from it.")
+    for mistake in result.mistakes if arguments.mistakes else ():
+        print(f"{mistake.page}: {path_name(mistake.slot)}: missed {list(mistake.missed)}, wrong {list(mistake.wrong)}")
+    return 0
+
+
+def _row(name: str, counts: Counts) -> list[str]:
+    measures = (counts.precision, counts.recall, counts.f1)
+    return [name, *(shown(measure, 3) for measure in measures), *map(str, (counts.right, counts.wrong, counts.missed))]

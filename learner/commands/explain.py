@@ -1,0 +1,32 @@
+"""roller explain"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from learner.dataset.record import path_name
+from learner.rules.rule_file import load_rule
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("rule", metavar="RULE", type=Path)
+
+
+def run(arguments: Namespace) -> int:
+    rules = load_rule(arguments.rule)
+    needs = "needs a browser to lay pages out" if rules.needs_browser else "runs on HTML without a browser"
+    lines = [f"Learnt by {rules.learner}; {needs}."]
+    if rules.rendered:
+        lines.append("Its examples were rendered, so URLs given to it are rendered too.")
+    for template in rules.templates:
+        lines += ["", f"Template: {template.name}"]
+        for explanation in template.rule.explain():
+            lines += ["", f"  {path_name(explanation.slot) or '(records)'}"]
+            for clause in explanation.clauses:
+                lines.append(f"    {clause.role}: {clause.sentence}")
+                lines += [f"      - {condition}" for condition in clause.conditions]
+                lines += [
+                    f"      {kind}: {text}" for kind, text in (("CSS", clause.css), ("XPath", clause.xpath)) if text
+                ]
+    # A rule may be a stranger's, and its text must not steer the terminal.
+    print("\n".join("".join(c if c.isprintable() else "\ufffd" for c in line) for line in lines))
+    return 0

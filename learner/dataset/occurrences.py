@@ -1,0 +1,208 @@
+"""Every place on a page where a value stands: in its text, its attributes, its links or its embedded JSON."""
+
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, cached_property
+from itertools import accumulate
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from learner.dataset import embedded_json
+from learner.dataset.locator import Locator, locate, source_text
+from learner.dataset.outline import outline_of
+from learner.dataset.page import Page
+from learner.dataset.record import Value
+from learner.dataset.text import TEXT, squeezed, text_pieces
+
+_LINK = re.compile(r"[^\s'\"()]*[^\s'\"(),;]")
+_EDGE_PUNCTUATION = ":;,|·•"
+_LOOKALIKES = dict(zip("‘’‚“”„‐‑–—−", "'''\"\"\"-----", strict=True))
+
+
+class Place(NamedTuple):
+    """An occurrence of a value. Nodes are those of the page's outline; offsets leave white space out."""
+
+    first: int
+    """The text node in which the value begins, or the element with the attribute."""
+    start: int
+    last: int
+    end: int
+    attribute: str | None
+    text: str
+    """The value as it stands on the page, without white space."""
+    whole: bool
+    """Whether it fills its text nodes or its attribute."""
+    link: bool = False
+    """Whether the value is this text resolved against the page's address."""
+
+
+class _Stream:
+    """All the texts of a page end to end, so that one `str.find` searches them."""
+
+    def __init__(self, page: Page) -> None:
+        self.owners: list[tuple[int, str | None]] = []
+        self.offsets: list[int] = []
+        self.raw: list[str] = []
+        parts, length = [], 0
+        for node, attribute, text, joins in _texts(page):
+            part = squeezed(text) if joins else "\0" + squeezed(text)
+            self.owners.append((node, attribute))
+            self.offsets.append(length + (not joins))
+            self.raw.append(text)
+            parts.append(part)
+            length += len(part)
+        self.text = "".join(parts)
+        self.found: dict[str, list[Place]] = {}
+        self._word_ends: dict[int, set[int]] = {}
+
+    @cached_property
+    def folded(self) -> str:
+        return _folded(self.text)
+
+    def search(self, haystack: str, wanted: str) -> list[Place]:
+        clean: list[Place] = []
+        inside_words: list[Place] = []
+        at = haystack.find(wanted) if wanted else -1
+        while at >= 0:
+            stop = at + len(wanted)
+            first, last = bisect_right(self.offsets, at) - 1, bisect_left(self.offsets, stop) - 1
+            if self._breaks(first, at) and self._breaks(last, stop):
+                clean.append(self._place(first, at, last, stop))
+            elif not clean and not wanted.isdigit():
+                inside_words.append(self._place(first, at, last, stop))
+            at = haystack.find(wanted, at + 1)
+        return clean or inside_words
+
+    def _place(self, first: int, at: int, last: int, stop: int) -> Place:
+        start, end = at - self.offsets[first], stop - self.offsets[last]
+        whole = start == 0 and end == max(self._ends(last))
+        node, attribute = self.owners[first]
+        return Place(node, start, self.owners[last][0], end, attribute, self.text[at:stop], whole)
+
+    def _ends(self, segment: int) -> set[int]:
+        if segment not in self._word_ends:
+            self._word_ends[segment] = set(accumulate(map(len, self.raw[segment].split()), initial=0))
+        return self._word_ends[segment]
+
+    def _breaks(self, segment: int, at: int) -> bool:
+        """Whether a word may begin or end here."""
+        left, right = self.text[at - 1 : at], self.text[at : at + 1]
+        joined = (left.isdigit() and right.isdigit()) or (_is_cased(left) and _is_cased(right))
+        return not joined or at - self.offsets[segment] in self._ends(segment)
+
+    def links(self, page: Page, address: str) -> list[Place]:
+        """Attributes that hold a link which resolves to `address`, alone or as in `srcset` and `url()`."""
+        tail = re.split(r"[/?]", address.rstrip("/"))
+        tail_text = "/".join(tail[-2:]) if tail[-1].startswith("index.") and len(tail) > 4 else tail[-1]
+        places = []
+        for node, attribute in dict.fromkeys((p.first, p.attribute) for p in self.search(self.text, tail_text)):
+            text = source_text(outline_of(page).nodes[node], attribute) if attribute else ""
+            for start, link in dict.fromkeys([(0, text), *((m.start(), m[0]) for m in _LINK.finditer(text))]):
+                if link and link != address and page.resolve(link) == address:
+                    at, bare = len(squeezed(text[:start])), squeezed(link)
+                    places.append(Place(node, at, node, at + len(bare), attribute, bare, link == text, link=True))
+        return places
+
+
+def _texts(page: Page) -> Iterator[tuple[int, str | None, str, bool]]:
+    """(node, attribute, text, whether it continues the text before it). Hidden text stands apart from visible."""
+    outline = outline_of(page)
+    by_veil = defaultdict(list)
+    for number, tag in enumerate(outline.tags):
+        if tag == TEXT:
+            by_veil[outline.veils[number]].append(number)
+    for numbers in by_veil.values():
+        for number in numbers:
+            yield number, None, outline.nodes[number].text_content or "", number != numbers[0]
+    for number, node in enumerate(outline.nodes):
+        if outline.tags[number] != TEXT:
+            for name, text in node.attributes.items():
+                if text and not text.isspace() and name != "d" and not text.startswith("data:"):
+                    yield number, name, text, False
+    for script in page.tree.css(embedded_json.SCRIPTS):
+        for pointer, leaf in embedded_json.descendants(embedded_json.document(script)):
+            if pointer and script.mem_id in outline.index and (text := embedded_json.leaf_text(leaf)):
+                yield outline.index[script.mem_id], pointer, text, False
+
+
+def _is_cased(character: str) -> bool:
+    return character.islower() or character.isupper()
+
+
+@cache
+def _folded_character(character: str) -> str:
+    folded = unicodedata.normalize("NFKC", _LOOKALIKES.get(character, character)).lower()
+    return folded if len(folded) == 1 else character
+
+
+def _folded(text: str) -> str:
+    """The text as someone might type it, character for character, so that offsets hold."""
+    return text.translate({ord(character): _folded_character(character) for character in set(text)})
+
+
+_STREAMS: WeakKeyDictionary[Page, _Stream] = WeakKeyDictionary()
+
+
+def places_of(page: Page, value: Value) -> list[Place]:
+    """Where the value stands, in document order. A locator that still holds settles it."""
+    if value.locator and (place := place_at(page, value.locator)):
+        return [place._replace(link=squeezed(value.text) != place.text and place.attribute is not None)]
+    if page not in _STREAMS:
+        _STREAMS[page] = _Stream(page)
+    stream = _STREAMS[page]
+    if value.text not in stream.found:
+        wanted = squeezed(value.text)
+        places = stream.search(stream.text, wanted)
+        if "://" in wanted and page.base_url:
+            places += stream.links(page, value.text.strip())
+        typed = _folded(unicodedata.normalize("NFC", wanted))
+        places = places or stream.search(stream.folded, typed)
+        stream.found[value.text] = sorted(
+            places or stream.search(stream.folded, typed.strip(_EDGE_PUNCTUATION)), key=lambda place: place[:2]
+        )
+    return stream.found[value.text]
+
+
+def place_at(page: Page, locator: Locator) -> Place | None:
+    """The place that a locator names, or None if it no longer holds or holds no text."""
+    element, outline, text = locator.element(page), outline_of(page), squeezed(locator.quote)
+    if element is None or element.mem_id not in outline.index or not text:
+        return None
+    start = len(squeezed(source_text(element, locator.attribute)[: locator.span[0]])) if locator.span else 0
+    if locator.attribute:
+        number = outline.index[element.mem_id]
+        return Place(number, start, number, start + len(text), locator.attribute, text, locator.span is None)
+    pieces = [
+        (outline.index[node.mem_id], len(squeezed(raw)))
+        for node, raw in text_pieces(element.iter(include_text=True))
+        if node is not None and node.mem_id in outline.index
+    ]
+    if not pieces:
+        return None
+    offsets = list(accumulate((length for _, length in pieces), initial=0))
+    first, last = bisect_right(offsets, start) - 1, bisect_left(offsets, start + len(text)) - 1
+    begin, end = start - offsets[first], start + len(text) - offsets[last]
+    return Place(pieces[first][0], begin, pieces[last][0], end, None, text, begin == 0 and end == pieces[last][1])
+
+
+def text_before(page: Page, place: Place, node: int) -> str:
+    """The text, without white space, from the start of `node` to the place, which lies in it or after it."""
+    outline = outline_of(page)
+    if place.attribute:
+        return squeezed(source_text(outline.nodes[node], place.attribute))[: place.start]
+    earlier = [
+        outline.nodes[number].text_content or ""
+        for number in range(node, place.first)
+        if outline.tags[number] == TEXT and outline.veils[number] == outline.veils[place.first]
+    ]
+    return squeezed("".join(earlier)) + squeezed(outline.nodes[place.first].text_content or "")[: place.start]
+
+
+def locator_of(page: Page, place: Place) -> Locator:
+    outline = outline_of(page)
+    node = outline.meeting(place.first, place.last)
+    before = text_before(page, place, node)
+    return locate(page, outline.nodes[node], place.text, before=before, attribute=place.attribute)

@@ -1,0 +1,259 @@
+"""Decides which occurrence of a value is the one that its label means.
+
+A value may stand in many places: a heading and a breadcrumb, or "2" in every other row. In a list, each record is first
+anchored by its most telling slot. Every other value then goes to the place that lies the same way from its anchor as
+most values of its slot do. On pages with one record, it goes to the place that most pages agree on.
+"""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from learner.dataset.annotation import Annotation, Dataset, Example
+from learner.dataset.occurrences import Place, locator_of, places_of
+from learner.dataset.outline import Outline, outline_of
+from learner.dataset.page import Page
+from learner.dataset.record import Record, SlotPath, Value
+
+_SAMPLE = 25
+"""Records of a list on which the possible anchors are tried."""
+_NEARBY = 12
+"""Occurrences on each side of an anchor that are considered."""
+
+
+@dataclass(eq=False)
+class Label:
+    value: Value
+    places: list[Place]
+    chosen: Place
+
+
+@dataclass(eq=False)
+class PinnedRecord:
+    """A labelled record, less the values that are not on its page."""
+
+    labels: dict[str, list[Label]]
+    nested: dict[str, list["PinnedRecord"]]
+    anchor: int = -1
+    """A node that is this record's and no other's."""
+
+    def walk(self, prefix: SlotPath = ()) -> Iterator[tuple[SlotPath, Label]]:
+        for slot, labels in self.labels.items():
+            for label in labels:
+                yield (*prefix, slot), label
+        for slot, records in self.nested.items():
+            for record in records:
+                yield from record.walk((*prefix, slot))
+
+
+@dataclass
+class _List:
+    """Sibling records: a page's, or those nested in one slot of one record."""
+
+    outline: Outline
+    records: list[PinnedRecord]
+    zones: list[range] = field(default_factory=list)
+    """Where to look for their values, the likeliest stretch first."""
+
+    def places(self, label: Label) -> list[Place]:
+        return next(filter(None, (within(label.places, zone) for zone in self.zones)), label.places)
+
+
+def within(places: list[Place], zone: range) -> list[Place]:
+    return places[bisect_left(places, (zone.start,)) : bisect_left(places, (zone.stop,))]
+
+
+def pin(labelled: Sequence[tuple[Page, Annotation]]) -> list[list[PinnedRecord]]:
+    """Each page's records, with a place chosen for every value."""
+    lists = [_List(outline_of(page), _found(page, annotation.records)) for page, annotation in labelled]
+    _pin_level(lists)
+    return [one.records for one in lists]
+
+
+def pinned(dataset: Dataset) -> Dataset:
+    """The dataset with a locator on every value, and without the values that are not on their page."""
+
+    def record_of(page: Page, record: PinnedRecord) -> Record:
+        return Record(
+            {
+                slot: [replace(label.value, locator=locator_of(page, label.chosen)) for label in labels]
+                for slot, labels in record.labels.items()
+            },
+            {slot: [record_of(page, one) for one in records] for slot, records in record.nested.items()},
+        )
+
+    examples = [
+        Example(page, replace(annotation, records=tuple(record_of(page, record) for record in records)))
+        for (page, annotation), records in zip(dataset.labelled, pin(dataset.labelled), strict=True)
+    ]
+    return Dataset((*examples, *map(Example, dataset.unlabelled)), dataset.ontology)
+
+
+def _found(page: Page, records: Iterable[Record]) -> list[PinnedRecord]:
+    found = []
+    for record in records:
+        labels = {
+            slot: [Label(value, places, places[0]) for value in values if (places := places_of(page, value))]
+            for slot, values in record.values.items()
+        }
+        nested = {slot: _found(page, children) for slot, children in record.nested.items()}
+        one = PinnedRecord({s: ls for s, ls in labels.items() if ls}, {s: rs for s, rs in nested.items() if rs})
+        if one.labels or one.nested:
+            found.append(one)
+    return found
+
+
+def _pin_level(lists: list[_List]) -> None:
+    if any(len(one.records) > 1 for one in lists):
+        samples = [_List(one.outline, one.records[:_SAMPLE], one.zones) for one in lists]
+        keys = _anchor_keys(samples)
+        best = max(keys[:4], key=lambda key: _pin_lists(samples, key))
+        _pin_lists(lists, best)
+    else:
+        _pin_single_records(lists)
+    children = defaultdict(list)
+    for one in lists:
+        for record, zones in _zones(one):
+            for slot, records in record.nested.items():
+                children[slot].append(_List(one.outline, records, zones))
+    for nested in children.values():
+        _pin_level(nested)
+
+
+def _zones(one: _List) -> Iterator[tuple[PinnedRecord, list[range]]]:
+    outline, anchors = one.outline, sorted({record.anchor for record in one.records})
+    for record in one.records:
+        if len(anchors) == 1:
+            yield record, one.zones
+            continue
+        at = bisect_left(anchors, record.anchor)
+        previous, following = anchors[at - 1] if at else -1, anchors[at + 1] if at + 1 < len(anchors) else 1 << 60
+        own = record.anchor
+        while outline.parents[own] > previous and outline.ends[outline.parents[own]] <= following:
+            own = outline.parents[own]
+        yield record, [range(own, outline.ends[own]), range(own, following), range(previous + 1, own)]
+
+
+def prominence(outline: Outline, place: Place) -> int:
+    """How much a place looks like where a reader would have taken the value from."""
+    if place.attribute:
+        return 2 * place.whole
+    if outline.tags[outline.parents[place.first]] == "option":
+        return 2 * place.whole
+    return (3 if outline.veils[place.first] < 0 else 1) + 2 * place.whole
+
+
+def _path(outline: Outline, place: Place) -> Hashable:
+    return outline.paths[place.first], place.attribute, place.whole
+
+
+def _anchor_keys(lists: list[_List]) -> list[tuple[SlotPath, Hashable]]:
+    """(slot, path) pairs, first those that lead to one place for each record and to a different place for each."""
+    worth: dict[tuple[SlotPath, Hashable], float] = defaultdict(float)
+    for one in lists:
+        for record in one.records:
+            for slot, label in _first_labels(record).items():
+                by_path = defaultdict(list)
+                for place in one.places(label)[:200]:
+                    by_path[_path(one.outline, place)].append(place)
+                for path, places in by_path.items():
+                    worth[slot, path] += (0.5 + 0.5 / len(places)) * (1 + prominence(one.outline, places[0]) / 20)
+    return sorted(worth, key=lambda key: -worth[key])
+
+
+def _first_labels(record: PinnedRecord) -> dict[SlotPath, Label]:
+    return dict(reversed(list(record.walk())))
+
+
+def _pin_lists(lists: list[_List], key: tuple[SlotPath, Hashable]) -> float:
+    """Anchors the records by `key` and places their values. Returns how well the values then agree."""
+    options: dict[str, list[tuple[Outline, Label, dict[Hashable, list[Place]]]]] = defaultdict(list)
+    for one in lists:
+        _anchor(one, *key)
+        anchors = sorted(record.anchor for record in one.records)
+        for record in one.records:
+            for slot, labels in record.labels.items():
+                for label in labels:
+                    ways = _ways(one.outline, one.places(label), record.anchor, anchors)
+                    options[slot].append((one.outline, label, ways))
+    return _choose(options)
+
+
+def _anchor(one: _List, slot: SlotPath, path: Hashable) -> None:
+    """Records are taken to be listed in the page's order wherever their values allow it."""
+    previous, taken = -1, set()
+    for record in one.records:
+        labels = _first_labels(record)
+        label = labels.get(slot) or min(labels.values(), key=lambda label: len(label.places))
+        places = one.places(label)
+        later = places[bisect_left(places, (previous + 1,)) :][:200]
+        place = max(
+            [*later, *places[:50]],
+            key=lambda p: (p.first not in taken, _path(one.outline, p) == path, prominence(one.outline, p)),
+        )
+        record.anchor = previous = place.first
+        taken.add(place.first)
+
+
+def _ways(outline: Outline, places: list[Place], anchor: int, anchors: list[int]) -> dict[Hashable, list[Place]]:
+    """The places near an anchor, by how each lies from it."""
+    at, mine = bisect_left(places, (anchor,)), bisect_left(anchors, anchor)
+    ways: dict[Hashable, list[Place]] = defaultdict(list)
+    for place in [*places[at : at + _NEARBY], *reversed(places[max(at - _NEARBY, 0) : at])]:
+        meeting = outline.meeting(anchor, place.first)
+        theirs = bisect_left(anchors, place.first)
+        others = anchors[max(theirs - 1, 0) : theirs + 1]
+        nearness = max(outline.depths[outline.meeting(other, place.first)] for other in others)
+        between = bisect_left(anchors, place.first + 1) - 1 - mine if place.first >= anchor else mine - theirs
+        if nearness > outline.depths[meeting] and between == 0 and len(anchors) > 1:
+            distance = 1  # in the next record's element, as a cell that spans rows is
+        else:
+            distance = 2 if between else 0
+        column = outline.ranks[outline.above(place.first, outline.depths[meeting] + 1)] * (
+            outline.tags[meeting] == "tr"
+        )
+        climb = outline.depths[anchor] - outline.depths[meeting]
+        ways[distance, climb, place.first < anchor, column, _path(outline, place)].append(place)
+    return ways
+
+
+def _pin_single_records(lists: list[_List]) -> None:
+    options: dict[str, list[tuple[Outline, Label, dict[Hashable, list[Place]]]]] = defaultdict(list)
+    for one in lists:
+        for record in one.records:
+            outline, labels = one.outline, [label for _, label in record.walk()]
+            surest = min(labels, key=lambda label: sum(prominence(outline, place) > 2 for place in label.places) or 9)
+            record.anchor = max(one.places(surest), key=lambda place: prominence(outline, place)).first
+            for slot, labels in record.labels.items():
+                for label in labels:
+                    ways: dict[Hashable, list[Place]] = defaultdict(list)
+                    for place in one.places(label):
+                        climb = (
+                            outline.depths[record.anchor] - outline.depths[outline.meeting(record.anchor, place.first)]
+                        )
+                        ways[0, climb, False, 0, _path(outline, place)].append(place)
+                    options[slot].append((outline, label, ways))
+    _choose(options)
+
+
+def _choose(options: dict[str, list[tuple[Outline, Label, dict[Hashable, list[Place]]]]]) -> float:
+    """Gives each label the way that most labels of its slot share. Returns the sum of those shares."""
+    agreement, taken = 0.0, set()
+    for labels in options.values():
+        votes = Counter(way for _, _, ways in labels for way in ways)
+        for outline, label, ways in labels:
+            worth = {}
+            for way, places in ways.items():
+                assert isinstance(way, tuple)
+                distance, climb = way[:2]
+                for place in places:
+                    share = votes[way] / len(labels) * (1, 0.6, 0.4)[distance]
+                    reuse = (id(outline), place) in taken and not distance
+                    worth[place] = share + prominence(outline, place) / 8 - climb / 100 - reuse / 20
+            label.chosen = max(worth, key=worth.__getitem__)
+            taken.add((id(outline), label.chosen))
+            agreement += worth[label.chosen]
+    return agreement

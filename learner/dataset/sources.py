@@ -1,0 +1,48 @@
+"""Pages from where a command line or an examples file says they are."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from learner.dataset.page import Page
+from learner.errors import RollerError
+from learner.utilities.files import read_path
+
+if TYPE_CHECKING:
+    from learner.utilities.loader import Loader
+
+
+class Unreadable(NamedTuple):
+    name: str
+    cause: str
+
+
+def is_url(location: str) -> bool:
+    return location[:8].lower().startswith(("http://", "https://"))
+
+
+class Sources(ExitStack):
+    """Reads files, folders, archives and URLs. The URLs among `locations` count as typed by the machine's owner."""
+
+    def __init__(self, locations: Sequence[str], *, render: bool) -> None:
+        super().__init__()
+        self._locations, self._render = locations, render
+
+    @cached_property
+    def loader(self) -> "Loader":
+        from learner.utilities.guard import Guard
+        from learner.utilities.loader import Loader
+
+        return self.enter_context(Loader(Guard().trusting(filter(is_url, self._locations)), render=self._render))
+
+    def read(self, location: str, folder: Path | None = None) -> Iterator[Page | Unreadable]:
+        if is_url(location):
+            try:
+                yield Page.from_snapshot(self.loader.load(location), location)
+            except RollerError as error:
+                yield Unreadable(location, str(error))
+            return
+        for name, found in read_path(folder / location if folder else Path(location), resources=False):
+            yield Unreadable(name, str(found)) if isinstance(found, RollerError) else Page.from_snapshot(found, name)

@@ -1,0 +1,128 @@
+"""The rule file: versioned JSON with no code in it. docs/formats.md describes it."""
+
+import json
+from os import PathLike
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import msgspec
+
+from learner.dataset.ontology import Ontology
+from learner.dataset.record import SlotPath
+from learner.errors import RollerError
+from learner.rules.profile import Profile
+from learner.rules.rule_set import RuleSet, Template
+from learner.utilities.atomic_file import replacing
+
+FORMAT = "roller-rule"
+VERSION = 1
+MAX_BYTES = 20_000_000
+
+KINDS = {
+    "slots": "learner.rules.slots.rule:SlotsRule",
+}
+"""The kinds of rule that a file may hold, each imported when a file has one."""
+
+
+class _Template(msgspec.Struct, forbid_unknown_fields=True):
+    name: str
+    kind: str
+    rule: Any
+    profile: Profile
+
+
+class _Conversion(msgspec.Struct, forbid_unknown_fields=True):
+    slot: SlotPath
+    conversion: Any
+
+
+class _Capture(msgspec.Struct, forbid_unknown_fields=True):
+    rendered: bool
+
+
+class _File(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    format: str
+    version: int
+    learner: str
+    capture: _Capture
+    ontology: Ontology
+    templates: list[_Template]
+    conversions: list[_Conversion] = []
+
+
+def encode_rule(rule: RuleSet) -> bytes:
+    file = _File(
+        FORMAT,
+        VERSION,
+        rule.learner,
+        _Capture(rule.rendered),
+        rule.ontology,
+        [_Template(one.name, one.rule.kind, one.rule, one.profile) for one in rule.templates],
+        [_Conversion(slot, conversion) for slot, conversion in rule.conversions.items()],
+    )
+    return _laid_out(msgspec.to_builtins(file), "").encode() + b"\n"
+
+
+def _laid_out(data: Any, indent: str) -> str:
+    """Indented JSON in which whatever is short, such as a condition, keeps to one line."""
+    line = json.dumps(data, ensure_ascii=False)
+    if len(indent) + len(line) <= 110 or not isinstance(data, dict | list | tuple):
+        return line
+    inner = indent + "  "
+    if isinstance(data, dict):
+        items = [f"{inner}{_laid_out(key, '')}: {_laid_out(value, inner)}" for key, value in data.items()]
+    else:
+        items = [inner + _laid_out(value, inner) for value in data]
+    return line[0] + "\n" + ",\n".join(items) + "\n" + indent + line[-1]
+
+
+def decode_rule(body: bytes, name: str = "the rule file") -> RuleSet:
+    if len(body) > MAX_BYTES:
+        raise RollerError(f"{name}: a rule file may have at most {MAX_BYTES // 1_000_000} MB")
+    try:
+        data = json.loads(body)
+    except (ValueError, RecursionError) as error:
+        raise RollerError(f"{name}: this is not a rule file, as it is not JSON ({error})") from error
+    if not isinstance(data, dict) or data.get("format") != FORMAT:
+        raise RollerError(f'{name}: this is not a rule file, as it lacks "format": "{FORMAT}"')
+    if data.get("version") != VERSION:
+        raise RollerError(
+            f"{name}: this Roller reads version {VERSION} of the rule format, not {data.get('version')!r}"
+        )
+    try:
+        file = msgspec.convert(data, _File)
+        return RuleSet(
+            file.learner,
+            file.ontology,
+            tuple(_template(one) for one in file.templates),
+            file.capture.rendered,
+            {one.slot: _conversion(one.conversion) for one in file.conversions},
+        )
+    except (msgspec.ValidationError, RecursionError, UnicodeError) as error:
+        raise RollerError(f"{name}: the rule is damaged: {error}") from error
+
+
+def _template(stored: _Template) -> Template:
+    if stored.kind not in KINDS:
+        raise msgspec.ValidationError(f"there is no kind of rule called {stored.kind!r}")
+    return Template(stored.name, stored.profile, msgspec.convert(stored.rule, resolve_name(KINDS[stored.kind])))
+
+
+def _conversion(data: Any) -> Any:
+    from learner.dataset.datatypes import Conversion
+
+    return msgspec.convert(data, Conversion)
+
+
+def load_rule(path: str | PathLike[str]) -> RuleSet:
+    try:
+        with Path(path).open("rb") as file:
+            return decode_rule(file.read(MAX_BYTES + 1), str(path))
+    except OSError as error:
+        raise RollerError(f"{path}: {error.strerror}") from error
+
+
+def save_rule(rule: RuleSet, path: str | PathLike[str]) -> None:
+    with replacing(Path(path)) as file:
+        file.write(encode_rule(rule))

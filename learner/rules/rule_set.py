@@ -1,0 +1,53 @@
+"""All that was learnt about a site: what users call "the rule"."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from learner.dataset.ontology import Ontology
+from learner.dataset.page import Page
+from learner.dataset.record import Extraction, Record, SlotPath, Value
+from learner.rules.profile import Profile
+from learner.rules.rule import Rule
+
+if TYPE_CHECKING:
+    from learner.dataset.datatypes import Conversion
+
+
+@dataclass(frozen=True)
+class Template:
+    """One kind of page, such as a site's lists or its detail pages."""
+
+    name: str
+    profile: Profile
+    rule: Rule
+
+
+@dataclass(frozen=True)
+class RuleSet:
+    learner: str
+    ontology: Ontology
+    templates: tuple[Template, ...]
+    rendered: bool = False
+    """Whether a browser ran the example pages' scripts, as it then should on pages that are loaded for the rule."""
+    conversions: "dict[SlotPath, Conversion]" = field(default_factory=dict)
+
+    @property
+    def needs_browser(self) -> bool:
+        return any(template.rule.needs_browser for template in self.templates)
+
+    def extract(self, page: Page) -> Extraction:
+        templates = self.templates
+        if len(templates) > 1:
+            templates = tuple(sorted(templates, key=lambda template: -template.profile.likeness(page)))
+        for template in templates:
+            records = template.rule.extract(page)
+            if template.profile.fits(page, records):
+                name = template.name if len(templates) > 1 else None
+                return Extraction(page.name, page.url, self._typed(records, page), template=name)
+        return Extraction(page.name, page.url, fits=False)
+
+    def _typed(self, records: list[Record], page: Page) -> list[Record]:
+        def converted(slot: SlotPath, value: Value) -> Value:
+            return self.conversions[slot].apply(value, page) if slot in self.conversions else value
+
+        return [record.mapped(converted) for record in records] if self.conversions else records

@@ -1,0 +1,137 @@
+"""K-fold cross-validation by page: every complete page is scored by a rule that never saw it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable
+
+from msgspec import Struct
+
+from learner.dataset.annotation import Annotation, Dataset
+from learner.dataset.page import Page
+from learner.dataset.record import Record, SlotPath, walk
+from learner.dataset.text import squeezed
+from learner.errors import RollerError
+from learner.learners.factory import DEFAULT
+from learner.learners.protocol import Monitor, Options, Stage
+from learner.learners.training import NothingToLearn, learn
+from learner.validation.measures import Counts
+
+MIN_PAGES = 2
+FOLDS = 10
+
+
+class TooFewPages(RollerError):
+    pass
+
+
+class SlotScore(Struct, frozen=True):
+    slot: SlotPath
+    counts: Counts
+
+
+class Mistake(Struct, frozen=True):
+    page: str
+    slot: SlotPath
+    missed: tuple[str, ...]
+    wrong: tuple[str, ...]
+
+
+class Validation(Struct, frozen=True):
+    pages: int
+    folds: int
+    slots: tuple[SlotScore, ...]
+    records: Counts
+    """Whole records: one is right only if all its values are, so this shows values that went to the wrong record."""
+    mistakes: tuple[Mistake, ...]
+
+
+def cross_validate(
+    dataset: Dataset,
+    learner: str = DEFAULT,
+    options: Options | None = None,
+    monitor: Monitor | None = None,
+    *,
+    folds: int = FOLDS,
+) -> Validation:
+    """Pages that are not complete are learnt from and never scored. Raises TooFewPages rather than guess."""
+    monitor = monitor or Monitor()
+    complete = [(page, annotation) for page, annotation in dataset.labelled if annotation.complete]
+    twins = _twins(complete)
+    with_records = sum(any(annotation.records for _, annotation in group) for group in twins)
+    if with_records < MIN_PAGES:
+        raise TooFewPages(
+            f"a score needs at least {MIN_PAGES} different complete pages with records, and there "
+            + ("is 1" if with_records else "are none")
+        )
+    folds = min(folds, len(twins))
+    results = []
+    for fold in range(folds):
+        held_out = [one for group in twins[fold::folds] for one in group]
+        hidden = {key for page, _ in held_out for key in _identities(page)}
+        rest = tuple(example for example in dataset.examples if hidden.isdisjoint(_identities(example.page)))
+        stage = Stage(monitor, fold / folds, (fold + 1) / folds, quiet=True, message=f"Scoring, {fold + 1} of {folds}")
+        try:
+            rule = learn(Dataset(rest, dataset.ontology), learner, options, stage)
+        except NothingToLearn:
+            results += [(page, annotation, list[Record]()) for page, annotation in held_out]
+        else:
+            results += [(page, annotation, rule.extract(page).records) for page, annotation in held_out]
+    return score(results, [slot for slot, _ in dataset.ontology.root.attributes()], folds)
+
+
+def _identities(page: Page) -> list[Hashable]:
+    return [page.html, ("url", page.url)] if page.url else [page.html]
+
+
+def _twins(complete: list[tuple[Page, Annotation]]) -> list[list[tuple[Page, Annotation]]]:
+    """Copies of a page go into one fold: the same HTML, the same address or the same records."""
+    groups: list[list[tuple[Page, Annotation]]] = []
+    group_of: dict[Hashable, int] = {}
+    for page, annotation in complete:
+        keys = _identities(page) + ([frozenset(_wholes(annotation.records))] if annotation.records else [])
+        number = next((group_of[key] for key in keys if key in group_of), len(groups))
+        if number == len(groups):
+            groups.append([])
+        groups[number].append((page, annotation))
+        group_of.update(dict.fromkeys(keys, number))
+    return groups
+
+
+def score(results: list[tuple[Page, Annotation, list[Record]]], slots: list[SlotPath], folds: int = 1) -> Validation:
+    """Compares extracted records with labelled ones. Texts must be equal but for white space."""
+    totals, records, mistakes = dict.fromkeys(slots, Counts()), Counts(), []
+    for page, annotation, extracted in results:
+        found, wanted = _texts(extracted), _texts(annotation.records)
+        records += Counts.comparing(_wholes(extracted), _wholes(annotation.records))
+        for slot in slots:
+            got, want = (Counter[Hashable](map(squeezed, texts[slot])) for texts in (found, wanted))
+            totals[slot] += Counts.comparing(got, want)
+            if got != want:
+                mistakes.append(
+                    Mistake(page.name, slot, _among(wanted[slot], want - got), _among(found[slot], got - want))
+                )
+    scores = tuple(SlotScore(slot, counts) for slot, counts in totals.items())
+    return Validation(len(results), folds, scores, records, tuple(mistakes))
+
+
+def _texts(records: Iterable[Record]) -> dict[SlotPath, list[str]]:
+    texts = defaultdict(list)
+    for slot, value in walk(records):
+        texts[slot].append(value.text)
+    return texts
+
+
+def _among(texts: list[str], keys: Counter[Hashable]) -> tuple[str, ...]:
+    spelling: dict[Hashable, str] = {squeezed(text): text for text in texts}
+    return tuple(spelling[key] for key in keys.elements())
+
+
+def _wholes(records: Iterable[Record]) -> Counter[Hashable]:
+    return Counter(whole for record in records if (whole := _whole(record)))
+
+
+def _whole(record: Record) -> frozenset[Hashable]:
+    parts = Counter[Hashable](
+        (slot, squeezed(value.text)) for slot, values in record.values.items() for value in values
+    )
+    parts.update((slot, _whole(one)) for slot, records in record.nested.items() for one in records)
+    return frozenset(parts.items())
