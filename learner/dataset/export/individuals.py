@@ -1,0 +1,120 @@
+"""Records as OWL individuals of the user's classes."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from hashlib import sha256
+from typing import Any, BinaryIO
+
+from msgspec.json import encode
+from pyoxigraph import BlankNode, Literal, NamedNode, Triple
+
+from learner.dataset.export import filled_slots
+from learner.dataset.ontology import Datatype, Ontology, RecordClass, Slot
+from learner.dataset.owl.syntax import LABEL, TYPE, literal, owl, serialise, valid_iri
+from learner.dataset.owl.terms import CURRENCY, DERIVED_FROM, PAGE, RANGES, Terms
+from learner.dataset.record import Extraction, Record, SlotPath, Value
+
+_INDIVIDUAL = owl("NamedIndividual")
+
+
+def write_individuals(
+    syntax: str, extractions: Iterable[Extraction], ontology: Ontology, stream: BinaryIO, details: bool
+) -> None:
+    terms = Terms(ontology)
+    serialise(_triples(extractions, ontology, terms), syntax, terms.namespace, terms.properties.values(), stream)
+
+
+def _triples(extractions: Iterable[Extraction], ontology: Ontology, terms: Terms) -> Iterator[Triple]:
+    yield Triple(NamedNode(terms.namespace + "records"), TYPE, owl("Ontology"))
+    yield from terms.declarations()
+    yield from terms.export_declarations()
+    for extraction in extractions:
+        if not extraction.records:
+            continue
+        identity = _digest(["url", extraction.url] if extraction.url else ["name", extraction.page])
+        page = valid_iri(extraction.url or "") or NamedNode(f"{terms.namespace}page-{identity}")
+        yield Triple(page, TYPE, _INDIVIDUAL)
+        yield Triple(page, TYPE, PAGE)
+        yield Triple(page, LABEL, literal(extraction.page))
+        for individual, record in _named(extraction.records, identity, terms):
+            yield from _described(individual, record, ontology.root, (), page, terms)
+
+
+def _named(records: list[Record], owner: str, terms: Terms) -> Iterator[tuple[NamedNode, Record]]:
+    """Name records by their owner and their text. A place in the list would pass to another record on a reordering."""
+    seen: Counter[str] = Counter()
+    for record in records:
+        content = _digest(_texts(record))
+        seen[content] += 1
+        yield NamedNode(f"{terms.namespace}record-{_digest([owner, content, seen[content]])}"), record
+
+
+def _texts(record: Record) -> list[dict[str, Any]]:
+    return [
+        {slot: [ascii(value.text) for value in values] for slot, values in record.values.items() if values},
+        {slot: [_texts(one) for one in records] for slot, records in record.nested.items() if records},
+    ]
+
+
+def _digest(content: object) -> str:
+    return sha256(encode(content, order="sorted")).hexdigest()[:32]
+
+
+def _described(
+    individual: NamedNode, record: Record, record_class: RecordClass, prefix: SlotPath, page: NamedNode, terms: Terms
+) -> Iterator[Triple]:
+    yield Triple(individual, TYPE, _INDIVIDUAL)
+    yield Triple(individual, TYPE, terms.classes[prefix])
+    yield Triple(individual, DERIVED_FROM, page)
+    for slot, values in filled_slots.attributes(record, record_class):
+        yield from _values(individual, values, slot, (*prefix, slot.name), terms)
+    below: list[Triple] = []
+    for slot, nested_class, records in filled_slots.nested(record, record_class):
+        path = (*prefix, slot.name)
+        for child, one in _named(records, f"{individual.value} {slot.name}", terms):
+            yield Triple(individual, terms.properties[path], child)
+            below += _described(child, one, nested_class, path, page, terms)
+    yield from below
+
+
+def _values(individual: NamedNode, values: list[Value], slot: Slot, path: SlotPath, terms: Terms) -> Iterator[Triple]:
+    priced: list[tuple[Triple, str]] = []
+    for value in values:
+        if slot.datatype == "text":
+            yield Triple(individual, terms.properties[path], literal(value.text))
+        elif value.typed is None:
+            # On the slot's own property, text would contradict its range.
+            yield Triple(individual, terms.unconverted[path], literal(value.text))
+        else:
+            lexical = _lexical(value.typed, slot.datatype)
+            triple = Triple(individual, terms.properties[path], literal(lexical, RANGES[slot.datatype]))
+            yield triple
+            if slot.datatype == "price" and value.typed["currency"]:
+                priced.append((triple, value.typed["currency"]))
+    currencies = dict.fromkeys(currency for _, currency in priced)
+    for currency in currencies:
+        yield Triple(individual, terms.currencies[path], literal(currency))
+    if len(currencies) > 1:
+        for triple, currency in priced:
+            yield from _annotated(triple, literal(currency))
+
+
+def _annotated(triple: Triple, currency: Literal) -> Iterator[Triple]:
+    """Say which amount is in which currency, as an annotation on the assertion."""
+    axiom = BlankNode("price" + _digest([str(triple), currency.value]))
+    yield Triple(axiom, TYPE, owl("Axiom"))
+    yield Triple(axiom, owl("annotatedSource"), triple.subject)
+    yield Triple(axiom, owl("annotatedProperty"), triple.predicate)
+    yield Triple(axiom, owl("annotatedTarget"), triple.object)
+    yield Triple(axiom, CURRENCY, currency)
+
+
+def _lexical(typed: Any, datatype: Datatype) -> str:
+    if datatype in ("decimal", "price"):
+        return format(Decimal(str(typed["amount"] if datatype == "price" else typed)), "f")
+    if datatype == "boolean":
+        return "true" if typed else "false"
+    if datatype in ("date", "datetime") and "T" not in typed:
+        return f"{typed}T00:00:00"
+    return str(typed)

@@ -1,0 +1,52 @@
+"""One JSON object a page, one a line."""
+
+from collections.abc import Iterable
+from typing import Any, BinaryIO
+
+from msgspec.json import encode
+
+from learner.dataset.ontology import Ontology
+from learner.dataset.record import Extraction, Record, Value, path_name
+
+
+def write(extractions: Iterable[Extraction], ontology: Ontology, stream: BinaryIO, details: bool) -> None:
+    for page in encoded_pages(extractions, ontology, details):
+        stream.write(page + b"\n")
+
+
+def encoded_pages(extractions: Iterable[Extraction], ontology: Ontology, details: bool) -> Iterable[bytes]:
+    # Only a conversion can leave a problem, so plain text is spared a second walk over its values.
+    converted = any(slot.datatype != "text" for _, slot in ontology.root.attributes())
+    for extraction in extractions:
+        page: dict[str, Any] = {"page": extraction.page}
+        if extraction.url:
+            page["url"] = extraction.url
+        page["records"] = [record.plain() for record in extraction.records]
+        if not extraction.fits:
+            page["fits"] = False
+        if extraction.error is not None:
+            page["error"] = extraction.error
+        if converted and (problems := _problems(extraction)):
+            page["problems"] = problems
+        if details:
+            page["details"] = [_record_details(record) for record in extraction.records]
+        yield encode(page)
+
+
+def _problems(extraction: Extraction) -> list[dict[str, Any]]:
+    return [
+        {"record": index, "slot": path_name(path), "text": value.text, "problem": value.problem}
+        for index, record in enumerate(extraction.records)
+        for path, value in record.walk()
+        if value.problem
+    ]
+
+
+def _record_details(record: Record) -> dict[str, list[Any]]:
+    details = {slot: [_value_details(value) for value in values] for slot, values in record.values.items()}
+    return details | {slot: [_record_details(one) for one in records] for slot, records in record.nested.items()}
+
+
+def _value_details(value: Value) -> dict[str, Any]:
+    details = {"text": value.text, "confidence": value.confidence, "rule": value.rule, "locator": value.locator}
+    return details | {"problem": value.problem} if value.problem else details

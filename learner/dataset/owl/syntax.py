@@ -1,0 +1,67 @@
+"""Triples as Turtle, RDF/XML or JSON-LD. Oxigraph's serialisers stream; rdflib's need the whole graph in memory."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import BinaryIO
+from urllib.parse import quote
+from xml.parsers import expat
+
+from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
+
+from learner.dataset.owl.namespaces import OWL, PROV, RDF, RDFS, XSD
+from learner.errors import RollerError
+
+TYPE = NamedNode(RDF + "type")
+LABEL = NamedNode(RDFS + "label")
+
+_SYNTAXES = {"turtle": RdfFormat.TURTLE, "rdfxml": RdfFormat.RDF_XML, "jsonld": RdfFormat.JSON_LD}
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_LINE_END = re.compile(r"\r\n?")
+_STRAY_PERCENT = re.compile(r"%(?![0-9A-Fa-f]{2})")
+
+
+def owl(name: str) -> NamedNode:
+    return NamedNode(OWL + name)
+
+
+def literal(text: str, datatype: NamedNode | None = None) -> Literal:
+    """Text as XML can carry it, in every syntax, so that all three give one graph."""
+    return Literal(_LINE_END.sub("\n", _NOT_XML.sub("\ufffd", text)), datatype=datatype)
+
+
+def valid_iri(text: str) -> NamedNode | None:
+    """The IRI, percent-encoded if it has to be. None if that does not make an absolute IRI of it."""
+    for spelling in (text, quote(_STRAY_PERCENT.sub("%25", text), safe="%/:?#@!$&'()*+,;=", errors="replace")):
+        try:
+            return NamedNode(spelling)
+        except ValueError:
+            continue
+    return None
+
+
+@cache
+def starts_xml_name(character: str) -> bool:
+    """Asked of expat, which keeps to the narrowest edition of XML that readers still use."""
+    if not character.isalpha():
+        return character == "_"
+    try:
+        expat.ParserCreate().Parse(f"<{character}/>", True)
+    except expat.ExpatError:
+        return False
+    return True
+
+
+def serialise(
+    triples: Iterable[Triple], syntax: str, namespace: str, properties: Iterable[NamedNode], stream: BinaryIO
+) -> None:
+    if syntax not in _SYNTAXES:
+        raise RollerError(f"there is no OWL format {syntax!r}; choose one of {', '.join(_SYNTAXES)}")
+    prefixes = {"owl": OWL, "rdf": RDF, "rdfs": RDFS, "xsd": XSD, "prov": PROV}
+    if syntax == "turtle":
+        prefixes[""] = namespace
+    if syntax == "rdfxml":
+        for iri in properties:
+            if not any(map(starts_xml_name, re.split(r"[^\w.\-]", iri.value)[-1])):
+                raise RollerError(f"RDF/XML cannot write the property {iri}, which ends in no name; choose Turtle")
+    serialize(triples, stream, _SYNTAXES[syntax], prefixes=None if syntax == "jsonld" else prefixes)
