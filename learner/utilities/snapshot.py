@@ -2,6 +2,15 @@
 
 from msgspec import Struct
 
+RENDERING_PROPERTIES = (
+    *("x", "y", "width", "height"),
+    *("display", "visibility", "position", "float", "color", "background-color"),
+    *("font-family", "font-size", "font-style", "font-weight", "line-height"),
+    *("text-align", "text-decoration-line", "text-transform", "vertical-align", "list-style-type"),
+    *(f"border-{side}-width" for side in ("top", "right", "bottom", "left")),
+)
+"""The box as numbers, in pixels from the page's top left corner; then computed styles as CSS writes them."""
+
 
 class Rendering(Struct, frozen=True):
     """Boxes and computed styles. `rows[n]` has the `properties` of element number n, or None if it has no box.

@@ -1,0 +1,126 @@
+"""Reads the pages in a file of any supported format, or in a folder."""
+
+import io
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from learner.errors import RollerError
+from learner.utilities import limits
+from learner.utilities.html_file import snapshot_from_bytes
+from learner.utilities.snapshot import Snapshot
+
+Pages = Iterator[tuple[str, Snapshot | RollerError]]
+"""Each page's name, with the page or the reason why it could not be read."""
+
+
+class Format(NamedTuple):
+    module: str
+    """Has `read(source: Source) -> Pages`, and is imported when a file needs it."""
+    suffixes: tuple[str, ...]
+    start: bytes
+    """A pattern for the file's first bytes, which decide: files get renamed."""
+
+
+FORMATS = (
+    Format("zip_file", (".zip",), rb"PK\x03\x04|PK\x05\x06"),
+    Format("gzip_file", (".warc.gz", ".html.gz", ".htm.gz", ".har.gz"), rb"\x1f\x8b"),
+    Format("warc_file", (".warc",), rb"WARC/\d"),
+    Format("har_file", (".har",), rb'\{\s*"log"\s*:'),
+    Format("mhtml_file", (".mhtml", ".mht"), rb"(?is:[\w-]+:[^\n]*\n.*?multipart/related)"),
+)
+HEAD_BYTES = 2048
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    stream: IO[bytes]
+    resources: bool = True
+    depth: int = 0
+    """How many archives the file lies in."""
+
+
+def read_pages(name: str, body: bytes) -> Pages:
+    return read_source(Source(name, io.BytesIO(body)))
+
+
+def read_path(path: Path, *, resources: bool = True) -> Pages:
+    """The pages in a file, or in a folder and all below it. `resources=False` leaves out style sheets and images."""
+    if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long or out of reach)
+        return read_file(path, path.parent if resources else None)
+
+    from learner.utilities.folder import read_folder
+
+    return read_folder(path, resources)
+
+
+def read_file(path: Path, root: Path | None) -> Pages:
+    """`root` is the folder inside which a page's style sheets and images may lie, or None to leave them out."""
+    name = str(path)
+    try:
+        with path.open("rb") as stream:
+            for page_name, page in read_source(Source(name, stream, root is not None)):
+                if root is not None and page_name is name and isinstance(page, Snapshot) and not page.resources:
+                    from learner.utilities.folder import with_files_on_disk
+
+                    page = with_files_on_disk(page, path, root)
+                yield page_name, page
+    except OSError as error:
+        yield name, unreadable(name, error)
+
+
+def read_source(source: Source) -> Pages:
+    """Never raises for bad input: what stops a file comes after the pages that could be read from it."""
+    name = source.name
+    try:
+        head = source.stream.read(HEAD_BYTES)
+        if (file_format := _format_of(name, head)) is None:
+            yield name, snapshot_from_bytes(head + _read_up_to(source.stream, limits.MAX_PAGE_BYTES), name)
+            return
+        if source.depth > limits.MAX_ARCHIVE_DEPTH:
+            raise RollerError(f"{name} lies in too many archives: unpack it first.")
+        source.stream.seek(0)
+        empty = True
+        for page in import_module(f"learner.utilities.{file_format.module}").read(source):
+            empty = False
+            yield page
+        if empty:
+            raise RollerError(f"{name} holds no web pages.")
+    except RollerError as error:
+        yield name, error
+
+
+def read_whole(source: Source) -> bytes:
+    body = _read_up_to(source.stream, limits.MAX_CAPTURE_BYTES)
+    if len(body) > limits.MAX_CAPTURE_BYTES:
+        limit = limits.megabytes(limits.MAX_CAPTURE_BYTES)
+        raise RollerError(f"{source.name} is too big: a file of this kind may have up to {limit}.")
+    return body
+
+
+def unreadable(name: str, error: OSError) -> RollerError:
+    return RollerError(f"{name} could not be read: {(error.strerror or str(error)).lower()}.")
+
+
+def _read_up_to(stream: IO[bytes], limit: int) -> bytes:
+    """All of the stream, or a little more than `limit`. One large read would set that much memory aside each time."""
+    pieces: list[bytes] = []
+    while limit >= 0 and (piece := stream.read(1 << 16)):
+        pieces.append(piece)
+        limit -= len(piece)
+    return b"".join(pieces)
+
+
+def _format_of(name: str, head: bytes) -> Format | None:
+    head = head.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if not head or head.startswith(b"<"):
+        return None
+    by_content = (file_format for file_format in FORMATS if re.match(file_format.start, head))
+    # What comes out of a gzip file keeps its name.
+    by_name = (each for each in FORMATS if name.lower().removesuffix(".gz").endswith(each.suffixes))
+    return next(by_content, None) or next(by_name, None)

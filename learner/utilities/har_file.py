@@ -1,0 +1,79 @@
+"""The pages in a recording from a browser's network panel (HAR)."""
+
+from base64 import b64decode
+
+import msgspec
+from msgspec import Struct, field
+
+from learner.errors import RollerError
+from learner.utilities.files import Pages, Source, read_whole
+from learner.utilities.html_file import snapshot_from_bytes
+from learner.utilities.markup import resource_address
+from learner.utilities.resources import Fetched, media_type, with_resources
+from learner.utilities.responses import HTML_TYPES
+
+
+class _Content(Struct, frozen=True, rename="camel"):
+    mime_type: str | None = None
+    text: str | None = None
+    encoding: str | None = None
+
+
+class _Request(Struct, frozen=True):
+    url: str
+
+
+class _Response(Struct, frozen=True):
+    status: int = 0
+    content: _Content = _Content()
+
+
+class _Entry(Struct, frozen=True):
+    request: _Request
+    response: _Response = _Response()
+    kind: str | None = field(default=None, name="_resourceType")
+
+
+class _Log(Struct, frozen=True):
+    entries: list[_Entry]
+
+
+class _Recording(Struct, frozen=True):
+    log: _Log
+
+
+def read(source: Source) -> Pages:
+    try:
+        recording = msgspec.json.decode(read_whole(source).removeprefix(b"\xef\xbb\xbf"), type=_Recording)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise RollerError(f"{source.name} is not a whole HAR file: {error}.") from error
+    # A page that had not changed (304) is recorded with its content from the cache.
+    entries = [entry for entry in recording.log.entries if entry.response.status in (200, 203, 304)]
+    stored = {resource_address("", entry.request.url): entry for entry in entries if entry.response.content.text}
+
+    def fetch(address: str) -> Fetched | None:
+        return _content(stored[address]) if address in stored else None
+
+    for entry in entries:
+        if media_type(entry.response.content.mime_type) not in HTML_TYPES or entry.kind not in (None, "document"):
+            continue
+        url = entry.request.url
+        try:
+            if (content := _content(entry)) is None:
+                raise RollerError(f"{source.name} has no content for {url}: save the HAR file with content.")
+            snapshot = snapshot_from_bytes(content.body, url, content_type=content.content_type, url=url)
+            yield url, with_resources(snapshot, fetch) if source.resources else snapshot
+        except RollerError as error:
+            yield url, error
+
+
+def _content(entry: _Entry) -> Fetched | None:
+    content = entry.response.content
+    if content.text is None:
+        return None
+    if content.encoding != "base64":  # the browser has decoded it already
+        return Fetched(f"{media_type(content.mime_type)}; charset=utf-8", content.text.encode())
+    try:
+        return Fetched(content.mime_type or "", b64decode(content.text))
+    except ValueError:
+        return None
