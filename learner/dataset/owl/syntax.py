@@ -32,7 +32,8 @@ def literal(text: str, datatype: NamedNode | None = None) -> Literal:
 
 def valid_iri(text: str) -> NamedNode | None:
     """The IRI, percent-encoded if it has to be. None if that does not make an absolute IRI of it."""
-    for spelling in (text, quote(_STRAY_PERCENT.sub("%25", text), safe="%/:?#@!$&'()*+,;=", errors="replace")):
+    parts = _STRAY_PERCENT.sub("%25", text).split("#", 1)
+    for spelling in (text, "#".join(quote(part, safe="%/:?@!$&'()*+,;=", errors="replace") for part in parts)):
         try:
             return NamedNode(spelling)
         except ValueError:

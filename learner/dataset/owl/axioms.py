@@ -1,0 +1,224 @@
+"""What a graph's axioms say about classes and their properties, short of reasoning."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from rdflib import OWL, RDF, RDFS, SKOS, BNode, Graph, Literal, URIRef
+from rdflib.term import Node
+
+from learner.dataset.ontology import Datatype
+from learner.dataset.owl.namespaces import DATATYPE_HINT, RESERVED, XSD
+from learner.dataset.owl.traversal import reachable
+from learner.dataset.owl.vocabulary import THING, Property, VocabularyClass, local_name
+
+_SCHEMA = ("https://schema.org/", "http://schema.org/")
+_DOMAINS = (RDFS.domain, *(URIRef(schema + "domainIncludes") for schema in _SCHEMA))
+_RANGES = (RDFS.range, *(URIRef(schema + "rangeIncludes") for schema in _SCHEMA))
+_FILLERS = (OWL.allValuesFrom, OWL.someValuesFrom, OWL.onClass, OWL.onDataRange)
+_PROPERTY_TYPES = (OWL.DatatypeProperty, OWL.ObjectProperty, OWL.FunctionalProperty, RDF.Property)
+
+_INTEGERS = ("integer", "int", "long", "short", "byte", "unsignedInt", "unsignedLong", "unsignedShort", "unsignedByte")
+_SIGNED = ("positiveInteger", "negativeInteger", "nonPositiveInteger", "nonNegativeInteger")
+_XSD: dict[Datatype, tuple[str, ...]] = {
+    "integer": (*_INTEGERS, *_SIGNED),
+    "decimal": ("decimal", "float", "double"),
+    "date": ("date",),
+    "datetime": ("dateTime", "dateTimeStamp"),
+    "boolean": ("boolean",),
+    "url": ("anyURI",),
+}
+_SCHEMA_TYPES: dict[str, Datatype] = {
+    "Text": "text", "Time": "text", "Integer": "integer", "Number": "decimal", "Float": "decimal", "Date": "date",
+    "DateTime": "datetime", "Boolean": "boolean", "URL": "url",
+}  # fmt: skip
+_DATATYPES: dict[str, Datatype] = {
+    **{XSD + name: datatype for datatype, names in _XSD.items() for name in names},
+    **{schema + name: datatype for schema in _SCHEMA for name, datatype in _SCHEMA_TYPES.items()},
+    **dict.fromkeys(map(str, (RDFS.Literal, RDF.langString, RDF.PlainLiteral, RDF.XMLLiteral, RDF.HTML)), "text"),
+    **dict.fromkeys(map(str, (OWL.real, OWL.rational)), "decimal"),
+}
+_WIDER: dict[frozenset[Datatype], Datatype] = {
+    frozenset({"integer", "decimal"}): "decimal",
+    frozenset({"date", "datetime"}): "datetime",
+}
+
+
+class Axioms:
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._superclasses = cache(self._direct_superclasses)
+        self._property = cache(self._describe_property)
+        self._ancestors = cache(lambda node: reachable([node], self._superclasses))
+        self._restricted: dict[Node, list[Node]] = defaultdict(list)
+        for restriction, property in graph.subject_objects(OWL.onProperty):
+            self._restricted[property].append(restriction)
+        found = {one for kind in _PROPERTY_TYPES for one in graph.subjects(RDF.type, kind)}
+        found |= {one for link in (*_DOMAINS, *_RANGES) for one in graph.subjects(link)} | set(self._restricted)
+        annotations = set(graph.subjects(RDF.type, OWL.AnnotationProperty))
+        self._properties = {one for one in found - annotations if self._is_own(one)}
+        self._by_domain: dict[Node, list[Node]] = defaultdict(list)
+        self._general: list[Node] = []
+        for property in sorted(self._properties, key=str):
+            domains = self._ends(property, _DOMAINS, _RANGES)
+            for domain in domains:
+                self._by_domain[domain].append(property)
+            if not domains and property not in self._restricted:
+                self._general.append(property)
+        classes = {one for kind in (OWL.Class, RDFS.Class) for one in graph.subjects(RDF.type, kind)}
+        classes |= {*self._by_domain, *graph.subjects(RDFS.subClassOf), *graph.objects(None, RDFS.subClassOf)}
+        classes |= {one for pair in graph.subject_objects(OWL.equivalentClass) for one in pair}
+        classes |= {one for property in self._properties for one in self._ends(property, _RANGES, _DOMAINS)}
+        self._classes = {one for one in classes if self._is_own(one) and self._datatype(one) is None}
+
+    def classes(self) -> Iterator[VocabularyClass]:
+        for node in sorted(self._classes, key=str):
+            lineage = self._ancestors(node)
+            restrictions: dict[Node, list[Node]] = {}
+            for ancestor in lineage:
+                for property in self._by_domain.get(ancestor, ()):
+                    restrictions.setdefault(property, [])
+                if restricted := self._graph.value(ancestor, OWL.onProperty):
+                    restrictions.setdefault(restricted, []).append(ancestor)
+            for property in self._general:
+                restrictions[property] = []
+            properties = [
+                self._property(one, tuple(restrictions[one])) for one in restrictions if one in self._properties
+            ]
+            name, labels = self._names(node)
+            ancestors = tuple(sorted(str(one) for one in lineage[1:] if one in self._classes))
+            yield VocabularyClass(str(node), name, tuple(filter(None, properties)), labels, ancestors)
+
+    def _is_own(self, node: Node) -> bool:
+        deprecated = str(self._graph.value(node, OWL.deprecated)) == "true"
+        return isinstance(node, URIRef) and not str(node).startswith(RESERVED) and not deprecated
+
+    def _objects(self, subject: Node, *links: Node) -> list[Node]:
+        return sorted((one for link in links for one in self._graph.objects(subject, link)), key=self._order)
+
+    def _order(self, node: Node) -> str:
+        """Blank nodes are named anew on each reading, so they are ordered by what they say."""
+        if not isinstance(node, BNode):
+            return str(node)
+        said = sorted(
+            f"{link} {one}" for link, one in self._graph.predicate_objects(node) if not isinstance(one, BNode)
+        )
+        return f" {self._graph.value(node, OWL.onProperty)} {said}"
+
+    def _members(self, node: Node, link: Node) -> list[Node]:
+        cells = reachable(self._objects(node, link), lambda cell: self._graph.objects(cell, RDF.rest))
+        return [member for cell in cells for member in self._graph.objects(cell, RDF.first)]
+
+    def _direct_superclasses(self, node: Node) -> list[Node]:
+        """Restrictions are among them. A member of a union is a subclass of it."""
+        unions = [
+            union
+            for first in self._graph.subjects(RDF.first, node)
+            for cell in reachable([first], lambda cell: self._graph.subjects(RDF.rest, cell))
+            for union in self._graph.subjects(OWL.unionOf, cell)
+        ]
+        return [
+            *self._objects(node, RDFS.subClassOf, OWL.equivalentClass),
+            *self._members(node, OWL.intersectionOf),
+            *sorted((*self._graph.subjects(OWL.equivalentClass, node), *unions), key=self._order),
+        ]
+
+    def _named(self, expressions: Iterable[Node]) -> list[Node]:
+        """The classes and datatypes that the expressions are made of."""
+
+        def parts(node: Node) -> list[Node]:
+            if not isinstance(node, BNode):
+                return []
+            members = self._members(node, OWL.unionOf) + self._members(node, OWL.intersectionOf)
+            return members + self._objects(node, OWL.onDatatype)
+
+        return [one for one in reachable(expressions, parts) if isinstance(one, URIRef) and one not in _ANYTHING]
+
+    def _superproperties(self, property: Node) -> list[Node]:
+        return reachable([property], lambda one: self._objects(one, RDFS.subPropertyOf))
+
+    def _ends(self, property: Node, links: tuple[Node, ...], opposite: tuple[Node, ...]) -> list[Node]:
+        """A property's domains or ranges: its own, its inverse's, or those of the nearest property above it."""
+        for one in self._superproperties(property):
+            inverses = sorted(
+                (*self._graph.objects(one, OWL.inverseOf), *self._graph.subjects(OWL.inverseOf, one)), key=str
+            )
+            stated = self._objects(one, *links) or [
+                end for other in inverses for end in self._objects(other, *opposite)
+            ]
+            if named := self._named(stated):
+                return named
+        return []
+
+    def _datatype(self, node: Node) -> Datatype | None:
+        """None for a class."""
+        if str(node).startswith(XSD) or str(node) in _DATATYPES:
+            return _DATATYPES.get(str(node), "text")
+        if (node, RDF.type, RDFS.Datatype) in self._graph:
+            bases = self._named(self._objects(node, OWL.equivalentClass, OWL.onDatatype))
+            return _widest({_DATATYPES.get(str(base), "text") for base in bases})
+        return None
+
+    def _describe_property(self, property: Node, restrictions: tuple[Node, ...]) -> Property | None:
+        """The property under a class's restrictions on it, nearest first. None if they allow it no value."""
+        graph = self._graph
+        limits = {str(one) for r in restrictions for one in self._objects(r, OWL.maxCardinality, OWL.cardinality)}
+        ranges = self._ends(property, _RANGES, _DOMAINS)
+        for restriction in restrictions:
+            # "At most one topping that is cheese" does not limit the toppings.
+            qualifier = self._named(self._objects(restriction, OWL.onClass, OWL.onDataRange))
+            if not qualifier or not ranges or qualifier == ranges or self._datatype(qualifier[0]):
+                limits |= set(
+                    map(str, self._objects(restriction, OWL.maxQualifiedCardinality, OWL.qualifiedCardinality))
+                )
+        if "0" in limits:
+            return None
+        functional = any((one, RDF.type, OWL.FunctionalProperty) in graph for one in self._superproperties(property))
+        many = False if functional or "1" in limits else None
+        only = next(filter(None, (self._named(self._objects(r, OWL.allValuesFrom)) for r in restrictions)), None)
+        some = self._named(one for r in restrictions for one in self._objects(r, *_FILLERS))
+        values = only or ranges or some
+        datatypes = {datatype for one in values if (datatype := self._datatype(one))}
+        name, labels = self._names(property)
+        general = property in self._general
+        if (property, RDF.type, OWL.ObjectProperty) in graph or (
+            values and not datatypes and (property, RDF.type, OWL.DatatypeProperty) not in graph
+        ):
+            target = self._common_class(values) or self._common_class(ranges) or THING
+            return Property(str(property), name, labels, many=many, range=target, general=general)
+        datatype = _widest(datatypes)
+        hint = str(graph.value(property, URIRef(DATATYPE_HINT)))
+        datatype = _HINTED.get((datatype, hint), datatype)
+        return Property(str(property), name, labels, datatype, many, general=general)
+
+    def _common_class(self, classes: list[Node]) -> str | None:
+        """The nearest class that covers them all. Any one of them would be the wrong class for some records."""
+        shared = (
+            one
+            for first in classes[:1]
+            for one in self._ancestors(first)
+            if one in self._classes and all(one in self._ancestors(other) for other in classes)
+        )
+        return next(map(str, shared), None)
+
+    def _names(self, node: Node) -> tuple[str, tuple[str, ...]]:
+        """The name, English if there is a choice, and the other labels."""
+        labels = [
+            one for one in self._objects(node, RDFS.label, SKOS.prefLabel) if isinstance(one, Literal) and one.strip()
+        ]
+        labels.sort(key=lambda label: ({"en": 0, None: 1}.get(label.language, 2), label.language or ""))
+        names = [" ".join(label.split()) for label in labels]
+        local = local_name(str(node))
+        if not labels or (labels[0].language not in ("en", None) and not re.search(r"\d{3}|^[A-Z]\d+$", local)):
+            names.insert(0, local)
+        name, *others = dict.fromkeys(names)
+        return name, tuple(others)
+
+
+_ANYTHING = (OWL.Thing, RDFS.Resource)
+_HINTED: dict[tuple[Datatype, str], Datatype] = {("decimal", "price"): "price", ("datetime", "date"): "date"}
+
+
+def _widest(datatypes: set[Datatype]) -> Datatype:
+    return next(iter(datatypes)) if len(datatypes) == 1 else _WIDER.get(frozenset(datatypes), "text")
