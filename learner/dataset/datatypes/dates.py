@@ -3,6 +3,7 @@
 import re
 from datetime import date, datetime
 from functools import lru_cache
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from learner.dataset.datatypes.readings import NotConvertible, Readings
@@ -17,7 +18,28 @@ _YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
 _LABEL = re.compile(r"^[^\d:]+: ")
 _REMARK = re.compile(r" ?\([^\d()]*\)$")
 _SEVERAL_ZONES = re.compile(r"\b(IST|CST|CDT|BST|AST|GST|SST|AMT|ECT|ET|CT|MT|PT)\b", re.IGNORECASE)
-_DETECTION_SAMPLES = 20
+_OTHER_CALENDARS = {"th": range(2300, 2800), "fa": range(1200, 1600), "ar": range(1200, 1600)}
+_DETECTABLE = (
+    "de",
+    "fr",
+    "es",
+    "it",
+    "pt",
+    "nl",
+    "sv",
+    "da",
+    "nb",
+    "fi",
+    "pl",
+    "cs",
+    "hr",
+    "ru",
+    "uk",
+    "tr",
+    "ro",
+    "el",
+)
+_DETECTION_SAMPLES = 10
 
 
 @lru_cache(4096)
@@ -25,6 +47,9 @@ def read(text: str, with_time: bool, languages: tuple[str, ...]) -> Readings:
     text = _LABEL.sub("", " ".join(text.split()))
     if not with_time:
         text = _REMARK.sub("", text)
+    for language, years in _OTHER_CALENDARS.items():
+        if language in languages and any(int(year) in years for year in _YEAR.findall(text)):
+            raise NotConvertible("its year may not be in the Gregorian calendar")
     if match := _ISO.fullmatch(text):
         try:
             return {None: _iso(datetime.fromisoformat(text), with_time and bool(match["time"]))}
@@ -38,21 +63,36 @@ def read(text: str, with_time: bool, languages: tuple[str, ...]) -> Readings:
             return {order: day.isoformat() for order, day in days.items()}
         # dateparser swaps day and month when it likes, so it gets the date in the one form that it cannot misread.
         before, after = text[: match.start()], text[match.end() :]
-        return {order: _parsed(f"{before} {day} {after}", with_time, languages, day) for order, day in days.items()}
-    return {None: _parsed(text, with_time, languages)}
+        return {
+            order: _parsed(f"{before} {day} {after}", with_time, languages, "YMD", day) for order, day in days.items()
+        }
+    day_first = _parsed(text, with_time, languages, "DMY")
+    day = date.fromisoformat(day_first[:10])
+    if day.day <= 12 and day.month in _numbers(text):  # the month may be a number, between unusual separators
+        month_first = _parsed(text, with_time, languages, "MDY")
+        if month_first != day_first:
+            return {"DMY": day_first, "MDY": month_first}
+    return {None: day_first}
 
 
 def detected_languages(texts: list[str], known: tuple[str, ...]) -> set[str]:
-    """The language of dates that the known ones cannot read, if it is the same for them all."""
-    unread = []
-    for text in [text for text in texts if _YEAR.search(text)][:_DETECTION_SAMPLES]:
-        try:
-            read(text, False, known)
-        except NotConvertible:
-            unread.append(text)
-    found = {_parser(None, "DMY").get_date_data(text).locale for text in unread}
-    languages = {locale.partition("-")[0] for locale in found if locale}
-    return languages if len(languages) == 1 else set()
+    """The languages that read most of the dates that the known ones cannot, provided that they agree.
+
+    They need not: "listopada" is November in Polish and October in Croatian.
+    """
+    dated = (text for text in texts if _YEAR.search(text) and _reading(text, known) is None)
+    unread = list(islice(dated, _DETECTION_SAMPLES))
+    found = {language: [_reading(text, (language,)) for text in unread] for language in _DETECTABLE}
+    fewest = min(readings.count(None) for readings in found.values())
+    best = [language for language, readings in found.items() if readings.count(None) == fewest < len(unread)]
+    return set(best) if all(found[language] == found[best[0]] for language in best) else set()
+
+
+def _reading(text: str, languages: tuple[str, ...]) -> Readings | None:
+    try:
+        return read(text, False, languages)
+    except NotConvertible:
+        return None
 
 
 def _numeric_days(match: re.Match[str]) -> dict[str | None, date]:
@@ -73,20 +113,24 @@ def _numeric_days(match: re.Match[str]) -> dict[str | None, date]:
     return days
 
 
-def _parsed(text: str, with_time: bool, languages: tuple[str, ...], day: date | None = None) -> str:
+def _parsed(text: str, with_time: bool, languages: tuple[str, ...], order: str, day: date | None = None) -> str:
     try:
-        data = _parser(languages, "YMD" if day else "DMY").get_date_data(text)
+        data = _parser(languages, order).get_date_data(text)
     except (ValueError, OverflowError):
         raise NotConvertible("there is no such date") from None
     moment = data.date_obj
-    numbers = [int(number) for number in re.findall(r"\d+", text)]
+    numbers = _numbers(text)
     # Whatever dateparser returns has to stand in the text.
     if moment is None or moment.year not in numbers or moment.day not in numbers or day not in (None, moment.date()):
-        raise NotConvertible("it is not one whole date with day, month and year")
+        raise NotConvertible("it is not one whole date in the page's language; --locale can name another")
     with_time = with_time and data.period == "time"
     if with_time and _SEVERAL_ZONES.search(text) and moment.tzinfo:
         raise NotConvertible("its time zone's abbreviation stands for more than one offset")
     return _iso(moment, with_time)
+
+
+def _numbers(text: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", text)]
 
 
 def _iso(moment: datetime, with_time: bool) -> str:
@@ -94,7 +138,7 @@ def _iso(moment: datetime, with_time: bool) -> str:
 
 
 @lru_cache(64)
-def _parser(languages: tuple[str, ...] | None, order: str) -> "DateDataParser":
+def _parser(languages: tuple[str, ...], order: str) -> "DateDataParser":
     from dateparser.data.languages_info import language_order
     from dateparser.date import DateDataParser
 
@@ -104,6 +148,6 @@ def _parser(languages: tuple[str, ...] | None, order: str) -> "DateDataParser":
         "DATE_ORDER": order,
         "RETURN_TIME_AS_PERIOD": True,
     }
-    spelt = [{"no": "nb"}.get(language, language) for language in languages or ()]
-    supported = [language for language in spelt if language in language_order] or None
-    return DateDataParser(supported, try_previous_locales=False, use_given_order=bool(supported), settings=settings)
+    spelt = [{"no": "nb"}.get(language, language) for language in languages]
+    supported = [language for language in spelt if language in language_order]
+    return DateDataParser(supported, try_previous_locales=False, use_given_order=True, settings=settings)

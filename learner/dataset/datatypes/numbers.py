@@ -26,8 +26,12 @@ _WRITTEN_WITH = {
     for mark, group in (".,", ",.")
 }
 _SIGN = re.compile(r"(?:^|(?<=[\s:(]))[-+]$")
-_INEXACT = re.compile(r"[<>≤≥~≈±+½¼¾⅓⅔⅛²³]|- ?#|# ?-")
-_MAGNITUDES = frozenset({"hundred", "dozen", "mn", "mm", "mln", "mil", "bn", "tn", "lakh", "lac", "crore", "cr", "万"})
+_INEXACT = re.compile(r"[<>≤≥~≈±+½¼¾⅓⅔⅛²³]|- ?#|# ?-|\bminus?\b|negative")
+_MAGNITUDES = frozenset({
+    "hundred", "dozen", "mn", "mm", "mln", "mil", "bn", "tn", "lakh", "lac", "crore", "cr",
+    "tsd", "mio", "mrd", "mld", "тыс", "млн", "млрд", "千", "万", "萬", "億", "亿",
+})  # fmt: skip
+"""Known in whatever language the page declares; its own come from the CLDR."""
 _DOLLAR_COUNTRY = re.compile(r"\b([A-Z]{1,3}) \$")
 
 
@@ -48,6 +52,8 @@ def read(text: str, datatype: Datatype, wording: str | None, languages: tuple[st
     parts = _parts(text, datatype)
     if parts.wording != "#":
         _check_wording(parts.wording, datatype, wording, languages)
+        if datatype == "price" and not parts.currency and not parts.wording.endswith(": #"):
+            raise NotConvertible("what stands beside the number is not a known currency")
     readings: dict[str | None, Amount] = {}
     for mark, pattern in _WRITTEN_WITH.items():
         if match := pattern.fullmatch(parts.digits):

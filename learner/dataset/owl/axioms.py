@@ -18,6 +18,7 @@ _DOMAINS = (RDFS.domain, *(URIRef(schema + "domainIncludes") for schema in _SCHE
 _RANGES = (RDFS.range, *(URIRef(schema + "rangeIncludes") for schema in _SCHEMA))
 _FILLERS = (OWL.allValuesFrom, OWL.someValuesFrom, OWL.onClass, OWL.onDataRange)
 _PROPERTY_TYPES = (OWL.DatatypeProperty, OWL.ObjectProperty, OWL.FunctionalProperty, RDF.Property)
+_MAX_SUPERPROPERTIES = 50
 
 _INTEGERS = ("integer", "int", "long", "short", "byte", "unsignedInt", "unsignedLong", "unsignedShort", "unsignedByte")
 _SIGNED = ("positiveInteger", "negativeInteger", "nonPositiveInteger", "nonNegativeInteger")
@@ -51,6 +52,10 @@ class Axioms:
         self._superclasses = cache(self._direct_superclasses)
         self._property = cache(self._describe_property)
         self._ancestors = cache(lambda node: reachable([node], self._superclasses))
+        self._unions: dict[Node, list[Node]] = defaultdict(list)
+        for union in set(graph.subjects(OWL.unionOf)):
+            for member in self._members(union, OWL.unionOf):
+                self._unions[member].append(union)
         self._restricted: dict[Node, list[Node]] = defaultdict(list)
         for restriction, property in graph.subject_objects(OWL.onProperty):
             self._restricted[property].append(restriction)
@@ -112,12 +117,7 @@ class Axioms:
 
     def _direct_superclasses(self, node: Node) -> list[Node]:
         """Restrictions are among them. A member of a union is a subclass of it."""
-        unions = [
-            union
-            for first in self._graph.subjects(RDF.first, node)
-            for cell in reachable([first], lambda cell: self._graph.subjects(RDF.rest, cell))
-            for union in self._graph.subjects(OWL.unionOf, cell)
-        ]
+        unions = self._unions.get(node, ())
         return [
             *self._objects(node, RDFS.subClassOf, OWL.equivalentClass),
             *self._members(node, OWL.intersectionOf),
@@ -136,7 +136,7 @@ class Axioms:
         return [one for one in reachable(expressions, parts) if isinstance(one, URIRef) and one not in _ANYTHING]
 
     def _superproperties(self, property: Node) -> list[Node]:
-        return reachable([property], lambda one: self._objects(one, RDFS.subPropertyOf))
+        return reachable([property], lambda one: self._objects(one, RDFS.subPropertyOf), _MAX_SUPERPROPERTIES)
 
     def _ends(self, property: Node, links: tuple[Node, ...], opposite: tuple[Node, ...]) -> list[Node]:
         """A property's domains or ranges: its own, its inverse's, or those of the nearest property above it."""

@@ -37,6 +37,8 @@ def parsed(body: bytes, name: str) -> Graph:
         return _graph(text, RdfFormat.JSON_LD, name)
     if _OTHER_SYNTAX.search(text):
         raise RollerError(f"{name}: save the ontology as RDF/XML, Turtle, JSON-LD or OWL/XML; this syntax is not read")
+    if text.count("<<(") > MAX_NESTING:  # nested, they overflow the parser's stack
+        raise RollerError(f"{name}: the file has more than {MAX_NESTING} RDF 1.2 triple terms, which OWL does not use")
     return _graph(text, RdfFormat.TURTLE, name)
 
 

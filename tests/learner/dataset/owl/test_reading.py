@@ -131,9 +131,10 @@ def test_the_examples_slots_choose_the_root_and_its_spellings():
         ('{"@graph": [{"@context": ["context.json"]}]}', "context.json is not loaded"),
         ('{"@context": {"@import": "context.json"}}', "context.json is not loaded"),
         ('{"a":' * 300 + "1" + "}" * 300, "nested more than"),
+        (PREFIXES + ":a :b " + "<<( :a :b " * 101, "triple terms"),
         ("#" * (MAX_BYTES + 1), "10 MB"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_bad_files_get_a_message(body, cause):
     with pytest.raises(RollerError, match=f"^bad.owl: .*{cause}"):
