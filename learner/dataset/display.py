@@ -96,6 +96,7 @@ class _Copy:
         self._base = markup.resource_base(page.tree, page.url)
         unused = page.tree.css("noscript style, noscript link") if page.rendered else []
         self._unused_sheets = {element.mem_id for element in unused}
+        self._in_drawings = {element.mem_id for element in page.tree.css("svg *, math *")}
 
     def element(self, node: LexborNode) -> list[LexborNode | str]:
         """The element's markup, with its children still as nodes."""
@@ -104,13 +105,15 @@ class _Copy:
         start = f'data-roller-node="{self._page.number(node)}"'
         if tag.lower() in _INERT or node.mem_id in self._unused_sheets:
             # In SVG even a script can have elements in it, and each element has its number in the copy.
-            return [f"<template {start}></template>", *node.iter()]
+            return [self._unseen(node), *node.iter()]
 
         attributes = self._attributes(tag, written)
         start += "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())
+        if not _NAME.fullmatch(tag) or (node.mem_id in self._in_drawings and (tag in _EMBEDDED or tag in _RENAMED)):
+            tag = "roller-element"  # an HTML name would end the drawing
         if tag in _EMBEDDED:
             return [f"<img {start}>", *node.iter()]
-        tag = _RENAMED.get(tag, tag) if _NAME.fullmatch(tag) else "span"
+        tag = _RENAMED.get(tag, tag)
         children = list(node.iter(include_text=True))
         if tag in _VOID:
             return [f"<{tag} {start}/>", *children]
@@ -118,7 +121,14 @@ class _Copy:
             return [f"<style {start}>{_as_style_text(self._css(node.text(deep=False)))}</style>", *node.iter()]
         # The parser drops one line break at the start of these.
         padding = "\n" if tag in ("pre", "textarea", "listing") else ""
+        if tag == "textarea" and node.mem_id not in self._in_drawings:
+            # lexbor can reopen a formatting element in here, whose tags would show as text.
+            text = escape(node.text())
+            return [f"<textarea {start}>{padding}{text}</textarea>", *map(self._unseen, node.css("textarea *"))]
         return [f"<{tag} {start}>{padding}", *children, f"</{tag}>"]
+
+    def _unseen(self, node: LexborNode) -> str:
+        return f'<template data-roller-node="{self._page.number(node)}"></template>'
 
     def _attributes(self, tag: str, written: dict[str, str]) -> dict[str, str]:
         if tag == "meta":
@@ -150,6 +160,8 @@ class _Copy:
             attributes["style"] = "display:none!important"
         elif tag in _EMBEDDED:
             attributes["src"] = _placeholder({"width": "300", "height": "150", **written})
+            if tag == "iframe" and written.get("frameborder") not in ("0", "no"):
+                attributes["border"] = "2"
         elif tag == "img" or (tag == "input" and written.get("type", "").lower() == "image"):
             lazy = (self._link(written.get(name, "")) for name in markup.LAZY_SOURCES)
             shown = attributes.get("src") if self._page.rendered else None

@@ -1,6 +1,9 @@
 """Web addresses as people type and paste them."""
 
+import csv
 import re
+from contextlib import suppress
+from itertools import takewhile
 from urllib.parse import urlsplit, urlunsplit
 
 from learner.errors import RollerError
@@ -46,15 +49,25 @@ def urls_in(text: str) -> list[str]:
     An address that is malformed comes back as typed, so that loading it says what is wrong and the rest go on.
     """
     found: dict[str, None] = {}
-    for line in text.translate(_INVISIBLE).splitlines():
-        if line.lstrip().startswith("#"):
-            continue
+    lines = [line for line in text.translate(_INVISIBLE).splitlines() if not line.lstrip().startswith("#")]
+    for line in _with_columns_apart(lines):
         for word in _addresses_on(line):
             try:
                 found[normalise_url(word)] = None
             except RollerError:
                 found[word] = None
     return list(found)
+
+
+def _with_columns_apart(lines: list[str]) -> list[str]:
+    """A header such as "url,name" shows that commas or semicolons part columns and are not inside the addresses."""
+    rows = [line for line in lines if line.strip()]
+    header = list(takewhile(lambda line: not _addresses_on(line), rows))[-1:]
+    for separator in ";,":
+        if header and separator in header[0] and all(separator in row for row in rows[rows.index(header[0]) :]):
+            with suppress(csv.Error):
+                return [" ".join(next(csv.reader([row], delimiter=separator))) for row in rows]
+    return rows
 
 
 def _addresses_on(line: str) -> list[str]:

@@ -82,6 +82,7 @@ class _Visit:
         self._session = session
         self._proxy = proxy
         self._pending: set[Request] = set()
+        self._worker_scripts: set[str] = set()
         self._finished: list[Request] = []
         self._resources = resources
         self._unfinished = False
@@ -92,6 +93,7 @@ class _Visit:
         page.on("requestfinished", self._on_finished)
         page.on("requestfailed", self._on_failed)
         page.on("crash", lambda _: self._fail(_explain(url, "crashed")))
+        session.on("Network.requestWillBeSent", self._note_worker)
         session.on("Network.responseReceived", self._on_headers)
         session.on("Network.dataReceived", self._on_data)
 
@@ -149,13 +151,17 @@ class _Visit:
         while (now := time.monotonic()) < deadline:
             size, scripted = json.loads(await evaluate_apart(self._session, script_call("progress")))
             due = now - started < timer_seconds and await self._page.evaluate("window[Symbol.for('roller.due')]?.()")
-            if self._pending or due or size != before:
+            if self._awaited() or due or size != before:
                 quiet_since = now
             elif not scripted or now - quiet_since >= _QUIET_SECONDS:
                 return
             before = size
             await asyncio.sleep(_POLL_SECONDS)
-        self._unfinished |= any(request.resource_type in _BUILDING for request in self._pending)
+        self._unfinished |= any(request.resource_type in _BUILDING for request in self._awaited())
+
+    def _awaited(self) -> list[Request]:
+        # The page never hears that a shared worker's script has arrived.
+        return [request for request in self._pending if request.url not in self._worker_scripts]
 
     async def _keep_resources(self) -> None:
         size = 0
@@ -206,6 +212,10 @@ class _Visit:
             with suppress(RollerError):
                 cause = self._proxy.failures.get(endpoint(request.url))
             self._fail(responses.load_failure(self._url, cause) if cause else _explain(self._url, failure))
+
+    def _note_worker(self, event: dict[str, Any]) -> None:
+        if not event["loaderId"]:
+            self._worker_scripts.add(event["request"]["url"])
 
     def _on_headers(self, event: dict[str, Any]) -> None:
         if event["type"] == "Document":

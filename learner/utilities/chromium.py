@@ -18,6 +18,8 @@ _ARGUMENTS = (
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",  # the headless shell's name for it
+    # Autofill would describe every form to its maker, through the proxy. Chromium refuses port 1 without connecting.
+    "--autofill-server-url=https://autofill.invalid:1/",
     "--disable-quic",
     "--disable-gpu",
 )

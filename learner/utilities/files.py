@@ -31,7 +31,7 @@ FORMATS = (
     Format("gzip_file", (".warc.gz", ".html.gz", ".htm.gz", ".har.gz"), rb"\x1f\x8b"),
     Format("warc_file", (".warc",), rb"WARC/\d"),
     Format("har_file", (".har",), rb'\{\s*"log"\s*:'),
-    Format("mhtml_file", (".mhtml", ".mht"), rb"(?is:[\w-]+:[^\n]*\n.*?multipart/related)"),
+    Format("mhtml_file", (".mhtml", ".mht"), rb"(?is:[\w-]+:.*?multipart/related)"),
 )
 HEAD_BYTES = 2048
 
@@ -65,7 +65,7 @@ def read_file(path: Path, root: Path | None) -> Pages:
     try:
         with path.open("rb") as stream:
             for page_name, page in read_source(Source(name, stream, root is not None)):
-                if root is not None and page_name is name and isinstance(page, Snapshot) and not page.resources:
+                if root is not None and page_name == name and isinstance(page, Snapshot) and not page.resources:
                     from learner.utilities.folder import with_files_on_disk
 
                     page = with_files_on_disk(page, path, root)

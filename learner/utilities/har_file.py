@@ -19,8 +19,14 @@ class _Content(Struct, frozen=True, rename="camel"):
     encoding: str | None = None
 
 
+class _Header(Struct, frozen=True):
+    name: str
+    value: str
+
+
 class _Request(Struct, frozen=True):
     url: str
+    headers: tuple[_Header, ...] = ()
 
 
 class _Response(Struct, frozen=True):
@@ -55,7 +61,7 @@ def read(source: Source) -> Pages:
         return _content(stored[address]) if address in stored else None
 
     for entry in entries:
-        if media_type(entry.response.content.mime_type) not in HTML_TYPES or entry.kind not in (None, "document"):
+        if not _is_page(entry):
             continue
         url = entry.request.url
         try:
@@ -65,6 +71,13 @@ def read(source: Source) -> Pages:
             yield url, with_resources(snapshot, fetch) if source.resources else snapshot
         except RollerError as error:
             yield url, error
+
+
+def _is_page(entry: _Entry) -> bool:
+    """Frames and pieces that scripts fetched are HTML too; newer recordings tell them apart."""
+    purposes = {header.value for header in entry.request.headers if header.name.lower() == "sec-fetch-dest"}
+    is_html = media_type(entry.response.content.mime_type) in HTML_TYPES
+    return is_html and entry.kind in (None, "document") and purposes <= {"document"}
 
 
 def _content(entry: _Entry) -> Fetched | None:

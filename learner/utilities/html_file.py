@@ -48,8 +48,10 @@ def check_size(size: int, name: str) -> None:
 
 def check_structure(html: str, name: str) -> None:
     """Refuse a page whose tree would take too long to build."""
-    # It takes three characters to open an element.
-    if len(html) <= 3 * limits.HARMLESS_TAGS or (tags := html.count("<")) <= limits.HARMLESS_TAGS:
+    # Counting would cost a tenth of a parse, so samples come first; two, as one could be in step with repeated markup.
+    if all(html[::step].count("<") * step < limits.HARMLESS_TAGS / 2 for step in (59, 61)):
+        return
+    if (tags := html.count("<")) <= limits.HARMLESS_TAGS:
         return
     if tags > limits.MAX_TAGS:
         raise RollerError(f"{name} has too many nodes: a page may have up to {limits.MAX_TAGS:,} tags.")

@@ -14,7 +14,7 @@ from learner.utilities.markup import NO_ADDRESS, doctype_of, resource_address
 from learner.utilities.snapshot import RENDERING_PROPERTIES, Rendering, Resource
 
 _NUMBER = "data-roller-measured"
-_POLICY = "default-src 'none'; style-src * data: 'unsafe-inline'; img-src * data:; font-src * data:"
+_POLICY = "default-src 'none'; style-src {0} data: 'unsafe-inline'; img-src {0} data:; font-src {0} data:"
 
 
 def script_call(name: str, *arguments: object) -> str:
@@ -39,10 +39,11 @@ def lay_out(chromium: Chromium, html: str, resources: Mapping[str, Resource], ur
             del element.attrs[name]
     document = doctype_of(html) + (elements[0].html or "")
     address = resource_address(NO_ADDRESS, url or "") or NO_ADDRESS
+    policy = _POLICY.format("*" if resources else "")  # refusing requests one by one is slow
 
     async def answer(route: Route) -> None:
         if route.request.is_navigation_request():
-            headers = {"Content-Type": "text/html; charset=utf-8", "Content-Security-Policy": _POLICY}
+            headers = {"Content-Type": "text/html; charset=utf-8", "Content-Security-Policy": policy}
             await route.fulfill(body=document, headers=headers)
         elif resource := resources.get(resource_address(address, route.request.url) or ""):
             headers = {"Content-Type": resource.content_type, "Access-Control-Allow-Origin": "*"}

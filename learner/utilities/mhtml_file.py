@@ -1,6 +1,7 @@
 """A page saved as "Web page, single file" (MHTML)."""
 
 import email
+import quopri
 from email.message import Message
 
 from learner.errors import RollerError
@@ -22,11 +23,12 @@ def read(source: Source) -> Pages:
         raise RollerError(f"{source.name} is cut short.")
     location = _location(page)
     url = location if location.startswith(("http://", "https://")) else None
-    content = _content(page)
+    contents = {part: _content(part) for part in (parts if source.resources else [page])}
+    content = contents[page]
     snapshot = snapshot_from_bytes(content.body, source.name, content_type=content.content_type, url=url)
     if source.resources:
-        stored = {resource_address(url or NO_ADDRESS, _location(part)): _content(part) for part in parts}
-        stored |= {f"cid:{str(part['Content-ID']).strip('<>')}": _content(part) for part in parts if part["Content-ID"]}
+        stored = {resource_address(url or NO_ADDRESS, _location(part)): contents[part] for part in parts}
+        stored |= {f"cid:{str(part['Content-ID']).strip('<>')}": contents[part] for part in parts if part["Content-ID"]}
         snapshot = with_resources(snapshot, stored.get)
     yield source.name, snapshot
 
@@ -36,5 +38,12 @@ def _location(part: Message) -> str:
 
 
 def _content(part: Message) -> Fetched:
+    encoding = str(part.get("Content-Transfer-Encoding", "")).strip().lower()
+    # The email package does not allow for the spaces and line ends that an editor may leave.
+    del part["Content-Transfer-Encoding"]
+    if encoding == "base64":
+        part["Content-Transfer-Encoding"] = encoding
     body = part.get_payload(decode=True)
+    if encoding == "quoted-printable" and isinstance(body, bytes):
+        body = quopri.decodestring(b"\n".join(line.rstrip() for line in body.splitlines()))
     return Fetched(str(part.get("Content-Type", "")), body if isinstance(body, bytes) else b"")

@@ -29,6 +29,7 @@ def _open_at_end(html: str) -> int | None:
     if node is None:
         return None
     depth = 0
-    while (node := node.parent) is not None and node.is_element_node:
+    while (parent := node.parent) is not None and parent.is_element_node:
+        node = parent
         depth += 1
     return depth

@@ -48,7 +48,7 @@ def _resources(source: Source) -> dict[str | None, Fetched]:
 
 
 class _Watched:
-    """warcio takes a broken gzip stream for the end of the archive, and reads ahead; this keeps both from losing pages."""
+    """Notes a broken gzip stream, which warcio takes for the end of the archive, and gives all that came before."""
 
     def __init__(self, stream: IO[bytes]) -> None:
         self.broken = False

@@ -48,7 +48,7 @@ def read(source: Source) -> Pages:
         try:
             with archive.open(info) as stream:
                 for page_name, page in read_source(Source(name, stream, source.resources, source.depth + 1)):
-                    if source.resources and page_name is name and isinstance(page, Snapshot) and not page.resources:
+                    if source.resources and page_name == name and isinstance(page, Snapshot) and not page.resources:
                         page = saved_pages.with_files_beside(page, path, beside)
                     yield page_name, page
         except _DAMAGE as error:

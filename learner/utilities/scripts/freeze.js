@@ -113,6 +113,12 @@ function freeze(mark) {
       if (style.get("display") === "inline") style.set("display", "inline-block");
       style.set("width", `${box.width}px`).set("height", `${box.height}px`).set("box-sizing", "border-box");
       style.set("overflow-x", "auto").set("overflow-y", "auto").set("contain", "paint");
+      // A document's background fills its whole frame.
+      const colours = [frame.documentElement, frame.body, element].map((part) => getComputedStyle(part).backgroundColor);
+      style.set("background-color", colours.find((colour) => colour !== "rgba(0, 0, 0, 0)") ?? "");
+    }
+    if (element === element.ownerDocument.documentElement && style.get("display") === "block") {
+      style.set("display", "flow-root"); // margins do not collapse through a document's root
     }
     // An SVG shape's geometry is style too, and must not be reset.
     let text = (element.ownerSVGElement ? "" : "all:unset;") + declarations(style, context.style, initial);

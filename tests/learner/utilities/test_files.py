@@ -1,0 +1,199 @@
+import base64
+import gzip
+import io
+import json
+import random
+import re
+import subprocess
+import sys
+import zipfile
+from email.message import EmailMessage
+
+import pytest
+
+from learner.errors import RollerError
+from learner.utilities import limits
+from learner.utilities.files import read_pages, read_path
+from learner.utilities.markup import NO_ADDRESS
+
+SHOP = "https://shop.example/"
+PAGE = "<link rel=stylesheet href=a.css><h1>Café</h1><img src=a.png>"
+SAVED = {
+    "Café.html": f'<!-- saved from url=(0021){SHOP} --><link rel=stylesheet href="./Café_files/a.css">',
+    "Café_files/a.css": "p { background: url(b%20c.png?v=2) }",
+    "Café_files/b c.png": "png",
+    "Café_files/frame.html": "<p>A frame",
+    "list/p10.html": "<img src=../logo.png><img src=../notes.txt>",
+    "list/p2.HTM": "<p>Two",
+    "list/item.php": "<!DOCTYPE html><p>Item",
+    "list/empty.html": "",
+    "logo.png": "png",
+    "notes.txt": "Private",
+    "report.pdf": "%PDF-1.4",
+    "__MACOSX/._Café.html": "\0\5",
+    ".git/x.html": "<p>Hidden",
+}
+
+
+def zipped(files, compression=zipfile.ZIP_DEFLATED):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", compression) as archive:
+        for name, body in files.items():
+            archive.writestr(name, body)
+    return stream.getvalue()
+
+
+def warc_record(path, content_type, body, status="200 OK"):
+    block = f"HTTP/1.1 {status}\r\nContent-Type: {content_type}\r\n\r\n".encode() + body
+    head = f"WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: {SHOP}{path}\r\nContent-Length: {len(block)}\r\n\r\n"
+    return head.encode() + block + b"\r\n\r\n"
+
+
+RECORDS = [
+    warc_record("", "text/html; charset=latin1", PAGE.encode("latin1")),
+    warc_record("gone", "text/html", b"<p>Gone", "404 Not Found"),
+    warc_record("a.css", "text/css", b"p{}"),
+    warc_record("a.png", "image/png", b"\x89PNG"),
+]
+
+
+def har():
+    contents = {
+        "": {"mimeType": "text/html; charset=latin1", "text": PAGE},
+        "a.css": {"mimeType": "text/css", "text": "p{}"},
+        "a.png": {"mimeType": "image/png", "text": base64.b64encode(b"\x89PNG").decode(), "encoding": "base64"},
+    }
+    entries = [{"request": {"url": SHOP + p}, "response": {"status": 200, "content": c}} for p, c in contents.items()]
+    frame = {"url": SHOP + "frame", "headers": [{"name": "Sec-Fetch-Dest", "value": "iframe"}]}
+    entries.append({**entries[0], "request": frame})
+    return json.dumps({"log": {"entries": entries}}).encode()
+
+
+def mhtml():
+    message = EmailMessage()
+    message.set_content(PAGE, "html", cte="quoted-printable", headers=[f"Content-Location: {SHOP}"])
+    message.add_related("p{}", "css", headers=[f"Content-Location: {SHOP}a.css"])
+    message.add_related(b"\x89PNG", "image", "png", headers=[f"Content-Location: {SHOP}a.png"])
+    return message.as_bytes()
+
+
+ARCHIVES = {
+    "a.warc": b"".join(RECORDS),
+    "a.warc.gz": b"".join(map(gzip.compress, RECORDS)),
+    "whole.warc.gz": gzip.compress(b"".join(RECORDS)),
+    "a.har": har(),
+    "bom.har": b"\xef\xbb\xbf" + har(),
+    "a.mhtml": mhtml(),
+    "crlf.mht": mhtml().replace(b"\n", b"\r\n"),
+    "cr.mht": mhtml().replace(b"\n", b"\r"),
+    "spaces.mht": re.sub(rb"(?<=.)\n", b" \n", mhtml().replace(b"<h1>", b"<h=\n1>")),
+    "a.zip": zipped({"a.warc": b"".join(RECORDS)}),
+}
+
+
+@pytest.mark.parametrize("container", ["zip", "folder"])
+def test_saved_pages_come_with_their_files(container, tmp_path):
+    for name, text in SAVED.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text, "utf-8")
+    found = read_pages(str(tmp_path), zipped(SAVED)) if container == "zip" else read_path(tmp_path)
+    pages = {name.removeprefix(f"{tmp_path}/"): page for name, page in found}
+
+    listed = [name for name in pages if name.startswith("list/")]
+    assert listed == ["list/empty.html", "list/item.php", "list/p2.HTM", "list/p10.html"]
+    assert pages.keys() - listed == {"Café.html", "report.pdf"}
+    assert "empty.html is empty" in str(pages["list/empty.html"])
+    assert "report.pdf is a PDF" in str(pages["report.pdf"])
+    assert pages["Café.html"].url == SHOP
+    assert set(pages["Café.html"].resources) == {
+        SHOP + "Caf%C3%A9_files/" + name for name in ("a.css", "b%20c.png?v=2")
+    }
+    assert set(pages["list/p10.html"].resources) == {NO_ADDRESS + "logo.png"}
+
+
+def test_a_page_reads_nothing_outside_its_folder(tmp_path):
+    (tmp_path / "secret.png").write_text("secret")
+    (folder := tmp_path / "pages").mkdir()
+    (folder / "link.png").symlink_to(tmp_path / "secret.png")
+    (folder / "own.png").write_text("own")
+    links = ["own.png", "link.png", "../secret.png", "%2e%2e/secret.png", f"/%2f{tmp_path}/secret.png", "a%00.png"]
+    (folder / "p.html").write_text("".join(f"<img src={link}>" for link in links))
+    [(_, page)] = read_path(folder / "p.html")
+    assert [resource.body for resource in page.resources.values()] == [b"own"]
+
+
+@pytest.mark.parametrize("renamed", [False, True])
+@pytest.mark.parametrize("name", ARCHIVES)
+def test_an_archive_gives_the_page_its_address_and_its_files(name, renamed):
+    [(_, page)] = read_pages("upload" if renamed else name, ARCHIVES[name])
+    assert (page.html.strip(), page.url) == (PAGE, SHOP)
+    assert {key: value.body.strip() for key, value in page.resources.items()} == {
+        SHOP + "a.css": b"p{}",
+        SHOP + "a.png": b"\x89PNG",
+    }
+
+
+@pytest.mark.parametrize("name", ARCHIVES)
+def test_resources_can_be_left_out(name, tmp_path):
+    (tmp_path / name).write_bytes(ARCHIVES[name])
+    [(_, page)] = read_path(tmp_path, resources=False)
+    assert (page.html.strip(), page.resources) == (PAGE, {})
+
+
+@pytest.mark.parametrize("name", ARCHIVES)
+def test_a_file_cut_anywhere_never_gives_part_of_a_page(name):
+    body = ARCHIVES[name]
+    for size in range(80, len(body)):
+        pages = [page for _, page in read_pages(name, body[:size])]
+        assert pages
+        assert all(isinstance(page, RollerError) or page.html.strip() == PAGE for page in pages), size
+
+
+@pytest.mark.parametrize("name", ARCHIVES)
+def test_damage_is_reported_and_never_raised(name):
+    chance = random.Random(name)
+    for _ in range(300):
+        body = bytearray(ARCHIVES[name])
+        body[chance.randrange(len(body))] = chance.randrange(256)
+        assert list(read_pages(name, bytes(body)))
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("kept", [20, 70, 96, 98, 110, 150])
+def test_a_warc_that_is_cut_short_gives_its_whole_pages_and_says_so(pack, kept):
+    first, *_, last = read_pages("a.warc", pack(RECORDS[0] + RECORDS[0][:kept]))
+    assert first[1].html == PAGE
+    assert "cut short" in str(last[1])
+
+
+def test_one_damaged_member_does_not_stop_the_rest():
+    body = zipped({"a.html": "<p>First", "b.html": "<p>Second"}, zipfile.ZIP_STORED).replace(b"First", b"Wrong")
+    (_, first), (_, second) = read_pages("z.zip", body)
+    assert "z.zip/a.html could not be unpacked" in str(first)
+    assert second.html == "<p>Second"
+
+
+def test_a_zip_that_expands_too_far_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "HARMLESS_EXPANSION_BYTES", limits.MEGABYTE)
+    [(_, error)] = read_pages("z.zip", zipped({"a.html": " " * 5 * limits.MEGABYTE}))
+    assert "z.zip unpacks to 5 MB" in str(error)
+
+
+def test_nothing_to_read_is_an_error(tmp_path):
+    nested = zipped({"a.zip": zipped({"b.zip": zipped({"c.zip": zipped({"p.html": PAGE})})})})
+    for pages, cause in [
+        (read_path(tmp_path), "holds no web pages"),
+        (read_path(tmp_path / "gone.html"), "gone.html could not be read: no such file"),
+        (read_pages("z.zip", zipped({"a.css": "p{}"})), "z.zip holds no web pages"),
+        (read_pages("z.zip", nested), "too many archives"),
+    ]:
+        [(_, error)] = pages
+        assert cause in str(error)
+
+
+def test_a_plain_file_is_read_without_heavy_imports(tmp_path):
+    (tmp_path / "p.html").write_text("<p>Text")
+    code = f"""import sys, pathlib, learner.utilities.files as files
+[(_, page)] = files.read_path(pathlib.Path({str(tmp_path)!r}), resources=False)
+print(page.html, *{{'tinycss2', 'warcio', 'requests', 'playwright'}} & sys.modules.keys())"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "<p>Text\n"

@@ -1,0 +1,66 @@
+import random
+
+import pytest
+
+from learner.errors import RollerError
+from learner.utilities import limits
+from learner.utilities.html_file import snapshot_from_bytes
+
+
+@pytest.mark.parametrize(
+    ("html", "encoding"),
+    [
+        ("<p>Crème brûlée", "utf-8"),
+        ("<p>Crème brûlée", "utf-8-sig"),
+        ("<p>Crème brûlée", "utf-16"),
+        ("<p>Crème brûlée à 5 €", "cp1252"),
+        ("<meta charset=shift_jis><p>日本語", "shift_jis"),
+        ("<p>A stray \0 and \x01", "utf-8"),
+    ],
+)
+def test_a_page_is_decoded(html, encoding):
+    assert snapshot_from_bytes(html.encode(encoding), "p").html == html
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (b"", "is empty"),
+        (b"\xef\xbb\xbf \r\n", "is empty"),
+        (b"%PDF-1.7\n", "is a PDF"),
+        (b"\x89PNG\r\n", "is an image"),
+        (random.Random(1).randbytes(2000), "holds binary"),
+        (b"<div>" * 60_000, "is nested too deeply"),
+        (b"<div>" * 30_000 + b"</div>" * 30_000, "is nested too deeply"),
+        (b"<p>x</p>" * 20_000 + b"<ul>" * 6_000, "is nested too deeply"),
+        (b"<template>" + b"<div>" * 60_000, "is nested too deeply"),
+        (b"<br>" * (limits.MAX_TAGS + 1), "has too many nodes"),
+        (b"x" * (limits.MAX_PAGE_BYTES + 1), "is too big"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_is_no_usable_page_is_refused_by_name(body, cause):
+    with pytest.raises(RollerError, match=f"p.html {cause}"):
+        snapshot_from_bytes(body, "p.html")
+
+
+@pytest.mark.parametrize(
+    "html",
+    ["<table>" + "<tr><td><font>a<td><b>b" * 10_000, "<ul>" + "<li><p>a" * 20_000, "<script>" + "'<div>'," * 20_000],
+    ids=["cells", "items", "script"],
+)
+def test_tags_left_open_are_not_taken_for_depth(html):
+    assert snapshot_from_bytes(html.encode(), "p").html == html
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "<!-- saved from url=(0023)https://shop.example/1 -->",
+        "<!--\n Page saved with SingleFile \n url: https://shop.example/1 \n-->",
+    ],
+)
+def test_a_saved_page_keeps_its_address(note):
+    body = f"<!DOCTYPE html>\n{note}<p>x".encode()
+    assert snapshot_from_bytes(body, "p").url == "https://shop.example/1"
+    assert snapshot_from_bytes(body, "p", url="https://given.example/").url == "https://given.example/"

@@ -1,0 +1,52 @@
+"""A small web site on loopback that notes every connection and request."""
+
+import threading
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+RED_SQUARE = (
+    b'<svg xmlns="http://www.w3.org/2000/svg" width="40" height="40"><rect width="40" height="40" fill="red"/></svg>'
+)
+
+
+class LoopbackSite(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.routes = {}
+        self.requests = []
+        self.connections = 0
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def serve(self, path, body="", content_type="text/html; charset=utf-8", status=200, **headers):
+        """`body` is text, bytes, or a function that yields pieces of bytes."""
+        headers = {name.replace("_", "-"): value for name, value in headers.items()}
+        self.routes[path] = (status, {"Content-Type": content_type, **headers}, body)
+        return self.url + path
+
+    def redirect(self, path, location):
+        return self.serve(path, status=302, Location=location)
+
+    def verify_request(self, request, client_address):
+        self.connections += 1
+        return True
+
+    def server_close(self):
+        self.shutdown()
+        super().server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.requests.append(self.path)
+        status, headers, body = self.server.routes.get(self.path, (404, {"Content-Type": "text/html"}, "Not here"))
+        with suppress(OSError):
+            self.send_response(status)
+            for name, value in headers.items():
+                self.send_header(name, value)
+            self.end_headers()
+            for piece in body() if callable(body) else [body.encode() if isinstance(body, str) else body]:
+                self.wfile.write(piece)
+
+    def log_message(self, *_):
+        pass
