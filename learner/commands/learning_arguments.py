@@ -6,7 +6,7 @@ from pathlib import Path
 
 from learner.dataset.annotation import Dataset
 from learner.dataset.loading import load_examples
-from learner.learners.factory import DEFAULT, LEARNERS
+from learner.learners.factory import DEFAULT, LEARNERS, OWN
 from learner.learners.protocol import Monitor, Options
 
 
@@ -29,7 +29,8 @@ class Terminal(Monitor):
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("examples", metavar="EXAMPLES", type=Path, help="JSON Lines: a page and its records a line")
     parser.add_argument("--ontology", metavar="FILE", type=Path, help="an OWL file that gives slots IRIs and datatypes")
-    parser.add_argument("--learner", metavar="NAME", choices=LEARNERS, default=DEFAULT, help="one of %(choices)s")
+    learners = f"{', '.join(OWN)}, or one that an installed package adds"
+    parser.add_argument("--learner", metavar="NAME", choices=LEARNERS, default=DEFAULT, help=learners)
     parser.add_argument("--base-learner", metavar="NAME", help="for roller-paper")
     parser.add_argument("--scorer", metavar="NAME", help="for roller-paper")
     parser.add_argument("--locale", metavar="NAME", help="how the site writes numbers and dates, such as en_GB")

@@ -119,7 +119,7 @@ def _score(outline: Outline, region: Region, aligner: TreeAligner) -> float:
             amount += size * filled**2 * sqrt(variety)
             breadth += filled**2 * sqrt(variety)
     count = len(region.records)
-    return amount * count / len(sample) * (1 - 1 / count) ** 2 * min(breadth, 3) * _centrality(outline, region)
+    return amount * count / len(sample) * (1 - 1 / count) ** 2 * min(breadth, 2) * _centrality(outline, region)
 
 
 def _drafts(outline: Outline, records: list[list[Tree]], aligner: TreeAligner) -> list[_Draft]:

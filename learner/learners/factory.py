@@ -1,20 +1,21 @@
-"""Learners by name. Each is imported only when asked for."""
+"""Learners by name: Roller's own, and those that packages offer under `roller.learners`. Each is imported on use."""
 
-from pkgutil import resolve_name
-
-from learner.errors import RollerError
 from learner.learners.protocol import Learner, Options
+from learner.utilities.plugins import Registry
 
 DEFAULT = "roller"
 
-LEARNERS = {
+OWN = {
     "roller": "learner.learners.roller.learner:RollerLearner",
     "roller-paper": "learner.learners.paper.learner:PaperLearner",
+    "nlr": "learner.learners.transducers.nlr:NlrLearner",
+    "softmealy": "learner.learners.transducers.softmealy:SoftMealyLearner",
+    "fivatech": "learner.learners.transducers.fivatech:FiVaTechLearner",
+    "iepad": "learner.learners.transducers.iepad:IepadLearner",
 }
+
+LEARNERS: Registry[type[Learner]] = Registry("learner", "roller.learners", OWN)
 
 
 def create_learner(name: str, options: Options) -> Learner:
-    if name not in LEARNERS:
-        raise RollerError(f"there is no learner {name!r}; choose from {', '.join(LEARNERS)}")
-    learner: Learner = resolve_name(LEARNERS[name])(options)
-    return learner
+    return LEARNERS[name](options)

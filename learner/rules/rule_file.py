@@ -20,7 +20,9 @@ VERSION = 1
 MAX_BYTES = 20_000_000
 
 KINDS = {
+    "transducer": "learner.rules.transducer.transducer:Transducer",
     "slots": "learner.rules.slots.rule:SlotsRule",
+    "paper": "learner.rules.paper.rule:PaperRule",
 }
 """The kinds of rule that a file may hold, each imported when a file has one."""
 

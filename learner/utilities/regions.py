@@ -34,7 +34,8 @@ def find_regions(root: Tree, weight: Callable[[Tree], float], aligner: TreeAlign
     cousins: dict[tuple[int, str, frozenset[str]], list[Region]] = {}
     while stack:
         parent, grandparent = stack.pop()
-        stack += [(child, id(parent)) for child in reversed(parent.children) if child.children and weight(child)]
+        above = grandparent if len(parent.children) == 1 else id(parent)
+        stack += [(child, above) for child in reversed(parent.children) if child.children and weight(child)]
         for region in _regions_under(parent, weight, aligner):
             regions.append(region)
             cousins.setdefault((grandparent, parent.label, parent.marks), []).append(region)
@@ -80,7 +81,7 @@ def _records(symbols: Sequence[int], leader: int) -> list[list[int]]:
             if left.get(symbols[at]):
                 left[symbols[at]] -= 1
                 record.append(at)
-        if 2 * len({symbols[at] for at in record}) >= len(usual):
+        if 2 * len({symbols[at] for at in record}) > len(usual):
             records.append(record)
     return records
 

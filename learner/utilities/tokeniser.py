@@ -88,3 +88,8 @@ class Tokeniser:
 @cache
 def text_tokeniser() -> Tokeniser:
     return Tokeniser.from_xml(Path(__file__).with_name("text_tokens.xml").read_bytes())
+
+
+@cache
+def markup_tokeniser() -> Tokeniser:
+    return Tokeniser.from_xml(Path(__file__).with_name("markup_tokens.xml").read_bytes())

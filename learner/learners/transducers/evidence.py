@@ -1,0 +1,128 @@
+"""What the examples say about one transition, and how a condition fares against that."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+from learner.learners.transducers.context import LONGEST, Crossing, is_tag
+from learner.rules.transducer.condition import MAX_PATTERN, Condition
+from learner.utilities.tokeniser import Tokeniser
+
+T = TypeVar("T")
+
+_ALTERNATIVES = 6
+_CANDIDATES = 400
+_LENGTHS = (4, 5, 6, 8, 10, 13, 16, 20, 26, 34, 48, 64, LONGEST)
+
+
+class Trial(NamedTuple):
+    right: frozenset[Crossing]
+    wrong: int
+    """The times that the condition would take the transition too early, or in place of another."""
+
+
+@dataclass
+class Evidence:
+    crossings: list[Crossing]
+    """Where the transition is taken."""
+    rivals: list[Crossing]
+    """Where another one is taken from the same state."""
+    tokeniser: Tokeniser
+    tick: Callable[[], None]
+    """Tells the monitor that work goes on."""
+    anchored: bool = True
+    """Whether all the crossings start from one state, so that a condition may count on what came last."""
+
+    @property
+    def entering(self) -> bool:
+        """Whether a value begins at the crossings. Otherwise one ends."""
+        return self.crossings[0].entering
+
+    def lengths(self) -> list[int]:
+        """How many tokens of context to try, the most promising first.
+
+        A token or two that happen to suffice on the examples would match by chance on other pages. The end of a value
+        needs less, being sought only from its start.
+        """
+        if self.entering:
+            certain = any(crossing.certain for crossing in self.crossings)
+            first = 0 if certain else 3
+            return [*_LENGTHS[first:], *reversed(_LENGTHS[:first]), 3, 2, 1]
+        outer = self.crossings[0].outer[:3]
+        least = next((at for at, token in enumerate(outer, 1) if is_tag(token)), 3)
+        return [*range(least, 9), *range(least - 1, 0, -1)]
+
+    def groups(self, key: Callable[[Crossing], Hashable], most: int = 4) -> list[list[Crossing]]:
+        """The largest groups of crossings that have one key."""
+        groups: dict[Hashable, list[Crossing]] = {}
+        for crossing in self.crossings:
+            groups.setdefault(key(crossing), []).append(crossing)
+        return sorted(groups.values(), key=len, reverse=True)[:most]
+
+    def conditions(self, outer: Sequence[str], inner: str = "", *, whole: bool = False) -> Iterator[Condition]:
+        """The conditions that expressions for the separator's tokens, nearest first, and for the value's edge make.
+
+        If they are the `whole` separator, there is also the condition that skips nothing.
+        """
+        if sum(map(len, outer)) + len(inner) > MAX_PATTERN:
+            return
+        if not self.entering:
+            if any(outer):
+                yield Condition(inner, "".join(outer))
+            return
+        yield Condition("".join(reversed(outer)), inner)
+        if whole and self.anchored:
+            yield Condition("".join(reversed(outer)), inner, adjacent=True)
+
+    def trial(self, condition: Condition) -> Trial:
+        self.tick()
+        right, wrong = [], 0
+        for crossing in self.crossings:
+            lead = lead_of(condition, crossing)
+            if lead == 0:
+                right.append(crossing)
+            wrong += lead > 0
+        if right:
+            wrong += sum(lead_of(condition, rival) >= 0 for rival in self.rivals)
+        return Trial(frozenset(right), wrong)
+
+    def best(self, candidates: Iterable[Condition]) -> list[Condition]:
+        """The first candidate that makes no mistake, or else the one that does best, if any does more good than harm."""
+        return self.cover(candidates, 1)
+
+    def cover(self, candidates: Iterable[Condition], most: int = _ALTERNATIVES) -> list[Condition]:
+        """Alternatives that between them account for the crossings. Among equals the earlier candidate wins."""
+        trials: dict[Condition, Trial] = {}
+        for candidate in islice(candidates, _CANDIDATES):
+            if candidate not in trials:
+                trial = trials[candidate] = self.trial(candidate)
+                if len(trial.right) == len(self.crossings) and not trial.wrong:
+                    return [candidate]
+        chosen: list[Condition] = []
+        left = set(self.crossings)
+        while len(chosen) < most:
+            gains = {candidate: len(left & trial.right) - 2 * trial.wrong for candidate, trial in trials.items()}
+            if max(gains.values(), default=0) <= 0:
+                break
+            chosen.append(max(gains, key=gains.__getitem__))
+            left -= trials[chosen[-1]].right
+        return chosen
+
+    def mistakes(self, conditions: Sequence[Condition]) -> int:
+        trials = [self.trial(condition) for condition in conditions]
+        return len(set(self.crossings).difference(*(one.right for one in trials))) + sum(one.wrong for one in trials)
+
+
+def lead_of(condition: Condition, crossing: Crossing) -> int:
+    """By how many bytes the condition first holds before the crossing: 0 if at it, negative if later or never."""
+    text, point = crossing.sample
+    found = condition.find(text)
+    while found and found[1] < point and not crossing.certain:
+        found = None if condition.adjacent else condition.find(text, found[0] + 1)
+    return point - found[1] if found else -1
+
+
+def spread(items: Sequence[T], most: int) -> list[T]:
+    """At most so many of the items, evenly spaced."""
+    return list(items) if len(items) <= most else [items[at * len(items) // most] for at in range(most)]

@@ -1,0 +1,206 @@
+"""The skeleton creator: a transducer's states and transitions, read off the annotations, still without conditions.
+
+Each page is a walk through the states, in the order in which its values stand. So an optional slot shows as a
+transition that passes it by, a repeated one as a loop, and a nested record in how many records a transition keeps open.
+"""
+
+import re
+from bisect import bisect_left, insort
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from learner.dataset.annotation import Dataset
+from learner.dataset.occurrences import Place
+from learner.dataset.page import Page
+from learner.dataset.pinning import Label, PinnedRecord, pin
+from learner.dataset.record import SlotPath
+from learner.dataset.text_view import Shown, TextView, shown_for
+from learner.learners.protocol import Monitor
+from learner.rules.transducer.transducer import State, Transition
+
+_EMPHASIS = frozenset({"a", "b", "em", "i", "mark", "strong", "sub", "sup", "u", "wbr"})
+_INLINE = _EMPHASIS | {"abbr", "br", "code", "font", "small", "span"}
+_TAG_NAME = re.compile(r"</?+([^@ >][^ >]*)")
+
+
+class Stretch(NamedTuple):
+    """A part of a page's text view."""
+
+    text: str
+    start: int
+    end: int
+
+
+class Gap(NamedTuple):
+    """What lies between two values, before the first or after the last."""
+
+    stretch: Stretch
+    transition: Transition
+    certain: bool
+    """False if unlabelled records may lie in it."""
+
+
+@dataclass
+class Skeleton:
+    states: list[State]
+    gaps: list[Gap]
+    values: list[list[tuple[Stretch, Stretch]]]
+    """For each state, its values and the gap after each."""
+    shown: tuple[Shown, ...]
+    repeating: set[SlotPath]
+    """The kinds of record of which several may follow one another. The empty path stands for the page's records."""
+
+    @property
+    def transitions(self) -> list[Transition]:
+        """Those that the examples take, the commonest first."""
+        return [transition for transition, _ in Counter(gap.transition for gap in self.gaps).most_common()]
+
+    def shortcut(self, source: int | None, target: int) -> Transition | None:
+        """The transition that a page would take if slots were missing or in another order than in the examples."""
+        if source is None:
+            return Transition(None, target)
+        old, new = self.states[source].slot[:-1], self.states[target].slot[:-1]
+        levels = 1 + next((at for at, name in enumerate(new) if old[at : at + 1] != (name,)), len(new))
+        if target == source and self.states[target].many:
+            return None
+        if target <= source:
+            for level in reversed(range(levels)):
+                if new[:level] in self.repeating:
+                    return Transition(source, target, level)
+        return None if target == source else Transition(source, target, levels)
+
+
+_Key = tuple[SlotPath, str | None, bool]
+"""What tells states apart: the slot, the attribute and whether the value is a link."""
+
+
+class _Visit(NamedTuple):
+    start: int
+    end: int
+    slot: SlotPath
+    place: Place
+    lineage: tuple[PinnedRecord, ...]
+
+    @property
+    def key(self) -> _Key:
+        return self.slot, self.place.attribute, self.place.link
+
+
+def create_skeleton(dataset: Dataset, monitor: Monitor | None = None) -> Skeleton:
+    monitor, labelled = monitor or Monitor(), dataset.labelled
+    pinned = pin(labelled)
+    shown = {
+        attribute
+        for (page, _), records in zip(labelled, pinned, strict=True)
+        for _, label, _ in _labels(records)
+        if (attribute := shown_for(page, label.chosen))
+    }
+    walks = []
+    for number, ((page, annotation), records) in enumerate(zip(labelled, pinned, strict=True)):
+        monitor.progress(number / len(labelled), f"Reading {page.name}")
+        view = TextView(page, shown)
+        walks.append((view.text, _visits(page, view, records), annotation.complete))
+    keys = _in_page_order([visits for _, visits, _ in walks])
+    numbers = {key: number for number, key in enumerate(keys)}
+    skeleton = Skeleton([], [], [[] for _ in keys], tuple(sorted(shown)), set())
+    for text, visits, complete in walks:
+        for last, following in pairwise([None, *visits, None]):
+            keeps = _shared_levels(last, following)
+            source, target = (None if visit is None else numbers[visit.key] for visit in (last, following))
+            between = Stretch(text, last.end if last else 0, following.start if following else len(text))
+            skeleton.gaps.append(Gap(between, Transition(source, target, keeps), complete or keeps > 0))
+            if last:
+                skeleton.values[numbers[last.key]].append((Stretch(text, last.start, last.end), between))
+    labels = [one for records in pinned for one in _labels(records)]
+    met = Counter(visit.slot for _, visits, _ in walks for visit in visits)
+    for key, values in zip(keys, skeleton.values, strict=True):
+        skeleton.states.append(_state(dataset, key, [value for value, _ in values], labels, met[key[0]]))
+    skeleton.repeating = {
+        slot[:level]
+        for slot, _, lineage in labels
+        for level in range(1, len(slot))
+        if len(lineage[level - 1].nested[slot[level - 1]]) > 1
+    }
+    if any(len(records) > 1 for records in pinned) or not any(annotation.complete for _, annotation in labelled):
+        skeleton.repeating.add(())
+    return skeleton
+
+
+_Labelled = tuple[SlotPath, Label, tuple[PinnedRecord, ...]]
+
+
+def _labels(
+    records: list[PinnedRecord], prefix: SlotPath = (), above: tuple[PinnedRecord, ...] = ()
+) -> Iterator[_Labelled]:
+    for record in records:
+        for slot, labels in record.labels.items():
+            for label in labels:
+                yield (*prefix, slot), label, (*above, record)
+        for slot, nested in record.nested.items():
+            yield from _labels(nested, (*prefix, slot), (*above, record))
+
+
+def _visits(page: Page, view: TextView, records: list[PinnedRecord]) -> list[_Visit]:
+    """A transducer reads each character once, so a value that overlaps another goes to its next place, if any."""
+    visits: list[_Visit] = []
+    seen = set()
+    for slot, label, lineage in _labels(records):
+        if (slot, label.chosen) in seen and label is lineage[-1].labels[slot[-1]][0]:
+            continue
+        seen.add((slot, label.chosen))
+        for place in _nearby(label):
+            if span := view.span(page, place):
+                at = bisect_left(visits, span[1], key=lambda visit: visit.start)
+                if not at or visits[at - 1].end <= span[0]:
+                    insort(visits, _Visit(*span, slot, place, lineage), key=lambda visit: visit.start)
+                    break
+    return visits
+
+
+def _nearby(label: Label) -> Iterator[Place]:
+    yield label.chosen
+    others = [place for place in label.places if place.attribute == label.chosen.attribute]
+    yield from sorted(others, key=lambda place: abs(place.first - label.chosen.first))[:3]
+
+
+def _in_page_order(walks: list[list[_Visit]]) -> list[_Key]:
+    """The states, ordered as the fullest records have them."""
+    records: dict[PinnedRecord, dict[_Key, None]] = {}
+    for visits in walks:
+        for visit in visits:
+            records.setdefault(visit.lineage[0], {})[visit.key] = None
+    order: list[_Key] = []
+    for keys in sorted(records.values(), key=len, reverse=True):
+        at = 0
+        for key in keys:
+            if key not in order:
+                order.insert(at, key)
+            at = order.index(key) + 1
+    return order
+
+
+def _shared_levels(last: _Visit | None, following: _Visit | None) -> int:
+    if last is None or following is None:
+        return 0
+    return sum(ours is theirs for ours, theirs in zip(last.lineage, following.lineage, strict=False))
+
+
+def _state(dataset: Dataset, key: _Key, values: list[Stretch], labels: list[_Labelled], visits: int) -> State:
+    slot, attribute, link = key
+    tags = {name for text, start, end in values for name in _TAG_NAME.findall(text, start, end)}
+    own = [(label, lineage[-1]) for path, label, lineage in labels if path == slot]
+    many = any(len(record.labels[slot[-1]]) > 1 for _, record in own)
+    declared = dict(dataset.ontology.root.attributes())[slot].many
+    peers = {lineage[-1] for path, _, lineage in labels if path[:-1] == slot[:-1]}
+    shared = not many and len(own) == len(peers) and visits <= 0.8 * len(own)
+    return State(
+        slot,
+        attribute=attribute,
+        link=link,
+        tags=() if attribute else tuple(sorted(tags | (_INLINE if tags else _EMPHASIS))),
+        many=many if declared is None else declared,
+        shared=shared,
+    )

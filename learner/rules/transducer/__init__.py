@@ -1,0 +1,1 @@
+"""Rules that are finite-state transducers over a page's text view."""

@@ -1,0 +1,87 @@
+"""A transition's condition, and how to look for it in time linear in the page.
+
+RE2 makes one search linear. A run makes many, so three more things are needed: a search reads a bounded window, what
+it found is remembered until the run has passed it, and the number of searches is bounded by the page's length.
+"""
+
+from functools import cached_property
+from typing import Any
+
+import re2
+from msgspec import Struct
+
+from learner.errors import RollerError
+
+REACH = 8192
+"""A match of up to this many bytes is always found. A longer one may not be."""
+MAX_PATTERN = 8000
+_SPARE_SEARCHES = 20_000
+_SEARCHES_PER_BYTE = 2
+
+
+def _compiled(pattern: str) -> Any:
+    options = re2.Options()
+    options.log_errors = False
+    options.max_mem = 2 << 20
+    try:
+        return re2.compile(pattern.encode(), options)
+    except (re2.error, UnicodeError) as error:
+        cause = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error
+        raise ValueError(f"{pattern[:80]!r} is not a regular expression that RE2 runs: {cause}") from error
+
+
+class Condition(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, dict=True):
+    """Holds at a point of the text view if `left` matches up to there and `right` from there on."""
+
+    left: str = ""
+    right: str = ""
+    adjacent: bool = False
+    """Whether `left` must begin just where the last transition was taken. It never begins earlier."""
+
+    def __post_init__(self) -> None:
+        if len(self.left) + len(self.right) > MAX_PATTERN:
+            raise ValueError(f"a condition may have at most {MAX_PATTERN} characters")
+        if self.expression.groups != 1 or any(_compiled(side).groups for side in (self.left, self.right)):
+            raise ValueError("a condition may have no capturing group; write (?:...)")
+
+    @cached_property
+    def expression(self) -> Any:
+        return _compiled(f"(?:{self.left})()(?:{self.right})")
+
+    def find(self, text: bytes, start: int = 0) -> tuple[int, int] | None:
+        """Where the first match from `start` on begins, and the point at which the condition then holds."""
+        if self.adjacent:
+            match = self.expression.match(text, start, start + REACH)
+            return (start, match.start(1)) if match else None
+        while True:
+            end = start + 2 * REACH
+            match = self.expression.search(text, start, end)
+            if match and (match.start() < start + REACH or end >= len(text)):
+                return match.start(), match.start(1)
+            if end >= len(text):
+                return None
+            start += REACH
+
+    def __str__(self) -> str:
+        sides = [
+            f"{word} /{pattern}/" for word, pattern in (("after", self.left), ("before", self.right)) if pattern
+        ] or ["anywhere"]
+        return " and ".join(sides) + (", skipping nothing" if self.adjacent else "")
+
+
+class Scanner:
+    """Finds conditions in one text, from positions that never go back."""
+
+    def __init__(self, text: bytes, name: str) -> None:
+        self._text, self._name = text, name
+        self._found: dict[Condition, tuple[int, int] | None] = {}
+        self._allowance = _SPARE_SEARCHES + _SEARCHES_PER_BYTE * len(text)
+
+    def point(self, condition: Condition, start: int) -> int | None:
+        found = self._found.get(condition, (-1, -1))
+        if condition.adjacent or (found and found[0] < start):
+            self._allowance -= 1
+            if self._allowance < 0:
+                raise RollerError(f"{self._name}: the rule was stopped, as its conditions match almost everywhere")
+            found = self._found[condition] = condition.find(self._text, start)
+        return found[1] if found else None
