@@ -54,7 +54,7 @@ def _pages_of(location: str, sources: Sources, folder: Path, *, labelled: bool) 
 
 
 def _read_ontology(path: Path, implied: Ontology, warn: Callable[[str], None]) -> Ontology:
-    from learner.dataset.owl import choose_root, read_ontology, read_vocabulary
+    from learner.dataset.owl import choose_root, read_vocabulary
 
     try:
         body = path.read_bytes()
@@ -63,4 +63,8 @@ def _read_ontology(path: Path, implied: Ontology, warn: Callable[[str], None]) -
     vocabulary = read_vocabulary(body, str(path))
     for warning in vocabulary.warnings:
         warn(warning)
-    return read_ontology(body, str(path), choose_root(vocabulary, [slot.name for slot in implied.root.slots]))
+    root = choose_root(vocabulary, [slot.name for slot in implied.root.slots]) or vocabulary.suggested_root()
+    if root is None:
+        slots = ", ".join(slot.name for slot in implied.root.slots)
+        raise RollerError(f"{path}: no single class has the examples' slots ({slots})")
+    return vocabulary.ontology(root, [name for slot, _ in implied.root.attributes() for name in slot])

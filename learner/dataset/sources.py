@@ -35,7 +35,9 @@ class Sources(ExitStack):
         from learner.utilities.guard import Guard
         from learner.utilities.loader import Loader
 
-        return self.enter_context(Loader(Guard().trusting(filter(is_url, self._locations)), render=self._render))
+        return self.enter_context(
+            Loader(Guard().trusting(filter(is_url, self._locations)), render=self._render, resources=False)
+        )
 
     def read(self, location: str, folder: Path | None = None) -> Iterator[Page | Unreadable]:
         if is_url(location):

@@ -11,7 +11,8 @@ from learner.dataset.text import TEXT
 from learner.rules.profile import Build, Landmark, Profile
 
 LANDMARKS = 12
-_BUILD_NAMES = 6
+_BUILD_NAMES = 8
+_BUILD_REACH = 6
 _WORDS = re.compile(r"[^\W\d_]+(?: [^\W\d_]+){0,2}")
 
 
@@ -19,14 +20,25 @@ def class_names(outline: Outline, node: int) -> list[str]:
     return (outline.nodes[node].attrs.get("class") or "").split() if outline.tags[node] != TEXT else []
 
 
-def learn_build(pages: Sequence[Page]) -> Build:
-    """The commonest names that all pages have. Only long ones, as a new build may use "row" too."""
-    counts = [
-        Counter(name for element in page.tree.css("[class]") for name in (element.attrs.get("class") or "").split())
-        for page in pages
-    ]
-    shared = [name for name in counts[0] if all(name in count for count in counts)]
-    return Build(tuple(sorted(shared, key=lambda name: (len(name) < 7, -counts[0][name], name))[:_BUILD_NAMES]))
+def learn_build(pages: Sequence[tuple[Page, list[PinnedRecord]]]) -> Build:
+    """Class names that all the pages have on or near their values. Short ones, like "row", may outlive a build."""
+    found: list[dict[str, None]] = []
+    for page, records in pages:
+        outline, steps = outline_of(page), dict[str, None]()
+        for node in (label.chosen.first for record in records[:3] for _, label in record.walk()):
+            for up in range(min(outline.depths[node], _BUILD_REACH)):
+                steps.update(dict.fromkeys(class_names(outline, outline.above(node, outline.depths[node] - up))))
+        found.append(steps)
+    names = [name for name in found[0] if all(name in steps for steps in found)]
+    if len(names) < 2:  # one name may be gone because its slot is absent
+        counts = [Counter(_all_class_names(page)) for page, _ in pages]
+        names += [name for name, _ in counts[0].most_common() if all(name in count for count in counts)]
+    names = sorted(dict.fromkeys(names), key=lambda name: (len(name) < 5, name not in found[0]))
+    return Build(tuple(names[:_BUILD_NAMES]))
+
+
+def _all_class_names(page: Page) -> Iterator[str]:
+    return (name for element in page.tree.css("[class]") for name in (element.attrs.get("class") or "").split())
 
 
 def learn_profile(pages: Sequence[tuple[Page, list[PinnedRecord]]]) -> Profile:
@@ -41,7 +53,7 @@ def learn_profile(pages: Sequence[tuple[Page, list[PinnedRecord]]]) -> Profile:
     landmarks = [mark for mark in shared if chosen.get((mark.tags, mark.text)) == mark][:LANDMARKS]
     slots = [dict.fromkeys(path[0] for record in records for path, _ in record.walk()) for _, records in pages]
     usual = tuple(slot for slot in slots[0] if all(slot in one for one in slots))
-    return Profile(tuple(landmarks), learn_build([page for page, _ in pages]), usual)
+    return Profile(tuple(landmarks), learn_build(pages), usual)
 
 
 def _landmarks(outline: Outline, records: list[PinnedRecord]) -> dict[Landmark, int]:

@@ -27,7 +27,7 @@ class Landmark(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
 
 
 class Build(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
-    """Class names from all over the example pages. When all are gone, the site has been rebuilt."""
+    """Class names around the values of the example pages. When all are gone, the site has been rebuilt."""
 
     names: tuple[str, ...] = ()
 

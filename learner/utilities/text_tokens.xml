@@ -4,12 +4,13 @@
   <class name="number" pattern="(?&lt;!\d)(?&lt;!\d[.,])\d++(?:[.,]\d++)*+">
     <class name="integer" pattern="(?&lt;!\d)(?&lt;!\d[.,])\d++(?![.,]\d)"/>
   </class>
-  <!-- Scripts that put no space between words are read a character at a time. -->
-  <class name="ideograph" pattern="[\u0e00-\u0e7f\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff]"/>
-  <class name="word" pattern="(?&lt;![^\W\d_\u0e00-\u0e7f\u3041-\u9fff])[^\W\d_\u0e00-\u0e7f\u3041-\u9fff]++">
-    <class name="capitalised" pattern="(?&lt;![^\W\d_\u0e00-\u0e7f\u3041-\u9fff])[A-ZÀ-ÖØ-ÞĆČĐŁŚŠŞŹŻŽΑ-ΩЀ-Я][^\W\d_\u0e00-\u0e7f\u3041-\u9fff]*+"/>
+  <!-- Latin, Greek, Cyrillic, Armenian, Hebrew and Arabic. -->
+  <class name="word" pattern="(?&lt;![A-Za-zÀ-ÖØ-öø-\u060b\u0620-\u065f\u0670-\u06d3\u1e00-\u1eff])[A-Za-zÀ-ÖØ-öø-\u060b\u0620-\u065f\u0670-\u06d3\u1e00-\u1eff]++">
+    <class name="capitalised" pattern="(?&lt;![A-Za-zÀ-ÖØ-öø-\u060b\u0620-\u065f\u0670-\u06d3\u1e00-\u1eff])[A-ZÀ-ÖØ-ÞĆČĐŁŚŠŞŹŻŽΑ-ΩЀ-Я][A-Za-zÀ-ÖØ-öø-\u060b\u0620-\u065f\u0670-\u06d3\u1e00-\u1eff]*+"/>
   </class>
-  <class name="symbol" pattern="[^\w\s]|[_\u3100-\u33ff]">
+  <!-- Other scripts, many of which put no space between words, are read a letter at a time. -->
+  <class name="letter" pattern="[^\W\d_A-Za-zÀ-ÖØ-öø-\u060b\u0620-\u065f\u0670-\u06d3\u1e00-\u1eff]"/>
+  <class name="symbol" pattern="[^\w\s]|_">
     <class name="currency" pattern="[$¢-¥\u20a0-\u20c0＄￡￥]"/>
   </class>
 </tokens>

@@ -1,0 +1,66 @@
+"""The default learner's features. A feature gives the texts that hold of a node; a condition asks for one of them."""
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Literal
+
+from selectolax.lexbor import LexborNode
+
+from learner.features import css, markup, nearby_text, tables
+from learner.features.nearby_text import label_key
+from learner.features.reading import Reading
+
+Evidence = Literal["name", "markup", "structure", "label", "content"]
+"""What a feature rests on. Names, which are classes and ids, are what a new build of a site changes first."""
+
+
+@dataclass(frozen=True)
+class Feature:
+    values: Callable[[LexborNode, Reading], Collection[str]]
+    evidence: Evidence
+    selector: Callable[[str], str] | None = None
+    """The CSS that matches at least the elements with a value, so that the parser's own engine can do the search."""
+    exact: bool = True
+    """Whether that CSS matches no others."""
+    key: Callable[[str], str] | None = None
+    """Values count as the same if their keys are."""
+
+
+def _attribute_selector(value: str) -> str:
+    name, equals, text = value.partition("=")
+    return f"[{css.name(name)}={css.string(text)}]" if equals else f"[{css.name(name)}]"
+
+
+def _position_selector(value: str) -> str:
+    if not re.fullmatch(r"-?[1-9][0-9]{0,5}", value):
+        return ":not(*)"
+    if value in ("1", "-1"):
+        return ":first-of-type" if value == "1" else ":last-of-type"
+    return f":nth-last-of-type({value[1:]})" if value.startswith("-") else f":nth-of-type({value})"
+
+
+FEATURES = {
+    "tag": Feature(markup.tag, "structure", css.tag),
+    "position": Feature(markup.position, "structure", _position_selector),
+    "record": Feature(markup.record, "structure"),
+    "class": Feature(markup.classes, "name", lambda value: f".{css.name(value)}"),
+    "id": Feature(markup.identifier, "name", lambda value: f"[id={css.string(value)}]"),
+    "id stem": Feature(markup.identifier_stem, "name", lambda value: f"[id^={css.string(value)}]", exact=False),
+    "attribute": Feature(markup.attributes, "markup", _attribute_selector),
+    "link": Feature(
+        markup.link_parts,
+        "markup",
+        lambda value: f":is([href*={css.string(value)}], [src*={css.string(value)}])",
+        exact=False,
+    ),
+    "text": Feature(markup.own_text, "label", lambda value: f":lexbor-contains({css.string(value)})", exact=False),
+    "after": Feature(nearby_text.after, "label", key=label_key),
+    "listed after": Feature(nearby_text.listed_after, "label", key=label_key),
+    "before": Feature(nearby_text.before, "label", key=label_key),
+    "heading": Feature(nearby_text.heading, "label", key=label_key),
+    "begins": Feature(nearby_text.begins, "label", key=label_key),
+    "column": Feature(tables.column, "label", key=str.lower),
+    "word": Feature(nearby_text.words, "content", key=label_key),
+    "shape": Feature(nearby_text.shape, "content"),
+}

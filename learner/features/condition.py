@@ -1,0 +1,85 @@
+"""A test on a node or on one of its neighbours."""
+
+from collections.abc import Callable
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+from selectolax.lexbor import LexborNode
+
+from learner.features.catalogue import FEATURES
+from learner.features.reading import Reading
+
+Relation = Literal["self", "ancestor", "descendant", "previous", "next"]
+Check = Callable[[LexborNode, Reading], bool]
+
+
+class Condition(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, order=True):
+    """Go `up` so many parents, follow the relation, and ask whether a node there has the feature with that value."""
+
+    feature: str
+    value: str = ""
+    up: Annotated[int, Meta(ge=0, le=30)] = 0
+    relation: Relation = "self"
+    negated: bool = False
+
+    def __post_init__(self) -> None:
+        if self.feature not in FEATURES:
+            raise ValueError(f"there is no feature {self.feature!r}")
+        if self.relation == "descendant" and FEATURES[self.feature].selector is None:
+            raise ValueError(f"feature {self.feature!r} cannot be asked of descendants")
+
+    @property
+    def on_name(self) -> bool:
+        return FEATURES[self.feature].evidence == "name"
+
+    def check(self) -> Check:
+        related, up, negated = _related(self, _having(self)), self.up, self.negated
+        if not up and not negated:
+            return related
+
+        def check(node: LexborNode, reading: Reading) -> bool:
+            for _ in range(up):
+                parent = node.parent
+                if parent is None:
+                    return negated
+                node = parent
+            return related(node, reading) != negated
+
+        return check
+
+
+def _having(condition: Condition) -> Check:
+    feature, value = FEATURES[condition.feature], condition.value
+    values, key = feature.values, feature.key
+    if key is None:
+        return lambda node, reading: value in values(node, reading)
+    wanted = key(value)
+    return lambda node, reading: wanted in map(key, values(node, reading))
+
+
+def _related(condition: Condition, having: Check) -> Check:
+    def ancestor(node: LexborNode, reading: Reading) -> bool:
+        at = node.parent
+        while at is not None and at.is_element_node:
+            if having(at, reading):
+                return True
+            at = at.parent
+        return False
+
+    def sibling(node: LexborNode, reading: Reading) -> bool:
+        at = element_beside(node, forward=condition.relation == "next")
+        return at is not None and having(at, reading)
+
+    if condition.relation == "descendant":
+        selector = FEATURES[condition.feature].selector
+        assert selector is not None
+        query = selector(condition.value)
+        return lambda node, reading: any(one.mem_id != node.mem_id and having(one, reading) for one in node.css(query))
+    return {"self": having, "ancestor": ancestor}.get(condition.relation, sibling)
+
+
+def element_beside(node: LexborNode, *, forward: bool) -> LexborNode | None:
+    at = node.next if forward else node.prev
+    while at is not None and not at.is_element_node:
+        at = at.next if forward else at.prev
+    return at

@@ -1,0 +1,75 @@
+"""What a node's tag, attributes and place among its siblings say."""
+
+import re
+from collections.abc import Collection
+
+from selectolax.lexbor import LexborNode
+
+from learner.dataset.outline import ALIKE
+from learner.dataset.text import TEXT
+from learner.features.reading import Reading
+
+_OWN_FEATURES = frozenset({"class", "id", "href", "src", "srcset", "d"})
+_LINK_PART = re.compile(r"^(?:mailto|tel):|(?<!/)/[A-Za-z][\w.-]{0,24}(?=[/?])|[?&][A-Za-z_]\w{0,15}=", re.ASCII)
+_ID_STEM = re.compile(r"\D{3,}(?=\d)")
+
+
+def tag(node: LexborNode, _: Reading) -> Collection[str]:
+    name = node.tag or ""
+    return (ALIKE.get(name, name),)
+
+
+def classes(node: LexborNode, _: Reading) -> Collection[str]:
+    return (node.attributes.get("class") or "").split()
+
+
+def identifier(node: LexborNode, _: Reading) -> Collection[str]:
+    name = node.attributes.get("id")
+    return (name,) if name else ()
+
+
+def identifier_stem(node: LexborNode, _: Reading) -> Collection[str]:
+    """The "post-" of "post-1234"."""
+    stem = _ID_STEM.match(node.attributes.get("id") or "")
+    return (stem[0],) if stem else ()
+
+
+def attributes(node: LexborNode, _: Reading) -> Collection[str]:
+    """Each attribute as "name" and, if its value is short, as "name=value"."""
+    found = []
+    for name, value in node.attributes.items():
+        if "=" not in name and name not in ("class", "id"):
+            found.append(name)
+            if value and len(value) <= 60 and name not in _OWN_FEATURES:
+                found.append(f"{name}={value}")
+    return found
+
+
+def link_parts(node: LexborNode, _: Reading) -> Collection[str]:
+    """Folders and query keys in the node's link: the "/author" of "/author/12"."""
+    found = node.attributes
+    return _LINK_PART.findall((found.get("href") or found.get("src") or "")[:200])[:6]
+
+
+def position(node: LexborNode, reading: Reading) -> Collection[str]:
+    """The node's place among the siblings with its tag: "1" is the first and "-1" the last."""
+    memo = reading.memos["position"]
+    if node.mem_id not in memo and node.parent is not None:
+        kin: dict[str | None, list[int]] = {}
+        for sibling in node.parent.iter(include_text=True):
+            if sibling.tag != TEXT or (sibling.text_content or "").strip():
+                kin.setdefault(sibling.tag, []).append(sibling.mem_id)
+        for ids in kin.values():
+            memo.update((one, (str(at + 1), str(at - len(ids)))) for at, one in enumerate(ids))
+    places: Collection[str] = memo.get(node.mem_id, ())
+    return places
+
+
+def own_text(node: LexborNode, _: Reading) -> Collection[str]:
+    """Short texts that stand right in the element, such as "Sponsored"."""
+    texts = ((child.text_content or "").strip() for child in node.iter(include_text=True))
+    return [text for text in texts if 2 <= len(text) <= 30]
+
+
+def record(node: LexborNode, reading: Reading) -> Collection[str]:
+    return ("",) if node.mem_id in reading.records else ()

@@ -1,0 +1,167 @@
+"""The texts in and around a node that may be the template's: labels, headings, units."""
+
+import re
+from functools import lru_cache
+
+from selectolax.lexbor import LexborNode
+
+from learner.dataset.text import TEXT, UNSEEN, reader_text
+from learner.features.reading import Reading
+
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+ELLIPSIS = "…"
+_REACH = 40
+"""Nodes looked at in search of a neighbouring text."""
+_LABEL_LENGTH = 50
+_SUBSTANCE = re.compile(r"[^\W_]")
+_CONNECTIVE = re.compile(r"\W*(?:(?:and|et|und|y|e|и|or)\W*|\([^()]*\)\W*)?")
+_NOISE = re.compile(r"^[^\w…]+|(?:\(s\)|(?<=\w\w\w)s)?\W*$")
+_DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
+_TOKEN = re.compile(r"[\u3041-\u9fff]{1,2}|[^\W\d_]+|[^\w\s]")
+_COLON = re.compile(r"[^:：]{1,40}[:：]")
+
+
+@lru_cache(maxsize=4096)
+def label_key(text: str) -> str:
+    """What two labels must share to be the same: "Genres:" is "genre", and "Reviews (12)" is "Reviews (3)"."""
+    return _NOISE.sub("", _DIGITS.sub("0", text.lower())) or text
+
+
+def is_label(text: str) -> bool:
+    return text.endswith((":", "："))
+
+
+def neighbouring_text(node: LexborNode, *, forward: bool) -> LexborNode | None:
+    """The nearest text node with a letter or a digit that lies wholly before, or after, the node."""
+    at: LexborNode | None = node
+    entering = False
+    for _ in range(_REACH):
+        assert at is not None
+        inner = (at.first_child if forward else at.last_child) if entering and at.tag not in UNSEEN else None
+        beside = inner or (at.next if forward else at.prev)
+        entering = beside is not None
+        at = beside or at.parent
+        if at is None or at.tag == "body":
+            break
+        if entering and (text := at.text_content) and _SUBSTANCE.search(text):
+            return at
+    return None
+
+
+def edge_text(node: LexborNode, *, first: bool) -> str:
+    """The first or the last text in the node that is not blank."""
+    at, depth = node, 0
+    for _ in range(_REACH):
+        if (text := at.text_content) and not text.isspace():
+            return " ".join(text.split())
+        step = None if at.tag in UNSEEN else at.first_child if first else at.last_child
+        depth += step is not None
+        while step is None:
+            if not depth:
+                return ""
+            step = at.next if first else at.prev
+            if step is None:
+                assert at.parent is not None
+                at, depth = at.parent, depth - 1
+        at = step
+    return ""
+
+
+def _label_forms(text_node: LexborNode | None) -> tuple[str, ...]:
+    """A text as a label for what follows it: all of it, and its last word."""
+    words = (text_node.text_content or "").split() if text_node else []
+    if not words:
+        return ()
+    whole = " ".join(words[-_LABEL_LENGTH:])
+    last = (ELLIPSIS + words[-1][-_LABEL_LENGTH:],) if len(words) > 1 else ()
+    return (whole, *last) if len(whole) <= _LABEL_LENGTH else last
+
+
+def after(node: LexborNode, reading: Reading) -> tuple[str, ...]:
+    memo = reading.memos["after"]
+    forms: tuple[str, ...] | None = memo.get(node.mem_id)
+    if forms is None:
+        forms = memo[node.mem_id] = _label_forms(neighbouring_text(node, forward=False))
+    return forms
+
+
+def listed_after(node: LexborNode, reading: Reading) -> tuple[str, ...]:
+    """The text before the run of like siblings that the node is in: "Tags:" for each of "Tags: oak, gift and steel"."""
+    return after(first_of_run(node, reading), reading)
+
+
+def first_of_run(node: LexborNode, reading: Reading) -> LexborNode:
+    memo, tag, first = reading.memos["first of run"], node.tag, node
+    name = None if tag == TEXT else node.attrs.get("class")
+    sibling = node.prev
+    while sibling is not None:
+        text = sibling.text_content
+        if sibling.tag == tag and (sibling.attrs.get("class") == name if text is None else not text.isspace()):
+            if is_label(edge_text(sibling, first=False)):
+                break
+            first = memo.get(sibling.mem_id, sibling)
+            if sibling.mem_id in memo:
+                break
+        elif not _CONNECTIVE.fullmatch((edge_text(sibling, first=False) if text is None else text)[:80]):
+            break
+        sibling = sibling.prev
+    memo[node.mem_id] = first
+    return first
+
+
+def before(node: LexborNode, _: Reading) -> tuple[str, ...]:
+    following = neighbouring_text(node, forward=True)
+    text = " ".join((following.text_content or "").split()) if following else ""
+    return (text,) if 0 < len(text) <= _LABEL_LENGTH else ()
+
+
+def heading(node: LexborNode, reading: Reading) -> tuple[str, ...]:
+    """The nearest heading among the earlier siblings of the node and of its ancestors."""
+    memo, passed = reading.memos["heading"], []
+    found: tuple[str, ...] = ()
+    at: LexborNode | None = node
+    while at is not None:
+        if at.mem_id in memo:
+            found = memo[at.mem_id]
+            break
+        passed.append(at.mem_id)
+        sibling = at.prev
+        if sibling is not None and sibling.tag in HEADINGS:
+            text = reader_text(sibling)
+            found = (text,) if 0 < len(text) <= _LABEL_LENGTH else ()
+            break
+        at = sibling or at.parent
+    memo.update(dict.fromkeys(passed, found))
+    return found
+
+
+def begins(node: LexborNode, _: Reading) -> tuple[str, ...]:
+    """What the node's text opens with: up to a colon, its first word or sign, and all of its first text node."""
+    text = edge_text(node, first=True)
+    forms = [match[0] for match in (_COLON.match(text),) if match]
+    if 0 < len(text) <= _LABEL_LENGTH:
+        forms.append(text)
+    if token := _TOKEN.match(text):
+        forms.append(token[0] + ELLIPSIS * 2)
+    return tuple(forms)
+
+
+def words(node: LexborNode, _: Reading) -> tuple[str, ...]:
+    """The words and signs at both ends of the node's text."""
+    first, last = edge_text(node, first=True), edge_text(node, first=False)
+    return tuple(dict.fromkeys(_TOKEN.findall(first[:80])[:8] + _TOKEN.findall(last[-40:])[-3:]))
+
+
+def shape(node: LexborNode, _: Reading) -> tuple[str, ...]:
+    text = edge_text(node, first=True)
+    digits = sum(map(len, _DIGITS.findall(text[:60])))
+    if not digits:
+        kind = "words" if _SUBSTANCE.search(text) else "nothing"
+    else:
+        kind = "a number" if 3 * digits >= len(text[:60]) else "words and numbers"
+    return (
+        kind,
+        "a long text" if len(text) > 70 else "a short text",
+        *(("digits",) if digits else ()),
+        *(("letters",) if kind.startswith("words") else ()),
+    )

@@ -1,0 +1,196 @@
+"""XPath and CSS that stand for a rule in Scrapy, kept only where they give the rule's values on every example.
+
+Scrapy parses with lxml, whose tree is not always a browser's, so they are tried on that tree.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from cssselect import HTMLTranslator, SelectorError
+from lxml import etree
+from msgspec.structs import replace
+
+from learner.dataset.page import Page
+from learner.dataset.record import Record
+from learner.features import css
+from learner.features.condition import Condition
+from learner.features.nearby_text import ELLIPSIS
+from learner.rules.slots.level import Level
+from learner.rules.slots.rule import SlotsRule
+from learner.rules.slots.selector import INLINE, TEXT_NODE, Selector
+from learner.rules.slots.slot_rule import SlotRule, Way
+from learner.rules.slots.source import IMAGE_ATTRIBUTES
+
+_NAME = re.compile(r"[A-Za-z][\w-]*", re.ASCII)
+_SUBSTANCE = "text()[normalize-space(translate(., ':,|/', ''))]"
+_AXES = {
+    "ancestor": "ancestor::*",
+    "descendant": "descendant::*",
+    "previous": "preceding-sibling::*[1]",
+    "next": "following-sibling::*[1]",
+}
+
+
+class Query(NamedTuple):
+    shown: str
+    xpath: str
+
+
+Scope = tuple[Any, list[Record]]
+"""An lxml element, and the records that the rule finds in it."""
+
+
+def with_selectors(rule: SlotsRule, pages: Sequence[Page]) -> SlotsRule:
+    """Selectors of slots and of nested records are relative to their record's."""
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
+    roots = (etree.fromstring(page.html.encode(errors="replace"), parser) for page in pages)
+    scopes = [(root, rule.extract(page)) for root, page in zip(roots, pages, strict=True) if root is not None]
+    return replace(rule, top=_level(rule.top, scopes, "//"))
+
+
+def _level(level: Level, scopes: list[Scope], start: str) -> Level:
+    boundary, records = level.records, [(root, found[0] if found else Record()) for root, found in scopes]
+    if boundary:
+        queries = _queries(boundary.first, start, "")
+        working = {
+            kind: query
+            for kind, query in queries.items()
+            if all(len(_run(query, root) or ()) == len(found) for root, found in scopes)
+        }
+        if not working:
+            return level
+        query, start = next(iter(working.values())), ".//"
+        working = {k: q for k, q in working.items() if all(_run(q, root) == _run(query, root) for root, _ in scopes)}
+        records = [pair for root, found in scopes for pair in zip(_run(query, root) or (), found, strict=True)]
+        boundary = replace(boundary, **{kind: query.shown for kind, query in working.items()})
+    slots = tuple(_slot(rule, records, start) for rule in level.slots)
+    if boundary and level.slots and not any(rule.xpath or rule.css for rule in slots):
+        return level  # only their values show that the records are the right ones
+    nested = {
+        slot: _level(inner, [(root, record.nested.get(slot, [])) for root, record in records], start)
+        for slot, inner in level.nested.items()
+    }
+    return Level(boundary, slots, nested)
+
+
+def _slot(rule: SlotRule, records: list[tuple[Any, Record]], start: str) -> SlotRule:
+    if any(way.cut or way.placement != "inside" or way.source != rule.first[0].source for way in rule.first):
+        return rule
+    wanted = [[value.source[3] for value in record.values.get(rule.slot, [])] for _, record in records]
+    verified: dict[str, str] = {}
+    for kind, query in _value_queries(rule.first, start):
+        if kind not in verified and all(
+            _texts(query, root) == texts for (root, _), texts in zip(records, wanted, strict=True)
+        ):
+            verified[kind] = query.shown
+    return replace(rule, **verified)
+
+
+def _value_queries(ways: Sequence[Way], start: str) -> Iterator[tuple[str, Query]]:
+    source, selectors = ways[0].source, [way.selector for way in ways]
+    if source.kind in ("attribute", "image"):
+        for name in filter(_NAME.fullmatch, IMAGE_ATTRIBUTES if source.kind == "image" else [source.name]):
+            yield from _queries(selectors, start, f"/@{name}", f"::attr({name})").items()
+    elif source.kind != "json" and selectors[0].tag == TEXT_NODE:
+        yield from _queries(selectors, start, "").items()
+    elif source.kind == "text":
+        yield from _queries(selectors, start, "/text()", "::text").items()
+        yield from _queries(selectors, start, "/text()", "::text", several=True).items()
+        if whole := _queries(selectors, start, "").get("xpath"):
+            yield "xpath", Query(*[f"normalize-space({whole.xpath})"] * 2)
+
+
+def _queries(
+    selectors: Sequence[Selector], start: str, step: str, pseudo: str = "", *, several: bool = False
+) -> dict[str, Query]:
+    queries = {}
+    if all(paths := [_xpath(selector, several) for selector in selectors]):
+        queries["xpath"] = Query(*[" | ".join(f"{start}{path}{step}" for path in paths)] * 2)
+    if all(not selector.query[1] and selector.tag not in (TEXT_NODE, INLINE) for selector in selectors):
+        plain = [re.sub(r":is\((\w+), \w+\)", r"\1", selector.query[0]).replace("*.", ".") for selector in selectors]
+        try:
+            path = " | ".join(HTMLTranslator().css_to_xpath(one) + step for one in plain)
+        except SelectorError:
+            return queries
+        queries["css"] = Query(", ".join(one + pseudo for one in plain), path)
+    return queries
+
+
+def _run(query: Query, root: Any) -> Any:
+    try:
+        return root.xpath(query.xpath)
+    except (etree.XPathError, ValueError):
+        return None
+
+
+def _texts(query: Query, root: Any) -> list[str] | None:
+    found = _run(query, root)
+    if found is None:
+        return None
+    return [text for one in ([found] if isinstance(found, str) else found) if (text := " ".join(one.split()))]
+
+
+def _xpath(selector: Selector, several: bool) -> str | None:
+    # lxml makes up no `tbody`, and a relative path is inside the record already.
+    needed = (
+        one for one in selector.conditions if one.feature != "record" and (one.feature, one.value) != ("tag", "tbody")
+    )
+    predicates = [_predicate(condition, several) for condition in needed]
+    if selector.tag == TEXT_NODE:
+        node = "text()[normalize-space()]"
+    elif _NAME.fullmatch(selector.tag):
+        node = selector.tag if len(css.spellings(selector.tag)) == 1 else f"*[{_is(selector.tag)}]"
+    else:
+        return None
+    # A place among siblings counts only before any other predicate has thinned them.
+    ordered = sorted(filter(None, predicates), key=lambda one: not re.fullmatch(r"\d+|last\(\).*", one))
+    return node + "".join(f"[{one}]" for one in ordered) if all(predicates) else None
+
+
+def _is(tag: str) -> str:
+    return " or ".join(f"self::{one}" for one in css.spellings(tag))
+
+
+def _predicate(condition: Condition, several: bool) -> str | None:
+    steps = ["parent::*"] * condition.up + ([_AXES[condition.relation]] if condition.relation != "self" else [])
+    if condition.feature == "position" and condition.relation == "self":
+        test: str | None = _position(int(condition.value), bare=not steps and not condition.negated)
+    else:
+        test = _test(condition, several)
+    if test and steps:
+        test = f"{'/'.join(steps)}[{test}]"
+    return f"not({test})" if test and condition.negated else test
+
+
+def _position(place: int, *, bare: bool) -> str:
+    if bare:
+        return str(place) if place > 0 else "last()" if place == -1 else f"last() - {-place - 1}"
+    return f"count({'preceding' if place > 0 else 'following'}-sibling::*) = {abs(place) - 1}"
+
+
+def _test(condition: Condition, several: bool) -> str | None:
+    feature, value = condition.feature, condition.value.strip(ELLIPSIS)
+    if "'" in value:
+        return None
+    if feature == "tag":
+        return _is(value) if _NAME.fullmatch(value) else None
+    if feature == "attribute":
+        name, _, text = value.partition("=")
+        return (f"@{name}='{text}'" if text else f"@{name}") if _NAME.fullmatch(name) else None
+    says = f"contains(., '{value}')" if ELLIPSIS in condition.value else f"normalize-space()='{value}'"
+    header = f"ancestor::table[1]//*[self::th or self::td][{says}]"
+    tests = {
+        "class": f"contains(concat(' ', normalize-space(@class), ' '), ' {value} ')",
+        "id": f"@id='{value}'",
+        "id stem": f"starts-with(@id, '{value}')",
+        "link": f"contains(@href | @src, '{value}')",
+        "text": f"text()[{says}]",
+        "after": f"preceding::{_SUBSTANCE}[1][{says}]",
+        "listed after": f"preceding-sibling::node()[{says}]" if several else f"preceding::{_SUBSTANCE}[1][{says}]",
+        "before": f"following::{_SUBSTANCE}[1][{says}]",
+        "begins": f"starts-with(normalize-space(), '{value}')",
+        "word": f"contains(., '{value}')",
+        "column": f"count(preceding-sibling::*) = count(({header})[1]/preceding-sibling::*) and {header}",
+    }
+    return tests.get(feature)

@@ -1,0 +1,194 @@
+"""The cheapest conjunction that keeps a node for every label and leaves the negative examples out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, reduce
+from itertools import islice
+from math import log2
+from operator import or_
+from typing import NamedTuple
+
+from learner.features.catalogue import FEATURES
+from learner.learners.roller.costs import ANCHOR, TELLING_TAGS, Costs
+from learner.learners.roller.description import Literal, Witness
+from learner.learners.roller.table import Table, bits
+from learner.rules.slots.selector import Selector
+
+_BEAM = 8
+_MAX_CONDITIONS = 6
+_HINTS = 8
+_UNANCHORED = 0.6
+_CHEAPEST = 0.2
+
+
+@dataclass
+class Goal:
+    """What a rule should cover, as masks of a table's rows."""
+
+    labels: list[int]
+    """For each label, the rows that would give its value. One of them will do."""
+    wrong: int = 0
+    doubtful: list[tuple[int, float]] = field(default_factory=list)
+    """Rows that are probably wrong, and what it costs to cover any of them."""
+    wanted: list[int] = field(default_factory=list)
+    """For each unlabelled record, its rows: a good rule finds one there too."""
+    cost_of_none: float = 0.0
+    cost_of_several: float = 0.0
+    """What it costs to find no row, or more than one, in all the `wanted`."""
+    likely: int = 0
+    """Rows that are probably right though nobody has said so."""
+
+    @cached_property
+    def right(self) -> int:
+        return reduce(or_, self.labels)
+
+    @cached_property
+    def _sure(self) -> tuple[int, list[int]]:
+        sure = reduce(or_, (mask for mask in self.labels if mask.bit_count() == 1), 0)
+        return sure, [mask for mask in self.labels if mask.bit_count() > 1]
+
+    def keeps_labels(self, covered: int) -> bool:
+        sure, open_ = self._sure
+        return covered & sure == sure and all(covered & mask for mask in open_)
+
+    def loss(self, covered: int) -> float:
+        """The cost of what has been left out. No further condition makes it smaller."""
+        loss = 6 * (self.likely & ~covered).bit_count() / self.likely.bit_count() if self.likely else 0
+        if self.wanted:
+            loss += self.cost_of_none * sum(not covered & mask for mask in self.wanted) / len(self.wanted)
+        return loss
+
+    def excess(self, covered: int) -> float:
+        """The cost of what is covered and should not be."""
+        wrong = (covered & self.wrong).bit_count()
+        excess = 5 + 2 * log2(1 + 4 * wrong / len(self.labels)) if wrong else 0
+        # Equal texts in two places may be equal by chance.
+        excess += 1.3 * sum((covered & mask).bit_count() > 1 for mask in self._sure[1]) / len(self.labels)
+        for mask, cost in self.doubtful:
+            if count := (covered & mask).bit_count():
+                excess += cost * (1 + log2(count) / 8)
+        if self.wanted and self.cost_of_several:
+            several = sum((covered & mask).bit_count() > 1 for mask in self.wanted)
+            excess += self.cost_of_several * several / len(self.wanted)
+        return excess
+
+
+class Option(NamedTuple):
+    cost: float
+    literal: Literal
+    covered: int
+    witness: Witness
+
+    @property
+    def anchors(self) -> bool:
+        evidence = FEATURES[self.literal.feature].evidence
+        return not self.literal.negated and evidence != "structure" and self.cost < ANCHOR + 0.07 * self.literal.up
+
+
+class Found(NamedTuple):
+    cost: float
+    covered: int
+    chosen: tuple[Option, ...]
+    others: list[Option]
+
+    def selector(self, table: Table) -> Selector:
+        chosen = sorted(option.witness.condition(option.literal) for option in self.chosen)
+        return Selector(
+            table.tag, tuple(chosen), tuple(one.witness.condition(one.literal) for one in self._hints(table))
+        )
+
+    def _hints(self, table: Table) -> list[Option]:
+        """The cheapest other literals that tell something, of many kinds, and half of them good after a rebuild."""
+        hints: dict[tuple[str, int], Option] = {}
+        taken = {option.literal for option in self.chosen}
+        names = 0
+        for option in sorted(self.others, key=lambda one: one.cost + one.covered.bit_count() / len(table.rows)):
+            literal, evidence = option.literal, FEATURES[option.literal.feature].evidence
+            kind = ("label" if evidence == "label" and literal.feature != "before" else literal.feature, literal.up)
+            useful = option.covered != table.everything or literal.feature == "shape"
+            if useful and kind not in hints and literal not in taken and not literal.negated and option.cost < 2:
+                names += evidence == "name"
+                if evidence != "name" or names <= _HINTS // 2:
+                    hints[kind] = option
+        return list(hints.values())[:_HINTS]
+
+
+def search(table: Table, goal: Goal, costs: Costs, allowed: Callable[[Literal], bool], bound: float) -> Found | None:
+    """The best conjunction, if one costs less than `bound`."""
+    best = None
+    for options in _options(table, goal, costs, allowed):
+        if found := _beam_search(table, goal, options, bound):
+            best, bound = found, found.cost
+    return best
+
+
+def _options(table: Table, goal: Goal, costs: Costs, allowed: Callable[[Literal], bool]) -> list[list[Option]]:
+    """For each row that the surest label may mean, its literals that hold for all the labels."""
+    labels = sorted(goal.labels, key=int.bit_count)
+    sample = labels[1 :: max(len(labels) // 4, 1)][:4]
+    described = [[table.description(bit) for bit in islice(bits(mask), 6)] for mask in sample if mask.bit_count() <= 6]
+    seeds = []
+    for seed in islice(bits(labels[0]), 5):
+        options = [
+            Option(cost, literal, covered, witness)
+            for literal, witness in table.description(seed).items()
+            if allowed(literal)
+            and all(any(literal in one for one in label) for label in described)
+            and (cost := costs.of(literal, witness)) < 3
+            and goal.keeps_labels(covered := table.coverage(literal))
+        ]
+        seeds.append(options + _negations(table, goal, costs, allowed, options))
+    return seeds
+
+
+def _negations(
+    table: Table, goal: Goal, costs: Costs, allowed: Callable[[Literal], bool], options: list[Option]
+) -> list[Option]:
+    """What sets apart the negative examples that have all the labels' cheap literals, as an advert does."""
+    left = reduce(or_, (mask for mask, _ in goal.doubtful), goal.wrong)
+    for option in options:
+        if option.cost < 1.1 and goal.loss(option.covered) <= goal.loss(table.everything) + 0.5:
+            left &= option.covered
+    rows = list(islice(bits(left), 60))
+    negations = {}
+    own = table.description(next(bits(goal.right)))
+    for bit in rows[:: max(len(rows) // 3, 1)]:
+        for literal, witness in table.description(bit).items():
+            negated = literal._replace(negated=True)
+            if literal.up <= 3 and literal not in own and negated not in negations and allowed(negated):
+                cost = costs.of(negated, witness)
+                if cost < 2.6 and goal.keeps_labels(covered := table.coverage(negated)):
+                    negations[negated] = Option(cost, negated, covered, witness)
+    return list(negations.values())
+
+
+def _beam_search(table: Table, goal: Goal, options: list[Option], bound: float) -> Found | None:
+    cheapest: dict[tuple[int, bool], Option] = {}
+    for option in sorted(options, key=lambda one: one[:2]):
+        if option.covered != table.everything or option.anchors:
+            cheapest.setdefault((option.covered, option.anchors), option)
+    best = None
+    seen: dict[tuple[int, bool], float] = {}
+    level: list[tuple[float, int, bool, tuple[Option, ...]]] = [(0.0, table.everything, table.tag in TELLING_TAGS, ())]
+    for _ in range(_MAX_CONDITIONS + 1):
+        ranked = []
+        for cost, covered, anchored, chosen in level:
+            floor = cost + goal.loss(covered)
+            if floor >= bound or not goal.keeps_labels(covered):
+                continue
+            open_cost = goal.excess(covered) + (0 if anchored else _UNANCHORED)
+            if floor + open_cost < bound:
+                bound = floor + open_cost
+                best = Found(bound, covered, chosen, options)
+            if open_cost:
+                ranked.append((floor + open_cost / 2, floor, cost, covered, anchored, chosen))
+        level = []
+        for _, floor, cost, covered, anchored, chosen in sorted(ranked, key=lambda state: state[0])[:_BEAM]:
+            for option in cheapest.values() if floor + _CHEAPEST < bound else ():
+                if floor + option.cost >= bound:
+                    break
+                state = covered & option.covered, anchored or option.anchors
+                if state != (covered, anchored) and cost + option.cost < seen.get(state, bound):
+                    seen[state] = cost + option.cost
+                    level.append((cost + option.cost, *state, (*chosen, option)))
+    return best

@@ -1,0 +1,147 @@
+"""The nodes from which a labelled value could be read, and how."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from learner.dataset import embedded_json
+from learner.dataset.occurrences import Place, places_of, text_before
+from learner.dataset.pinning import Label, within
+from learner.dataset.record import Value
+from learner.dataset.text import TEXT, squeezed
+from learner.learners.roller.cutting import Span
+from learner.learners.roller.zones import Sheet, Zone
+from learner.rules.slots.assembly import Placement
+from learner.rules.slots.selector import INLINE, TEXT_NODE, is_inline
+from learner.rules.slots.source import IMAGE_ATTRIBUTES, Source, types_of
+
+_PLACES = 30
+_CUT = 0.7
+_AROUND = 600
+"""Characters around a value beyond which its element is not worth cutting it from."""
+_PROSE = 60
+_LINKS = re.compile(r"href|src|srcset|action|poster|content|data-.*")
+
+
+@dataclass(eq=False)
+class Target:
+    """A value that a rule has to find in a zone."""
+
+    zone: Zone
+    label: Label
+
+
+class Reach(NamedTuple):
+    node: int
+    place: Place
+    whole: bool
+    cost: float
+
+
+@dataclass
+class View:
+    tag: str
+    source: Source
+    cuts: bool
+    reaches: dict[Target, list[Reach]] = field(default_factory=lambda: defaultdict(list))
+
+    def cost(self, targets: Sequence[Target]) -> float:
+        costs = [min(reach.cost for reach in self.reaches[target]) for target in targets]
+        return sum(costs) / len(costs) + _CUT * self.cuts
+
+    def resolves(self, targets: Sequence[Target]) -> bool:
+        """Links come out absolute, unless the examples gave them as they stand."""
+        if any(reach.place.link for target in targets for reach in self.reaches[target]):
+            return True
+        absolute = all(target.label.value.text.startswith(("http://", "https://")) for target in targets)
+        return absolute and (self.source.kind == "image" or bool(_LINKS.fullmatch(self.source.name)))
+
+
+def views_of(targets: Sequence[Target], placement: Placement, *, anywhere: bool = False) -> list[View]:
+    """With `anywhere`, a value that was clicked may also be read from the other places where it stands."""
+    views: dict[tuple[str, Source, bool], View] = {}
+    for target in targets:
+        sheet, label = target.zone.sheet, target.label
+        places = label.places
+        if anywhere and label.value.locator:
+            places = sorted({*places, *places_of(sheet.page, Value(label.value.text))}, key=lambda place: place[:2])
+        places = [label.chosen] if placement == "shared" else within(places, target.zone.spans[placement])
+        for place in sorted(places, key=lambda place: (place != label.chosen, not place.whole))[:_PLACES]:
+            for tag, source, reach in _attribute_views(sheet, place) if place.attribute else _text_views(sheet, place):
+                if reach.node in target.zone.spans[placement]:
+                    reach = reach._replace(cost=reach.cost + 0.1 * (place != label.chosen))
+                    for cuts in (False, True) if reach.whole else (True,):
+                        views.setdefault((tag, source, cuts), View(tag, source, cuts)).reaches[target].append(reach)
+    return [
+        view
+        for view in views.values()
+        if not view.cuts or any(not any(reach.whole for reach in reaches) for reaches in view.reaches.values())
+    ]
+
+
+def _attribute_views(sheet: Sheet, place: Place) -> Iterator[tuple[str, Source, Reach]]:
+    node, name = sheet.outline.nodes[place.first], place.attribute or ""
+    tag = sheet.outline.tags[place.first]
+    if embedded_json.is_pointer(name):
+        trail = embedded_json.trail(embedded_json.document(node), name)
+        start = next((at for at, (container, _) in enumerate(trail) if types_of(container)), None)
+        keys = tuple(key for container, key in trail[start:] if isinstance(container, dict))
+        source = Source("json", "" if start is None else types_of(trail[start][0])[0], keys)
+        yield tag, source, Reach(place.first, place, place.whole, 1.0 if source.name else 1.8)
+        return
+    cost = 0.9 if name in ("content", "href", "src", "datetime", "title", "alt") or name.startswith("data-") else 1.3
+    cost += 0 if place.whole else 0.8
+    yield tag, Source("attribute", name), Reach(place.first, place, place.whole, cost)
+    if tag == "img" and name in IMAGE_ATTRIBUTES and Source("image").read(node)[0][0] == name:
+        yield tag, Source("image"), Reach(place.first, place, place.whole, cost - 0.2)
+
+
+def _text_views(sheet: Sheet, place: Place) -> Iterator[tuple[str, Source, Reach]]:
+    outline = sheet.outline
+    single = place.first == place.last
+    element = outline.parents[place.first] if single else outline.meeting(place.first, place.last)
+    unseen = 0.8 * (outline.veils[place.first] >= 0 or outline.tags[element] == "option")
+    fills = place.whole and _spare_text(sheet, element, place) == 0
+    at, wrappers = element, 0
+    while at > 0 and wrappers <= 3 and outline.veils[at] == outline.veils[place.first]:
+        spare = _spare_text(sheet, at, place)
+        whole = place.whole and spare == 0
+        if whole or (spare <= _AROUND and wrappers <= 1 + fills):
+            cost = unseen + 0.25 * wrappers + (0 if whole else min(spare / 150, 1.0))
+            yield outline.tags[at], Source(), Reach(at, place, whole, cost)
+        at, wrappers = outline.parents[at], wrappers + 1
+    if single:
+        alone = _spare_text(sheet, element, place) == 0
+        yield TEXT_NODE, Source(), Reach(place.first, place, place.whole, unseen + (0.7 if alone else 0.15))
+    start = outline.above(place.first, outline.depths[element] + 1)
+    if not fills and is_inline(outline.nodes[start]):
+        tag = TEXT_NODE if start == place.first else INLINE
+        for kind in ("line", "run"):
+            source = Source("line" if kind == "line" else "run")
+            text = squeezed(source.read(outline.nodes[start])[0][1]) if kind == "line" or not single else ""
+            if place.text in text and (text == place.text or not single):
+                cost = unseen + (0.1 if len(text) > _PROSE else 0.25) + 0.2 * (kind == "run")
+                yield INLINE, source, Reach(start, place, text == place.text, cost + 0.2)
+                if tag == TEXT_NODE:
+                    yield tag, source, Reach(start, place, text == place.text, cost)
+
+
+def _spare_text(sheet: Sheet, element: int, place: Place) -> int:
+    """Roughly how much text the element has in other text nodes than the place's."""
+    outline, length = sheet.outline, 0
+    for span in (range(element, place.first), range(place.last + 1, outline.ends[element])):
+        for node in span:
+            if outline.tags[node] == TEXT and outline.veils[node] == outline.veils[place.first]:
+                length += len((outline.nodes[node].text_content or "").strip())
+                if length > _AROUND:
+                    return length
+    return length
+
+
+def span_in(text: str, sheet: Sheet, reach: Reach) -> Span | None:
+    """Where the place lies in the text that is read from its node."""
+    start = len(text_before(sheet.page, reach.place, reach.node))
+    offsets = [at for at, character in enumerate(text) if character != " "][start : start + len(reach.place.text)]
+    return (offsets[0], offsets[-1] + 1) if len(offsets) == len(reach.place.text) else None

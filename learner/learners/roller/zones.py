@@ -1,0 +1,99 @@
+"""The stretches of the example pages in which a rule is learnt."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from learner.dataset.annotation import Annotation
+from learner.dataset.occurrences import place_at
+from learner.dataset.outline import outline_of
+from learner.dataset.page import Page
+from learner.dataset.pinning import PinnedRecord
+from learner.dataset.record import SlotPath, walk
+from learner.dataset.text import TEXT
+from learner.features.catalogue import FEATURES
+from learner.features.nearby_text import label_key
+from learner.features.reading import Reading
+from learner.rules.slots.assembly import Placement
+
+PAGE = -1
+"""The node of a zone that is a whole page."""
+
+
+class Sheet:
+    """An example page, with the features of its nodes as they are asked for."""
+
+    def __init__(self, page: Page, annotation: Annotation | None) -> None:
+        self.page, self.annotation, self.outline, self.reading = page, annotation, outline_of(page), Reading(page)
+        self.by_tag: dict[str, list[int]] = defaultdict(list)
+        for node, tag in enumerate(self.outline.tags):
+            self.by_tag[tag].append(node)
+        self.data = {label_key(value.text) for _, value in walk(annotation.records if annotation else ())}
+        """Texts that are known not to be the template's."""
+        self.marked: dict[tuple[str, str], list[int]] = {}
+        """The elements with each (feature, value) that has been searched for."""
+        self._keys: dict[str, dict[int, Collection[str]]] = defaultdict(dict)
+
+    def keys(self, feature: str, node: int) -> Collection[str]:
+        """The node's values for the feature, in the form in which they are compared."""
+        known = self._keys[feature]
+        if node not in known:
+            values, key = FEATURES[feature].values(self.outline.nodes[node], self.reading), FEATURES[feature].key
+            known[node] = tuple(map(key, values)) if key else values
+        return known[node]
+
+    def take_as_records(self, nodes: Collection[int]) -> None:
+        self.reading.records = {self.outline.nodes[node].mem_id for node in nodes}
+        self._keys.pop("record", None)
+
+    def rejected(self, slot: SlotPath) -> list[tuple[int, str | None]]:
+        """(text node or element, attribute) for each place that the user has refused for the slot."""
+        rejections = self.annotation.rejected if self.annotation else ()
+        places = (place_at(self.page, one.locator) for one in rejections if one.slot == slot)
+        return [(place.first, place.attribute) for place in places if place]
+
+    def has_text(self, node: int) -> bool:
+        tags, veils = self.outline.tags, self.outline.veils
+        return any(tags[one] == TEXT and veils[one] == veils[node] for one in range(node, self.outline.ends[node]))
+
+
+@dataclass(eq=False)
+class Zone:
+    """Where one record's values may stand."""
+
+    sheet: Sheet
+    node: int
+    spans: dict[Placement, range]
+    record: PinnedRecord | None
+    """None if nobody has labelled it: a rule should find something there, but nothing is known to be wrong."""
+    children: list[PinnedRecord] = field(default_factory=list)
+    """While the records nested in it are being learnt, those records."""
+
+    @classmethod
+    def of_page(cls, sheet: Sheet, record: PinnedRecord | None) -> "Zone":
+        everything = range(len(sheet.outline.nodes))
+        return cls(sheet, PAGE, dict.fromkeys(("inside", "after", "before", "shared"), everything), record)
+
+    def is_complete(self, slot: SlotPath) -> bool:
+        """Whether all that is not labelled here is known not to be a value of the slot."""
+        annotation = self.sheet.annotation
+        return annotation is not None and (
+            slot in annotation.absent or (annotation.complete and self.record is not None)
+        )
+
+
+def zones_at(sheet: Sheet, records: dict[int, PinnedRecord | None]) -> list[Zone]:
+    """A zone for each record node of a page, as far as `Owners` would give nodes to that record."""
+    outline, nodes, zones = sheet.outline, sorted(records), []
+    for at, node in enumerate(nodes):
+        parent, end = outline.parents[node], outline.ends[node]
+        following = nodes[at + 1] if at + 1 < len(nodes) else len(outline.nodes)
+        previous = outline.ends[nodes[at - 1]] if at else 0
+        spans: dict[Placement, range] = {
+            "inside": range(node, end),
+            "after": range(node, max(end, min(following, outline.ends[parent]))),
+            "before": range(min(node, max(previous, parent + 1)), end),
+            "shared": range(len(outline.nodes)),
+        }
+        zones.append(Zone(sheet, node, spans, records[node]))
+    return zones

@@ -1,0 +1,92 @@
+"""Which record a node belongs to."""
+
+from functools import cached_property
+from typing import Literal
+
+from selectolax.lexbor import LexborNode
+
+from learner.features.reading import Reading
+
+Placement = Literal["inside", "after", "before", "shared"]
+"""Where values stand, seen from their record's node: in it; in it or among the siblings up to the next record; the
+same back to the previous record; or once for several records, in a heading or a cell that spans rows."""
+
+
+class Owners:
+    """The record nodes of one level of a page, in document order."""
+
+    def __init__(self, nodes: list[LexborNode]) -> None:
+        self.nodes = nodes
+        self._numbers = {node.mem_id: number for number, node in enumerate(nodes)}
+        self._sideways: dict[tuple[bool, bool], dict[int, int | None]] = {}
+
+    @cached_property
+    def _holders(self) -> dict[int, int]:
+        """Each ancestor of a record node, with the last record in it."""
+        holders: dict[int, int] = {}
+        for number in reversed(range(len(self.nodes))):
+            at = self.nodes[number].parent
+            while at is not None and at.mem_id not in holders:
+                holders[at.mem_id] = number
+                at = at.parent
+        return holders
+
+    @cached_property
+    def region(self) -> LexborNode | None:
+        """The parent of all the record nodes, if they have one: nothing outside it need be searched."""
+        first, last = self.nodes[0].parent, self.nodes[-1].parent
+        return first if first is not None and last is not None and first.mem_id == last.mem_id else None
+
+    def assign(self, nodes: list[LexborNode], placement: Placement) -> list[tuple[int, LexborNode]]:
+        if placement == "shared":
+            return self._share(nodes)
+        if placement != "inside":
+            owners = ((self._beside(node, forward=placement == "before"), node) for node in nodes)
+            return [(owner, node) for owner, node in owners if owner is not None]
+        numbers, pairs = self._numbers, []
+        for node in nodes:
+            at: LexborNode | None = node
+            while at is not None:
+                if (owner := numbers.get(at.mem_id)) is not None:
+                    pairs.append((owner, node))
+                    break
+                at = at.parent
+        return pairs
+
+    def _beside(self, node: LexborNode, *, forward: bool, anywhere: bool = False) -> int | None:
+        """The nearest record among the node, its siblings on one side, its ancestors and theirs."""
+        memo, passed, owner = self._sideways.setdefault((forward, anywhere), {}), [], None
+        at: LexborNode | None = node
+        sideways = False
+        while at is not None:
+            key = at.mem_id
+            if key in self._numbers or (key in memo and key not in self._holders):
+                owner = self._numbers[key] if key in self._numbers else memo[key]
+                break
+            if sideways and key in self._holders:
+                owner = self._holders[key] if anywhere else None
+                break
+            passed.append(key)
+            sibling = at.next if forward else at.prev
+            at, sideways = sibling or at.parent, sibling is not None
+        memo.update(dict.fromkeys(passed, owner))
+        return owner
+
+    def _share(self, nodes: list[LexborNode]) -> list[tuple[int, LexborNode]]:
+        """Each record gets the value in it or else the nearest before it. A lone value after them all is for all."""
+        own, values, pairs = dict(self.assign(nodes, "inside")), Owners(nodes), []
+        for number, record in enumerate(self.nodes):
+            if number in own:
+                pairs.append((number, own[number]))
+            elif (nearest := values._beside(record, forward=False, anywhere=True)) is not None:
+                pairs.append((number, nodes[nearest]))
+        if not pairs and len(nodes) == 1:
+            return [(number, nodes[0]) for number in range(len(self.nodes))]
+        return pairs
+
+
+def document_order(node: LexborNode, reading: Reading) -> int:
+    numbers = reading.memos["order"]
+    if not numbers:
+        numbers.update((one.mem_id, at) for at, one in enumerate(reading.page.root.traverse(include_text=True)))
+    return int(numbers[node.mem_id])

@@ -1,0 +1,184 @@
+"""How one slot's values are found."""
+
+import re
+from typing import Literal
+
+from msgspec import Struct
+from selectolax.lexbor import LexborNode
+
+from learner.dataset.record import Value
+from learner.dataset.text import is_hidden, reader_text
+from learner.features.reading import Reading
+from learner.rules.slots.assembly import Owners, Placement, document_order
+from learner.rules.slots.cut import Cut
+from learner.rules.slots.selector import Selector
+from learner.rules.slots.source import Source
+
+FIRST, SPARE = "first", "spare"
+_LEAST_AGREEMENT = {FIRST: 0.2, SPARE: 0.5}
+_LIST_ITEMS = frozenset({"li", "dd"})
+_LIST_SEPARATOR = re.compile(r"\s*(?:[,;|/·•、，&]|and)\s*")
+
+
+class Way(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Find nodes, read each, cut the values out."""
+
+    selector: Selector
+    confidence: float
+    source: Source = Source()
+    cut: Cut | None = None
+    resolve: bool = False
+    """Whether values are links, to be made absolute."""
+    placement: Placement = "inside"
+    only_if_rebuilt: bool = False
+    """For a spare that goes by position, which would otherwise fill an absent slot with a neighbour's value."""
+
+    def values(self, node: LexborNode, reading: Reading, role: str, confidence: float) -> list[Value]:
+        values = []
+        for attribute, whole in self.source.read(node):
+            for start, text in self.cut.apply(whole) if self.cut else ((0, whole),):
+                if text:
+                    value = reading.page.resolve(text) if self.resolve else text
+                    values.append(Value(value, confidence, role, (node, attribute, whole[:start], text)))
+        return values
+
+
+class SlotRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    slot: str
+    first: tuple[Way, ...]
+    """One for each form that the slot takes on the site."""
+    spare: tuple[Way, ...] = ()
+    """These rest on other evidence, and answer where the first find nothing."""
+    count: Literal["one", "repeating", "many", "many, equal ones too"] = "repeating"
+    """Repeating is one value, and more only where the page lists like items."""
+    usual: bool = False
+    """Whether every labelled record had the slot."""
+    css: str | None = None
+    xpath: str | None = None
+    """The first ways as Scrapy would write them. They are shown, and never run."""
+
+    def extract(self, reading: Reading, owners: Owners | None, *, named: bool) -> dict[int, list[Value]]:
+        """The values by record number. Without `owners` the page is the one record."""
+        usable = [way for way in self.first if named or not way.selector.on_names]
+        found = self._run(usable, FIRST, reading, owners, named)
+        if found and not (self.usual and owners and len(found) < len(owners.nodes)):
+            return found
+        lost = len(usable) < len(self.first)
+        spares = [
+            way for way in self.spare if (named or not way.selector.on_names) and (lost or not way.only_if_rebuilt)
+        ]
+        return self._run(spares, SPARE, reading, owners, named) | found
+
+    def _run(
+        self, ways: list[Way], role: str, reading: Reading, owners: Owners | None, named: bool
+    ) -> dict[int, list[Value]]:
+        found: dict[int, list[Value]] = {}
+        crowded: dict[int, None] = {}
+        # A list gives its rule many examples, so there the hints are asked only to break ties.
+        doubting = owners is None or role == SPARE
+        way_of: dict[int, Way] = {}
+        for way in ways:
+            plain = way.source.kind == "text" and not way.cut and not way.resolve and not doubting
+            confidence = way.confidence
+            for owner, node in matches(way.selector, way.placement, reading, owners):
+                if plain:
+                    if not (text := reader_text(node)):
+                        continue
+                    values = [Value(text, confidence, role, (node, None, "", text))]
+                else:
+                    if doubting:
+                        agreement = way.selector.agreement(node, reading, named=named)
+                        if agreement < _LEAST_AGREEMENT[role]:
+                            continue
+                        confidence = round(way.confidence * (0.5 + agreement / 2), 2)
+                    if not (values := way.values(node, reading, role, confidence)):
+                        continue
+                if owner in found:
+                    found[owner] += values
+                    crowded[owner] = None
+                else:
+                    found[owner] = values
+                    if len(values) > 1:
+                        crowded[owner] = None
+                if way is not ways[0]:
+                    way_of[node.mem_id] = way
+        for owner in crowded:
+            values = found[owner]
+            if way_of:
+                values.sort(key=lambda value: document_order(value.source[0], reading))
+            found[owner] = self._narrowed(values, reading, named, ways[0], way_of)
+        return {owner: values for owner, values in found.items() if values} if crowded else found
+
+    def _narrowed(
+        self, values: list[Value], reading: Reading, named: bool, default: Way, way_of: dict[int, Way]
+    ) -> list[Value]:
+        if self.count == "many, equal ones too":
+            return values
+        if self.count == "many":
+            return _distinct(values)
+        values = [value for value in values if not is_veiled(value.source[0], reading)] or values
+        if len(_distinct(values)) == 1:
+            return values[:1]
+        nodes = [value.source[0] for value in values]
+        scores = [way_of.get(node.mem_id, default).selector.agreement(node, reading, named=named) for node in nodes]
+        best = values[scores.index(max(scores))]
+        kin = [value for value in values if value is best or _repeats(best.source[0], value.source[0])]
+        if self.count == "repeating" and len(kin) > 1:
+            return _distinct(kin)
+        if scores.count(max(scores)) > 1:  # nothing but their order tells the matches apart
+            return [Value(best.text, round((best.confidence or 0) / 2, 2), best.rule, best.source)]
+        return [best]
+
+
+def matches(
+    selector: Selector, placement: Placement, reading: Reading, owners: Owners | None
+) -> list[tuple[int, LexborNode]]:
+    if owners is None:
+        return [(0, node) for node in selector.find(reading.page.root, reading)]
+    root = (placement != "shared" and owners.region) or reading.page.root
+    return owners.assign(selector.find(root, reading), placement)
+
+
+def is_veiled(node: LexborNode, reading: Reading) -> bool:
+    """Whether the node or an ancestor is hidden."""
+    memo, passed, veiled = reading.memos["veiled"], [], False
+    at: LexborNode | None = node
+    while at is not None:
+        if at.mem_id in memo:
+            veiled = memo[at.mem_id]
+            break
+        passed.append(at.mem_id)
+        if at.is_element_node and is_hidden(at):
+            veiled = True
+            break
+        at = at.parent
+    for key in passed:
+        memo[key] = veiled
+    return veiled
+
+
+def _distinct(values: list[Value]) -> list[Value]:
+    first: dict[str, Value] = {}
+    for value in values:
+        first.setdefault(value.text, value)
+    return list(first.values())
+
+
+def _repeats(first: LexborNode, second: LexborNode) -> bool:
+    """Whether two nodes stand in like items of one list: links side by side, `li`s, or parted by commas."""
+    linked = False
+    for _ in range(4):
+        if first.mem_id == second.mem_id:
+            return True
+        if first.tag != second.tag or first.attributes.get("class") != second.attributes.get("class"):
+            return False
+        linked = linked or first.tag == "a"
+        if first.parent is None or second.parent is None:
+            return False
+        if first.parent.mem_id == second.parent.mem_id:
+            gaps = (node.text_content or "" for node in (second.prev, second.next) if node is not None)
+            return (
+                first.tag in _LIST_ITEMS or (linked and first.tag != "tr") or any(map(_LIST_SEPARATOR.fullmatch, gaps))
+            )
+        first, second = first.parent, second.parent
+    return False

@@ -1,0 +1,76 @@
+"""What is read from a node that a selector found."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from msgspec import Struct
+from selectolax.lexbor import LexborNode
+
+from learner.dataset import embedded_json
+from learner.dataset.text import BLOCKS, attribute_text, joined_text, reader_text
+from learner.features.nearby_text import edge_text, is_label
+
+IMAGE_ATTRIBUTES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "src")
+"""Where an image's address is, the lazy loaders' attributes first, since `src` then holds a placeholder."""
+
+
+class Source(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    kind: Literal["text", "line", "run", "attribute", "image", "json"] = "text"
+    """A line goes on from the node to the next break or label. A run goes on over breaks, to the end of the parent."""
+    name: str = ""
+    """The attribute, or the `@type` of the JSON object that `keys` start from."""
+    keys: tuple[str, ...] = ()
+
+    def read(self, node: LexborNode) -> list[tuple[str | None, str]]:
+        """(attribute or pointer, text) pairs. Only JSON has more than one."""
+        if self.kind == "text":
+            return [(None, reader_text(node))]
+        if self.kind in ("line", "run"):
+            return [(None, joined_text(following(node, over_breaks=self.kind == "run")))]
+        if not node.is_element_node:
+            return []
+        if self.kind == "json":
+            return list(self._leaves(embedded_json.document(node)))
+        if self.kind == "attribute":
+            return [(self.name, attribute_text(node, self.name))]
+        addresses = ((name, attribute_text(node, name)) for name in IMAGE_ATTRIBUTES)
+        return [next(((name, text) for name, text in addresses if text and not text.startswith("data:")), ("src", ""))]
+
+    def _leaves(self, data: Any) -> Iterator[tuple[str, str]]:
+        found = [("", data)]
+        if self.name:
+            typed = [(at, one) for at, one in embedded_json.descendants(data) if self.name in types_of(one)]
+            shallowest = min((pointer.count("/") for pointer, _ in typed), default=0)
+            found = [(pointer, one) for pointer, one in typed if pointer.count("/") == shallowest]
+        for key in self.keys:
+            items = _unlisted(found)
+            found = [
+                (embedded_json.step(at, key), one[key]) for at, one in items if isinstance(one, dict) and key in one
+            ]
+        return ((pointer, embedded_json.leaf_text(leaf)) for pointer, leaf in _unlisted(found))
+
+
+def types_of(data: Any) -> list[str]:
+    named = data.get("@type") if isinstance(data, dict) else None
+    return [name for name in (named if isinstance(named, list) else [named]) if isinstance(name, str)]
+
+
+def _unlisted(found: list[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
+    """JSON-LD writes one value bare and several as a list."""
+    for pointer, data in found:
+        if isinstance(data, list):
+            yield from ((embedded_json.step(pointer, at), item) for at, item in enumerate(data))
+        else:
+            yield pointer, data
+
+
+def following(node: LexborNode, *, over_breaks: bool) -> Iterator[LexborNode]:
+    yield node
+    at = node.next
+    while at is not None:
+        if at.is_element_node and (
+            (at.tag in BLOCKS and not over_breaks) or (at.tag not in BLOCKS and is_label(edge_text(at, first=False)))
+        ):
+            return
+        yield at
+        at = at.next
