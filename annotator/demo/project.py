@@ -1,0 +1,46 @@
+"""Builds the demo project, labelling some of its pages by the same edits as a user's clicks."""
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from annotator.demo.site import ADDRESS, snapshots
+from annotator.labelling.edits import AddLabel, Change, Place, SetComplete
+from annotator.models import Page, Project
+from annotator.schema import Schema
+from annotator.services import annotations
+from annotator.services.pages import document_of, store_page
+from annotator.services.slots import add_slots
+
+_SELECTORS = {
+    "name": ".tea-name a, h1.tea-name",
+    "origin": ".origin",
+    "price": ".price",
+    "note": ".notes li",
+    "review.author": ".review .author",
+    "review.comment": ".review blockquote",
+}
+_LABELLED = (
+    "/black/", "/green/", "/oolong/", "/tea/morning-ferry", "/tea/copper-kettle", "/tea/rain-on-moss", "/tea/iron-bell",
+)  # fmt: skip
+
+
+@transaction.atomic
+def create_demo(owner: User) -> Project:
+    project = Project.objects.create(owner=owner, name="Demo: a tea shop", class_name="Tea", is_demo=True)
+    slots = add_slots(project, ", ".join(_SELECTORS))
+    selectors = {slot.pk: selector for slot, selector in zip(slots, _SELECTORS.values(), strict=True)}
+    for snapshot in snapshots():
+        page = store_page(project, snapshot.url or "", snapshot)
+        if page and page.url.removeprefix(ADDRESS) in _LABELLED:
+            _label(page, selectors)
+    return project
+
+
+def _label(page: Page, selectors: dict[int, str]) -> None:
+    document = document_of(page)
+    changes: list[Change] = [
+        AddLabel(slot, Place(document.number(element)))
+        for slot, selector in selectors.items()
+        for element in document.tree.css(selector)
+    ]
+    annotations.edit(page, 0, [*changes, SetComplete(True, tuple(Schema(page.project).attributes))])

@@ -1,0 +1,1 @@
+"""A page's labels and the edits that change them, as plain values. `services.annotations` stores them."""

@@ -1,0 +1,108 @@
+"""What the user has said about one page. Slots are named by id, so that renaming one loses nothing."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+from annotator.schema import Schema
+from learner.dataset.annotation import Annotation, Rejection
+from learner.dataset.locator import Locator
+from learner.dataset.record import Record, Value
+
+State = Literal["unlabelled", "started", "recheck", "complete"]
+
+
+class Label(Struct, frozen=True):
+    id: int
+    slot: int
+    locator: Locator
+    records: tuple[int, ...] = ()
+    """The records that it is in, outermost first. No two records of a page have the same number."""
+
+    @property
+    def position(self) -> tuple[int, int]:
+        return self.locator.node, self.locator.span[0] if self.locator.span else -1
+
+
+class Rejected(Struct, frozen=True):
+    slot: int
+    locator: Locator
+
+
+class Summary(Struct, frozen=True, omit_defaults=True):
+    counts: dict[int, int] = {}
+    """Labels by slot."""
+    checked: frozenset[int] | None = None
+    has_hints: bool = False
+    """Whether there are rejections or absent slots."""
+
+    def values(self, schema: Schema) -> int:
+        return sum(count for slot, count in self.counts.items() if slot in schema.attributes)
+
+    def state(self, schema: Schema) -> State:
+        """A page that was marked complete before a slot was added says nothing yet about that slot."""
+        if self.checked is not None:
+            return "complete" if schema.attributes.keys() <= self.checked else "recheck"
+        return "started" if self.values(schema) or self.has_hints else "unlabelled"
+
+
+class Labels(Struct, frozen=True, omit_defaults=True):
+    labels: tuple[Label, ...] = ()
+    rejected: tuple[Rejected, ...] = ()
+    absent: tuple[int, ...] = ()
+    checked: tuple[int, ...] | None = None
+    """The slots that there were when the page was marked complete."""
+    arranged: bool = False
+    """Whether the user has corrected the records, which then no longer re-form by themselves."""
+
+    def live(self, schema: Schema) -> list[Label]:
+        """The labels of slots that are not deleted, in the page's order."""
+        return sorted((one for one in self.labels if one.slot in schema.attributes), key=lambda one: one.position)
+
+    def summary(self) -> Summary:
+        checked = None if self.checked is None else frozenset((*self.checked, *self.absent))
+        return Summary(dict(Counter(one.slot for one in self.labels)), checked, bool(self.rejected or self.absent))
+
+    def annotation(self, schema: Schema) -> Annotation | None:
+        """The labels as the learner takes them, or None if they say nothing."""
+        state, live = self.summary().state(schema), self.live(schema)
+        if state == "unlabelled":
+            return None
+        known = {*self.absent, *(self.checked or ())} - {label.slot for label in live}
+        return Annotation(
+            tuple(_records(live, schema, 0)),
+            state == "complete",
+            tuple(Rejection(schema.path(one.slot), one.locator) for one in self.rejected if one.slot in schema.slots),
+            () if state == "complete" else tuple(schema.path(slot) for slot in schema.attributes if slot in known),
+        )
+
+
+def by_record(labels: Iterable[Label], depth: int) -> dict[int, list[Label]]:
+    records: dict[int, list[Label]] = {}
+    for label in labels:
+        records.setdefault(label.records[depth], []).append(label)
+    return records
+
+
+def by_slot(labels: Iterable[Label], schema: Schema, depth: int) -> dict[int, list[Label]]:
+    """By the slot that each is in, or nested in, at that depth, in the ontology's order."""
+    slots: dict[int, list[Label]] = {}
+    for label in labels:
+        slots.setdefault(schema.chains[label.slot][depth].pk, []).append(label)
+    return dict(sorted(slots.items(), key=lambda item: schema.slots[item[0]].position))
+
+
+def _records(labels: list[Label], schema: Schema, depth: int) -> list[Record]:
+    records = []
+    for members in by_record(labels, depth).values():
+        record = Record({}, {})
+        for number, own in by_slot(members, schema, depth).items():
+            slot = schema.slots[number]
+            if slot.holds_records:
+                record.nested[slot.name] = _records(own, schema, depth + 1)
+            else:
+                record.values[slot.name] = [Value(label.locator.quote, locator=label.locator) for label in own]
+        records.append(record)
+    return records

@@ -1,0 +1,34 @@
+"""What holds for every request."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+
+APP_POLICY = (
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; "
+    "frame-ancestors 'none'"
+)
+
+View = Callable[[HttpRequest], HttpResponse]
+
+
+def guard_responses(get_response: View) -> View:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        request.get_host()  # refuses a foreign Host, for static files too
+        response = get_response(request)
+        response.headers.setdefault("Content-Security-Policy", APP_POLICY)
+        response.headers.setdefault("Cross-Origin-Resource-Policy", "same-origin")
+        return response
+
+    return middleware
+
+
+class SignInRequired(LoginRequiredMiddleware):
+    def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., Any]) -> Any:
+        """A script would take the sign-in page for its answer, so it gets a refusal instead of a redirect."""
+        if "HX-Request" in request.headers or request.content_type == "application/json":
+            return HttpResponse(status=401, headers={"HX-Redirect": reverse("sign-in")})
+        return super().handle_no_permission(request, view_func)

@@ -1,0 +1,33 @@
+from django.db import models
+
+
+class Job(models.Model):
+    """What the user sees of background work. The task queue has no progress, no cancel and no sign of life."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    ACTIVE = (State.QUEUED, State.RUNNING)
+
+    project = models.ForeignKey("Project", models.CASCADE, related_name="jobs")
+    kind = models.CharField(max_length=20)
+    arguments = models.JSONField(default=dict)
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    progress = models.FloatField(default=0)
+    message = models.TextField(blank=True)
+    """What it is doing or, once it has ended, what came of it."""
+    problems = models.JSONField(default=list)
+    cancel_requested = models.BooleanField(default=False)
+    heartbeat = models.DateTimeField(null=True)
+    attempts = models.IntegerField(default=0)
+    dismissed = models.BooleanField(default=False)
+    created = models.DateTimeField(auto_now_add=True)
+    ended = models.DateTimeField(null=True)
+
+    @property
+    def active(self) -> bool:
+        return self.state in self.ACTIVE

@@ -1,0 +1,70 @@
+from functools import cached_property
+
+import msgspec
+from django.db import models
+
+from learner.dataset.record import Record, SlotPath
+from learner.rules.rule_file import decode_rule
+from learner.rules.rule_set import RuleSet
+from learner.validation.cross_validation import Validation
+
+
+class RuleVersion(models.Model):
+    project = models.ForeignKey("Project", models.CASCADE, related_name="rule_versions")
+    number = models.IntegerField()
+    learner = models.CharField(max_length=40)
+    body = models.BinaryField()
+    """The rule file."""
+    slots = models.JSONField()
+    """[path, slot id] pairs. The rule keeps the names that slots had when it was learnt."""
+    basis = models.CharField(max_length=64)
+    """A digest of the slots, labels and learner, which tells when they have changed since."""
+    labelled_pages = models.IntegerField()
+    scores = models.TextField(blank=True)
+    """A `Validation` as JSON, or nothing where there were too few pages."""
+    unscored_because = models.TextField(blank=True)
+    warnings = models.JSONField(default=list)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["project", "number"], name="version_numbered_once"),)
+
+    @cached_property
+    def rule(self) -> RuleSet:
+        return decode_rule(bytes(self.body))
+
+    @cached_property
+    def validation(self) -> Validation | None:
+        return msgspec.json.decode(self.scores, type=Validation) if self.scores else None
+
+    @cached_property
+    def slot_ids(self) -> dict[SlotPath, int]:
+        return {tuple(path): slot for path, slot in self.slots}
+
+
+class PageResult(models.Model):
+    """What one rule version made of one page."""
+
+    version = models.ForeignKey(RuleVersion, models.CASCADE, related_name="results")
+    page = models.ForeignKey("Page", models.CASCADE, related_name="results")
+    fits = models.BooleanField()
+    template = models.TextField(blank=True)
+    record_count = models.IntegerField()
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["version", "page"], name="page_extracted_once"),)
+
+
+class RecordRow(models.Model):
+    """One extracted record, with a locator on every value."""
+
+    result = models.ForeignKey(PageResult, models.CASCADE, related_name="rows")
+    position = models.IntegerField()
+    data = models.TextField()
+
+    class Meta:
+        ordering = ("position",)
+
+    @cached_property
+    def record(self) -> Record:
+        return msgspec.json.decode(self.data, type=Record)

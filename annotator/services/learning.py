@@ -1,0 +1,65 @@
+"""From a project's labels to a new rule version, with its scores and its records."""
+
+import msgspec
+from django.db import transaction
+from django.db.models import Max
+
+from annotator.models import Project, RuleVersion
+from annotator.schema import Schema
+from annotator.services import results
+from annotator.services.annotations import page_states
+from annotator.services.datasets import basis_of, dataset_of
+from learner.errors import RollerError
+from learner.learners.protocol import Monitor, Stage
+from learner.learners.training import learn
+from learner.rules.rule_file import encode_rule
+from learner.validation.cross_validation import TooFewPages, cross_validate
+
+
+class _Noting(Stage):
+    """Keeps the warnings, which belong to the rule and not to the job."""
+
+    def __init__(self, whole: Monitor, start: float, end: float) -> None:
+        super().__init__(whole, start, end)
+        self.warnings: list[str] = []
+
+    def warn(self, message: str) -> None:
+        self.warnings.append(message)
+
+
+def check_ready(project: Project) -> None:
+    schema = Schema(project)
+    if not any(one.values for one in page_states(project.pages.exclude(annotation=None), schema)):
+        raise RollerError("There is nothing to learn from yet. Open a page, choose a slot and click its value.")
+
+
+def learn_version(project: Project, monitor: Monitor) -> RuleVersion:
+    """The version goes live, with all its records, or nothing is written."""
+    schema = Schema(project)
+    basis = basis_of(schema)  # before the labels are read, so that a change meanwhile shows as one
+    dataset = dataset_of(schema)
+    noting = _Noting(monitor, 0, 0.25)
+    rule = learn(dataset, project.learner, monitor=noting)
+    version = RuleVersion(
+        project=project,
+        learner=project.learner,
+        body=encode_rule(rule),
+        slots=[[schema.path(slot), slot] for slot in schema.slots],
+        basis=basis,
+        labelled_pages=len(dataset.labelled),
+        warnings=noting.warnings,
+    )
+    try:
+        validation = cross_validate(dataset, project.learner, monitor=Stage(monitor, 0.25, 0.8))
+        version.scores = msgspec.json.encode(validation).decode()
+    except TooFewPages as reason:
+        version.unscored_because = str(reason)
+    extracted = results.extract(version, project.pages.all(), Stage(monitor, 0.8, 1))
+    with transaction.atomic():
+        version.number = (project.rule_versions.aggregate(last=Max("number"))["last"] or 0) + 1
+        version.save()
+        results.store(version, extracted)
+        project.live_rule = version
+        project.save(update_fields=["live_rule"])
+    results.catch_up(project, Monitor())
+    return version

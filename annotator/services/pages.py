@@ -1,0 +1,89 @@
+"""Storing pages, and reading them back."""
+
+import hashlib
+import zlib
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import count
+
+import msgspec
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotator.models import Page, PageContent, PageResource, Project, Resource
+from learner.dataset.page import Page as Document
+from learner.dataset.text import reader_text
+from learner.utilities.snapshot import Snapshot
+
+
+def store_page(project: Project, name: str, snapshot: Snapshot) -> Page | None:
+    """None if the project has this very page already."""
+    digest = _digest(f"{snapshot.url}\n{snapshot.html}".encode())
+    title = Document(snapshot.html).tree.css_first("head > title")
+    body = zlib.compress(msgspec.msgpack.encode(msgspec.structs.replace(snapshot, resources={})))
+    with transaction.atomic():
+        if project.pages.filter(digest=digest).exists():
+            return None
+        page = project.pages.create(
+            name=_free_name(project, name),
+            url=snapshot.url or "",
+            title=reader_text(title)[:300] if title else "",
+            rendered=snapshot.rendered,
+            digest=digest,
+            warnings=list(snapshot.warnings),
+        )
+        PageContent.objects.create(page=page, body=body)
+        _store_resources(page, snapshot)
+    return page
+
+
+def _digest(body: bytes) -> str:
+    return hashlib.sha256(body).hexdigest()
+
+
+def _free_name(project: Project, name: str) -> str:
+    names = (name if number == 1 else f"{name} ({number})" for number in count(1))
+    return next(one for one in names if not project.pages.filter(name=one).exists())
+
+
+def _store_resources(page: Page, snapshot: Snapshot) -> None:
+    digests = {url: _digest(f"{one.content_type}\n".encode() + one.body) for url, one in snapshot.resources.items()}
+    ids = dict(page.project.resources.filter(digest__in=digests.values()).values_list("digest", "id"))
+    new = {digest: snapshot.resources[url] for url, digest in digests.items() if digest not in ids}
+    made = Resource.objects.bulk_create(
+        Resource(project=page.project, digest=digest, content_type=one.content_type, body=one.body)
+        for digest, one in new.items()
+    )
+    ids |= {resource.digest: resource.pk for resource in made}
+    PageResource.objects.bulk_create(
+        PageResource(page=page, url=url, resource_id=ids[digest]) for url, digest in digests.items()
+    )
+
+
+@transaction.atomic
+def delete_page(page: Page) -> None:
+    page.delete()
+    page.project.resources.filter(uses=None).only("id").delete()
+
+
+def document_of(page: Page) -> Document:
+    """The page as the learner sees it. The last few stay parsed, because labelling asks again with each click."""
+    return _cached_document(page.pk, page.digest, page.name)
+
+
+@lru_cache(maxsize=16)
+def _cached_document(page_id: int, _digest: str, name: str) -> Document:
+    return _document(PageContent.objects.get(pk=page_id), name)
+
+
+def documents(pages: QuerySet[Page]) -> Iterator[tuple[Page, Document]]:
+    """Read a few at a time, with no cursor left open in between, so that the caller may write as it goes."""
+    rows = list(pages)
+    for start in range(0, len(rows), 50):
+        batch = rows[start : start + 50]
+        contents = PageContent.objects.in_bulk([page.pk for page in batch])
+        yield from ((page, _document(contents[page.pk], page.name)) for page in batch if page.pk in contents)
+
+
+def _document(content: PageContent, name: str) -> Document:
+    return Document.from_snapshot(msgspec.msgpack.decode(zlib.decompress(content.body), type=Snapshot), name)

@@ -1,0 +1,24 @@
+"""Parts of every screen."""
+
+from typing import Any
+
+from django import template
+from django.templatetags.static import static
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from annotator.models import Project
+from annotator.views.jobs import status_context
+
+register = template.Library()
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    """One of the symbols in static/icons.svg."""
+    return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name)
+
+
+@register.inclusion_tag("jobs/status.html")
+def job_status(project: Project) -> dict[str, Any]:
+    return status_context(project)

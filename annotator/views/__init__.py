@@ -1,0 +1,1 @@
+"""One module a screen. Each lists its own `urlpatterns`, and `annotator.urls` includes them."""

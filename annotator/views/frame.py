@@ -1,0 +1,45 @@
+"""Stored pages and their resources, served so that they run nothing and ask nobody else for anything."""
+
+import re
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import path, reverse
+
+from annotator.access import in_project
+from annotator.models import Page, Project
+from annotator.services.pages import document_of
+from learner.dataset.display import CONTENT_SECURITY_POLICY, display_css, display_html
+
+_HEADERS = {"Content-Security-Policy": CONTENT_SECURITY_POLICY, "X-DNS-Prefetch-Control": "off"}
+
+
+def _resource_urls(page: Page) -> Callable[[str], str | None]:
+    numbers = dict(page.resources.values_list("url", "id"))
+    prefix = reverse("resource", args=[page.project_id, page.pk, 0]).removesuffix("0")
+    return lambda url: f"{prefix}{numbers[url]}" if url in numbers else None
+
+
+@in_project
+def frame(request: HttpRequest, project: Project, page_id: int) -> HttpResponse:
+    page = get_object_or_404(project.pages, pk=page_id)
+    return HttpResponse(display_html(document_of(page), _resource_urls(page)), headers=_HEADERS)
+
+
+@in_project
+def resource(request: HttpRequest, project: Project, page_id: int, resource_id: int) -> HttpResponse:
+    page = get_object_or_404(project.pages, pk=page_id)
+    use = get_object_or_404(page.resources.select_related("resource"), pk=resource_id)
+    body, kind = bytes(use.resource.body), use.resource.content_type
+    if kind == "text/css":
+        body, kind = display_css(body.decode(), use.url, _resource_urls(page)).encode(), "text/css; charset=utf-8"
+    elif not re.fullmatch(r"(image|font)/[a-z0-9.+-]+", kind):
+        kind = "application/octet-stream"  # nothing stored may pass for a page or for one of our scripts
+    return HttpResponse(body, kind, headers=_HEADERS | {"Cache-Control": "private, max-age=3600"})
+
+
+urlpatterns = [
+    path("pages/<int:page_id>/frame", frame, name="frame"),
+    path("pages/<int:page_id>/resources/<int:resource_id>", resource, name="resource"),
+]

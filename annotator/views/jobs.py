@@ -1,0 +1,87 @@
+"""Starting, watching and cancelling background work."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import path
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from annotator.access import in_project
+from annotator.jobs import queue
+from annotator.models import Job, Project
+from annotator.services.learning import check_ready
+from learner.errors import RollerError
+
+LINGER = timedelta(seconds=8)
+"""How long a job that went well stays on screen. One that did not stays until it is dismissed."""
+
+
+def status_context(project: Project) -> dict[str, Any]:
+    passing = Q(state__in=Job.ACTIVE) | Q(ended__gt=timezone.now() - LINGER)
+    jobs = list(project.jobs.filter(passing | Q(state=Job.State.FAILED) | ~Q(problems=[]), dismissed=False))
+    return {
+        "project": project,
+        "jobs": [(job, queue.KINDS[job.kind].title) for job in jobs],
+        "states": ",".join(f"{job.pk}-{job.state}" for job in jobs),
+        "changing": any(job.active or not (job.problems or job.state == Job.State.FAILED) for job in jobs),
+    }
+
+
+@in_project
+def status(request: HttpRequest, project: Project) -> HttpResponse:
+    """While only their progress changes, only that is replaced, so that a click on Cancel is never lost."""
+    context, shown = status_context(project), request.GET.get("states", "")
+    if shown == context["states"]:
+        response = render(request, "jobs/progress_only.html", context)
+        response["HX-Reswap"] = "none"
+        return response
+    return _status(request, context, shown)
+
+
+def _status(request: HttpRequest, context: dict[str, Any], shown: str = "") -> HttpResponse:
+    response = render(request, "jobs/status.html", context)
+    still_active = {str(job.pk) for job, _ in context["jobs"] if job.active}
+    was_active = {
+        number for one in shown.split(",") for number, _, state in [one.partition("-")] if state in Job.ACTIVE
+    }
+    if was_active - still_active:
+        response["HX-Trigger"] = "job-ended"
+    return response
+
+
+@require_POST
+@in_project
+def learn(request: HttpRequest, project: Project) -> HttpResponse:
+    try:
+        check_ready(project)
+    except RollerError as error:
+        return _status(request, status_context(project) | {"refusal": str(error)})
+    job = queue.start(project, "learn")
+    return _status(request, status_context(project), f"{job.pk}-{job.state}")
+
+
+@require_POST
+@in_project
+def cancel(request: HttpRequest, project: Project, job_id: int) -> HttpResponse:
+    job = get_object_or_404(project.jobs, pk=job_id)
+    queue.cancel(job)
+    return _status(request, status_context(project), f"{job.pk}-{Job.State.RUNNING}")
+
+
+@require_POST
+@in_project
+def dismiss(request: HttpRequest, project: Project, job_id: int) -> HttpResponse:
+    project.jobs.filter(pk=job_id).exclude(state__in=Job.ACTIVE).update(dismissed=True)
+    return _status(request, status_context(project))
+
+
+urlpatterns = [
+    path("jobs/", status, name="jobs"),
+    path("learn", learn, name="learn"),
+    path("jobs/<int:job_id>/cancel", cancel, name="cancel-job"),
+    path("jobs/<int:job_id>/dismiss", dismiss, name="dismiss-job"),
+]

@@ -1,0 +1,60 @@
+"""The screen on which pages are added and listed."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from annotator.access import in_project
+from annotator.models import Project
+from annotator.schema import Schema
+from annotator.services import loading
+from annotator.services.annotations import page_states
+from annotator.services.pages import delete_page
+from annotator.views.feedback import showing_errors
+from learner.utilities.browser import find_chromium, missing_chromium
+
+PAGES_SHOWN = 100
+
+
+@in_project
+def show(request: HttpRequest, project: Project) -> HttpResponse:
+    if request.method == "POST":
+        with showing_errors(request):
+            loading.load_urls(project, request.POST.get("urls", ""), render="render" in request.POST)
+            return redirect("pages", project.pk)
+    paging = Paginator(project.pages.values_list("id", flat=True), PAGES_SHOWN).get_page(request.GET.get("page"))
+    context = {
+        "project": project,
+        "paging": paging,
+        "states": page_states(project.pages.filter(id__in=list(paging)), Schema(project)),
+        "missing_browser": "" if find_chromium() else missing_chromium(),
+        "typed": request.POST.get("urls", ""),
+    }
+    return render(request, "pages/list.html", context)
+
+
+@require_POST
+@in_project
+def upload(request: HttpRequest, project: Project) -> HttpResponse:
+    with showing_errors(request):
+        loading.load_files(project, request.FILES.getlist("files"))
+    return redirect("pages", project.pk)
+
+
+@require_POST
+@in_project
+def delete(request: HttpRequest, project: Project, page_id: int) -> HttpResponse:
+    page = get_object_or_404(project.pages, pk=page_id)
+    delete_page(page)
+    messages.success(request, f"Deleted {page.name}.")
+    return redirect("pages", project.pk)
+
+
+urlpatterns = [
+    path("pages/", show, name="pages"),
+    path("pages/upload", upload, name="upload-pages"),
+    path("pages/<int:page_id>/delete", delete, name="delete-page"),
+]

@@ -1,0 +1,65 @@
+"""The list of projects, and a project's settings."""
+
+from django.contrib import messages
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from annotator.access import in_project, projects_of, user_of
+from annotator.demo.project import create_demo
+from annotator.models import Project
+from annotator.services.projects import change_project, create_project, delete_project
+from annotator.views.feedback import showing_errors
+from learner.learners.factory import LEARNERS
+
+
+def index(request: HttpRequest) -> HttpResponse:
+    if request.method == "POST":
+        with showing_errors(request):
+            project = create_project(user_of(request), request.POST.get("name", ""))
+            return redirect("ontology", project.pk)
+    projects = projects_of(user_of(request)).annotate(page_count=Count("pages")).order_by("-id")
+    context = {"projects": projects, "has_demo": any(project.is_demo for project in projects)}
+    return render(request, "projects/index.html", context)
+
+
+@require_POST
+def add_demo(request: HttpRequest) -> HttpResponse:
+    return redirect("project", create_demo(user_of(request)).pk)
+
+
+@in_project
+def enter(request: HttpRequest, project: Project) -> HttpResponse:
+    """Opens the first step that is still to do."""
+    if not project.slots.filter(deleted=False).exists():
+        return redirect("ontology", project.pk)
+    return redirect("studio" if project.pages.exists() else "pages", project.pk)
+
+
+@in_project
+def settings(request: HttpRequest, project: Project) -> HttpResponse:
+    if request.method == "POST":
+        with showing_errors(request):
+            change_project(project, request.POST.get("name", ""), request.POST.get("learner", ""))
+            messages.success(request, "Saved.")
+        return redirect("settings", project.pk)
+    return render(request, "projects/settings.html", {"project": project, "learners": list(LEARNERS)})
+
+
+@require_POST
+@in_project
+def delete(request: HttpRequest, project: Project) -> HttpResponse:
+    delete_project(project)
+    messages.success(request, f"Deleted “{project.name}”.")
+    return redirect("projects")
+
+
+urlpatterns = [
+    path("", index, name="projects"),
+    path("projects/demo", add_demo, name="add-demo"),
+    path("projects/<int:project_id>/", enter, name="project"),
+    path("projects/<int:project_id>/settings/", settings, name="settings"),
+    path("projects/<int:project_id>/delete", delete, name="delete-project"),
+]
