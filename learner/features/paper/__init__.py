@@ -1,0 +1,1 @@
+"""The Roller paper's catalogue: attributive features, relational features, and the vectors made of them."""

@@ -1,0 +1,33 @@
+"""Rendering features: a node's box and its computed style."""
+
+from weakref import WeakKeyDictionary
+
+from learner.dataset.page import Page
+from learner.features.paper.protocol import Attributive
+from learner.features.paper.view import PageView
+from learner.utilities.snapshot import RENDERING_PROPERTIES, Rendering
+
+_BOX = dict(zip(RENDERING_PROPERTIES[:4], ("x-pos", "y-pos", "width", "height"), strict=True))
+_MEASURED: WeakKeyDictionary[Page, Rendering] = WeakKeyDictionary()
+
+
+def rendering_of(page: Page) -> Rendering:
+    """The page's own rendering, or else Chromium's of its HTML. Raises RollerError if there is no Chromium."""
+    if page.rendering is None and page not in _MEASURED:
+        from learner.utilities.browser import measure
+
+        _MEASURED[page] = measure(page.html, url=page.url)
+    return page.rendering or _MEASURED[page]
+
+
+def _property(name: str) -> Attributive:
+    def values(view: PageView) -> list[str | float | None]:
+        if view.rendering is None or name not in view.rendering.properties:
+            return [None] * view.size
+        column = view.rendering.properties.index(name)
+        return [box[column] if box else None for box in view.boxes]
+
+    return Attributive(values, numeric=name in _BOX, needs_browser=True)
+
+
+RENDERING = {_BOX.get(name, name): _property(name) for name in RENDERING_PROPERTIES}

@@ -1,0 +1,1 @@
+"""Jiménez and Corchuelo's Roller, as their paper gives it."""

@@ -1,0 +1,42 @@
+"""Keeps a monitor hearing from the learner, also during calls that take seconds and report nothing."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from threading import Thread
+from time import monotonic
+from typing import TypeVar
+
+from learner.learners.protocol import Monitor
+
+T = TypeVar("T")
+_SECONDS = 0.2
+
+
+class Heartbeat:
+    def __init__(self, monitor: Monitor) -> None:
+        self._monitor, self._fraction, self._message, self._last = monitor, 0.0, "", monotonic()
+
+    def report(self, fraction: float, message: str) -> None:
+        self._fraction, self._message, self._last = fraction, message, monotonic()
+        self._monitor.progress(fraction, message)
+
+    def pulse(self) -> None:
+        """Repeats the last report, if it is time."""
+        if monotonic() - self._last >= _SECONDS:
+            self.report(self._fraction, self._message)
+
+
+def patiently(call: Callable[[], T], pulse: Callable[[], None]) -> T:
+    """Pulses while another thread makes the call. If `pulse` raises, the call is left to run out by itself."""
+    result: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            result.set_result(call())
+        except BaseException as error:
+            result.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    while not wait([result], _SECONDS).done:
+        pulse()
+    return result.result()

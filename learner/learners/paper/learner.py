@@ -1,0 +1,108 @@
+"""The learner of Jiménez and Corchuelo, "Roller: a novel approach to web information extraction".
+
+docs/roller-paper.md lists where it departs from the paper, and what it decides where the paper is silent.
+"""
+
+from functools import partial
+from itertools import count
+
+import numpy as np
+from msgspec.structs import replace
+
+from learner.dataset.annotation import Dataset
+from learner.dataset.page import Page
+from learner.errors import RollerError
+from learner.features.paper.catalogue import feature_names, relation_names
+from learner.features.paper.rendering import rendering_of
+from learner.features.paper.vectors import Context, Link, Nodes
+from learner.features.paper.view import PageView
+from learner.learners.paper import base_learners, scoring
+from learner.learners.paper.heartbeat import Heartbeat, patiently
+from learner.learners.paper.labelling import Labelling
+from learner.learners.paper.search import Search
+from learner.learners.paper.table import NULL, Bins, Table
+from learner.learners.protocol import Monitor, Options
+from learner.rules.paper.classifier import Classifier, Model
+from learner.rules.paper.decision_list import DecisionList
+from learner.rules.paper.rule import PaperRule
+
+_FEATURES_DONE = 0.3
+"""The share of the progress that comes before the search."""
+
+
+class PaperLearner:
+    def __init__(self, options: Options) -> None:
+        self._base_learner = base_learners.BASE_LEARNERS[options.base_learner or base_learners.DEFAULT]
+        self._scorer = scoring.SCORERS[options.scorer or scoring.DEFAULT]
+
+    def learn(self, dataset: Dataset, monitor: Monitor) -> PaperRule:
+        labelling = Labelling(dataset, monitor)
+        if not labelling.records.fields:
+            return PaperRule(Classifier((), DecisionList(())), labelling.records)
+        heartbeat, rules = Heartbeat(monitor), count()
+
+        def announce(context: Context) -> None:
+            # Nobody knows how many rules the search will try.
+            fraction = 1 - (1 - _FEATURES_DONE) * 0.95 ** next(rules)
+            heartbeat.report(fraction, f"Trying {Classifier(context, DecisionList(())).names[-1]}")
+
+        search = Search(self._base_learner, self._scorer, relation_names(), announce)
+        best = search.roller(training_set(labelling, monitor, heartbeat))
+        return PaperRule(_trimmed(best.table.context, best.rule), labelling.records)
+
+
+def training_set(labelling: Labelling, monitor: Monitor, heartbeat: Heartbeat) -> Table:
+    """The paper's FEATUREBUILDER and createTrainingSet."""
+    nodes = Nodes(_views([sheet.page for sheet in labelling.sheets], monitor, heartbeat))
+    heartbeat.report(_FEATURES_DONE, "Computing the nodes' features")
+    bins = patiently(lambda: Bins(nodes, feature_names(nodes.views)), heartbeat.pulse)
+    slots = (None, *labelling.records.labels())
+    annotation, known, stressed = np.full(nodes.size, NULL), np.ones(nodes.size, bool), np.zeros(nodes.size, bool)
+    for sheet, offset in zip(labelling.sheets, nodes.offsets, strict=True):
+        annotation[[offset + node for node in sheet.slots]] = [slots.index(slot) for slot in sheet.slots.values()]
+        known[[offset + node for node in sheet.unknown]] = False
+        stressed[[offset + node for node in sheet.rejected]] = True
+    vectors = (np.flatnonzero(known),)
+    return Table(
+        nodes, vectors, bins=bins, slots=slots, annotation=annotation, stressed=stressed, pulse=heartbeat.pulse
+    )
+
+
+def _views(pages: list[Page], monitor: Monitor, heartbeat: Heartbeat) -> list[PageView]:
+    views = []
+    for number, page in enumerate(pages):
+        heartbeat.report(_FEATURES_DONE * number / len(pages), f"Laying out {page.name}")
+        outcome = patiently(partial(_laid_out, page), heartbeat.pulse)
+        if isinstance(outcome, RollerError):
+            monitor.warn(f"learning goes on without rendering features, as {page.name} was not laid out: {outcome}")
+            return [PageView(page) for page in pages]
+        views.append(outcome)
+    return views
+
+
+def _laid_out(page: Page) -> PageView | RollerError:
+    """The error is returned, so that it is not taken for one that a monitor raises to cancel."""
+    try:
+        return PageView(page, rendering_of(page))
+    except RollerError as error:
+        return error
+
+
+def _trimmed(context: Context, model: Model) -> Classifier:
+    """Without the last lines, if they extract nothing, and without the variables that then lead to no condition."""
+    if not isinstance(model, DecisionList):
+        return Classifier(context, model)
+    lines = list(model.lines)
+    while lines and not lines[-1].trusted:
+        lines.pop()
+    needed = {0, *(condition.node for line in lines for condition in line.conditions)}
+    for variable in range(len(context), 0, -1):
+        if variable in needed:
+            needed.add(context[variable - 1].source)
+    numbers = {variable: number for number, variable in enumerate(sorted(needed))}
+    links = (Link(link.relation, numbers[link.source]) for at, link in enumerate(context, 1) if at in needed)
+    renumbered = (
+        replace(line, conditions=tuple(replace(one, node=numbers[one.node]) for one in line.conditions))
+        for line in lines
+    )
+    return Classifier(tuple(links), DecisionList(tuple(renumbered)))

@@ -1,0 +1,104 @@
+"""Figures 2 and 3: grows the context, one neighbour at a time, while that gives a better rule."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from learner.features.paper.catalogue import relation
+from learner.features.paper.vectors import Context, Link, TooManyVectors
+from learner.learners.paper.base_learners import BaseLearner
+from learner.learners.paper.scoring import RuleScorer, score, tried
+from learner.learners.paper.table import Table
+from learner.rules.paper.classifier import MAX_LINKS, Model
+
+PERFECT = 1.0
+MAX_VECTORS = 600_000
+"""A context that gives the examples more vectors than this is not tried."""
+
+
+class Candidate(Struct, frozen=True):
+    link: Link
+    score: float | None
+    """None if it has too many vectors to be tried."""
+
+
+class Step(Struct, frozen=True):
+    """One call of findExpansion. The last step of a search takes nothing; if the rule is perfect it tries nothing."""
+
+    context: Context
+    score: float
+    candidates: tuple[Candidate, ...]
+    taken: Link | None
+
+
+Observer = Callable[[Step], None]
+_OBSERVER: ContextVar[Observer] = ContextVar("observer", default=lambda _: None)
+
+
+@contextmanager
+def observing(observer: Observer) -> Iterator[None]:
+    """Tells `observer` each step of the searches that this thread runs meanwhile. Each begins with an empty context."""
+    token = _OBSERVER.set(observer)
+    try:
+        yield
+    finally:
+        _OBSERVER.reset(token)
+
+
+class Configuration(NamedTuple):
+    """The paper's (C, B, TS, r) with its score. The table holds the context and the binding."""
+
+    table: Table
+    rule: Model
+    score: float
+
+
+@dataclass(frozen=True)
+class Search:
+    base_learner: BaseLearner
+    scorer: RuleScorer
+    relations: list[str]
+    announce: Callable[[Context], None]
+
+    def roller(self, table: Table) -> Configuration:
+        """Figure 2."""
+        current = self._learn(table)
+        while (expansion := self.find_expansion(current)) is not current:
+            current = expansion
+        return current
+
+    def find_expansion(self, current: Configuration) -> Configuration:
+        """Figure 3."""
+        best, context, candidates = current, current.table.context, []
+        for source, name in product(range(len(context) + 1), self.relations):
+            if best.score == PERFECT or len(context) == MAX_LINKS:
+                break
+            link = Link(name, source)
+            if redundant(link, context):
+                continue
+            try:
+                expanded = self._learn(current.table.expanded(link, MAX_VECTORS))
+            except TooManyVectors:
+                candidates.append(Candidate(link, None))
+                continue
+            candidates.append(Candidate(link, expanded.score))
+            if expanded.score > best.score:
+                best = expanded
+        taken = None if best is current else best.table.context[-1]
+        _OBSERVER.get()(Step(context, current.score, tuple(candidates), taken))
+        return best
+
+    def _learn(self, table: Table) -> Configuration:
+        self.announce(table.context)
+        rule, confusions = tried(self.base_learner(table), table)
+        return Configuration(table, rule, score(self.scorer, confusions))
+
+
+def redundant(link: Link, context: Context) -> bool:
+    """Whether the context has the link already, or the link only leads back the way that its source came."""
+    return link in context or (link.source > 0 and relation(context[link.source - 1].relation).inverse == link.relation)

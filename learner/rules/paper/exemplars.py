@@ -1,0 +1,89 @@
+"""What NNge learns: boxes in feature space, of which the nearest gives a vector its slot."""
+
+import math
+
+import numpy as np
+from msgspec import Struct
+
+from learner.features.paper.text_stream import Numbers
+from learner.features.paper.vectors import Category, Vectors
+from learner.rules.paper.decision_list import Outcome
+
+_NAMED = 5
+
+
+class Axis(Struct, frozen=True, forbid_unknown_fields=True):
+    node: int
+    feature: str
+    weight: float
+    span: float | None = None
+    """The range of a numeric feature, by which distances along it are divided."""
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.weight < 1e9 and (self.span is None or 1e-9 < self.span < math.inf)):
+            raise ValueError(f"the weight or span of {self.feature} is out of range")
+
+
+class Exemplar(Outcome, frozen=True, kw_only=True):
+    sides: tuple[tuple[Category, ...], ...]
+    """For each axis, the least and greatest number, or the categories."""
+    weight: float = 1.0
+    """Distances to it are multiplied by this, which grows as it predicts wrongly."""
+
+
+class Exemplars(Struct, frozen=True, forbid_unknown_fields=True, tag="exemplars"):
+    axes: tuple[Axis, ...]
+    lines: tuple[Exemplar, ...]
+    """Of two that are equally near, the earlier wins."""
+
+    def __post_init__(self) -> None:
+        for line in self.lines:
+            if len(line.sides) != len(self.axes) or not 0 < line.weight < 1e18:
+                raise ValueError("an exemplar needs a positive weight and one side for each axis")
+            for axis, side in zip(self.axes, line.sides, strict=True):
+                if axis.span and not (len(side) == 2 and all(isinstance(end, float | int) for end in side)):
+                    raise ValueError(f"an exemplar's side along {axis.feature} must be two numbers")
+
+    @property
+    def tested(self) -> set[tuple[int, str, bool]]:
+        return {(axis.node, axis.feature, axis.span is not None) for axis in self.axes}
+
+    def outcomes(self, vectors: Vectors) -> Numbers:
+        outcomes = np.full(len(vectors), len(self.lines))
+        nearest = np.full(len(vectors), np.inf)
+        weights = [axis.weight for axis in self.axes]
+        order = sorted(range(len(self.axes)), key=lambda at: -weights[at])
+        for number, line in enumerate(self.lines):
+            # Most vectors lie inside an early, large box, and the rest drop out after the heaviest axes.
+            rows = np.flatnonzero(nearest > 0)
+            squares = np.zeros(len(rows))
+            for at in order:
+                squares += (self._gaps(self.axes[at], line.sides[at], vectors, rows) * weights[at] * line.weight) ** 2
+                near = squares < nearest[rows]
+                rows, squares = rows[near], squares[near]
+                if not len(rows):
+                    break
+            outcomes[rows], nearest[rows] = number, squares
+        return outcomes
+
+    @staticmethod
+    def _gaps(axis: Axis, side: tuple[Category, ...], vectors: Vectors, rows: Numbers) -> np.ndarray:
+        column = vectors.nodes.column(axis.feature)
+        codes = column.codes[vectors.bindings[axis.node][rows]]
+        if axis.span:
+            low, high = (float(end or 0) for end in side)
+            values = column.values[codes]
+            return np.asarray(np.maximum(np.maximum(low - values, values - high), 0) / axis.span)
+        outside = np.ones(len(column.values) + 1)
+        outside[[column.numbering.get(value, -1) for value in side]] = 0
+        return outside[codes]
+
+    def describe(self, number: int, names: list[str]) -> tuple[str, ...]:
+        """The sides along the heaviest axes."""
+        sides = sorted(zip(self.axes, self.lines[number].sides, strict=True), key=lambda pair: -pair[0].weight)
+        return tuple(
+            f"{names[axis.node]}.{axis.feature} is in or near "
+            + (f"{side[0]} to {side[1]}" if axis.span else ", ".join(map(repr, side[:_NAMED])))
+            + (", …" if len(side) > _NAMED else "")
+            for axis, side in sides[:_NAMED]
+        )

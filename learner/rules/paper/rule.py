@@ -1,0 +1,81 @@
+"""The rule that `roller-paper` learns."""
+
+from typing import ClassVar
+
+from msgspec import Struct
+
+from learner.dataset.page import Page
+from learner.dataset.record import Record, Value
+from learner.dataset.text import reader_text
+from learner.errors import RollerError
+from learner.features.paper.rendering import rendering_of
+from learner.features.paper.view import PageView
+from learner.rules.paper.assembly import Field, Found, Level
+from learner.rules.paper.classifier import Classifier
+from learner.rules.rule import Clause, Explanation
+
+_GROUPINGS = {
+    "one": "All the values make one record.",
+    "node": "A record is a node that meets one of these lines, with the values inside it.",
+    "run": "A record ends where its slots start over.",
+}
+
+
+class PaperRule(Struct, frozen=True, forbid_unknown_fields=True):
+    kind: ClassVar[str] = "paper"
+
+    classifier: Classifier
+    records: Level
+
+    def __post_init__(self) -> None:
+        labels = list(self.records.labels())
+        if len(set(labels)) < len(labels):
+            raise ValueError("two slots have the same label")
+        if unknown := {line.slot for line in self.classifier.model.lines if line.slot is not None} - set(labels):
+            raise ValueError(f"a line gives the slot {min(unknown)!r}, which the records do not have")
+
+    @property
+    def needs_browser(self) -> bool:
+        return self.classifier.needs_browser
+
+    def extract(self, page: Page) -> list[Record]:
+        try:
+            view = PageView(page, rendering_of(page) if self.needs_browser else None)
+            classified = self.classifier.classify(view)
+        except RollerError as error:
+            raise RollerError(f"{page.name}: the rule cannot be run: {error}") from error
+        texts = {part.label for _, part in self.records.walk() if isinstance(part, Field)}
+        found = []
+        for number, line_number in classified.items():
+            node, line = view.outline.nodes[number], self.classifier.model.lines[line_number]
+            if line.slot not in texts:
+                found.append(Found(number, line.slot or "", None))
+            elif text := reader_text(node):
+                value = Value(text, line.confidence, f"line {line_number + 1}", (node, None, "", text))
+                found.append(Found(number, line.slot or "", value))
+        return self.records.assemble(view.outline, found)
+
+    def explain(self) -> list[Explanation]:
+        explanations = []
+        for path, part in self.records.walk():
+            clauses = [Clause("grouping", _GROUPINGS[part.grouping])] if isinstance(part, Level) else []
+            clauses += self._clauses(part.label) if part.label is not None else []
+            if not path:
+                clauses += self._clauses(None)
+            nothing = Clause("none", "No line gives this slot, so it stays empty.")
+            explanations.append(Explanation(path, tuple(clauses) or (nothing,)))
+        return explanations
+
+    def _clauses(self, label: str | None) -> list[Clause]:
+        model, names, clauses = self.classifier.model, self.classifier.names, []
+        for number, line in enumerate(model.lines):
+            if line.slot == label:
+                record = f"right on {line.right} of {line.covered} example nodes"
+                if label is None:
+                    sentence = "A node that meets this, and no earlier line, is passed over."
+                elif line.trusted:
+                    sentence = f"A node that meets this, and no earlier line; {record}."
+                else:
+                    sentence = f"Extracts nothing, as it was {record}."
+                clauses.append(Clause(f"line {number + 1}", sentence, model.describe(number, names)))
+        return clauses

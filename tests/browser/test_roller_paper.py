@@ -1,0 +1,20 @@
+from learner.dataset.page import Page
+from tests.learner.learners.paper import examples as ex
+
+
+def test_the_country_codes_as_chromium_lays_them_out():
+    rule = ex.learnt(ex.country_site(Page))
+    assert rule.classifier.context
+    countries = [("Kenya", "254"), ("Cuba", "53"), ("Chad", "235")]
+    unseen = ex.country_html(countries, ex.COUNTRIES[:1], legal_first=True)
+    assert ex.extracted(rule, unseen) == ex.as_extracted(ex.country_records(countries))
+
+
+def test_a_value_that_only_a_style_sheet_sets_apart():
+    def page(words, bold):
+        style = f"<style>p:nth-of-type({bold + 1}) {{ font-weight: bold }}</style>"
+        return style + "".join(f"<p>{word}</p>" for word in words)
+
+    rule = ex.learnt(ex.dataset(*((page("abcd", bold), [{"answer": "abcd"[bold]}]) for bold in range(4))))
+    assert rule.needs_browser
+    assert ex.extracted(rule, page("uvwxyz", 4)) == [{"answer": ["y"]}]
