@@ -19,9 +19,12 @@ def run(arguments: Namespace) -> int:
         lines.append("Its examples were rendered, so URLs given to it are rendered too.")
     for template in rules.templates:
         lines += ["", f"Template: {template.name}"]
-        for explanation in template.rule.explain():
-            lines += ["", f"  {path_name(explanation.slot) or '(records)'}"]
-            for clause in explanation.clauses:
+        parts = [(path_name(one.slot) or "(records)", list(one.clauses)) for one in template.rule.explain()]
+        if template.links:
+            parts += [(f"({title})", clauses) for title, clauses in template.links.explain()]
+        for title, clauses in parts:
+            lines += ["", f"  {title}"]
+            for clause in clauses:
                 lines.append(f"    {clause.role}: {clause.sentence}")
                 lines += [f"      - {condition}" for condition in clause.conditions]
                 lines += [

@@ -17,6 +17,22 @@ class Rejection(Struct, frozen=True, forbid_unknown_fields=True):
     locator: Locator
 
 
+Click = Locator | str
+"""A link or a button: where it stands, or its address, or its text."""
+
+
+class LinkLabels(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """How a page leads on to more records."""
+
+    next: Click | None = None
+    detail: tuple[Click, ...] = ()
+    """The links from some of its records to their own pages. One is enough."""
+    more: Click | None = None
+    """A "load more" button."""
+    scroll: bool = False
+    """Whether scrolling to the end loads more."""
+
+
 class Annotation(Struct, frozen=True, omit_defaults=True):
     """A page's labels. A value with a locator is pinned to that place; one without is looked for."""
 
@@ -26,6 +42,7 @@ class Annotation(Struct, frozen=True, omit_defaults=True):
     rejected: tuple[Rejection, ...] = ()
     absent: tuple[SlotPath, ...] = ()
     """Slots that have no value anywhere on the page, which is news only where the page is not complete."""
+    links: LinkLabels | None = None
 
 
 @dataclass(frozen=True)

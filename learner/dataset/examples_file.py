@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from learner.dataset.annotation import Annotation, Example, Rejection
+from learner.dataset.annotation import Annotation, Example, LinkLabels, Rejection
 from learner.dataset.locator import Locator
 from learner.dataset.record import Record, SlotPath, Value
 from learner.errors import RollerError
@@ -24,6 +24,7 @@ class Line(msgspec.Struct, frozen=True, omit_defaults=True):
     locators: list[dict[str, Any]] = []
     rejected: tuple[Rejection, ...] = ()
     absent: tuple[SlotPath, ...] = ()
+    links: LinkLabels | None = None
 
 
 # What `extract` adds to a line is let through, so that its output, corrected, serves as examples.
@@ -77,9 +78,9 @@ def _objects(text: str, path: Path) -> Iterator[tuple[int, Any]]:
 
 def _annotation(line: Line) -> Annotation | None:
     if line.records is None:
-        return None
+        return Annotation(complete=False, links=line.links) if line.links else None
     records = tuple(_record(plain, pins, 0) for plain, pins in _paired(line.records, line.locators))
-    return Annotation(records, line.complete, line.rejected, line.absent)
+    return Annotation(records, line.complete, line.rejected, line.absent, line.links)
 
 
 def _paired(items: Any, pins: Any) -> Iterator[tuple[Any, Any]]:
@@ -117,6 +118,7 @@ def encode_examples(examples: Iterable[Example]) -> bytes:
                 complete=annotation.complete,
                 rejected=annotation.rejected,
                 absent=annotation.absent,
+                links=annotation.links,
             )
         lines.append(line)
     return msgspec.json.Encoder().encode_lines(lines)

@@ -54,6 +54,10 @@ def learn(
     for page, annotation in dataset.labelled:
         monitor.progress(0.9, "Checking the rule on its examples")
         _report_differences(page, annotation, rules.extract(page).records, monitor)
+    if any(annotation.links for _, annotation in dataset.labelled):
+        from learner.learners.linking import with_links
+
+        rules = with_links(rules, dataset, monitor)
     return _with_conversions(rules, dataset, options.locale, monitor)
 
 

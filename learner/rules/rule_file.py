@@ -27,11 +27,12 @@ KINDS = {
 """The kinds of rule that a file may hold, each imported when a file has one."""
 
 
-class _Template(msgspec.Struct, forbid_unknown_fields=True):
+class _Template(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     name: str
     kind: str
     rule: Any
     profile: Profile
+    links: Any = None
 
 
 class _Conversion(msgspec.Struct, forbid_unknown_fields=True):
@@ -60,7 +61,7 @@ def encode_rule(rule: RuleSet) -> bytes:
         rule.learner,
         _Capture(rule.rendered),
         rule.ontology,
-        [_Template(one.name, one.rule.kind, one.rule, one.profile) for one in rule.templates],
+        [_Template(one.name, one.rule.kind, one.rule, one.profile, one.links) for one in rule.templates],
         [_Conversion(slot, conversion) for slot, conversion in rule.conversions.items()],
     )
     return _laid_out(msgspec.to_builtins(file), "").encode() + b"\n"
@@ -108,7 +109,9 @@ def decode_rule(body: bytes, name: str = "the rule file") -> RuleSet:
 def _template(stored: _Template) -> Template:
     if stored.kind not in KINDS:
         raise msgspec.ValidationError(f"there is no kind of rule called {stored.kind!r}")
-    return Template(stored.name, stored.profile, msgspec.convert(stored.rule, resolve_name(KINDS[stored.kind])))
+    rule = msgspec.convert(stored.rule, resolve_name(KINDS[stored.kind]))
+    links = None if stored.links is None else msgspec.convert(stored.links, resolve_name("learner.rules.links:Links"))
+    return Template(stored.name, stored.profile, rule, links)
 
 
 def _conversion(data: Any) -> Any:

@@ -11,6 +11,7 @@ from learner.rules.rule import Rule
 
 if TYPE_CHECKING:
     from learner.dataset.datatypes import Conversion
+    from learner.rules.links import Links
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Template:
     name: str
     profile: Profile
     rule: Rule
+    links: "Links | None" = None
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,10 @@ class RuleSet:
                 name = template.name if len(templates) > 1 else None
                 return Extraction(page.name, page.url, self._typed(records, page), template=name)
         return Extraction(page.name, page.url, fits=False)
+
+    def template_of(self, extraction: Extraction) -> Template:
+        """The template that a page fitted."""
+        return next((one for one in self.templates if one.name == extraction.template), self.templates[0])
 
     def _typed(self, records: list[Record], page: Page) -> list[Record]:
         def converted(slot: SlotPath, value: Value) -> Value:

@@ -1,0 +1,196 @@
+"""Learns the links that a user clicked, as slots of the default learner, and proposes links before any click."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from selectolax.lexbor import LexborNode
+
+from learner.dataset.annotation import Annotation, Click, Dataset, Example, LinkLabels
+from learner.dataset.locator import Locator, locate
+from learner.dataset.ontology import Ontology
+from learner.dataset.outline import outline_of
+from learner.dataset.page import Page
+from learner.dataset.pinning import pin
+from learner.dataset.record import Record, Value
+from learner.dataset.text import attribute_text, reader_text
+from learner.learners.profiling import learn_profile
+from learner.learners.protocol import Monitor, Options, Stage
+from learner.learners.roller.learner import RollerLearner
+from learner.learners.templates import Labelled, by_template
+from learner.rules import links as rules
+from learner.rules.links import ANCHORS, BUTTONS, LINK, Control, Links, address_of, label_of
+from learner.rules.profile import Build
+from learner.rules.rule_set import RuleSet, Template
+from learner.rules.slots.level import Level
+from learner.rules.slots.rule import SlotsRule
+
+_NEXT = re.compile(
+    r"\W*(?:next(?: page| #| results)?|older(?: posts| entries)?|weiter|nächste(?: seite)?|(?:page )?suivante?|siguiente"
+    r"|próxim[ao]|successiv[ao]|volgende|далее|следующая|下一页|下一頁|后页|次へ|次のページ|다음)\W*|[›>→]"
+)
+_MORE = re.compile(
+    r"\W*(?:(?:load|show|view|see) (?:# )?more.{0,20}|mehr (?:laden|anzeigen)|(?:voir|charger) plus|ver más)"
+)
+
+
+def with_links(rule_set: RuleSet, dataset: Dataset, monitor: Monitor) -> RuleSet:
+    """Gives each template the links taught on its pages. Lists with links but no values get templates of their own."""
+    taught: dict[str | None, list[Labelled]] = defaultdict(list)
+    for page, annotation in dataset.labelled:
+        if annotation.links:
+            extraction = rule_set.extract(page)
+            known = extraction.fits and (
+                annotation.records or len(extraction.records) > 1 or not annotation.links.detail
+            )
+            taught[rule_set.template_of(extraction).name if known else None].append((page, annotation))
+    templates = [
+        replace(one, links=_learn_links(taught[one.name], monitor)) if one.name in taught else one
+        for one in rule_set.templates
+    ]
+    originals = dict(taught[None])
+    indexes = [(page, _with_details(page, annotation, monitor)) for page, annotation in taught[None]]
+    for page, annotation in indexes:
+        if not annotation.records:
+            monitor.warn(f"{page.name}: its links were not learnt; label a value or a detail link on it too")
+    for number, group in enumerate(by_template([one for one in indexes if one[1].records]), 1):
+        pages = [page for page, _ in group]
+        profile = learn_profile(list(zip(pages, pin(group), strict=True)))
+        links = _learn_links([(page, originals[page]) for page in pages], monitor)
+        name = "index" if number == 1 else f"index {number}"
+        no_values = SlotsRule(Level(), Build())
+        templates.append(Template(name, type(profile)(profile.landmarks, profile.build, ()), no_values, links))
+    return replace(rule_set, templates=tuple(templates))
+
+
+def _learn_links(pages: list[Labelled], monitor: Monitor) -> Links:
+    labels = [(page, annotation.links or LinkLabels()) for page, annotation in pages]
+    details = [(page, _with_details(page, one, monitor)) for page, one in pages if one.links and one.links.detail]
+    return Links(
+        _learn_control([(page, one.next) for page, one in labels if one.next], ANCHORS, monitor),
+        _learn_rule(details, monitor),
+        _learn_control([(page, one.more) for page, one in labels if one.more], BUTTONS, monitor),
+        any(one.scroll for _, one in labels),
+    )
+
+
+def _learn_control(clicks: list[tuple[Page, Click]], kinds: str, monitor: Monitor) -> Control | None:
+    nodes = [(page, node) for page, click in clicks if (node := _clicked(page, click, kinds, monitor))]
+    examples = [(page, Annotation((Record({LINK: [_value(page, node, kinds)]}),))) for page, node in nodes]
+    rule = _learn_rule(examples, monitor)
+    labels = tuple(sorted({label_of(node) for _, node in nodes}))
+    # A link that names the page it leads to says something else each time.
+    steady = all(labels) and (len(labels) == 1 or len(labels) < len(nodes))
+    return Control(rule, labels if steady else ()) if rule else None
+
+
+def _learn_rule(examples: list[Labelled], monitor: Monitor) -> SlotsRule | None:
+    records = [record for _, annotation in examples for record in annotation.records]
+    if not any(value.text for record in records for value in record.values.get(LINK, ())):
+        return None
+    dataset = Dataset(tuple(Example(*one) for one in examples), Ontology.describing(records))
+    return RollerLearner(Options()).learn(dataset, Stage(monitor, 0.9, 0.9, message="Learning the links"))
+
+
+def _with_details(page: Page, annotation: Annotation, monitor: Monitor) -> Annotation:
+    """The page's records, with each detail link as a value of the record that it stands nearest to."""
+    clicks = annotation.links.detail if annotation.links else ()
+    nodes = [node for click in clicks if (node := _clicked(page, click, ANCHORS, monitor))]
+    outline, pinned = outline_of(page), pin([(page, annotation)])[0]
+    if not pinned:
+        return Annotation(tuple(Record({LINK: [_value(page, node, ANCHORS)]}) for node in nodes), complete=False)
+    places = [[label.chosen.first for _, label in record.walk()] for record in pinned]
+    owners = {id(value): record for record in annotation.records for _, value in record.walk()}
+    records = [owners[id(next(one.walk())[1].value)] for one in pinned]
+    strays = []
+    for node in nodes:
+        at = outline.index[node.mem_id]
+        nearness = [max((outline.depths[outline.meeting(at, one)], -abs(at - one)) for one in some) for some in places]
+        number = nearness.index(max(nearness))
+        holder = outline.above(at, nearness[number][0])
+        like_links = [one for one in range(holder, outline.ends[holder]) if outline.paths[one] == outline.paths[at]]
+        link = {LINK: [_value(page, node, ANCHORS)]}
+        if (
+            not annotation.complete
+            and min(like_links, key=lambda one: abs(one - places[number][0])) != at
+            and (outline.above(at, nearness[number][0] + 1) != at)
+        ):
+            strays.append(Record(link))  # the link of a record that has no labels
+        else:
+            records[number] = Record(records[number].values | link, records[number].nested)
+    complete = annotation.complete and all(LINK in record.values for record in records)
+    return Annotation((*records, *strays), complete, annotation.rejected)
+
+
+def _clicked(page: Page, click: Click, kinds: str, monitor: Monitor) -> LexborNode | None:
+    """The link or button that a locator is in, or that has an address or a text."""
+    outline = outline_of(page)
+    controls = [node for node in page.tree.css(kinds) if node.mem_id in outline.index]
+    if isinstance(click, Locator):
+        numbers = {node.mem_id for node in controls}
+        element = node = click.element(page)
+        while node is not None and node.mem_id not in numbers:
+            node = node.parent
+        if node is None and element is not None:
+            inside = element.css(kinds)
+            node = inside[0] if len(inside) == 1 else element if kinds == BUTTONS else None
+    else:
+        wanted = " ".join(click.split())
+        fitting = [one for one in controls if address_of(page, one) == page.resolve(wanted).partition("#")[0]]
+        fitting = fitting or [one for one in controls if label_of(one) == re.sub(r"\d+", "#", wanted).casefold()]
+        node = max(fitting, key=lambda one: (label_of(one) != rules.NUMBER, bool(reader_text(one))), default=None)
+    if node is None or (kinds == ANCHORS and not address_of(page, node)):
+        what = "link with an address" if kinds == ANCHORS else "button"
+        monitor.warn(f"{page.name}: there is no {what} at {click.xpath if isinstance(click, Locator) else repr(click)}")
+        return None
+    return node
+
+
+def _value(page: Page, node: LexborNode, kinds: str) -> Value:
+    attribute: str | None = "href"
+    if kinds == BUTTONS:
+        named = (name for name in ("aria-label", "value", "title", "id", "class") if attribute_text(node, name))
+        attribute = None if reader_text(node) else next(named, None)
+    locator = locate(page, node, attribute=attribute)
+    return Value(locator.quote, locator=locator)
+
+
+def propose_links(page: Page, records: Sequence[Record] = ()) -> LinkLabels:
+    """The likely links of a page, as a user would click them. `records` are its labelled or extracted records."""
+    anchors = [node for node in page.tree.css(ANCHORS) if address_of(page, node)]
+    following = [
+        *(node for node in rules.declared_next(page) if node.tag == "a"),
+        *(node for node in reversed(anchors) if _NEXT.fullmatch(label_of(node))),
+        *rules.next_in_pagers(page),
+    ]
+    buttons = [node for node in page.tree.css(BUTTONS) if _MORE.fullmatch(label_of(node))]
+    return LinkLabels(
+        _value(page, following[0], ANCHORS).locator if following else None,
+        tuple(locate(page, node, attribute="href") for node in _likely_details(page, anchors, records)),
+        # Several such buttons each unfold one record's text.
+        _value(page, buttons[0], BUTTONS).locator if len(buttons) == 1 else None,
+    )
+
+
+def _likely_details(page: Page, anchors: list[LexborNode], records: Sequence[Record]) -> list[LexborNode]:
+    """The column of links that has most to say, leads somewhere else in each row, and is as long as the list."""
+    if len(records) == 1:
+        return []
+    outline = outline_of(page)
+    menus = {node.mem_id for node in page.tree.css("nav a, footer a, aside a")}
+    columns = defaultdict(list)
+    for node in anchors:
+        if node.mem_id in outline.index and node.mem_id not in menus:
+            columns[outline.paths[outline.index[node.mem_id]], node.attrs.get("class")].append(node)
+    texts = {value.text for record in records for _, value in record.walk()}
+
+    def worth(column: list[LexborNode]) -> tuple[int, bool, int]:
+        uses = Counter(address_of(page, node) for node in column)
+        own = [reader_text(node) for node in column if uses[address_of(page, node)] == 1]
+        return sum(text in texts for text in own), len(own) == len(records), sum(min(len(text), 60) for text in own)
+
+    best = max((column for column in columns.values() if len(column) > 1), key=worth, default=[])
+    return (
+        best if best and (any(worth(best)[:2]) if records else len(best) > 2 and worth(best)[2] > 5 * len(best)) else []
+    )
