@@ -1,12 +1,13 @@
 """roller evaluate"""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from itertools import zip_longest
 
 from learner.commands.learning_arguments import Terminal, add_arguments, dataset_from, options_from
 from learner.dataset.record import path_name
 from learner.learners.training import usable_pages
 from learner.validation.cross_validation import FOLDS, cross_validate
-from learner.validation.measures import Counts, shown
+from learner.validation.measures import MEASURES, Counts, shown
 
 
 def _folds(text: str) -> int:
@@ -28,13 +29,15 @@ def run(arguments: Namespace) -> int:
     result = cross_validate(dataset, arguments.learner, options_from(arguments), terminal, folds=arguments.folds)
     terminal.clear()
     rows = [
-        ["slot", "precision", "recall", "F1", "right", "wrong", "missed"],
+        ["slot", "precision", "recall", "F1", "specificity", "accuracy", "right", "wrong", "missed", "left empty"],
         *(_row(path_name(score.slot), score.counts) for score in result.slots),
+        *(_row(f"(whole {path_name(score.slot)})", score.counts) for score in result.nested),
         _row("(whole records)", result.records),
+        ["(weighted mean)", *(shown(result.mean(measure), 3) for measure in MEASURES)],
     ]
-    width = max(len(row[0]) for row in rows)
+    first, *widths = (max(map(len, column)) for column in zip_longest(*rows, fillvalue=""))
     for name, *cells in rows:
-        print(name.ljust(width), *(cell.rjust(9) for cell in cells))
+        print(name.ljust(first), *map(str.rjust, cells, widths), sep="  ")
     print(f"\n{result.pages} complete pages in {result.folds} folds, each scored by a rule that did not learn from it.")
     for mistake in result.mistakes if arguments.mistakes else ():
         print(f"{mistake.page}: {path_name(mistake.slot)}: missed {list(mistake.missed)}, wrong {list(mistake.wrong)}")
@@ -42,5 +45,6 @@ def run(arguments: Namespace) -> int:
 
 
 def _row(name: str, counts: Counts) -> list[str]:
-    measures = (counts.precision, counts.recall, counts.f1)
-    return [name, *(shown(measure, 3) for measure in measures), *map(str, (counts.right, counts.wrong, counts.missed))]
+    measures = (shown(getattr(counts, measure), 3) for measure in MEASURES)
+    tallies = map(str, (counts.right, counts.wrong, counts.missed))
+    return [name, *measures, *tallies, f"{counts.true_negatives} of {counts.vacancies}"]

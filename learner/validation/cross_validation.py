@@ -13,7 +13,7 @@ from learner.errors import RollerError
 from learner.learners.factory import DEFAULT
 from learner.learners.protocol import Monitor, Options, Stage
 from learner.learners.training import NothingToLearn, learn
-from learner.validation.measures import Counts
+from learner.validation.measures import Counts, weighted_mean
 
 MIN_PAGES = 2
 FOLDS = 10
@@ -42,6 +42,12 @@ class Validation(Struct, frozen=True):
     records: Counts
     """Whole records: one is right only if all its values are, so this shows values that went to the wrong record."""
     mistakes: tuple[Mistake, ...]
+    nested: tuple[SlotScore, ...] = ()
+    """Whole records of each nested class, by the path of the slot that holds them."""
+
+    def mean(self, measure: str) -> float | None:
+        """One of `measures.MEASURES` over all classes and properties, each weighted by its share of the labels."""
+        return weighted_mean([self.records, *(one.counts for one in (*self.nested, *self.slots))], measure)
 
 
 def cross_validate(
@@ -99,18 +105,37 @@ def _twins(complete: list[tuple[Page, Annotation]]) -> list[list[tuple[Page, Ann
 def score(results: list[tuple[Page, Annotation, list[Record]]], slots: list[SlotPath], folds: int = 1) -> Validation:
     """Compares extracted records with labelled ones. Texts must be equal but for white space."""
     totals, records, mistakes = dict.fromkeys(slots, Counts()), Counts(), []
+    classes = {slot[:depth]: Counts() for slot in slots for depth in range(1, len(slot))}
     for page, annotation, extracted in results:
         found, wanted = _texts(extracted), _texts(annotation.records)
-        records += Counts.comparing(_wholes(extracted), _wholes(annotation.records))
+        records += Counts.comparing(_wholes(extracted), _wholes(annotation.records), int(not annotation.records))
+        for path in classes:
+            ours, theirs = (_wholes(_records_at(top, path)) for top in (extracted, annotation.records))
+            classes[path] += Counts.comparing(ours, theirs, _vacancies(annotation, path))
         for slot in slots:
             got, want = (Counter[Hashable](map(squeezed, texts[slot])) for texts in (found, wanted))
-            totals[slot] += Counts.comparing(got, want)
+            totals[slot] += Counts.comparing(got, want, _vacancies(annotation, slot))
             if got != want:
                 mistakes.append(
                     Mistake(page.name, slot, _among(wanted[slot], want - got), _among(found[slot], got - want))
                 )
     scores = tuple(SlotScore(slot, counts) for slot, counts in totals.items())
-    return Validation(len(results), folds, scores, records, tuple(mistakes))
+    nested = tuple(SlotScore(path, counts) for path, counts in classes.items())
+    return Validation(len(results), folds, scores, records, tuple(mistakes), nested)
+
+
+def _records_at(records: Iterable[Record], path: SlotPath) -> list[Record]:
+    for slot in path:
+        records = [child for record in records for child in record.nested.get(slot, ())]
+    return list(records)
+
+
+def _vacancies(annotation: Annotation, slot: SlotPath) -> int:
+    """The labelled records that could have the slot and do not. A page without records counts as one."""
+    if not annotation.records:
+        return 1
+    owners = _records_at(annotation.records, slot[:-1])
+    return sum(not (record.values.get(slot[-1]) or record.nested.get(slot[-1])) for record in owners)
 
 
 def _texts(records: Iterable[Record]) -> dict[SlotPath, list[str]]:

@@ -1,10 +1,17 @@
-"""Precision, recall and F1, with their counts."""
+"""Precision, recall, F1, specificity and accuracy, with their counts.
+
+The reference architecture does not say what a true negative is. Counting every node or token that a rule leaves alone
+would give any rule an accuracy near 1. Here a true negative is a vacancy that the rule leaves empty: a labelled record
+without a value of the slot, or a page without records. Each wrong value on a page is taken to have filled one of them.
+"""
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from math import sqrt
+from operator import add
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 _Z = 1.96
 
@@ -15,16 +22,18 @@ class Counts(Struct, frozen=True):
     missed: int = 0
     pages: int = 0
     """The pages that the counts come from."""
+    vacancies: int = 0
+    true_negatives: int = 0
 
     @classmethod
-    def comparing(cls, found: Counter[Hashable], wanted: Counter[Hashable]) -> "Counts":
+    def comparing(cls, found: Counter[Hashable], wanted: Counter[Hashable], vacancies: int = 0) -> "Counts":
+        """The counts for one page."""
         right = (found & wanted).total()
-        return cls(right, found.total() - right, wanted.total() - right, int(bool(found or wanted)))
+        wrong, missed = found.total() - right, wanted.total() - right
+        return cls(right, wrong, missed, int(bool(found or wanted)), vacancies, max(vacancies - wrong, 0))
 
     def __add__(self, other: "Counts") -> "Counts":
-        return Counts(
-            self.right + other.right, self.wrong + other.wrong, self.missed + other.missed, self.pages + other.pages
-        )
+        return Counts(*map(add, astuple(self), astuple(other)))
 
     @property
     def precision(self) -> float | None:
@@ -39,18 +48,42 @@ class Counts(Struct, frozen=True):
     def f1(self) -> float | None:
         return _ratio(2 * self.right, 2 * self.right + self.wrong + self.missed)
 
+    @property
+    def specificity(self) -> float | None:
+        """None where there was no vacancy, and so nothing to leave empty."""
+        return _ratio(self.true_negatives, self.true_negatives + self.wrong) if self.vacancies else None
+
+    @property
+    def accuracy(self) -> float | None:
+        good = self.right + self.true_negatives
+        return _ratio(good, good + self.wrong + self.missed)
+
     def interval(self, measure: float | None) -> tuple[float, float] | None:
         """Wilson's 95% interval for one of the measures.
 
         A page counts as one trial however many values it has, because a rule that fails on a page tends to fail on
         all its values.
         """
-        if measure is None:
+        if measure is None or not self.pages:
             return None
         spread = _Z * _Z / self.pages
         middle = (measure + spread / 2) / (1 + spread)
         half = sqrt(spread * (measure * (1 - measure) + spread / 4)) / (1 + spread)
         return max(middle - half, 0.0), min(middle + half, 1.0)
+
+
+MEASURES = ("precision", "recall", "f1", "specificity", "accuracy")
+
+
+def weighted_mean(counts: Iterable[Counts], measure: str) -> float | None:
+    """Each weighs as many as its labelled values or, so that its mistakes still tell, its wrong ones if it has none.
+
+    Those for which the measure is undefined are left out.
+    """
+    terms = [(one.right + one.missed or one.wrong, getattr(one, measure)) for one in counts]
+    defined = [(weight, score) for weight, score in terms if score is not None]
+    total = sum(weight for weight, _ in defined)
+    return sum(weight * score for weight, score in defined) / total if total else None
 
 
 def _ratio(part: int, whole: int) -> float | None:
