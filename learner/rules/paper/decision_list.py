@@ -10,12 +10,15 @@ from msgspec import Struct
 from learner.features.paper.text_stream import Flags, Numbers
 from learner.features.paper.vectors import Category, Vectors
 
+Operator = Literal["=", "!=", "<=", ">"]
+_OPPOSITES: dict[Operator, Operator] = {"=": "!=", "!=": "=", "<=": ">", ">": "<="}
+
 
 class Condition(Struct, frozen=True, forbid_unknown_fields=True):
     node: int
     """A variable of the context."""
     feature: str
-    operator: Literal["=", "!=", "<=", ">"]
+    operator: Operator
     value: Category
 
     def __post_init__(self) -> None:
@@ -25,6 +28,9 @@ class Condition(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def ordered(self) -> bool:
         return self.operator in ("<=", ">")
+
+    def negated(self) -> "Condition":
+        return Condition(self.node, self.feature, _OPPOSITES[self.operator], self.value)
 
     def holds(self, vectors: Vectors, rows: Numbers | None = None) -> Flags:
         column, nodes = vectors.nodes.column(self.feature), vectors.bindings[self.node]

@@ -50,21 +50,24 @@ class Exemplars(Struct, frozen=True, forbid_unknown_fields=True, tag="exemplars"
 
     def outcomes(self, vectors: Vectors) -> Numbers:
         outcomes = np.full(len(vectors), len(self.lines))
-        nearest = np.full(len(vectors), np.inf)
-        weights = [axis.weight for axis in self.axes]
-        order = sorted(range(len(self.axes)), key=lambda at: -weights[at])
+        # Most vectors lie inside a box, and one axis is enough to tell that they are outside another.
+        self._find_nearer(vectors, np.full(len(vectors), np.finfo(float).tiny), outcomes)
+        self._find_nearer(vectors, np.where(outcomes < len(self.lines), 0, np.inf), outcomes)
+        return outcomes
+
+    def _find_nearer(self, vectors: Vectors, nearest: np.ndarray, outcomes: Numbers) -> None:
+        """`nearest` has the squared distances to beat."""
+        order = sorted(enumerate(self.axes), key=lambda pair: -pair[1].weight)
         for number, line in enumerate(self.lines):
-            # Most vectors lie inside an early, large box, and the rest drop out after the heaviest axes.
             rows = np.flatnonzero(nearest > 0)
             squares = np.zeros(len(rows))
-            for at in order:
-                squares += (self._gaps(self.axes[at], line.sides[at], vectors, rows) * weights[at] * line.weight) ** 2
-                near = squares < nearest[rows]
-                rows, squares = rows[near], squares[near]
+            for at, axis in order:
                 if not len(rows):
                     break
+                squares += (self._gaps(axis, line.sides[at], vectors, rows) * axis.weight * line.weight) ** 2
+                near = squares < nearest[rows]
+                rows, squares = rows[near], squares[near]
             outcomes[rows], nearest[rows] = number, squares
-        return outcomes
 
     @staticmethod
     def _gaps(axis: Axis, side: tuple[Category, ...], vectors: Vectors, rows: Numbers) -> np.ndarray:

@@ -18,6 +18,13 @@ BASE_LEARNERS: Registry[BaseLearner] = Registry(
     "base learner",
     "roller.base_learners",
     {
+        "conjunctive-rule": "learner.learners.paper.base_learners.conjunctive_rule:conjunctive_rule",
+        "decision-table": "learner.learners.paper.base_learners.decision_table:decision_table",
         "jrip": "learner.learners.paper.base_learners.jrip:jrip",
+        "nnge": "learner.learners.paper.base_learners.nnge:nnge",
+        "part": "learner.learners.paper.base_learners.part:part",
+        "ridor": "learner.learners.paper.base_learners.ridor:ridor",
+        "tree": "learner.learners.paper.base_learners.tree:tree",
+        "wittgenstein": "learner.learners.paper.base_learners.wittgenstein_ripper:wittgenstein_ripper",
     },
 )
