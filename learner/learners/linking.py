@@ -27,8 +27,8 @@ from learner.rules.slots.level import Level
 from learner.rules.slots.rule import SlotsRule
 
 _NEXT = re.compile(
-    r"\W*(?:next(?: page| #| results)?|older(?: posts| entries)?|weiter|nächste(?: seite)?|(?:page )?suivante?|siguiente"
-    r"|próxim[ao]|successiv[ao]|volgende|далее|следующая|下一页|下一頁|后页|次へ|次のページ|다음)\W*|[›>→]"
+    r"\W*(?:next(?: page| #| results)?|older(?: posts| entries)?|weiter|nächste(?: seite)?|(?:page )?suivante?"
+    r"|siguiente|próxim[ao]|successiv[ao]|volgende|далее|следующая|下一页|下一頁|后页|次へ|次のページ|다음)\W*|[›>→]"
 )
 _MORE = re.compile(
     r"\W*(?:(?:load|show|view|see) (?:# )?more.{0,20}|mehr (?:laden|anzeigen)|(?:voir|charger) plus|ver más)"

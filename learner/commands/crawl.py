@@ -1,0 +1,83 @@
+"""roller crawl"""
+
+import json
+from argparse import ArgumentParser, Namespace
+from contextlib import closing
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from learner.commands.learning_arguments import Terminal
+from learner.commands.output import Output, add_output_arguments
+from learner.dataset.export import write
+from learner.errors import RollerError
+from learner.feeds.crawling import Crawl, CrawlOptions
+from learner.rules.rule_file import load_rule
+from learner.utilities.addresses import urls_in
+from learner.utilities.guard import Guard
+
+
+def configure(parser: ArgumentParser) -> None:
+    usual = CrawlOptions()
+    parser.add_argument("rule", metavar="RULE", type=Path)
+    parser.add_argument("urls", metavar="URL", nargs="*", help="a page or a sitemap to start from")
+    parser.add_argument("--urls", metavar="FILE", dest="url_file", type=Path, help="a list of addresses to start from")
+    parser.add_argument("--sitemap", action="store_true", help="also take the pages in the site's sitemaps")
+    parser.add_argument("--max-pages", metavar="N", type=int, default=usual.max_pages, help="default: %(default)s")
+    parser.add_argument("--delay", metavar="SECONDS", type=float, default=usual.delay, help="default: %(default)s")
+    parser.add_argument(
+        "--header", metavar="'NAME: VALUE'", action="append", default=[], help="for the first URL's host"
+    )
+    parser.add_argument("--headers", metavar="FILE", type=Path, help="the same, one a line, kept off the command line")
+    parser.add_argument("--ignore-robots", action="store_true", help="for a site of your own")
+    parser.add_argument("--state", metavar="DIR", type=Path, help="where to keep progress; it is kept at the end too")
+    parser.add_argument("--restart", action="store_true", help="forget an interrupted crawl instead of resuming it")
+    add_output_arguments(parser)
+
+
+def run(arguments: Namespace) -> int:
+    rules = load_rule(arguments.rule)
+    output = Output(arguments, filter(None, (arguments.rule, arguments.url_file, arguments.headers)))
+    urls = [*arguments.urls, *(urls_in(_text_of(arguments.url_file)) if arguments.url_file else ())]
+    options = CrawlOptions(
+        max_pages=arguments.max_pages,
+        delay=arguments.delay,
+        sitemap=arguments.sitemap,
+        obey_robots=not arguments.ignore_robots,
+        headers=_headers([*arguments.header, *(_text_of(arguments.headers).splitlines() if arguments.headers else ())]),
+    )
+    crawl, terminal = Crawl(rules, urls, Guard().trusting(urls), options), Terminal()
+    state = arguments.state or user_cache_path("roller") / "crawls" / crawl.identity
+    if arguments.restart:
+        Crawl.forget(state)
+    with closing(crawl.run(state, terminal)) as extractions, output.open_at_the_end() as stream:
+        write(output.format, output.reported(extractions), rules.ontology, stream)
+        terminal.clear()
+        if not crawl.tally.done and arguments.output:
+            raise RollerError(f"no page could be read, so {arguments.output} was not written")
+    if not arguments.state:
+        Crawl.forget(state)
+    return output.status
+
+
+def _headers(lines: list[str]) -> dict[str, str]:
+    headers: dict[str, str] = {}
+    for number, line in enumerate(map(str.strip, lines), 1):
+        if not line or line.startswith(("#", ":")):
+            continue
+        name, colon, value = line.partition(":")
+        if not colon or "=" in name:
+            raise RollerError(f"header number {number} is not of the form 'Name: value', as in 'Cookie: id=123'")
+        name = name.strip().lower()
+        headers[name] = f"{headers[name]}; {value.strip()}" if name == "cookie" and name in headers else value.strip()
+    return headers
+
+
+def _text_of(path: Path) -> str:
+    try:
+        body = path.read_bytes()
+        return body.decode(json.detect_encoding(body))
+    except OSError as error:
+        raise RollerError(f"{path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise RollerError(f"{path}: this is not UTF-8 text; save it as UTF-8") from error

@@ -1,0 +1,74 @@
+"""What the commands that write records have in common."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import BinaryIO
+
+from learner.dataset.export import FORMATS
+from learner.dataset.record import Extraction
+from learner.errors import RollerError
+from learner.utilities.atomic_file import replacing
+
+
+def add_output_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--format", choices=FORMATS, help="by default what the output's name ends in, or jsonl")
+    parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="instead of standard output")
+
+
+def refuse_to_overwrite(output: Path | None, inputs: Iterable[str | Path]) -> None:
+    if output and output.exists():
+        for other in map(Path, inputs):
+            if other.name == output.name and other.exists() and other.samefile(output):
+                raise RollerError(f"{output}: the output would overwrite an input")
+
+
+def printable(text: str) -> str:
+    """Text from a page must not steer the terminal."""
+    return "".join(character if character.isprintable() else "\ufffd" for character in text)
+
+
+class Output:
+    def __init__(self, arguments: Namespace, inputs: Iterable[str | Path]) -> None:
+        self._path: Path | None = arguments.output
+        refuse_to_overwrite(self._path, inputs)
+        suffix = self._path.suffix.lower() if self._path else None
+        self.format: str = arguments.format or next((n for n, f in FORMATS.items() if f.suffix == suffix), "jsonl")
+        self.status = 0
+
+    def open(self) -> AbstractContextManager[BinaryIO]:
+        return replacing(self._path) if self._path else nullcontext(sys.stdout.buffer)
+
+    @contextmanager
+    def open_at_the_end(self) -> Iterator[BinaryIO]:
+        """For work that can be killed and resumed, and should then have left no half-written file behind."""
+        if self._path is None:
+            yield sys.stdout.buffer
+            return
+        from shutil import copyfileobj
+        from tempfile import TemporaryFile
+
+        try:
+            spool = TemporaryFile(dir=None if self._path.is_char_device() else self._path.parent)  # noqa: SIM115
+        except OSError as error:
+            raise RollerError(f"{self._path}: cannot be written: {error.strerror}") from error
+        with spool:
+            yield spool
+            spool.seek(0)
+            with self.open() as stream:
+                copyfileobj(spool, stream)
+
+    def report(self, extraction: Extraction) -> None:
+        if extraction.error:
+            self.status = 1
+            print(f"error: {printable(extraction.error)}", file=sys.stderr)
+        elif not extraction.fits:
+            print(f"warning: {printable(extraction.page)}: the page does not fit the rule", file=sys.stderr)
+
+    def reported(self, extractions: Iterable[Extraction]) -> Iterator[Extraction]:
+        for extraction in extractions:
+            if extraction.error or not extraction.fits:
+                self.report(extraction)
+            yield extraction

@@ -1,0 +1,82 @@
+"""Reads pages without a rule, in search of pages like the first."""
+
+import re
+from urllib.parse import parse_qsl, urlsplit
+
+from learner.dataset.page import Page
+from learner.dataset.record import Extraction
+from learner.dataset.similarity import similarity
+from learner.feeds.crawling.job import Job
+from learner.feeds.crawling.journal import Role, Visit, key_of
+from learner.feeds.crawling.reading import Outcome, PageReader
+from learner.learners.linking import propose_links
+from learner.rules.links import ANCHORS, address_of
+from learner.utilities.browser import find_chromium
+
+_LOOKALIKES = 12
+_DETOURS = 3
+"""Links of another form that are followed from a page, since a detail page's like are found on the lists."""
+_MOST_DETOURS = 9
+# Following one of these could sign the user out or change something.
+_ACTION = re.compile(
+    r"log.?(?:in|out|off)|sign.?(?:in|out|up)|cart|basket|delete|remove|subscribe|\.(?:pdf|jpe?g|png|zip)$"
+)
+
+
+class Explorer(PageReader):
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self._first: Page | None = None
+        self._render = False
+        self._detours = 0
+        self._seen: set[str] = set()
+
+    def read(self, page: Page, role: Role, spare_loads: int) -> Outcome:
+        if self._first is None:
+            self._render = len(self._addresses(page)) < 3 and "<script" in page.html and find_chromium() is not None
+        if self._render:
+            rendered: list[Page] = []
+
+            def keep(one: Page) -> tuple[bool, None]:
+                rendered.append(one)
+                return True, None
+
+            self.browser.browse(page, keep)
+            page = rendered[0]
+        first = self._first = self._first or page
+        home, likeness = first.url or "", similarity(first, page)
+        self._seen.add(key_of(page.url or ""))
+        fresh = [url for url in self._addresses(page) if key_of(url) not in self._seen]
+        fresh.sort(key=lambda url: -_shared_steps(url, home))
+        chosen = [url for url in fresh if _form(url) == _form(home)][:_LOOKALIKES]
+        click = propose_links(page).next if likeness > 0.5 else None
+        if click and not isinstance(click, str):
+            chosen.insert(0, page.resolve(click.quote))
+        if len(chosen) < _LOOKALIKES and self._detours < _MOST_DETOURS:
+            others = {_form(url): url for url in reversed(fresh) if url not in chosen}
+            detours = sorted(others.values(), key=fresh.index)[:_DETOURS]
+            chosen, self._detours = chosen + detours, self._detours + len(detours)
+        self._seen.update(map(key_of, chosen))
+        visit = Visit(Extraction(page.name, page.url), rendered=self._render, likeness=likeness)
+        return Outcome(visit, [(url, "next") for url in chosen])
+
+    def _addresses(self, page: Page) -> list[str]:
+        addresses = dict.fromkeys(address_of(page, node) for node in page.tree.css(ANCHORS))
+        return [
+            url
+            for url in addresses
+            if url and self.job.is_on_site(url) and not _ACTION.search(url.split("/", 3)[-1].lower())
+        ]
+
+
+def _form(url: str) -> tuple[object, ...]:
+    """What the addresses of one template tend to share."""
+    parts = urlsplit(url)
+    steps = parts.path.strip("/").split("/")
+    section = steps[0] if len(steps) > 1 and not re.search(r"\d", steps[0]) else ""
+    return len(steps), section, steps[-1].partition(".")[2], frozenset(name for name, _ in parse_qsl(parts.query))
+
+
+def _shared_steps(first: str, second: str) -> int:
+    ours, theirs = (re.split(r"[/?&=]", re.sub(r"\d+", "#", url)) for url in (first, second))
+    return sum(one == other for one, other in zip(ours, theirs, strict=False))

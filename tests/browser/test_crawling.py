@@ -1,0 +1,71 @@
+import json
+from contextlib import closing
+
+import pytest
+
+from benchmarks import shop
+from learner import Annotation, Dataset, Example, Ontology, Page, Record, Value, learn
+from learner.dataset.annotation import LinkLabels
+from learner.feeds.crawling.journal import Journal
+from tests.small_shop import Crawled, SmallShop, shop_rule
+
+SCRIPT = """<script>
+let page = 1, busy = false;
+async function more() {
+  if (busy || page == 3) return;
+  busy = true;
+  const answer = await fetch("/rows/" + ++page), list = document.querySelector("ul");
+  if (answer.ok) list.innerHTML = (KEEP ? list.innerHTML : "") + await answer.text();
+  if (page == 3) document.querySelector("button")?.remove();
+  busy = false;
+}
+const button = document.querySelector("button");
+if (button) button.onclick = more;
+else onscroll = () => scrollY + innerHeight > document.body.scrollHeight - 5 && more();
+</script>"""
+
+
+def unfolding(site, control, links, keep=True):
+    html = shop.list_page(1, 1).replace("</ul>", f"</ul>{control}") + SCRIPT.replace("KEEP", json.dumps(keep))
+    site.serve("/list/1", html)
+    for page in (2, 3):
+        site.serve(f"/rows/{page}", shop.list_rows(shop.numbers_on(page)))
+    records = tuple(Record({"name": [Value(shop.product(number)["name"][0])]}) for number in shop.numbers_on(1))
+    return learn(Dataset((Example(Page(html), Annotation(records, links=links)),), Ontology.describing(records)))
+
+
+@pytest.mark.parametrize(
+    ("control", "links", "keep"),
+    [
+        ("<button>Load 19 more</button>", LinkLabels(more="Load 19 more"), True),
+        ("<button>Load 19 more</button>", LinkLabels(more="Load 19 more"), False),
+        ("", LinkLabels(scroll=True), True),
+    ],
+)
+def test_more_records_are_loaded_once_each(control, links, keep, tmp_path):
+    with SmallShop() as site:
+        crawled = Crawled(unfolding(site, control, links, keep), [f"{site.url}/list/1"], tmp_path)
+    assert crawled.records == [{"name": shop.product(number)["name"]} for number in range(57)]
+    assert crawled.crawl.complete
+
+
+def test_the_browser_gives_headers_to_their_own_host_only(tmp_path):
+    with SmallShop() as site, SmallShop() as other:
+        rules = unfolding(site, "<button>More</button><img src=/logo>", LinkLabels(more="More"))
+        site.redirect("/logo", f"{other.url}/logo")
+        urls = [f"{site.url}/list/1", f"{other.url}/none"]
+        crawled = Crawled(rules, urls, tmp_path, headers={"X-Key": "hush", "Cookie": "id=1"}, max_pages=3)
+    assert "/rows/2" in site.requests and "/logo" in other.requests
+    assert all((one["X-Key"], one["Cookie"]) == ("hush", "id=1") for one in site.headers)
+    assert not any(one["X-Key"] for one in other.headers)
+    assert not crawled.crawl.complete and "page limit" in crawled.warnings
+
+
+def test_the_browser_is_used_only_where_it_changes_the_records(tmp_path):
+    rules = shop_rule(tmp_path, rendered=True)
+    with SmallShop(pages=1) as site:
+        site.serve("/list/1", f"<script>document.write({json.dumps(shop.list_page(1, 1))})</script>")
+        crawled = Crawled(rules, [f"{site.url}/list/1"], tmp_path / "state")
+    assert crawled.records == [shop.product(number) for number in range(19)]
+    with closing(Journal(tmp_path / "state")) as journal:
+        assert sum(entry.visit.rendered for entry in journal) == 3  # the list, and two details that are compared

@@ -1,0 +1,168 @@
+import gzip
+import time
+
+import pytest
+
+from benchmarks import crawl as benchmark
+from benchmarks.shop import list_page, product
+from learner import Monitor, RollerError
+from learner.commands.dispatch import COMMANDS, run
+from learner.feeds.crawling import Crawl, CrawlOptions, find_similar_pages
+from learner.feeds.crawling.job import Job
+from learner.rules.rule_file import save_rule
+from learner.utilities.guard import Guard
+from tests.small_shop import Crawled, SmallShop, shop_rule
+
+EVERYTHING = [product(number) for number in range(38)]
+
+
+@pytest.fixture(scope="module")
+def rules(tmp_path_factory):
+    return shop_rule(tmp_path_factory.mktemp("examples"))
+
+
+@pytest.fixture
+def site():
+    with SmallShop() as site:
+        yield site
+
+
+def listed(number):
+    return {slot: product(number)[slot] for slot in ("name", "price")}
+
+
+def test_a_killed_crawl_gives_every_record_once(tmp_path):
+    result = benchmark.trial(100, tmp_path, kill=True)
+    assert (result.records, result.lost, result.doubled_or_wrong) == (95, 0, 0)
+    assert result.fetched_twice < 30
+    assert {301, 429, 500} <= result.answers.keys()
+
+
+def test_details_are_joined_in_order_and_a_failed_one_keeps_its_list_values(rules, site, tmp_path):
+    site.serve("/item/3", status=404)
+    site.redirect("/item/4", "/list/2")
+    site.serve("/robots.txt", "User-agent: roller\nDisallow: /item/5$", "text/plain")
+    site.redirect("/item/6", "/item/6")
+    crawled = Crawled(rules, [f"{site.url}/list/1"], tmp_path)
+    assert crawled.records == [listed(number) if 3 <= number <= 6 else product(number) for number in range(38)]
+    causes = ("404", "robots.txt does not allow", "too many redirects")
+    assert all(cause in error for cause, error in zip(causes, crawled.errors, strict=True))
+    assert "/item/5" not in site.requests
+    assert "lack the values of their detail page: 4" in crawled.warnings
+    assert all("Roller" in headers["User-Agent"] for headers in site.headers)
+
+
+def test_the_limit_holds_and_a_higher_one_goes_on(rules, site, tmp_path):
+    first = Crawled(rules, [f"{site.url}/list/1"], tmp_path, max_pages=5)
+    assert len(site.requests) == 6  # with robots.txt
+    assert not first.crawl.complete and "limit of 5" in first.warnings
+    second = Crawled(rules, [f"{site.url}/list/1"], tmp_path)
+    assert second.records == EVERYTHING and second.crawl.complete
+    assert site.requests.count("/item/0") == 1
+    with pytest.raises(RollerError, match="other addresses"):
+        Crawled(rules, [f"{site.url}/list/2"], tmp_path)
+
+
+def test_sitemaps_that_name_lists_and_details_double_nothing(rules, site, tmp_path):
+    site.serve("/front", list_page(1, 2))
+    paths = ["/item/1", "/old/2", "/list/2", "/list/1", "/front"]
+    urls = "".join(f"<url><loc>{site.url}{path}</loc></url>" for path in paths)
+    packed = site.serve("/a.xml.gz", gzip.compress(f"<urlset>{urls}</urlset>".encode()), "application/gzip")
+    index = site.serve("/maps", f"<sitemapindex><sitemap><loc>{packed}</loc></sitemap></sitemapindex>", "text/xml")
+    site.serve("/robots.txt", f"Sitemap: {index}", "text/plain")
+    records = Crawled(rules, [f"{site.url}/item/7"], tmp_path, sitemap=True).records
+    assert sorted(records, key=str) == sorted(EVERYTHING, key=str)
+
+
+def test_the_guard_decides_every_connection(rules, site, tmp_path):
+    (failed,) = Crawl(rules, [site.url], Guard()).run(tmp_path)
+    assert "private address" in failed.error
+    assert site.connections == 0
+
+
+def test_secrets_stay_with_their_host_and_the_crawl_on_its_site(rules, site, tmp_path, capsys):
+    save_rule(rules, tmp_path / "rule.json")
+    with SmallShop() as stranger, SmallShop() as second:
+        site.redirect("/item/1", f"{stranger.url}/item/1")
+        site.redirect("/item/2", f"{second.url}/item/2")
+        start = site.url.replace("//", "//ann:hush-word@") + "/list/1"
+        words = ["crawl", str(tmp_path / "rule.json"), start, f"{second.url}/item/0", "--delay", "0"]
+        words += [
+            "--header",
+            "Cookie: id=hush-cookie",
+            "--header",
+            "X-Key: hush-key",
+            "--state",
+            str(tmp_path / "state"),
+        ]
+        assert run(COMMANDS, words) == 1
+    assert stranger.connections == 0
+    assert all((one["Cookie"], one["X-Key"]) == ("id=hush-cookie", "hush-key") for one in site.headers)
+    assert all(one["Authorization"].startswith("Basic") for one in site.headers)
+    assert "/item/2" in second.requests
+    assert not any(one["Cookie"] or one["X-Key"] or one["Authorization"] for one in second.headers)
+    printed = "".join(capsys.readouterr())
+    assert "leads off the site" in printed and "hush" not in printed
+    assert not any(b"hush" in file.read_bytes() for file in (tmp_path / "state").iterdir())
+
+
+@pytest.mark.parametrize(
+    ("url", "on_site", "trusted"),
+    [
+        ("https://www.shop.example/b", True, True),
+        ("http://www.shop.example/b", True, False),
+        ("https://eu.shop.example/", True, False),
+        ("https://myshop.example/", False, False),
+        ("https://www.shop.example:8443/", False, False),
+        ("ftp://www.shop.example/", False, False),
+    ],
+)
+def test_what_counts_as_the_site(url, on_site, trusted):
+    job = Job.of(["www.shop.example/a"], CrawlOptions(headers={"Cookie": "a=b"}), Guard(), None)
+    assert (job.is_on_site(url), bool(job.headers_for(url))) == (on_site, trusted)
+
+
+def test_a_long_retry_after_stops_the_crawl_also_when_it_is_resumed(rules, site, tmp_path):
+    site.serve("/list/1", status=429, Retry_After="7200")
+    for _ in range(2):
+        with pytest.raises(RollerError, match="asks not to be called for 120 minutes"):
+            Crawled(rules, [f"{site.url}/list/1"], tmp_path)
+    assert site.requests.count("/list/1") == 1
+
+
+def test_a_failing_robots_file_closes_the_site(rules, site, tmp_path):
+    site.serve("/robots.txt", status=500)
+    crawled = Crawled(rules, [f"{site.url}/list/1"], tmp_path)
+    assert "robots.txt cannot be read" in crawled.errors[0]
+    assert set(site.requests) == {"/robots.txt"} and not crawled.crawl.complete
+
+
+def test_a_list_that_repeats_for_ever_ends(rules, site, tmp_path):
+    for page in range(2, 30):
+        site.serve(f"/list/{page}", list_page(2, 3).replace("/list/3", f"/list/{page + 1}"))
+    assert Crawled(rules, [f"{site.url}/list/1"], tmp_path).records == EVERYTHING
+    assert "/list/6" not in site.requests
+
+
+def test_the_monitor_cancels_and_crawl_delay_holds(rules, site, tmp_path):
+    site.serve("/robots.txt", "User-agent: *\nCrawl-delay: 60", "text/plain")
+
+    class Cancelling(Monitor):
+        def warn(self, message):
+            time.sleep(0.3)
+            raise InterruptedError(message)
+
+    with pytest.raises(InterruptedError, match="60 seconds"):
+        list(
+            Crawl(rules, [f"{site.url}/list/1"], Guard().trusting([site.url]), CrawlOptions(delay=0)).run(
+                tmp_path, Cancelling()
+            )
+        )
+    assert len(site.requests) <= 2
+
+
+@pytest.mark.parametrize(("start", "kind", "count"), [("/item/5", "/item/", 6), ("/list/1", "/list/", 1)])
+def test_similar_pages(site, start, kind, count):
+    found = find_similar_pages(site.url + start, Guard().trusting([site.url]), 6, CrawlOptions(delay=0))
+    assert len(set(found)) == count
+    assert all(kind in url and url != site.url + start for url in found)
