@@ -33,9 +33,9 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
     "annotator.middleware.guard_responses",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -95,6 +95,9 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "handlers": {"terminal": {"class": "logging.StreamHandler", "level": "ERROR"}},
-    "root": {"handlers": ["terminal"], "level": "ERROR"},
-    "loggers": {"django.security.DisallowedHost": {"handlers": [], "level": "CRITICAL"}},
+    "loggers": {
+        "django": {"handlers": ["terminal"]},
+        "django.security.DisallowedHost": {"level": "CRITICAL"},
+        "waitress.queue": {"level": "ERROR"},  # it warns of every request that has to wait for a thread
+    },
 }

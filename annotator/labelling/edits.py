@@ -59,7 +59,7 @@ class AddLabel(Change, frozen=True):
             absent=tuple(slot for slot in labels.absent if slot != self.slot),
             rejected=tuple(one for one in labels.rejected if (one.slot, one.locator) != (self.slot, locator)),
         )
-        return _placed(labels, new, context) if labels.arranged else _regrouped(labels, context)
+        return _placed(labels, [new], context) if labels.arranged else _regrouped(labels, context)
 
 
 class RemoveLabel(Change, frozen=True):
@@ -162,22 +162,31 @@ def _unused_number(labels: Labels) -> int:
 
 
 def _regrouped(labels: Labels, context: Context) -> Labels:
-    """Labels of deleted slots take part too, so that they are in the right records should the slot be restored."""
-    schema = Schema(context.schema.project, with_deleted=True)
-    return _with(labels, grouped(labels.live(schema), schema, context.page))
+    """Labels of deleted slots have no say, but are kept in the right records should their slot be restored."""
+    labels = _with(labels, grouped(labels.live(context.schema), context.schema, context.page))
+    if hidden := [label for label in labels.labels if label.slot not in context.schema.attributes]:
+        return _placed(labels, hidden, Context(Schema(context.schema.project, with_deleted=True), context.page))
+    return labels
 
 
-def _placed(labels: Labels, new: Label, context: Context) -> Labels:
-    """Puts a label into the user's own records: at each depth, that of the nearest label that it would be with."""
+def _placed(labels: Labels, new: list[Label], context: Context) -> Labels:
+    """Puts labels into the records that there are: each into that of the nearest label that it would be with."""
     proposed = grouped(labels.live(context.schema), context.schema, context.page, _unused_number(labels))
-    records = next(label.records for label in proposed if label.id == new.id)
-    actual = {label.id: label.records for label in labels.labels}
-    for depth in reversed(range(len(records))):
-        if mates := [label for label in proposed if records[depth] in label.records and label.id != new.id]:
-            nearest = min(mates, key=lambda label: abs(label.locator.node - new.locator.node))
-            records = actual[nearest.id][: depth + 1] + records[depth + 1 :]
-            break
-    return _with(labels, [replace(new, records=records)])
+    new_ids = {label.id for label in new}
+    settled = {label.id: label.records for label in labels.labels if label.id not in new_ids}
+    mates: dict[int, list[Label]] = {}
+    for label in proposed:
+        for number in label.records if label.id in settled else ():
+            mates.setdefault(number, []).append(label)
+
+    def placed(label: Label) -> Label:
+        for depth, number in reversed(list(enumerate(label.records, 1))):
+            if number in mates:
+                nearest = min(mates[number], key=lambda mate: abs(mate.locator.node - label.locator.node))
+                return replace(label, records=settled[nearest.id][:depth] + label.records[depth:])
+        return label
+
+    return _with(labels, [placed(label) for label in proposed if label.id in new_ids])
 
 
 def _neighbour(labels: Labels, label: Label, depth: int, by: int, context: Context) -> tuple[int, ...]:

@@ -21,4 +21,4 @@ def icon(name: str) -> SafeString:
 
 @register.inclusion_tag("jobs/status.html")
 def job_status(project: Project) -> dict[str, Any]:
-    return status_context(project)
+    return status_context(project, arriving=True)

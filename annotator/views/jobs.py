@@ -20,8 +20,10 @@ LINGER = timedelta(seconds=8)
 """How long a job that went well stays on screen. One that did not stays until it is dismissed."""
 
 
-def status_context(project: Project) -> dict[str, Any]:
-    passing = Q(state__in=Job.ACTIVE) | Q(ended__gt=timezone.now() - LINGER)
+def status_context(project: Project, *, arriving: bool = False) -> dict[str, Any]:
+    """Someone who is `arriving` on another screen has no need to be told again that learning went well."""
+    recent = Q(ended__gt=timezone.now() - LINGER)
+    passing = Q(state__in=Job.ACTIVE) | (recent & ~Q(kind="learn") if arriving else recent)
     jobs = list(project.jobs.filter(passing | Q(state=Job.State.FAILED) | ~Q(problems=[]), dismissed=False))
     return {
         "project": project,

@@ -59,6 +59,7 @@ def show(request: HttpRequest, project: Project, page_id: int) -> HttpResponse:
     context = {
         "project": project,
         "page": page,
+        "unstyled": bool(document_of(page).tree.css("link[rel=stylesheet]")) and not page.resources.exists(),
         "entries": schema.entries(),
         "states": states[max(at - PAGES_AROUND, 0) : at + PAGES_AROUND],
         "page_count": len(states),

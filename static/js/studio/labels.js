@@ -9,9 +9,19 @@ export function markOf({ frame, slots }, label) {
 
 export function drawLabels(studio) {
   const { frame, overlay, store } = studio;
-  const draw = () => overlay.show("labels", store.state.labels.map((label) => markOf(studio, label)));
+  const mark = (label, index, all) => {
+    const previous = all[index - 1];
+    const continues = previous?.slot === label.slot && previous.records.at(-1) === label.records.at(-1);
+    return { ...markOf(studio, label), ...(continues && { tag: null }) };
+  };
+  const draw = () => overlay.show("labels", store.state.labels.map(mark));
   store.addEventListener("change", draw);
   store.addEventListener("status", () => overlay.show("pending", store.pendingMarks));
-  frame.iframe.addEventListener("load", draw);
-  draw();
+  const begin = () => {
+    const first = frame.element(store.state.labels[0]?.node);
+    if (first && first.getBoundingClientRect().bottom * frame.scale > frame.stage.clientHeight) frame.reveal(first);
+    draw();
+  };
+  frame.iframe.addEventListener("load", begin);
+  begin();
 }

@@ -1,0 +1,129 @@
+import io
+import zipfile
+from datetime import timedelta
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+from django.utils import timezone
+from django_tasks_db.models import DBTaskResult
+
+from annotator.jobs import learn, monitor, queue, uploads
+from annotator.models import Job
+from annotator.services import learning, loading
+from annotator.services.pages import delete_page, document_of
+from tests.loopback import RED_SQUARE, LoopbackSite
+
+
+def zipped(**pages):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        for name, html in pages.items():
+            archive.writestr(f"{name}.html", html)
+    return stream.getvalue()
+
+
+def upload(project, files):
+    return loading.load_files(project, [SimpleUploadedFile(name, body) for name, body in files])
+
+
+def test_bad_files_are_named_and_the_rest_go_on(project, work):
+    files = [("a.html", b"<p>A"), ("b.pdf", b"%PDF-1.4"), ("c.html", b""), ("d.zip", zipped(e="<p>E", f="<p>A"))]
+    upload(project, [*files, ("a.html", b"<p>Another A")])
+    job = work()
+    assert job.message == "Added 3 pages. 1 was in the project already. 2 could not be loaded."
+    assert job.problems == ["b.pdf is a PDF, not a web page.", "c.html is empty."]
+    assert [page.name for page in project.pages.all()] == ["a.html", "d.zip/e.html", "a.html (2)"]
+    assert not uploads.folder_of(job).exists()
+
+
+def test_without_chromium_pages_are_downloaded_and_the_app_says_so(signed_in, project, work, monkeypatch):
+    monkeypatch.setenv("ROLLER_CHROMIUM", "no-such-browser")
+    with LoopbackSite() as site:
+        site.serve("/red.svg", RED_SQUARE, "image/svg+xml")
+        urls = [site.serve(f"/{name}", f"<p>{name}<img src=red.svg>") for name in ("one", "two")]
+        loading.load_urls(project, "\n".join([site.url + "/gone", *urls]), render=True)
+        job = work()
+    assert "/gone" in job.problems[0]
+    assert "404" in job.problems[0]
+    assert "Chromium was not found" in job.problems[1]
+    assert "without running their scripts" in signed_in.get(reverse("pages", args=[project.pk])).text
+    for page in project.pages.all():
+        assert project.resources.count() == 1
+        delete_page(page)
+    assert project.resources.count() == 0
+
+
+def test_a_redirect_leads_to_no_private_address_that_was_not_typed(project, work):
+    with LoopbackSite() as typed, LoopbackSite() as other:
+        loading.load_urls(project, typed.redirect("/", other.serve("/", "<p>Private")), render=False)
+        assert (work().state, other.connections, project.pages.count()) == ("failed", 0, 0)
+
+
+def test_loading_and_learning_wait_in_different_queues(demo):
+    upload(demo, [("a.html", b"<p>A")])
+    assert queue.start(demo, "learn") == queue.start(demo, "learn")
+    assert sorted(DBTaskResult.objects.values_list("queue_name", flat=True)) == ["learning", "loading"]
+
+
+def test_a_page_added_later_gets_its_records(demo, work):
+    queue.start(demo, "learn")
+    work()
+    html = document_of(demo.pages.first()).html.replace("Morning Ferry", "Evening Train")
+    upload(demo, [("new.html", html.encode())])
+    work()
+    assert demo.pages.last().results.get().rows.first().record.plain()["name"] == ["Evening Train"]
+
+
+def test_a_waiting_job_is_cancelled_at_once(demo):
+    job = queue.start(demo, "learn")
+    queue.cancel(job)
+    queue.run_job.call(job.pk)
+    assert (Job.objects.get().state, demo.rule_versions.count()) == ("cancelled", 0)
+
+
+def test_a_job_cancelled_half_way_writes_nothing(demo, work, monkeypatch):
+    job, score = queue.start(demo, "learn"), learning.cross_validate
+
+    def cancel_then_score(*arguments, **options):
+        assert Job.objects.get().progress > 0
+        queue.cancel(job)
+        return score(*arguments, **options)
+
+    monkeypatch.setattr(monitor, "REPORT_SECONDS", 0)
+    monkeypatch.setattr(learning, "cross_validate", cancel_then_score)
+    assert (work().state, demo.rule_versions.count()) == ("cancelled", 0)
+
+
+def test_a_crash_ends_the_job_with_a_message(demo, work, monkeypatch):
+    monkeypatch.setattr(learn, "learn_version", lambda *_: 1 / 0)
+    queue.start(demo, "learn")
+    job = work()
+    assert job.state == "failed"
+    assert "ZeroDivisionError" in job.message
+
+
+@pytest.mark.parametrize(
+    ("row", "blameless", "state"),
+    [
+        ({"attempts": 1}, False, "done"),
+        ({"attempts": 2}, False, "failed"),
+        ({"attempts": 2}, True, "done"),
+        ({"attempts": 1, "cancel_requested": True}, False, "cancelled"),
+    ],
+)
+def test_a_dead_workers_job_is_taken_up(project, work, row, blameless, state):
+    upload(project, [("a.html", b"<p>A")])
+    Job.objects.update(state="running", **row)
+    queue.recover("learning")
+    assert Job.objects.get().state == "running"
+    queue.recover("loading", blameless=blameless)
+    assert work().state == state
+
+
+@pytest.mark.parametrize(("silent_for", "state"), [(10, "running"), (600, "queued")])
+def test_a_job_without_a_heartbeat_is_taken_up(project, silent_for, state):
+    queue.start(project, "learn")
+    Job.objects.update(state="running", attempts=1, heartbeat=timezone.now() - timedelta(seconds=silent_for))
+    queue.recover_silent()
+    assert Job.objects.get().state == state

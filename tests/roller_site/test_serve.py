@@ -1,0 +1,68 @@
+import os
+import re
+import signal
+import socket
+import subprocess
+
+import psutil
+import pytest
+import requests
+
+from tests.running_app import ROLLER, RunningApp, eventually
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    return tmp_path_factory.mktemp("serve") / "data"
+
+
+def workers_of(app):
+    return psutil.Process(app.process.pid).children()
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def refusal(*arguments):
+    done = subprocess.run([ROLLER, "serve", "--no-open", *map(str, arguments)], capture_output=True, text=True)
+    assert done.returncode == 1
+    return done.stderr
+
+
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 0), (signal.SIGTERM, 0), (signal.SIGKILL, -9)])
+def test_the_workers_end_with_the_server(data, number, status):
+    with RunningApp(data) as app:
+        workers = workers_of(app)
+        assert len(workers) == 2
+        app.process.send_signal(number)
+        assert app.process.wait(30) == status
+        eventually(lambda: all(map(is_gone, workers)))
+
+
+def test_it_is_private_and_outlives_its_workers(data):
+    with RunningApp(data) as app, requests.Session() as session:
+        listening = [one for one in psutil.Process(app.process.pid).net_connections() if one.status == "LISTEN"]
+        assert [one.laddr.ip for one in listening] == ["127.0.0.1"]
+        assert [path for path in (data, *data.iterdir()) if path.stat().st_mode & 0o077] == []
+        assert "another Roller is already using" in refusal("--data", data, "--port", 0)
+
+        for worker in workers_of(app):
+            os.kill(worker.pid, signal.SIGKILL)
+        token = re.search(r'"X-CSRFToken": "(\w+)"', session.get(app.link).text)[1]
+        session.post(f"{app.url}/projects/1/learn", headers={"X-CSRFToken": token}).raise_for_status()
+        eventually(lambda: "Cold Snap" in session.get(f"{app.url}/projects/1/results/").text)
+
+
+def test_a_port_in_use_is_named(data):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert refusal("--data", data, "--port", port) == f"roller: port {port} is in use; choose another with --port\n"
+
+
+def test_a_data_folder_that_cannot_be_is_named(tmp_path):
+    (tmp_path / "file").touch()
+    assert "file cannot be the data folder" in refusal("--data", tmp_path / "file", "--port", 0)
