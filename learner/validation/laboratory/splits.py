@@ -1,0 +1,80 @@
+"""Appendix A's protocol: each split learns from six pages drawn at random, and is scored on the others."""
+
+from collections import Counter
+from collections.abc import Hashable
+from random import Random
+
+from msgspec import Struct
+
+from learner.dataset.annotation import Dataset
+from learner.dataset.page import Page
+from learner.dataset.record import walk
+from learner.dataset.text import squeezed
+from learner.errors import RollerError
+from learner.validation.cross_validation import TooFewPages
+
+
+class Protocol(Struct, frozen=True):
+    training_pages: int = 6
+    splits: int = 10
+    seed: int = 0
+    repeats: int = 1
+    """How often each split is run, for steadier times. The paper has 25."""
+
+    def __post_init__(self) -> None:
+        if min(self.training_pages, self.splits, self.repeats) < 1:
+            raise RollerError("a comparison needs at least one training page, one split and one run of each")
+
+
+class Split(Struct, frozen=True):
+    """Places in the dataset's examples."""
+
+    training: tuple[int, ...]
+    testing: tuple[int, ...]
+    unlabelled: tuple[int, ...]
+
+
+def splits_of(dataset: Dataset, protocol: Protocol) -> list[Split]:
+    """Both sides of a split have a page with records. Partly labelled pages and copies of a page are on neither."""
+    has_records = _different_complete_pages(dataset)
+    count, needed = len(has_records), protocol.training_pages + 1
+    if count < needed:
+        raise TooFewPages(
+            f"learning from {protocol.training_pages} and scoring on the rest needs at least {needed} different "
+            f"complete pages, and there {'is' if count == 1 else 'are'} {count}; label more pages"
+            + (f", or learn from at most {count - 1}" if count > 1 else "")
+        )
+    if sum(has_records.values()) < 2:
+        raise TooFewPages("at least 2 different complete pages must have records: one to learn from and one to score")
+    labelled = {identity for page, _ in dataset.labelled for identity in _identities(page)}
+    unlabelled = tuple(
+        place
+        for place, example in enumerate(dataset.examples)
+        if example.annotation is None and labelled.isdisjoint(_identities(example.page))
+    )
+    splits = []
+    for number in range(protocol.splits):
+        order = Random(f"{protocol.seed}/{number}").sample(list(has_records), count)
+        first, *_, last = (place for place in order if has_records[place])
+        order = [first, *(place for place in order if place not in (first, last)), last]
+        training, testing = order[: protocol.training_pages], order[protocol.training_pages :]
+        splits.append(Split(tuple(sorted(training)), tuple(sorted(testing)), unlabelled))
+    return splits
+
+
+def _different_complete_pages(dataset: Dataset) -> dict[int, bool]:
+    """Whether each has records. A page with the HTML, the address or the values of an earlier one is a copy."""
+    has_records: dict[int, bool] = {}
+    seen: set[Hashable] = set()
+    for place, example in enumerate(dataset.examples):
+        if example.annotation and example.annotation.complete:
+            values = Counter((slot, squeezed(value.text)) for slot, value in walk(example.annotation.records))
+            identities = _identities(example.page) | ({frozenset(values.items())} if values else set())
+            if seen.isdisjoint(identities):
+                has_records[place] = bool(values)
+            seen |= identities
+    return has_records
+
+
+def _identities(page: Page) -> set[Hashable]:
+    return {page.html, ("url", page.url)} if page.url else {page.html}

@@ -1,0 +1,63 @@
+"""What is compared: a learner, with its base learner and scorer if it has any."""
+
+from collections.abc import Iterable
+from itertools import product
+
+from msgspec import Struct
+
+from learner.errors import RollerError
+from learner.learners.factory import LEARNERS, create_learner
+from learner.learners.protocol import Options
+
+PAPER_BASE_LEARNERS = ("conjunctive-rule", "decision-table", "jrip", "nnge", "part", "ridor")
+PAPER_SCORERS = (
+    "information-content", "collective-strength", "confidence", "jaccard", "kappa", "laplace", "leverage",
+    "odds-ratio", "phi", "satisfaction", "support", "yules-q",
+)  # fmt: skip
+
+
+class Variant(Struct, frozen=True, omit_defaults=True):
+    learner: str
+    base_learner: str | None = None
+    scorer: str | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.learner}:{self.base_learner or ''}:{self.scorer or ''}".rstrip(":")
+
+    @property
+    def options(self) -> Options:
+        return Options(self.base_learner, self.scorer)
+
+    def check(self) -> None:
+        try:
+            create_learner(self.learner, self.options)
+        except RollerError as error:
+            raise RollerError(f"{self.name}: {error}") from error
+
+
+def parse_variants(texts: Iterable[str]) -> list[Variant]:
+    """Each text is LEARNER[:BASE_LEARNER[:SCORER]]. A part may be a list with commas, `all`, or empty for the default.
+
+    As a base learner or a scorer, `paper` stands for the paper's six or twelve.
+    """
+    from learner.learners.paper.base_learners import BASE_LEARNERS
+    from learner.learners.paper.scoring import SCORERS
+
+    variants = []
+    for text in texts:
+        if text.count(":") > 2:
+            raise RollerError(f"{text}: write a variant as LEARNER:BASE_LEARNER:SCORER")
+        learners, base_learners, scorers = [*text.split(":"), "", ""][:3]
+        for learner, base_learner, scorer in product(
+            _names(learners, all=LEARNERS),
+            _names(base_learners, all=BASE_LEARNERS, paper=PAPER_BASE_LEARNERS),
+            _names(scorers, all=SCORERS, paper=PAPER_SCORERS),
+        ):
+            variants.append(Variant(learner, base_learner or None, scorer or None))
+            variants[-1].check()
+    return list(dict.fromkeys(variants))
+
+
+def _names(part: str, **groups: Iterable[str]) -> list[str]:
+    return [name for word in map(str.strip, part.split(",")) for name in groups.get(word, [word])]
