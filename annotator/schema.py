@@ -1,5 +1,6 @@
 """A project's slots as a tree, read in one query."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple, cast
@@ -60,7 +61,7 @@ class Schema:
             Described(
                 slot.name,
                 slot.iri or None,
-                cast(Datatype, slot.datatype),
+                cast(Datatype, sys.intern(slot.datatype)),  # msgspec leaves out a default only if it is that object
                 slot.many,
                 RecordClass(slot.class_name, self._described(slot), slot.class_iri or None)
                 if slot.holds_records

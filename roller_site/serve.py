@@ -66,6 +66,7 @@ def _serve(listener: socket.socket, *, open_browser: bool) -> None:
     from annotator.services import accounts
 
     call_command("migrate", verbosity=0)
+    call_command("prune_db_task_results", queue_name="*", min_age_days=1, verbosity=0)
     owner = accounts.owner()
     accounts.revoke_tokens(owner)
     link = f"http://{HOST}:{listener.getsockname()[1]}{reverse('sign-in')}?token="

@@ -1,23 +1,18 @@
 """Making, changing and deleting projects."""
 
 from django.contrib.auth.models import User
-from django.db import transaction
 
 from annotator.jobs import uploads
 from annotator.models import Project
-from annotator.services.slots import add_slots, clean_name
+from annotator.services.slots import clean_name
 from learner.errors import RollerError
 from learner.learners.factory import LEARNERS
 
 MAX_NAME = 100
 
 
-@transaction.atomic
-def create_project(owner: User, name: str, slot_names: str = "") -> Project:
-    project = Project.objects.create(owner=owner, name=clean_name(name, "project", MAX_NAME))
-    if slot_names.strip():
-        add_slots(project, slot_names)
-    return project
+def create_project(owner: User, name: str) -> Project:
+    return Project.objects.create(owner=owner, name=clean_name(name, "project", MAX_NAME))
 
 
 def change_project(project: Project, name: str, learner: str) -> None:
@@ -28,7 +23,6 @@ def change_project(project: Project, name: str, learner: str) -> None:
 
 
 def delete_project(project: Project) -> None:
-    jobs = list(project.jobs.all())
-    for job in jobs:
+    for job in project.jobs.all():
         uploads.discard(job)
     project.delete()

@@ -16,7 +16,7 @@ from annotator.schema import Schema
 from annotator.services.datasets import write_examples
 from annotator.services.results import extractions_of, rows_of
 from annotator.views.feedback import showing_errors
-from annotator.views.results import version_context
+from annotator.views.live_rule import version_context
 from learner.dataset.export import FORMATS, write
 from learner.dataset.owl import write_ontology
 

@@ -77,7 +77,9 @@ def cancel(request: HttpRequest, project: Project, job_id: int) -> HttpResponse:
 @require_POST
 @in_project
 def dismiss(request: HttpRequest, project: Project, job_id: int) -> HttpResponse:
-    project.jobs.filter(pk=job_id).exclude(state__in=Job.ACTIVE).update(dismissed=True)
+    job = get_object_or_404(project.jobs.exclude(state__in=Job.ACTIVE), pk=job_id)
+    job.dismissed = True
+    job.save(update_fields=["dismissed"])
     return _status(request, status_context(project))
 
 

@@ -1,40 +1,18 @@
 """The live rule's scores and records."""
 
-from typing import Any, NamedTuple
-
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
 from annotator.access import in_project
-from annotator.models import Project, RuleVersion, Slot
-from annotator.schema import Schema
-from annotator.services.datasets import basis_of
+from annotator.models import Project, RuleVersion
 from annotator.services.results import rows_of
-from learner.dataset.record import Record, SlotPath, Value, path_name
+from annotator.views.live_rule import Column, version_context
+from learner.dataset.record import Record, SlotPath, Value
 
 RECORDS_SHOWN = 50
 MISFITS_SHOWN = 20
-
-
-class Column(NamedTuple):
-    path: SlotPath
-    name: str
-    slot: Slot | None
-    """None where the slot has been deleted since."""
-
-
-def version_context(project: Project) -> dict[str, Any]:
-    """What the screens about a rule share: the live version, its slots, and whether the labels have moved on."""
-    version, schema = project.live_rule, Schema(project)
-    if version is None:
-        return {"project": project}
-    columns = [
-        Column(slot, path_name(slot), schema.slots.get(version.slot_ids[slot]))
-        for slot, _ in version.rule.ontology.root.attributes()
-    ]
-    return {"project": project, "version": version, "columns": columns, "stale": version.basis != basis_of(schema)}
 
 
 @in_project

@@ -6,7 +6,7 @@ from django.urls import path
 
 from annotator.access import in_project
 from annotator.models import Project
-from annotator.views.results import Column, version_context
+from annotator.views.live_rule import Column, version_context
 from learner.dataset.record import path_name
 
 

@@ -111,3 +111,11 @@ def test_the_migrations_match_the_models(db):
     output = io.StringIO()
     call_command("makemigrations", "--dry-run", stdout=output)
     assert "No changes detected" in output.getvalue()
+
+
+def test_two_records_of_a_page_that_is_not_complete_teach_the_rest(project, labeller):
+    page = labeller("<h1>Shop</h1><ul>" + "".join(f"<li><b>Thing {n}</b> <i>${n}</i>" for n in range(1, 6)))
+    for slot, text in (("name", "Thing 1"), ("price", "$1"), ("name", "Thing 2")):
+        page.click(slot, text)
+    (found,) = extractions_of(learn_version(project, Monitor()))
+    assert [one.plain() for one in found.records] == [{"name": [f"Thing {n}"], "price": [f"${n}"]} for n in range(1, 6)]
