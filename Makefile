@@ -26,13 +26,13 @@ browser: .venv/installed
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Roller needs Python 3.11 or later: make PYTHON=...")'
-	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
+	@$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
 
 .venv/installed: pyproject.toml requirements.txt | $(BIN)/python
 	@echo "Installing Roller and its libraries in .venv" >&2
-	$(PIP) --editable .
+	@$(PIP) --editable .
 	@touch $@
 
 .venv/installed-dev: requirements-dev.txt .venv/installed
-	$(PIP) --requirement requirements-dev.txt
+	@$(PIP) --requirement requirements-dev.txt
 	@touch $@

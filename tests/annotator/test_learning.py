@@ -80,7 +80,8 @@ def test_every_format_downloads(signed_in, demo):
     for name, format in FORMATS.items():
         response = screen(signed_in, "export-records", demo, name)
         assert response["Content-Disposition"] == f'attachment; filename="tea-shop{format.suffix}"'
-        assert response.getvalue().count(b"PK" if name == "xlsx" else b"Cold Snap")
+        assert response["Content-Type"] == format.media_type
+    assert screen(signed_in, "export-records", demo, "csv").getvalue().count(b"Cold Snap") == 1
 
 
 def test_screens_need_no_more_queries_for_more_pages(signed_in, demo):
