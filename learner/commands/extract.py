@@ -2,56 +2,73 @@
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
 from pathlib import Path
 
-from learner.dataset.export import FORMATS, write
-from learner.dataset.record import Extraction
+from learner.commands.output import Output, add_output_arguments
+from learner.dataset.export import write
 from learner.errors import RollerError
 from learner.rules.batch import extract_all
-from learner.rules.rule_file import load_rule
-from learner.utilities.atomic_file import replacing
+from learner.rules.rule_file import encode_rule, load_rule
+from learner.rules.rule_set import RuleSet
+
+_MAX_JOBS = 256
 
 
 def _jobs(text: str) -> int:
-    if not text.isdecimal():
-        raise ArgumentTypeError("give a whole number; 0 means one for each core")
+    if not text.isdecimal() or int(text) > _MAX_JOBS:
+        raise ArgumentTypeError(f"give a whole number up to {_MAX_JOBS}; 0 means one for each core")
     return int(text)
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("rule", metavar="RULE", type=Path)
     parser.add_argument("inputs", metavar="INPUT", nargs="+", help="a page, a folder, an archive or a URL")
-    parser.add_argument("--format", choices=FORMATS, help="by default what the output's name ends in, or jsonl")
-    parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="instead of standard output")
-    parser.add_argument("--jobs", metavar="N", type=_jobs, default=1, help="processes; 0 means one for each core")
+    add_output_arguments(parser)
+    spread = parser.add_mutually_exclusive_group()
+    spread.add_argument("--jobs", metavar="N", type=_jobs, default=1, help="processes; 0 means one for each core")
+    spread.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster whose workers see the inputs")
+    parser.add_argument("--parts", metavar="DIR", type=Path, help="where a cluster's results are kept for a restart")
     parser.add_argument("--details", action="store_true", help="in JSON, give each value's confidence, rule and node")
 
 
 def run(arguments: Namespace) -> int:
-    rules, output = load_rule(arguments.rule), arguments.output
-    if output and output.exists() and any(_same(output, Path(one)) for one in (arguments.rule, *arguments.inputs)):
-        raise RollerError(f"{output}: the output would overwrite an input")
-    suffix = output.suffix.lower().lstrip(".") if output else None
-    name = arguments.format or next((n for n, f in FORMATS.items() if f.suffix.lstrip(".") == suffix), "jsonl")
-    failed = False
-
-    def reported(extractions: Iterable[Extraction]) -> Iterator[Extraction]:
-        nonlocal failed
-        for extraction in extractions:
-            if extraction.error:
-                failed = True
-                print(f"error: {extraction.error}", file=sys.stderr)
-            elif not extraction.fits:
-                print(f"warning: {extraction.page}: the page does not fit the rule", file=sys.stderr)
-            yield extraction
-
-    extractions = extract_all(rules, arguments.inputs, jobs=arguments.jobs, located=arguments.details)
-    with replacing(output) if output else nullcontext(sys.stdout.buffer) as stream:
-        write(name, reported(extractions), rules.ontology, stream, details=arguments.details)
-    return int(failed)
+    rules, output = load_rule(arguments.rule), Output(arguments, (arguments.rule, *arguments.inputs))
+    if arguments.parts and not arguments.scheduler:
+        raise RollerError("--parts goes with --scheduler")
+    if arguments.jobs != 1 or arguments.scheduler:
+        _spread(rules, arguments, output)
+        return output.status
+    extractions = extract_all(rules, arguments.inputs, located=arguments.details)
+    with output.open() as stream:
+        write(output.format, output.reported(extractions), rules.ontology, stream, details=arguments.details)
+    return output.status
 
 
-def _same(output: Path, other: Path) -> bool:
-    return other.name == output.name and other.exists() and other.samefile(output)
+def _spread(rules: RuleSet, arguments: Namespace, output: Output) -> None:
+    from learner.feeds import cluster
+    from learner.feeds.pieces import Task
+    from learner.feeds.processes import extract_in_processes
+
+    task = Task(encode_rule(rules), arguments.details, output.format == "jsonl")
+    render, folder = rules.rendered or rules.needs_browser, arguments.parts
+    if arguments.scheduler:
+        if not folder and arguments.output and not arguments.output.is_char_device():
+            folder = Path(f"{arguments.output}.parts")
+        parts = cluster.extract_on_cluster(task, arguments.inputs, arguments.scheduler, folder, _tell, render=render)
+    else:
+        parts = extract_in_processes(task, arguments.inputs, arguments.jobs, render=render)
+    with output.open_at_the_end() if arguments.scheduler else output.open() as stream:
+        if task.as_lines:
+            for part in parts:
+                stream.write(part.lines)
+                for extraction in part.extractions:
+                    output.report(extraction)
+        else:
+            extractions = (extraction for part in parts for extraction in part.extractions)
+            write(output.format, output.reported(extractions), rules.ontology, stream, details=arguments.details)
+    if folder and not arguments.parts:
+        cluster.remove_parts(folder)
+
+
+def _tell(message: str) -> None:
+    print(f"warning: {message}", file=sys.stderr)

@@ -79,7 +79,7 @@ def _objects(text: str, path: Path) -> Iterator[tuple[int, Any]]:
 def _annotation(line: Line) -> Annotation | None:
     if line.records is None:
         return Annotation(complete=False, links=line.links) if line.links else None
-    records = tuple(_record(plain, pins, 0) for plain, pins in _paired(line.records, line.locators))
+    records = tuple(record_from(plain, pins) for plain, pins in _paired(line.records, line.locators))
     return Annotation(records, line.complete, line.rejected, line.absent, line.links)
 
 
@@ -88,14 +88,15 @@ def _paired(items: Any, pins: Any) -> Iterator[tuple[Any, Any]]:
     return ((item, pins[at] if at < len(pins) else None) for at, item in enumerate(items))
 
 
-def _record(plain: dict[str, Any], pins: Any, depth: int) -> Record:
+def record_from(plain: dict[str, Any], pins: Any = None, depth: int = 0) -> Record:
+    """A record from its shape in the file, with the locators in `pins`, which has the same shape."""
     if depth > MAX_NESTING:
         raise ValueError(f"records are nested more than {MAX_NESTING} deep")
     record = Record({}, {})
     for slot, items in plain.items():
         for item, pin in _paired(items, pins.get(slot) if isinstance(pins, dict) else None):
             if isinstance(item, dict):
-                record.nested.setdefault(slot, []).append(_record(item, pin, depth + 1))
+                record.nested.setdefault(slot, []).append(record_from(item, pin, depth + 1))
             elif item is not None and not isinstance(item, str):
                 raise ValueError(f"slot {slot!r} holds {json.dumps(item)[:40]}; give the text as it stands on the page")
             elif item and not item.isspace():

@@ -44,14 +44,15 @@ def source_text(element: LexborNode, attribute: str | None) -> str:
 
 
 def locate(
-    page: Page, node: LexborNode, quote: str | None = None, *, before: str = "", attribute: str | None = None
+    page: Page, node: LexborNode, quote: str | None = None, *, before: str | int = "", attribute: str | None = None
 ) -> Locator:
     """The locator of `quote`, or of all the text, in an element, a text node or an attribute.
 
     `before` is the text between the start of `node` and the quote, and tells equal quotes apart. White space in either
-    is ignored, so they may come from a browser's selection. The quote may run on past `node` into its next siblings.
+    is ignored, so they may come from a browser's selection, and `before` may be just the count of its other
+    characters. The quote may run on past `node` into its next siblings.
     """
-    skipped = len(squeezed(before))
+    skipped = before if isinstance(before, int) else len(squeezed(before))
     if quote is None:
         quote = source_text(node, attribute)
     wanted = squeezed(quote)

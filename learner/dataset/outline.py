@@ -7,6 +7,8 @@ from selectolax.lexbor import LexborNode
 from learner.dataset.page import Page
 from learner.dataset.text import TEXT, UNSEEN, is_hidden
 
+_ROW_SIZE = 80
+
 ALIKE = {"strong": "b", "em": "i"}
 """Tags that sites swap for one another without meaning anything by it."""
 
@@ -78,6 +80,14 @@ class Outline:
         while self.depths[node] > depth:
             node = self.parents[node]
         return node
+
+    def row_around(self, node: int) -> int | None:
+        """The nearest table row or list item that is small enough to be one of many, and not the page's layout."""
+        while node > 0 and self.ends[node] - node < _ROW_SIZE:
+            if self.tags[node] in ("tr", "li"):
+                return None if "tr" in self.tags[node + 1 : self.ends[node]] else node
+            node = self.parents[node]
+        return None
 
     def children(self, node: int) -> list[int]:
         children, child = [], node + 1

@@ -9,6 +9,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -60,6 +61,27 @@ class _List:
 
     def places(self, label: Label) -> list[Place]:
         return next(filter(None, (within(label.places, zone) for zone in self.zones)), label.places)
+
+
+class _Way(NamedTuple):
+    """How a place lies from its record's anchor."""
+
+    path: Hashable
+    climb: int
+    """Levels up from the anchor to their common ancestor."""
+    distance: int = 0
+    """1 if it is in a neighbouring record's element, 2 if other records stand between them."""
+    before: bool = False
+    column: int = 0
+
+
+class _Open(NamedTuple):
+    """A label whose place is still to be chosen."""
+
+    outline: Outline
+    anchor: int
+    label: Label
+    ways: dict[_Way, list[Place]]
 
 
 def within(places: list[Place], zone: range) -> list[Place]:
@@ -170,7 +192,7 @@ def _first_labels(record: PinnedRecord) -> dict[SlotPath, Label]:
 
 def _pin_lists(lists: list[_List], key: tuple[SlotPath, Hashable]) -> float:
     """Anchors the records by `key` and places their values. Returns how well the values then agree."""
-    options: dict[str, list[tuple[Outline, Label, dict[Hashable, list[Place]]]]] = defaultdict(list)
+    options: dict[str, list[_Open]] = defaultdict(list)
     for one in lists:
         _anchor(one, *key)
         anchors = sorted(record.anchor for record in one.records)
@@ -178,7 +200,7 @@ def _pin_lists(lists: list[_List], key: tuple[SlotPath, Hashable]) -> float:
             for slot, labels in record.labels.items():
                 for label in labels:
                     ways = _ways(one.outline, one.places(label), record.anchor, anchors)
-                    options[slot].append((one.outline, label, ways))
+                    options[slot].append(_Open(one.outline, record.anchor, label, ways))
     return _choose(options)
 
 
@@ -198,10 +220,10 @@ def _anchor(one: _List, slot: SlotPath, path: Hashable) -> None:
         taken.add(place.first)
 
 
-def _ways(outline: Outline, places: list[Place], anchor: int, anchors: list[int]) -> dict[Hashable, list[Place]]:
+def _ways(outline: Outline, places: list[Place], anchor: int, anchors: list[int]) -> dict[_Way, list[Place]]:
     """The places near an anchor, by how each lies from it."""
     at, mine = bisect_left(places, (anchor,)), bisect_left(anchors, anchor)
-    ways: dict[Hashable, list[Place]] = defaultdict(list)
+    ways: dict[_Way, list[Place]] = defaultdict(list)
     for place in [*places[at : at + _NEARBY], *reversed(places[max(at - _NEARBY, 0) : at])]:
         meeting = outline.meeting(anchor, place.first)
         theirs = bisect_left(anchors, place.first)
@@ -209,50 +231,73 @@ def _ways(outline: Outline, places: list[Place], anchor: int, anchors: list[int]
         nearness = max(outline.depths[outline.meeting(other, place.first)] for other in others)
         between = bisect_left(anchors, place.first + 1) - 1 - mine if place.first >= anchor else mine - theirs
         if nearness > outline.depths[meeting] and between == 0 and len(anchors) > 1:
-            distance = 1  # in the next record's element, as a cell that spans rows is
+            distance = 1
         else:
             distance = 2 if between else 0
         column = outline.ranks[outline.above(place.first, outline.depths[meeting] + 1)] * (
             outline.tags[meeting] == "tr"
         )
+        if outline.tags[meeting] in ("table", "tbody") and _side_by_side(outline, anchors):
+            depth = outline.depths[outline.meeting(anchors[0], anchors[-1])] + 1
+            cells = [outline.above(node, depth) for node in (anchor, place.first)]
+            to_the_right = {outline.children(outline.parents[cell])[::-1].index(cell) for cell in cells}
+            distance = 0 if len(to_the_right) == 1 else 2
         climb = outline.depths[anchor] - outline.depths[meeting]
-        ways[distance, climb, place.first < anchor, column, _path(outline, place)].append(place)
+        ways[_Way(_path(outline, place), climb, distance, place.first < anchor, column)].append(place)
     return ways
 
 
+def _side_by_side(outline: Outline, anchors: list[int]) -> bool:
+    """Whether the records are the columns of a table."""
+    return outline.tags[outline.meeting(anchors[0], anchors[-1])] == "tr"
+
+
 def _pin_single_records(lists: list[_List]) -> None:
-    options: dict[str, list[tuple[Outline, Label, dict[Hashable, list[Place]]]]] = defaultdict(list)
+    options: dict[str, list[_Open]] = defaultdict(list)
     for one in lists:
         for record in one.records:
             outline, labels = one.outline, [label for _, label in record.walk()]
             surest = min(labels, key=lambda label: sum(prominence(outline, place) > 2 for place in label.places) or 9)
             record.anchor = max(one.places(surest), key=lambda place: prominence(outline, place)).first
+            if row := _row_with_all(one, surest, labels):
+                one.zones, record.anchor = [row], within(surest.places, row)[0].first
             for slot, labels in record.labels.items():
                 for label in labels:
-                    ways: dict[Hashable, list[Place]] = defaultdict(list)
+                    ways: dict[_Way, list[Place]] = defaultdict(list)
                     for place in one.places(label):
                         climb = (
                             outline.depths[record.anchor] - outline.depths[outline.meeting(record.anchor, place.first)]
                         )
-                        ways[0, climb, False, 0, _path(outline, place)].append(place)
-                    options[slot].append((outline, label, ways))
+                        ways[_Way(_path(outline, place), climb)].append(place)
+                    options[slot].append(_Open(outline, record.anchor, label, ways))
     _choose(options)
 
 
-def _choose(options: dict[str, list[tuple[Outline, Label, dict[Hashable, list[Place]]]]]) -> float:
+def _row_with_all(one: _List, surest: Label, labels: list[Label]) -> range | None:
+    """A row or an item with all the values, most of which stand nowhere else: a list that has just one record."""
+    outline = one.outline
+    for place in one.places(surest)[:10] if len(labels) > 1 else ():
+        row = outline.row_around(place.first)
+        span = range(row, outline.ends[row]) if row is not None else range(0)
+        shown = [[other.first in span for other in label.places if not other.attribute] for label in labels]
+        if all(map(any, shown)) and 2 * sum(map(all, shown)) > len(labels):
+            return span
+    return None
+
+
+def _choose(options: dict[str, list[_Open]]) -> float:
     """Gives each label the way that most labels of its slot share. Returns the sum of those shares."""
     agreement, taken = 0.0, set()
     for labels in options.values():
-        votes = Counter(way for _, _, ways in labels for way in ways)
-        for outline, label, ways in labels:
+        votes = Counter(way for one in labels for way in one.ways)
+        for outline, anchor, label, ways in labels:
             worth = {}
             for way, places in ways.items():
-                assert isinstance(way, tuple)
-                distance, climb = way[:2]
                 for place in places:
-                    share = votes[way] / len(labels) * (1, 0.6, 0.4)[distance]
-                    reuse = (id(outline), place) in taken and not distance
-                    worth[place] = share + prominence(outline, place) / 8 - climb / 100 - reuse / 20
+                    share = votes[way] / len(labels) * (1, 0.6, 0.4)[way.distance]
+                    reuse = (id(outline), place) in taken and not way.distance
+                    gap = min(abs(place.first - anchor), 100) / 5000
+                    worth[place] = share + prominence(outline, place) / 8 - way.climb / 100 - reuse / 20 - gap
             label.chosen = max(worth, key=worth.__getitem__)
             taken.add((id(outline), label.chosen))
             agreement += worth[label.chosen]

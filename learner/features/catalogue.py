@@ -60,7 +60,7 @@ FEATURES = {
     "before": Feature(nearby_text.before, "label", key=label_key),
     "heading": Feature(nearby_text.heading, "label", key=label_key),
     "begins": Feature(nearby_text.begins, "label", key=label_key),
-    "column": Feature(tables.column, "label", key=str.lower),
+    "column": Feature(tables.column, "label", lambda _: ":is(td, th)", exact=False, key=str.lower),
     "word": Feature(nearby_text.words, "content", key=label_key),
     "shape": Feature(nearby_text.shape, "content"),
 }

@@ -40,7 +40,7 @@ class Condition(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
         def check(node: LexborNode, reading: Reading) -> bool:
             for _ in range(up):
                 parent = node.parent
-                if parent is None:
+                if parent is None or not parent.is_element_node:
                     return negated
                 node = parent
             return related(node, reading) != negated

@@ -10,7 +10,7 @@ from learner.dataset.text import TEXT
 from learner.features.reading import Reading
 
 _OWN_FEATURES = frozenset({"class", "id", "href", "src", "srcset", "d"})
-_LINK_PART = re.compile(r"^(?:mailto|tel):|(?<!/)/[A-Za-z][\w.-]{0,24}(?=[/?])|[?&][A-Za-z_]\w{0,15}=", re.ASCII)
+_LINK_PART = re.compile(r"^(?:mailto|tel):|(?<![^/])(?<!//)[A-Za-z][\w.-]{0,24}[/?]|[?&][A-Za-z_]\w{0,15}=", re.ASCII)
 _ID_STEM = re.compile(r"\D{3,}(?=\d)")
 
 
@@ -46,7 +46,7 @@ def attributes(node: LexborNode, _: Reading) -> Collection[str]:
 
 
 def link_parts(node: LexborNode, _: Reading) -> Collection[str]:
-    """Folders and query keys in the node's link: the "/author" of "/author/12"."""
+    """Folders and query keys in the node's link: the "author/" of "/author/12"."""
     found = node.attributes
     return _LINK_PART.findall((found.get("href") or found.get("src") or "")[:200])[:6]
 

@@ -12,6 +12,7 @@ HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 ELLIPSIS = "…"
 _REACH = 40
 """Nodes looked at in search of a neighbouring text."""
+_WALLS = frozenset({"tr", "li", "body", "head"})
 _LABEL_LENGTH = 50
 _SUBSTANCE = re.compile(r"[^\W_]")
 _CONNECTIVE = re.compile(r"\W*(?:(?:and|et|und|y|e|и|or)\W*|\([^()]*\)\W*)?")
@@ -32,19 +33,20 @@ def is_label(text: str) -> bool:
 
 
 def neighbouring_text(node: LexborNode, *, forward: bool) -> LexborNode | None:
-    """The nearest text node with a letter or a digit that lies wholly before, or after, the node."""
-    at: LexborNode | None = node
-    entering = False
+    """The nearest text node with a letter or a digit before, or after, the node. It does not leave the node's row."""
+    at, depth, entering = node, 0, False
     for _ in range(_REACH):
-        assert at is not None
         inner = (at.first_child if forward else at.last_child) if entering and at.tag not in UNSEEN else None
         beside = inner or (at.next if forward else at.prev)
-        entering = beside is not None
-        at = beside or at.parent
-        if at is None or at.tag == "body":
+        if beside is not None:
+            at, depth, entering = beside, depth + (inner is not None), True
+            if (text := at.text_content) and _SUBSTANCE.search(text):
+                return at
+            continue
+        parent = at.parent
+        if parent is None or (not depth and parent.tag in _WALLS):
             break
-        if entering and (text := at.text_content) and _SUBSTANCE.search(text):
-            return at
+        at, depth, entering = parent, max(depth - 1, 0), False
     return None
 
 

@@ -20,6 +20,19 @@ def column(node: LexborNode, reading: Reading) -> tuple[str, ...]:
     return headers
 
 
+def table_column(node: LexborNode) -> tuple[int, int] | None:
+    """The `mem_id` of the table around the node, and how many columns lie to the left of its cell."""
+    cell: LexborNode | None = node
+    while cell is not None and cell.tag not in _CELLS:
+        cell = cell.parent
+    table, place = cell, 0
+    while table is not None and table.tag != "table":
+        table = table.parent
+    while cell is not None and (cell := cell.prev) is not None:
+        place += _count(cell.attributes.get("colspan")) if cell.tag in _CELLS else 0
+    return (table.mem_id, place) if table else None
+
+
 def _headers(table: LexborNode) -> dict[int, tuple[str, ...]]:
     """Rows of `th` head the rows below them. A table without any is headed by its first row of several cells."""
     headers: dict[int, tuple[str, ...]] = {}

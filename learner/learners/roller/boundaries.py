@@ -8,11 +8,11 @@ from learner.dataset.record import SlotPath
 from learner.dataset.text import TEXT
 from learner.learners.roller.costs import Costs
 from learner.learners.roller.description import Literal
-from learner.learners.roller.record_nodes import Likeness, own_nodes
+from learner.learners.roller.record_nodes import MOST, Apart, Likeness, own_nodes
 from learner.learners.roller.search import Goal, search
 from learner.learners.roller.slots import placement_of, survives_rebuild
 from learner.learners.roller.table import Table, bits
-from learner.learners.roller.zones import Zone
+from learner.learners.roller.zones import PAGE, Zone
 from learner.rules.slots.level import Boundary
 from learner.rules.slots.selector import TEXT_NODE, Selector
 
@@ -21,13 +21,12 @@ _MAX_FORMS = 4
 
 
 class BoundaryLearner:
-    def __init__(
-        self, parents: Sequence[Zone], nodes: dict[PinnedRecord, int], shared: set[str], path: SlotPath
-    ) -> None:
-        self._parents, self._nodes, self._shared, self._path = parents, nodes, shared, path
+    def __init__(self, parents: Sequence[Zone], nodes: dict[PinnedRecord, int], apart: Apart, path: SlotPath) -> None:
+        self._parents, self._nodes, self._apart, self._path = parents, nodes, apart, path
         self._records = [(zone, nodes[record]) for zone in parents for record in zone.children if record in nodes]
         self._placement = placement_of(self._records)
-        self._alike = Likeness(parents, nodes, shared)
+        self._pages = len({zone.sheet for zone, _ in self._records})
+        self._alike = Likeness(parents, nodes, apart)
 
     def learn(self) -> Boundary:
         first: list[Selector] = []
@@ -49,7 +48,7 @@ class BoundaryLearner:
 
     def _selectors(self, table: Table, goal: Goal, allowed: Callable[[Literal], bool]) -> list[Selector]:
         """One conjunction for all the records if that is right, and else one for each form that they take."""
-        costs = Costs(self._path[-1] if self._path else "", (), len(goal.labels))
+        costs = Costs(self._path[-1] if self._path else "", self._pages, len(goal.labels), of_records=True)
         whole = search(table, goal, costs, allowed, _WORST)
         found = [whole] if whole else []
         forms: dict[tuple[int, tuple[str, ...]], list[int]] = {}
@@ -61,7 +60,7 @@ class BoundaryLearner:
             parts = [search(table, Goal(labels, goal.wrong), costs, allowed, _WORST) for labels in forms.values()]
             if all(part and not part.covered & goal.wrong for part in parts):
                 found = [part for part in parts if part]
-        return [Selector(table.tag, one.selector(table).conditions) for one in found]
+        return [Selector(table.tag, one.conditions()) for one in found]
 
     def _goal(self, table: Table) -> Goal:
         goal = Goal([mask for zone, node in self._records if (mask := table.mask(zone, node))])
@@ -80,20 +79,22 @@ class BoundaryLearner:
                     continue
                 if complete or any(node in extent or outline.holds(node, extent.start) for extent in taken):
                     goal.wrong |= 1 << bit
-                elif not self._alike(sheet, node):
-                    unlike |= 1 << bit
+                elif (likeness := self._alike(sheet, node)) < MOST:
+                    unlike |= (not likeness) << bit
                 elif any(outline.holds(node, one) for one in rejected):
                     refused |= 1 << bit
                 elif taken and node < max(extent.start for extent in taken):
                     skipped |= 1 << bit
                 else:
                     goal.likely |= 1 << bit
+            if zone.node == PAGE and not table.masks[zone] & (goal.likely | labelled):
+                unlike &= ~table.masks[zone]  # its records stand elsewhere, and may be any of these
         goal.doubtful = [(unlike, 2.5), (skipped, 2.0), (refused, 5.0)]
         return goal
 
     def _extent(self, zone: Zone, record: PinnedRecord) -> range:
         node = self._nodes[record]
-        values = [value for some in own_nodes(record, self._shared).values() for value in some]
+        values = [value for some in own_nodes(record, self._apart).values() for value in some]
         return range(min(node, *values), max(zone.sheet.outline.ends[node], *values))
 
     def _rejected(self, zone: Zone) -> list[int]:

@@ -1,6 +1,7 @@
 """How likely a condition is to be an accident of the examples. The search takes the rule that costs least.
 
 Template is cheap: a label, a column header, `itemprop`, a class with a meaning. Position costs more, and content most.
+A text or a name that may be either gets cheaper with each page on which it is seen again.
 """
 
 import re
@@ -15,7 +16,17 @@ ANCHOR = 1.0
 
 TELLING_TAGS = frozenset({"h1", "title", "time", "address", "blockquote", "cite", "figcaption", "article"})
 _REGIONS = frozenset({"main", "article", "header", "head", "thead", "tbody", "h1", "h2", "h3", "h4", "dl", "table"})
-_LABEL_TAGS = frozenset({"th", "dt", "label", "b", "strong", "caption", "legend", *HEADINGS})
+_LABEL_TAGS = frozenset({"th", "dt", "label", "b", "caption", "legend", *HEADINGS}) - {"h1"}
+_NEIGHBOURING = ("after", "listed after", "before")
+_TEXT_FEATURES = {
+    "listed after": 0,
+    "text": 0,
+    "after": 0.05,
+    "begins": 0.1,
+    "heading": 0.35,
+    "before": 0.8,
+    "word": 0.8,
+}
 _MEANING = re.compile(
     r"itemprop|itemtype|property|name|rel|role|type|headers|data-(?:\w*test|qa|cy|stat|auto|field|label)"
 )
@@ -35,117 +46,141 @@ _GENERATED = re.compile(r"\d{2}|\d[a-zA-Z]+\d|^(?:css|sc|jsx|svelte)-|^[a-z]{1,2
 @dataclass(frozen=True)
 class Costs:
     slot: str
-    texts: tuple[str, ...]
-    """Some of the slot's values."""
-    witnesses: int
-    """The records, or for a record rule the pages, that the conditions were seen to hold in."""
+    pages: int
+    records: int
+    """What the conditions were seen to hold in."""
+    of_records: bool = False
+    several: bool = False
+    """Whether the slot has many values, the first and the last of which have other neighbours than the rest."""
 
     def of(self, literal: Literal, witness: Witness) -> float:
-        cost = self._base(literal, witness)
+        cost = self._base(literal, witness) + 0.07 * literal.up + 0.8 * literal.negated
+        if (
+            self.several
+            and not literal.up
+            and (literal.relation in ("previous", "next") or literal.feature == "position")
+        ):
+            cost += 0.8
         if literal.relation == "ancestor":
-            cost += 0.12
-        elif literal.relation != "self":
-            cost += 0.45 + 0.2 * (literal.relation == "next")
-        return cost + 0.07 * literal.up + 0.8 * literal.negated
+            return cost + 0.12
+        if literal.relation == "descendant" and self.of_records and witness.node in witness.sheet.value_holders:
+            return cost + 0.05  # a record without it would have no value to give
+        if literal.relation != "self":
+            return cost + 0.45 + 0.2 * (literal.relation == "next") + 0.3 * self.of_records
+        return cost
+
+    def _doubt(self, literal: Literal) -> float:
+        """1 for what was seen once, falling fast. Records of one page may all have the same author or search term."""
+        one_a_page = self.of_records and (literal.up or literal.relation == "ancestor")
+        if one_a_page or literal.feature in ("heading", "listed after"):
+            return 1 / self.pages**2
+        return 1 / (self.pages + 0.25 * min(self.records - self.pages, 2)) ** 2
 
     def _base(self, literal: Literal, witness: Witness) -> float:
-        feature, key = literal.feature, literal.key
+        feature, key, doubt = literal.feature, literal.key, self._doubt(literal)
         if feature == "tag":
             if key == "body":
                 return 2.5  # the first thing that a new build does is to wrap it
             return 0.45 if literal.relation != "ancestor" or key in _REGIONS else 0.9
         if feature in ("class", "id", "id stem"):
-            return self._name(key, feature)
+            return self._name(key, feature, doubt)
         if feature == "attribute":
-            return self._attribute(*key.partition("=")[::2])
+            name, _, value = key.partition("=")
+            return 2.5 if witness.sheet.is_data(value) else self._attribute(name, value, doubt)
         if feature == "link":
-            return 1.5 if self._is_content(key[1:]) else 0.6 + 0.5 / self.witnesses
-        if feature == "position":
-            in_row = witness.sheet.outline.tags[witness.node] in ("td", "th")
+            # The first folder says what kind of page a link leads to, and later ones which.
+            later = list(witness.sheet.keys("link", witness.node)).index(key)
+            later += witness.sheet.outline.tags[witness.node] != "a" and self.of_records  # may be a placeholder
             return (
-                (0.95 if in_row else 1.15) + min(abs(int(key)) - 1, 6) * (0.02 if in_row else 0.15) + 0.2 * (key < "0")
+                1.5
+                if witness.sheet.is_data(key.strip("/?&="))
+                else 0.65 + 0.2 * doubt + (0.4 + 0.3 * doubt) * min(later, 2)
             )
+        if feature == "position":
+            steps = min(abs(int(key)) - 1, 6)
+            in_row = witness.sheet.outline.tags[witness.node] in ("td", "th")
+            return (0.95 + 0.02 * steps if in_row else 1.15 + 0.15 * steps) + 0.2 * key.startswith("-")
         if feature == "record":
             return 0.5
         if feature == "shape":
-            return 1.5 + 0.6 * key.endswith("text") + 0.2 * (key not in ("digits", "letters"))
-        return self._text(literal, witness)
+            return 1.4 + doubt + 0.6 * key.endswith("text") + 0.2 * (key not in ("digits", "letters"))
+        if feature == "column":
+            return 0.3 if _has_header(witness) else 0.9 + 2 * witness.sheet.is_data(label_key(key))
+        return self._text(literal, witness, doubt) + _TEXT_FEATURES[feature]
 
-    def _name(self, name: str, feature: str) -> float:
+    def _name(self, name: str, feature: str, doubt: float) -> float:
         if _GENERATED.search(name):
-            return 1.1 + (2 if feature == "id" else 0.8) / self.witnesses**2
+            return 1.1 + (2 if feature == "id" else 0.8) * doubt
         if _STATE.search(name):
             return 1.5
         if _UTILITY.search(name):
             return 0.95
         return 0.3 if self._names_slot(name) else 0.55 + 0.2 * (feature == "id stem")
 
-    def _attribute(self, name: str, value: str) -> float:
+    def _attribute(self, name: str, value: str, doubt: float) -> float:
         if not value:
-            return 0.5 if self._names_slot(name) else 1.15
-        if self._is_content(value):
-            return 2.5
-        if _MEANING.match(name) and not _GENERATED.search(value):
-            return 0.2 if self._names_slot(value) else 0.4 + 0.4 * (name in ("rel", "role", "type"))
+            return 0.5 if self._names_slot(name.removeprefix("data")) else 1.15
         if _LOOKS.fullmatch(name):
             return 1.2
-        return 0.4 if self._names_slot(value) else 0.8 + 1.5 / self.witnesses
+        if _GENERATED.search(value):
+            return 1.2 + 1.5 * doubt
+        if _MEANING.match(name):
+            return 0.2 if self._names_slot(value) else 0.4 + 0.4 * (name in ("rel", "role", "type"))
+        return 0.4 if self._names_slot(value) else 0.85 + 1.5 * doubt
 
-    def _text(self, literal: Literal, witness: Witness) -> float:
-        feature, key = literal.feature, literal.key.strip(ELLIPSIS)
-        spelling = witness.spelling(literal)
-        if feature == "column":
-            return (0.3 if self._is_header(witness) else 0.9) + 2 * (label_key(spelling) in witness.sheet.data)
-        if feature in ("begins", "word") and self._is_content(key) and not is_label(spelling):
-            return (1.1 + 1.5 / self.witnesses) if key.isalpha() else 1.3 + 0.5 * key.isdigit()
-        if literal.key in witness.sheet.data:
-            return 3.0
-        outline, text = witness.sheet.outline, self._text_node(literal, witness)
+    def _text(self, literal: Literal, witness: Witness, doubt: float) -> float:
+        sheet, outline = witness.sheet, witness.sheet.outline
+        key, spelling, text = literal.key.strip(ELLIPSIS), witness.spelling(literal), _text_node(literal, witness)
+        if not any(map(str.isalpha, key)):
+            return (1.1 if literal.feature in ("begins", "word") else 1.5) + 0.5 * ("0" in key) + 0.4 * doubt
+        if text in sheet.whole_values or sheet.is_data(key, text):
+            return 1.1 + 3 * doubt if literal.feature in ("begins", "word") and not literal.up else 3.0
+        words = key.count(" ") + 1
         holders = [outline.above(text, max(outline.depths[text] - up, 0)) for up in (1, 2)]
-        if is_label(spelling) or self._names_slot(key):
-            cost = 0.35 - 0.1 * self._names_slot(key)
+        if is_label(spelling) or (self._names_slot(key) and words <= 3):
+            cost = 0.35 - 0.1 * self._names_slot(key) + 0.4 * doubt * max(words - 2, 0) + 0.6 * ("0" in key)
         else:
-            names = " ".join(witness.sheet.keys("class", holders[0])).lower()
-            marked = feature == "heading" or "label" in names or any(outline.tags[n] in _LABEL_TAGS for n in holders)
-            cost = (0.5 if marked else 0.55 + 1 / self.witnesses**2) + 1.2 * ("0" in key)
-            cost += 0.15 * max(key.count(" ") - 2, 0) + 0.6 * (not key.strip("0 ")[:1].isalpha())
-            cost += 0.4 * (feature != "heading" and outline.tags[holders[0]] in ("a", "button", "option"))
-        if feature in ("after", "listed after", "before") and text:
-            cost += self._remoteness(witness, text, is_label(spelling))
-        cost += 0.3 * (ELLIPSIS in spelling)
-        return cost + {"listed after": 0, "after": 0.05, "begins": 0.1, "heading": 0.35, "text": 0}.get(feature, 0.8)
-
-    @staticmethod
-    def _remoteness(witness: Witness, text: int, looks_like_label: bool) -> float:
-        """A text that merely ends the block before is no label: the last link of a menu, say."""
-        outline = witness.sheet.outline
-        depth = outline.depths[outline.meeting(text, witness.node)] + 1
-        block = outline.above(text, depth)
-        alone = looks_like_label or outline.tags[block : outline.ends[block]].count(TEXT) <= 2
-        return 0.1 * (outline.depths[witness.node] - depth) + (0 if alone else 1.3)
+            names = " ".join(sheet.keys("class", holders[0])).lower()
+            marked = (
+                literal.feature == "heading" or "label" in names or any(outline.tags[n] in _LABEL_TAGS for n in holders)
+            )
+            cost = 0.5 + doubt * ((0.25 if marked else 1) + 0.3 * (words - 1)) + 0.1 * max(words - 3, 0)
+            cost += 1.2 * ("0" in key) + 1.5 * doubt * bool(re.search(r"[:：].", spelling))
+            cost += 0.4 * (literal.feature != "heading" and outline.tags[holders[0]] in ("a", "button", "option"))
+        if literal.feature in _NEIGHBOURING and text:
+            cost += _remoteness(witness, text, is_label(spelling))
+        elif literal.feature == "begins":
+            cost += 0.6 * (outline.ends[witness.node] - witness.node > 60)
+        return cost + 0.3 * (ELLIPSIS in spelling) + 0.5 * self.of_records
 
     def _names_slot(self, text: str) -> bool:
         letters = re.sub(r"[\W_]", "", text.lower())
-        return any(
-            len(word) > 2 and word.removesuffix("s") in letters for word in re.split(r"[\W_]", self.slot.lower())
-        )
+        words = re.split(r"[\W_]", self.slot.lower())
+        return any(len(word) > 2 and word.removesuffix("s") in letters for word in words)
 
-    def _is_content(self, text: str) -> bool:
-        return any(text.lower() in value.lower() or text in label_key(value) for value in self.texts)
 
-    @staticmethod
-    def _is_header(witness: Witness) -> bool:
-        outline = witness.sheet.outline
-        table = outline.above(witness.node, outline.depths[witness.node] - 3)
-        return any(tag in ("th", "thead") for tag in outline.tags[table : table + 12])
+def _has_header(witness: Witness) -> bool:
+    outline = witness.sheet.outline
+    table = outline.above(witness.node, outline.depths[witness.node] - 3)
+    return any(tag in ("th", "thead") for tag in outline.tags[table : table + 12])
 
-    @staticmethod
-    def _text_node(literal: Literal, witness: Witness) -> int:
-        """The text node that the literal quotes, or 0."""
-        outline = witness.sheet.outline
-        node = outline.nodes[witness.node]
-        if literal.feature in ("after", "listed after", "before"):
-            start = first_of_run(node, witness.sheet.reading) if literal.feature == "listed after" else node
-            found = neighbouring_text(start, forward=literal.feature == "before")
-            return outline.index.get(found.mem_id, 0) if found else 0
-        return next((n for n in range(witness.node, outline.ends[witness.node]) if outline.tags[n] == TEXT), 0)
+
+def _remoteness(witness: Witness, text: int, looks_like_label: bool) -> float:
+    """A text that merely ends the block before is no label: the last link of a menu, say."""
+    outline = witness.sheet.outline
+    depth = outline.depths[outline.meeting(text, witness.node)] + 1
+    block = outline.above(text, depth)
+    alone = looks_like_label or outline.tags[block : outline.ends[block]].count(TEXT) <= 2
+    return 0.1 * (outline.depths[witness.node] - depth) + (0 if alone else 1.3)
+
+
+def _text_node(literal: Literal, witness: Witness) -> int:
+    """The text node that the literal quotes, or 0."""
+    outline = witness.sheet.outline
+    node = outline.nodes[witness.node]
+    if literal.feature in _NEIGHBOURING:
+        start = first_of_run(node, witness.sheet.reading) if literal.feature == "listed after" else node
+        found = neighbouring_text(start, forward=literal.feature == "before")
+        return outline.index.get(found.mem_id, 0) if found else 0
+    inside = range(witness.node, outline.ends[witness.node]) if literal.feature != "heading" else ()
+    return next((n for n in inside if outline.tags[n] == TEXT), 0)

@@ -19,6 +19,8 @@ class Sample(NamedTuple):
     text: str
     values: tuple[tuple[Span, ...], ...]
     """For each value in the text, the spans at which it stands."""
+    data: tuple[str, ...] = ()
+    """The labelled values of any slot in it."""
 
 
 class _Point(NamedTuple):
@@ -29,7 +31,7 @@ class _Point(NamedTuple):
     right: frozenset[int]
 
 
-def learn_cut(samples: Sequence[Sample], unlabelled: Sequence[str] = ()) -> tuple[Cut, float]:
+def learn_cut(samples: Sequence[Sample], pages: int, unlabelled: Sequence[str] = ()) -> tuple[Cut, float]:
     """The cut, which may fail on some samples, and its cost. It should find something in `unlabelled` too."""
     samples = list(dict.fromkeys(samples))[:_SAMPLE]
     separators: Counter[str] = Counter()
@@ -38,10 +40,14 @@ def learn_cut(samples: Sequence[Sample], unlabelled: Sequence[str] = ()) -> tupl
         spans = sample.values[0] if len(sample.values) == 1 else _in_a_row(sample, separators)
         stretches.append((sample.text, spans))
     variety = len({text[slice(*spans[0])] for text, spans in stretches})
+    variety = min(variety, pages + 1)
+    data = frozenset(
+        token.text for one in samples[:30] for text in one.data for token in text_tokeniser().tokenise(text)
+    )
     starts, start_cost = _edges(
         [_Point(text, 0, frozenset(start for start, _ in spans)) for text, spans in stretches],
         [spans[0] for _, spans in stretches],
-        _Judge(True, variety, [_Point(text, 0, frozenset()) for text in unlabelled]),
+        _Judge(True, variety, data, [_Point(text, 0, frozenset()) for text in unlabelled]),
     )
 
     def start_in(text: str) -> int | None:
@@ -53,7 +59,7 @@ def learn_cut(samples: Sequence[Sample], unlabelled: Sequence[str] = ()) -> tupl
     ends, end_cost = _edges(
         [_Point(text, start, frozenset([end])) for text, (start, end) in begun],
         [span for _, span in begun],
-        _Judge(False, variety, others),
+        _Judge(False, variety, data, others),
     )
     values = [sample.text[slice(*spans[0])] for sample in samples for spans in sample.values]
     usable = [one for one, _ in separators.most_common(4) if one and not any(one in value for value in values)]
@@ -75,6 +81,8 @@ class _Judge(NamedTuple):
     is_start: bool
     variety: int
     """The different values seen. With only one, a word beside it may as well be data."""
+    data: frozenset[str]
+    """Words that are known to be."""
     unlabelled: list[_Point]
 
     def answer(self, edge: Edge, point: _Point) -> bool | None:
@@ -152,28 +160,29 @@ def _outer(tokens: list[Token], spaced: bool, judge: _Judge) -> Iterator[tuple[f
         numbers = sum(token.text[0].isdigit() for token in taken)
         literal = [token_class("number") if token.text[0].isdigit() else token.text for token in taken]
         if judge.variety > 1:
-            cost = 0.3 - 0.1 * (words > 0 and judge.variety > 2) + 0.05 * abs(count - 2) + 0.1 * max(words - 1, 0)
+            cost = 0.3 + (-0.1 if judge.variety > 2 else 0.1) * bool(words) + 0.05 * abs(count - 2)
+            cost += 0.1 * max(words - 1, 0)
         else:
             cost = 0.25 + 0.05 * count + 0.3 * words
-        cost += 0.2 * numbers
+        cost += 0.2 * numbers + 0.7 * sum(token.text.isalpha() and token.text in judge.data for token in taken)
         yield cost + 0.06, tuple(literal)
         if not words and not numbers:  # " - " parts two things, and "-" may be a hyphen
             beyond = count < len(tokens) and _apart(taken[-1], tokens[count])
             yield cost, (*[SPACE] * spaced, *_with_spaces(taken, literal), *[SPACE] * beyond)
         if words:
-            yield 0.7 + 0.1 * count, tuple(_general(token) for token in taken)
+            yield 0.7 + 0.1 * count, tuple(general_token(token) for token in taken)
 
 
 def _inner(tokens: list[Token]) -> Iterator[tuple[float, tuple[str, ...]]]:
     """The value's side of an edge, from the edge inwards. It never quotes a word."""
     for count in sorted({1, 2, 3, len(tokens)} & set(range(1, min(len(tokens), 8) + 1))):
         words = sum(token.text.isalpha() for token in tokens[:count])
-        yield 0.5 + 0.04 * count + 0.25 * words, tuple(_general(token) for token in tokens[:count])
+        yield 0.5 + 0.04 * count + 0.25 * words, tuple(general_token(token) for token in tokens[:count])
     if tokens and tokens[0].kind == "capitalised":
         yield 0.85, (token_class("capitalised"),)
 
 
-def _general(token: Token) -> str:
+def general_token(token: Token) -> str:
     top = text_tokeniser().lineage(token.kind)[-1]
     return token.text if token.kind == "symbol" else token_class("currency" if top == "symbol" else top)
 

@@ -65,7 +65,7 @@ def _neighbours(zone: Zone, node: int, as_record: bool) -> Iterator[tuple[tuple[
             yield _MARKUP, at, 0, "ancestor"
         if up <= _MAX_UP:
             yield (*_MARKUP, "record") if outline.tags[at] != TEXT else ("record",), at, up, "self"
-        if up <= _MAX_UP and not shared:
+        if up <= _MAX_UP and not shared and outline.tags[at] != "body":
             yield ("position", *(feature for feature, reach in _REACH.items() if up <= reach)), at, up, "self"
             relation: Relation
             for relation in ("previous", "next") if up <= 4 else ():
@@ -74,7 +74,8 @@ def _neighbours(zone: Zone, node: int, as_record: bool) -> Iterator[tuple[tuple[
         if (as_record and not up) or (up <= 2 and not shared and outline.ends[at] - at <= _SMALL):
             for inner in range(at + 1, min(outline.ends[at], at + 150)):
                 if outline.tags[inner] != TEXT and (not up or not outline.holds(inner, node)):
-                    yield (*_MARKUP, "text"), inner, up, "descendant"
+                    in_row = as_record and outline.parents[inner] == at
+                    yield (*_MARKUP, "text", *("column",) * in_row), inner, up, "descendant"
         at, up = outline.parents[at], up + 1
 
 

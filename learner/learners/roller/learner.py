@@ -11,7 +11,8 @@ from learner.errors import RollerError
 from learner.learners.profiling import learn_build
 from learner.learners.protocol import Monitor, Options, Stage
 from learner.learners.roller.boundaries import BoundaryLearner
-from learner.learners.roller.record_nodes import record_nodes, shared_slots
+from learner.learners.roller.lines import learn_lines
+from learner.learners.roller.record_nodes import record_nodes, slots_apart
 from learner.learners.roller.scrapy_selectors import with_selectors
 from learner.learners.roller.slots import SlotLearner
 from learner.learners.roller.zones import PAGE, Sheet, Zone, zones_at
@@ -33,17 +34,19 @@ class RollerLearner:
     def learn(self, dataset: Dataset, monitor: Monitor) -> SlotsRule:
         zones = []
         for (page, annotation), records in zip(dataset.labelled, pin(dataset.labelled), strict=True):
-            zones.append(Zone.of_page(Sheet(page, annotation), PinnedRecord({}, {})))
+            zones.append(Zone.of_page(Sheet(page, annotation, records), PinnedRecord({}, {})))
             zones[-1].children = records
-        zones += [Zone.of_page(Sheet(page, None), None) for page in dataset.unlabelled[:_UNLABELLED_PAGES]]
+        zones += [Zone.of_page(Sheet(page), None) for page in dataset.unlabelled[:_UNLABELLED_PAGES]]
         build = learn_build([(zone.sheet.page, zone.children) for zone in zones if zone.children])
         rule = SlotsRule(_learn_level(zones, dataset.ontology.root, (), monitor), build)
         return with_selectors(rule, [page for page, _ in dataset.labelled])
 
 
 def _learn_level(parents: Sequence[Zone], record_class: RecordClass, path: SlotPath, monitor: Monitor) -> Level:
-    shared = shared_slots(parents)
-    nodes = record_nodes(parents, shared)
+    if lines := learn_lines(parents, path):
+        return Level(lines=lines)
+    apart = slots_apart(parents)
+    nodes = record_nodes(parents, apart)
     if nodes is None:
         boundary = None
         zones = [
@@ -52,9 +55,9 @@ def _learn_level(parents: Sequence[Zone], record_class: RecordClass, path: SlotP
         ]
     else:
         monitor.progress(0, "Finding the records")
-        boundary = BoundaryLearner(parents, nodes, shared, path).learn()
+        boundary = BoundaryLearner(parents, nodes, apart, path).learn()
         zones = _record_zones(parents, nodes, boundary)
-    learner, slots, nested = SlotLearner(zones, shared), [], {}
+    learner, slots, nested = SlotLearner(zones, apart), [], {}
     attributes_first = sorted(record_class.slots, key=lambda slot: slot.record is not None)
     for number, slot in enumerate(attributes_first):
         stage = Stage(monitor, number / len(attributes_first), (number + 1) / len(attributes_first))

@@ -1,21 +1,50 @@
 """Finds the node that stands for each labelled record of a list, and the unlabelled nodes that look like them."""
 
 from bisect import bisect_left
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
 
 from learner.dataset.outline import Outline
 from learner.dataset.pinning import PinnedRecord
 from learner.dataset.record import SlotPath
 from learner.dataset.text import TEXT
 from learner.features.nearby_text import is_label
+from learner.features.tables import table_column
 from learner.learners.roller.zones import PAGE, Sheet, Zone
+from learner.rules.slots.assembly import Placement
 
-_ROW_TAGS = ("tr", "li")
-_ROW_SIZE = 80
+MOST = 0.66
+
+Apart = dict[str, Placement]
 
 
-def shared_slots(parents: Sequence[Zone]) -> set[str]:
+def slots_apart(parents: Sequence[Zone]) -> Apart:
+    """The slots whose values do not stand with their record's others."""
+    shared: Apart = dict.fromkeys(_shared_slots(parents), "shared")
+    return shared | dict.fromkeys(_column_slots(parents, shared), "column")
+
+
+def _column_slots(parents: Sequence[Zone], shared: Apart) -> set[str]:
+    """If records stand side by side in a table, the slots in other rows than the first one's."""
+    rows: dict[str, set[tuple[Zone, int]]] = defaultdict(set)
+    for zone in parents:
+        outline, columns = zone.sheet.outline, set()
+        for record in zone.children:
+            nodes = {slot: labels[0].chosen.first for slot, labels in record.labels.items() if slot not in shared}
+            own = {table_column(outline.nodes[node]) for node in nodes.values()}
+            if len(own) != 1 or None in own or own <= columns:
+                return set()
+            columns |= own
+            for slot, node in nodes.items():
+                rows[slot].add((zone, next(one for one in _chain(outline, node, 0) if outline.tags[one] == "tr")))
+    lists = [zone for zone in parents if zone.children]
+    if all(len(zone.children) == 1 for zone in lists) or any(len(some) > len(lists) for some in rows.values()):
+        return set()
+    first = min(rows.values(), key=lambda some: (-len(some), min(row for _, row in some)))
+    return {slot for slot, some in rows.items() if not some <= first}
+
+
+def _shared_slots(parents: Sequence[Zone]) -> set[str]:
     """Slots in which one place gives its value to several records, as a heading does."""
     uses: Counter[tuple[str, Zone, tuple[int, int]]] = Counter(
         (slot, zone, place)
@@ -29,17 +58,17 @@ def shared_slots(parents: Sequence[Zone]) -> set[str]:
     return shared if distinct else set()
 
 
-def own_nodes(record: PinnedRecord, shared: set[str]) -> dict[SlotPath, list[int]]:
+def own_nodes(record: PinnedRecord, apart: Apart) -> dict[SlotPath, list[int]]:
     nodes: dict[SlotPath, list[int]] = {}
     for slot, label in record.walk():
-        if slot[0] not in shared:
+        if slot[0] not in apart:
             nodes.setdefault(slot, []).append(label.chosen.first)
     return nodes
 
 
-def record_nodes(parents: Sequence[Zone], shared: set[str]) -> dict[PinnedRecord, int] | None:
+def record_nodes(parents: Sequence[Zone], apart: Apart) -> dict[PinnedRecord, int] | None:
     """None if the records are not a list's: each parent has one, and nothing suggests that it could have more."""
-    own = {record: own_nodes(record, shared) for zone in parents for record in zone.children}
+    own = {record: own_nodes(record, apart) for zone in parents for record in zone.children}
     key = _key_slot(list(own.values()))
     keys = {record: min(nodes.get(key) or [min(map(min, nodes.values()))]) for record, nodes in own.items()}
     tops: dict[PinnedRecord, int] = {}
@@ -100,11 +129,8 @@ def _lone_record(zone: Zone, nodes: dict[SlotPath, list[int]], key: int) -> int 
         if len(set(firsts)) == len(firsts) > 1 and all(paths[path] > 2 for path in firsts):
             start = outline.above(key, outline.depths[holder] + 1)
             return start if _repeated_ancestor(zone.sheet, start, [key]) == start else None
-    row = holder
-    while row > 0 and outline.ends[row] - row < _ROW_SIZE and (len(nodes) > 1 or zone.node != PAGE or zone.record):
-        if outline.tags[row] in _ROW_TAGS:
-            return row
-        row = outline.parents[row]
+    if (len(nodes) > 1 or zone.node != PAGE) and (row := outline.row_around(holder)) is not None and row != zone.node:
+        return row
     parents_values = (
         [label.chosen.first for labels in zone.record.labels.values() for label in labels] if zone.record else []
     )
@@ -145,11 +171,11 @@ def _alike(sheet: Sheet, node: int, other: int, paths: set[int]) -> bool:
         ours and theirs and not ours & theirs and outline.tags[node] != "tr"
     ):
         return False
-    return _has_most(outline, other, paths)
+    return _share_held(outline, other, paths) >= MOST
 
 
-def _has_most(outline: Outline, node: int, paths: set[int]) -> bool:
-    return 3 * len(paths.intersection(outline.paths[node : outline.ends[node]])) >= 2 * len(paths)
+def _share_held(outline: Outline, node: int, paths: set[int]) -> float:
+    return len(paths.intersection(outline.paths[node : outline.ends[node]])) / len(paths) if paths else 1
 
 
 def _levelled(
@@ -182,22 +208,29 @@ def _chain(outline: Outline, node: int, top: int) -> Iterator[int]:
 class Likeness:
     """Tells which unlabelled nodes stand where the labelled records do and hold what they hold."""
 
-    def __init__(self, parents: Sequence[Zone], nodes: dict[PinnedRecord, int], shared: set[str]) -> None:
-        self._homes = set()
+    def __init__(self, parents: Sequence[Zone], nodes: dict[PinnedRecord, int], apart: Apart) -> None:
+        self._homes, self._home_paths = set(), set()
         held: Counter[int] = Counter()
         for zone in parents:
             outline = zone.sheet.outline
             for record in filter(nodes.__contains__, zone.children):
                 self._homes.add(self._home(zone.sheet, nodes[record]))
-                values = [node for some in own_nodes(record, shared).values() for node in some]
+                self._home_paths.add(outline.paths[nodes[record]])
+                values = [node for some in own_nodes(record, apart).values() for node in some]
                 held.update({outline.paths[node] for node in values if outline.holds(nodes[record], node)})
         self._paths = {path for path, count in held.items() if 2 * count > len(nodes)}
 
     @staticmethod
-    def _home(sheet: Sheet, node: int) -> tuple[int, tuple[tuple[str, ...], ...]]:
+    def _home(sheet: Sheet, node: int) -> Hashable:
+        """Lists that differ in a class or an id that means something are different lists, however alike."""
         outline = sheet.outline
-        above = (outline.above(node, max(outline.depths[node] - up, 0)) for up in (1, 2, 3))
-        return outline.paths[node], tuple(tuple(sheet.keys("class", one))[:1] for one in above)
+        above = [outline.above(node, max(outline.depths[node] - up, 0)) for up in (1, 2, 3)]
+        ids = tuple(name for one in above for name in sheet.keys("id", one) if not any(map(str.isdigit, name)))
+        return outline.paths[node], tuple(tuple(sheet.keys("class", one))[:1] for one in above[:2]), ids
 
-    def __call__(self, sheet: Sheet, node: int) -> bool:
-        return self._home(sheet, node) in self._homes and _has_most(sheet.outline, node, self._paths)
+    def __call__(self, sheet: Sheet, node: int) -> float:
+        """The share of the labelled records' places that the node has, or 0 if it stands elsewhere."""
+        outline = sheet.outline
+        if outline.paths[node] not in self._home_paths or self._home(sheet, node) not in self._homes:
+            return 0
+        return _share_held(outline, node, self._paths)

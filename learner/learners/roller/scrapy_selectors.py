@@ -23,7 +23,10 @@ from learner.rules.slots.slot_rule import SlotRule, Way
 from learner.rules.slots.source import IMAGE_ATTRIBUTES
 
 _NAME = re.compile(r"[A-Za-z][\w-]*", re.ASCII)
-_SUBSTANCE = "text()[normalize-space(translate(., ':,|/', ''))]"
+_BEFORE = "preceding-sibling::node()[normalize-space()]"
+_HEADER_CELLS = "ancestor::table[1]/*[self::thead or position() < 3]/descendant-or-self::tr[position() < 3]/*"
+_LONG_LIST = 300
+"""libxml2 walks a sibling axis to its end, which would be quadratic in a list longer than this."""
 _AXES = {
     "ancestor": "ancestor::*",
     "descendant": "descendant::*",
@@ -52,7 +55,11 @@ def with_selectors(rule: SlotsRule, pages: Sequence[Page]) -> SlotsRule:
 def _level(level: Level, scopes: list[Scope], start: str) -> Level:
     boundary, records = level.records, [(root, found[0] if found else Record()) for root, found in scopes]
     if boundary:
+        if any(selector.tag == TEXT_NODE for selector in boundary.first):
+            return level
         queries = _queries(boundary.first, start, "")
+        if any(len(found) > _LONG_LIST for _, found in scopes):
+            queries = {kind: query for kind, query in queries.items() if "-sibling::" not in query.xpath}
         working = {
             kind: query
             for kind, query in queries.items()
@@ -71,7 +78,7 @@ def _level(level: Level, scopes: list[Scope], start: str) -> Level:
         slot: _level(inner, [(root, record.nested.get(slot, [])) for root, record in records], start)
         for slot, inner in level.nested.items()
     }
-    return Level(boundary, slots, nested)
+    return replace(level, records=boundary, slots=slots, nested=nested)
 
 
 def _slot(rule: SlotRule, records: list[tuple[Any, Record]], start: str) -> SlotRule:
@@ -179,16 +186,17 @@ def _test(condition: Condition, several: bool) -> str | None:
         name, _, text = value.partition("=")
         return (f"@{name}='{text}'" if text else f"@{name}") if _NAME.fullmatch(name) else None
     says = f"contains(., '{value}')" if ELLIPSIS in condition.value else f"normalize-space()='{value}'"
-    header = f"ancestor::table[1]//*[self::th or self::td][{says}]"
+    header = f"{_HEADER_CELLS}[{says}]"
     tests = {
         "class": f"contains(concat(' ', normalize-space(@class), ' '), ' {value} ')",
         "id": f"@id='{value}'",
         "id stem": f"starts-with(@id, '{value}')",
         "link": f"contains(@href | @src, '{value}')",
         "text": f"text()[{says}]",
-        "after": f"preceding::{_SUBSTANCE}[1][{says}]",
-        "listed after": f"preceding-sibling::node()[{says}]" if several else f"preceding::{_SUBSTANCE}[1][{says}]",
-        "before": f"following::{_SUBSTANCE}[1][{says}]",
+        "after": f"{_BEFORE}[1][{says}]",
+        "listed after": f"{_BEFORE}{'' if several else '[1]'}[{says}]",
+        "heading": f"{_BEFORE}[{says}]",
+        "before": f"following-sibling::node()[normalize-space()][1][{says}]",
         "begins": f"starts-with(normalize-space(), '{value}')",
         "word": f"contains(., '{value}')",
         "column": f"count(preceding-sibling::*) = count(({header})[1]/preceding-sibling::*) and {header}",

@@ -1,24 +1,27 @@
 """The cheapest conjunction that keeps a node for every label and leaves the negative examples out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
-from itertools import islice
+from itertools import islice, pairwise
 from math import log2
 from operator import or_
 from typing import NamedTuple
 
 from learner.features.catalogue import FEATURES
+from learner.features.condition import Condition
 from learner.learners.roller.costs import ANCHOR, TELLING_TAGS, Costs
 from learner.learners.roller.description import Literal, Witness
 from learner.learners.roller.table import Table, bits
-from learner.rules.slots.selector import Selector
 
 _BEAM = 8
 _MAX_CONDITIONS = 6
 _HINTS = 8
 _UNANCHORED = 0.6
 _CHEAPEST = 0.2
+_STAGES = (0, 0.8, 1.6, 3.0)
+
+Shared = list[tuple[float, Literal, Witness]]
 
 
 @dataclass
@@ -55,7 +58,9 @@ class Goal:
         """The cost of what has been left out. No further condition makes it smaller."""
         loss = 6 * (self.likely & ~covered).bit_count() / self.likely.bit_count() if self.likely else 0
         if self.wanted:
-            loss += self.cost_of_none * sum(not covered & mask for mask in self.wanted) / len(self.wanted)
+            # The slot may be optional, so it is finding nothing anywhere that shows a rule to be about its examples.
+            empty = sum(not covered & mask for mask in self.wanted) / len(self.wanted)
+            loss += self.cost_of_none * (1 if empty == 1 else 0.3 * empty)
         return loss
 
     def excess(self, covered: int) -> float:
@@ -82,63 +87,78 @@ class Option(NamedTuple):
     @property
     def anchors(self) -> bool:
         evidence = FEATURES[self.literal.feature].evidence
-        return not self.literal.negated and evidence != "structure" and self.cost < ANCHOR + 0.07 * self.literal.up
+        beside = self.literal.relation in ("previous", "next")
+        return (
+            not self.literal.negated
+            and not beside
+            and evidence != "structure"
+            and self.cost < ANCHOR + 0.07 * self.literal.up
+        )
 
 
 class Found(NamedTuple):
     cost: float
     covered: int
     chosen: tuple[Option, ...]
-    others: list[Option]
+    shared: Shared
 
-    def selector(self, table: Table) -> Selector:
-        chosen = sorted(option.witness.condition(option.literal) for option in self.chosen)
-        return Selector(
-            table.tag, tuple(chosen), tuple(one.witness.condition(one.literal) for one in self._hints(table))
-        )
+    def conditions(self) -> tuple[Condition, ...]:
+        return tuple(sorted(option.witness.condition(option.literal) for option in self.chosen))
 
-    def _hints(self, table: Table) -> list[Option]:
-        """The cheapest other literals that tell something, of many kinds, and half of them good after a rebuild."""
-        hints: dict[tuple[str, int], Option] = {}
+    def hints(self, table: Table, goal: Goal) -> tuple[Condition, ...]:
+        """The cheapest other literals that the labels share, of many kinds, and half of them good after a rebuild."""
+        hints: dict[tuple[str, int], Condition] = {}
         taken = {option.literal for option in self.chosen}
+        rows = list(islice(bits(self.covered & goal.right), 200))
+        sample = [table.description(bit) for bit in rows[:: max(len(rows) // 5, 1)]]
         names = 0
-        for option in sorted(self.others, key=lambda one: one.cost + one.covered.bit_count() / len(table.rows)):
-            literal, evidence = option.literal, FEATURES[option.literal.feature].evidence
+        for cost, literal, witness in self.shared:
+            evidence = FEATURES[literal.feature].evidence
             kind = ("label" if evidence == "label" and literal.feature != "before" else literal.feature, literal.up)
-            useful = option.covered != table.everything or literal.feature == "shape"
-            if useful and kind not in hints and literal not in taken and not literal.negated and option.cost < 2:
+            says_little = literal.feature == "tag" and (literal.relation != "self" or not 0 < literal.up <= 2)
+            if kind in hints or literal in taken or cost >= 2 or says_little or literal.feature == "record":
+                continue
+            if all(literal in description for description in sample):
                 names += evidence == "name"
                 if evidence != "name" or names <= _HINTS // 2:
-                    hints[kind] = option
-        return list(hints.values())[:_HINTS]
+                    hints[kind] = witness.condition(literal)
+        return tuple(islice(hints.values(), _HINTS))
 
 
 def search(table: Table, goal: Goal, costs: Costs, allowed: Callable[[Literal], bool], bound: float) -> Found | None:
     """The best conjunction, if one costs less than `bound`."""
     best = None
-    for options in _options(table, goal, costs, allowed):
-        if found := _beam_search(table, goal, options, bound):
-            best, bound = found, found.cost
+    for shared in _shared_literals(table, goal, costs, allowed):
+        # Coverage is what takes time, and a rule of cheap literals mostly makes that of the dear ones needless.
+        for floor, ceiling in pairwise(_STAGES):
+            if floor >= bound:
+                break
+            options = [
+                Option(cost, literal, covered, witness)
+                for cost, literal, witness in shared
+                if cost < min(ceiling, bound) and goal.keeps_labels(covered := table.coverage(literal))
+            ]
+            if ceiling == _STAGES[-1]:
+                options += _negations(table, goal, costs, allowed, options)
+            if found := _beam_search(table, goal, options, bound):
+                best, bound = found._replace(shared=shared), found.cost
     return best
 
 
-def _options(table: Table, goal: Goal, costs: Costs, allowed: Callable[[Literal], bool]) -> list[list[Option]]:
-    """For each row that the surest label may mean, its literals that hold for all the labels."""
+def _shared_literals(table: Table, goal: Goal, costs: Costs, allowed: Callable[[Literal], bool]) -> Iterator[Shared]:
+    """For each row that the surest label may mean, its literals that some other labels have too, cheapest first."""
     labels = sorted(goal.labels, key=int.bit_count)
     sample = labels[1 :: max(len(labels) // 4, 1)][:4]
-    described = [[table.description(bit) for bit in islice(bits(mask), 6)] for mask in sample if mask.bit_count() <= 6]
-    seeds = []
+    described = [[table.description(bit) for bit in bits(mask)] for mask in sample if mask.bit_count() <= 6]
     for seed in islice(bits(labels[0]), 5):
-        options = [
-            Option(cost, literal, covered, witness)
-            for literal, witness in table.description(seed).items()
-            if allowed(literal)
-            and all(any(literal in one for one in label) for label in described)
-            and (cost := costs.of(literal, witness)) < 3
-            and goal.keeps_labels(covered := table.coverage(literal))
-        ]
-        seeds.append(options + _negations(table, goal, costs, allowed, options))
-    return seeds
+        yield sorted(
+            (
+                (costs.of(literal, witness), literal, witness)
+                for literal, witness in table.description(seed).items()
+                if allowed(literal) and all(any(literal in one for one in label) for label in described)
+            ),
+            key=lambda one: one[:2],
+        )
 
 
 def _negations(
@@ -179,7 +199,7 @@ def _beam_search(table: Table, goal: Goal, options: list[Option], bound: float) 
             open_cost = goal.excess(covered) + (0 if anchored else _UNANCHORED)
             if floor + open_cost < bound:
                 bound = floor + open_cost
-                best = Found(bound, covered, chosen, options)
+                best = Found(bound, covered, chosen, [])
             if open_cost:
                 ranked.append((floor + open_cost / 2, floor, cost, covered, anchored, chosen))
         level = []

@@ -1,6 +1,6 @@
 """Learns one slot's rule within the records of a level."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Literal as OneOf
 
@@ -10,14 +10,18 @@ from learner.dataset.ontology import Slot
 from learner.dataset.pinning import Label, within
 from learner.dataset.record import SlotPath
 from learner.features.catalogue import FEATURES
+from learner.features.condition import Condition
 from learner.learners.protocol import Monitor
 from learner.learners.roller.description import Literal
+from learner.learners.roller.record_nodes import Apart
 from learner.learners.roller.table import Table
 from learner.learners.roller.views import Target, views_of
 from learner.learners.roller.ways import Attempt, SlotTask
-from learner.learners.roller.zones import Zone
-from learner.rules.slots.assembly import Placement
+from learner.learners.roller.zones import PAGE, Zone
+from learner.rules.slots.assembly import APART, Placement
+from learner.rules.slots.selector import Selector
 from learner.rules.slots.slot_rule import SlotRule, Way
+from learner.rules.slots.source import Source
 
 _SPARE_TRUST = 0.8
 
@@ -29,8 +33,8 @@ def survives_rebuild(literal: Literal) -> bool:
 class SlotLearner:
     """The slots of a level share their tables, and with them every feature that has been worked out."""
 
-    def __init__(self, zones: Sequence[Zone], shared: set[str]) -> None:
-        self._zones, self._shared = zones, shared
+    def __init__(self, zones: Sequence[Zone], apart: Apart) -> None:
+        self._zones, self._apart = zones, apart
         self._pages = {zone.sheet: Zone.of_page(zone.sheet, zone.record) for zone in reversed(zones)}
         for zone in zones:
             self._pages[zone.sheet].record = self._pages[zone.sheet].record or zone.record
@@ -41,19 +45,19 @@ class SlotLearner:
         if not any(labels.values()):
             return None
         usual = all(
-            some or not zone.is_complete(path) for zone, some in labels.items() if zone.record and zone.record.labels
+            some for zone, some in labels.items() if zone.record and zone.record.labels and not _unfinished(zone)
         )
         count = _count(slot, list(labels.values()))
-        first: list[Way] = []
-        spare: list[Way] = []
-        for placement, targets in self._targets(slot.name, labels).items():
-            zones = list(self._pages.values()) if placement == "shared" else self._zones
-            several = count.startswith("many") or placement == "shared"
-            task = SlotTask(path, zones, targets, placement, self._table(zones, placement), usual, several, monitor)
-            attempts = task.ways(views_of(targets, placement), lambda _: True)
-            first += [attempt.way for attempt in attempts]
-            spare += _spares(task, attempts) if attempts else []
-        return SlotRule(slot.name, tuple(first), tuple(spare), count, usual) if first else None
+        placement, targets = self._targets(slot.name, labels)
+        zones = list(self._pages.values()) if placement in APART else self._zones
+        several = count.startswith("many") or placement in APART
+        task = SlotTask(path, zones, targets, placement, self._table(zones, placement), usual, several, monitor)
+        attempts = task.ways(views_of(targets, placement), lambda _: True)
+        if not attempts:
+            return None
+        task.usual &= all(zone.record or any(zone in attempt.reached for attempt in attempts) for zone in zones)
+        first = tuple(attempt.way for attempt in attempts)
+        return SlotRule(slot.name, first, (*_unlinked(task, attempts), *_spares(task, attempts)), count, task.usual)
 
     def _table(self, zones: Sequence[Zone], placement: Placement) -> Callable[[str], Table]:
         def table(tag: str) -> Table:
@@ -63,17 +67,17 @@ class SlotLearner:
 
         return table
 
-    def _targets(self, slot: str, labels: dict[Zone, list[Label]]) -> dict[Placement, list[Target]]:
-        if slot in self._shared:
+    def _targets(self, slot: str, labels: dict[Zone, list[Label]]) -> tuple[Placement, list[Target]]:
+        if slot in self._apart:
             distinct = {(zone.sheet, label.chosen): label for zone, some in labels.items() for label in some}
-            return {"shared": [Target(self._pages[sheet], label) for (sheet, _), label in distinct.items()]}
+            return self._apart[slot], [Target(self._pages[sheet], label) for (sheet, _), label in distinct.items()]
         targets = [Target(zone, label) for zone, some in labels.items() for label in some]
         placement = placement_of([(target.zone, target.label.chosen.first) for target in targets])
-        grouped: dict[Placement, list[Target]] = defaultdict(list)
-        for target in targets:
-            if within(target.label.places, target.zone.spans[placement]):
-                grouped[placement].append(target)
-        return grouped
+        return placement, [target for target in targets if within(target.label.places, target.zone.spans[placement])]
+
+
+def _unfinished(zone: Zone) -> bool:
+    return zone.sheet.annotation is not None and not zone.sheet.annotation.complete
 
 
 def placement_of(nodes: list[tuple[Zone, int]]) -> Placement:
@@ -89,6 +93,23 @@ def _count(slot: Slot, labels: list[list[Label]]) -> OneOf["one", "repeating", "
     if slot.many or any(len(some) > 1 for some in labels):
         return "many"
     return "repeating" if slot.many is None else "one"
+
+
+def _unlinked(task: SlotTask, first: list[Attempt]) -> list[Way]:
+    """A table links the names that have a page and leaves the others plain, so the cell stands in for a missing link."""
+    way, zone = first[0].way, first[0].targets[0].zone
+    if len(first) > 1 or way.selector.tag != "a" or way.source != Source() or zone.node == PAGE:
+        return []
+    conditions = way.selector.conditions
+    cells = {
+        zone.sheet.outline.tags[zone.sheet.outline.parents[one.node]]
+        for one in first[0].view.reaches[first[0].targets[0]]
+    }
+    if cells != {"td"} or not conditions or not all(condition.up for condition in conditions) or not task.usual:
+        return []
+    unlinked = Condition("tag", "a", relation="descendant", negated=True)
+    selector = Selector("td", (*(replace(condition, up=condition.up - 1) for condition in conditions), unlinked))
+    return [replace(way, selector=selector, confidence=round(way.confidence * _SPARE_TRUST, 2))]
 
 
 def _spares(task: SlotTask, first: list[Attempt]) -> list[Way]:
@@ -108,8 +129,8 @@ def _spares(task: SlotTask, first: list[Attempt]) -> list[Way]:
         replace(
             attempt.way,
             confidence=round(attempt.way.confidence * _SPARE_TRUST, 2),
-            only_if_rebuilt=not attempt.anchored,
+            only_if_rebuilt=bool(attempt.wrong) or not (attempt.anchored and task.usual),
         )
         for attempt in attempts
-        if (attempt.anchored or rebuildable) and (not attempt.wrong or not attempt.anchored)
+        if rebuildable or (attempt.anchored and task.usual and not attempt.wrong)
     ]

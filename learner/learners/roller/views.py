@@ -13,7 +13,7 @@ from learner.dataset.record import Value
 from learner.dataset.text import TEXT, squeezed
 from learner.learners.roller.cutting import Span
 from learner.learners.roller.zones import Sheet, Zone
-from learner.rules.slots.assembly import Placement
+from learner.rules.slots.assembly import APART, Placement
 from learner.rules.slots.selector import INLINE, TEXT_NODE, is_inline
 from learner.rules.slots.source import IMAGE_ATTRIBUTES, Source, types_of
 
@@ -67,7 +67,7 @@ def views_of(targets: Sequence[Target], placement: Placement, *, anywhere: bool 
         places = label.places
         if anywhere and label.value.locator:
             places = sorted({*places, *places_of(sheet.page, Value(label.value.text))}, key=lambda place: place[:2])
-        places = [label.chosen] if placement == "shared" else within(places, target.zone.spans[placement])
+        places = [label.chosen] if placement in APART else within(places, target.zone.spans[placement])
         for place in sorted(places, key=lambda place: (place != label.chosen, not place.whole))[:_PLACES]:
             for tag, source, reach in _attribute_views(sheet, place) if place.attribute else _text_views(sheet, place):
                 if reach.node in target.zone.spans[placement]:
@@ -102,7 +102,7 @@ def _text_views(sheet: Sheet, place: Place) -> Iterator[tuple[str, Source, Reach
     outline = sheet.outline
     single = place.first == place.last
     element = outline.parents[place.first] if single else outline.meeting(place.first, place.last)
-    unseen = 0.8 * (outline.veils[place.first] >= 0 or outline.tags[element] == "option")
+    unseen = 1.6 if outline.tags[element] == "option" else 0.8 * (outline.veils[place.first] >= 0)
     fills = place.whole and _spare_text(sheet, element, place) == 0
     at, wrappers = element, 0
     while at > 0 and wrappers <= 3 and outline.veils[at] == outline.veils[place.first]:

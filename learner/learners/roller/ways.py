@@ -21,6 +21,7 @@ from learner.learners.roller.views import Target, View, span_in
 from learner.learners.roller.zones import Zone
 from learner.rules.slots.assembly import Placement
 from learner.rules.slots.cut import Cut
+from learner.rules.slots.selector import Selector
 from learner.rules.slots.slot_rule import Way
 
 _MAX_WAYS = 5
@@ -36,6 +37,8 @@ class Attempt(NamedTuple):
     targets: list[Target]
     """Those whose values it gives."""
     wrong: int
+    reached: set[Zone]
+    """The unlabelled records in which it finds something."""
 
     @property
     def anchored(self) -> bool:
@@ -97,13 +100,13 @@ class SlotTask:
         table = self.table(view.tag)
         goal = self._goal(view, table, targets, partial)
         witnesses = len({target.zone for target in targets})
-        costs = Costs(self.slot[-1], tuple(target.label.value.text for target in targets[:3]), witnesses)
+        costs = Costs(self.slot[-1], len({target.zone.sheet for target in targets}), witnesses, several=self.several)
         found = search(table, goal, costs, allowed, bound)
         if found is None:
             return None
         cut, cost = self._cut(view, table, found.covered, targets) if view.cuts else (None, 0.0)
         way = Way(
-            found.selector(table),
+            Selector(view.tag, found.conditions(), found.hints(table, goal)),
             round((witnesses + 1) / (witnesses + 2) * min(1, 1.1 - found.cost / 10), 2),
             view.source,
             cut,
@@ -112,7 +115,8 @@ class SlotTask:
         )
         given, wrong = self._outcome(way, table, found.covered, targets)
         cost += found.cost + (6 * wrong / len(targets) + 3 if wrong and not found.covered & goal.wrong else 0)
-        return Attempt(cost, way, view, found, given, wrong) if given else None
+        reached = {zone for zone in self.zones if zone.record is None and table.masks[zone] & found.covered}
+        return Attempt(cost, way, view, found, given, wrong, reached) if given else None
 
     def _goal(self, view: View, table: Table, targets: list[Target], partial: bool) -> Goal:
         def rows(target: Target) -> int:
@@ -138,7 +142,7 @@ class SlotTask:
         # A record that is labelled in part may have more values like those given, or one for a slot that has none.
         goal.doubtful = [(filled & ~_kin(table, goal.right), 3.0), (filled, 0.3), (unfilled, 0.8)]
         goal.cost_of_none = 0 if partial else 3.0 if self.usual else 1.0
-        goal.cost_of_several = 0 if self.several else 1.5
+        goal.cost_of_several = 0 if self.several else 1.0
         return goal
 
     def _cut(self, view: View, table: Table, covered: int, targets: list[Target]) -> tuple[Cut, float]:
@@ -155,7 +159,11 @@ class SlotTask:
         unlabelled = reduce(or_, (table.masks[zone] for zone in self.zones if zone.record is None), 0)
         rows = (table.rows[bit] for bit in islice(bits(covered & unlabelled), 30))
         others = [text for zone, node in rows for _, text in view.source.read(zone.sheet.outline.nodes[node]) if text]
-        return learn_cut([Sample(key[2], tuple(values)) for key, values in by_node.items()], others)
+        sheets = {target.zone.sheet for target in targets}
+        samples = [
+            Sample(text, tuple(values), zone.sheet.values_below(node)) for (zone, node, text), values in by_node.items()
+        ]
+        return learn_cut(samples, len(sheets), others)
 
     def _outcome(self, way: Way, table: Table, covered: int, targets: list[Target]) -> tuple[list[Target], int]:
         """The targets that the way really gives, and how many wrong values it gives where that is known."""

@@ -1,15 +1,16 @@
 """The stretches of the example pages in which a rule is learnt."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from typing import get_args
 
 from learner.dataset.annotation import Annotation
 from learner.dataset.occurrences import place_at
 from learner.dataset.outline import outline_of
 from learner.dataset.page import Page
 from learner.dataset.pinning import PinnedRecord
-from learner.dataset.record import SlotPath, walk
+from learner.dataset.record import SlotPath
 from learner.dataset.text import TEXT
 from learner.features.catalogue import FEATURES
 from learner.features.nearby_text import label_key
@@ -23,13 +24,27 @@ PAGE = -1
 class Sheet:
     """An example page, with the features of its nodes as they are asked for."""
 
-    def __init__(self, page: Page, annotation: Annotation | None) -> None:
+    def __init__(self, page: Page, annotation: Annotation | None = None, records: Sequence[PinnedRecord] = ()) -> None:
         self.page, self.annotation, self.outline, self.reading = page, annotation, outline_of(page), Reading(page)
         self.by_tag: dict[str, list[int]] = defaultdict(list)
         for node, tag in enumerate(self.outline.tags):
             self.by_tag[tag].append(node)
-        self.data = {label_key(value.text) for _, value in walk(annotation.records if annotation else ())}
-        """Texts that are known not to be the template's."""
+        labels = [label for record in records for _, label in record.walk()]
+        self._data = {label_key(label.value.text) for label in labels}
+        self._values_in: dict[int, list[str]] = defaultdict(list)
+        self.whole_values: set[int] = set()
+        """Text nodes that are all value."""
+        self.value_holders: set[int] = set()
+        """Nodes with a labelled value in them."""
+        for label in labels:
+            for place in (label.chosen, *label.places[:8]):
+                if not place.attribute:
+                    self._values_in[place.first].append(label.value.text)
+                    self.whole_values.update(range(place.first, place.last + 1) if place.whole else ())
+            node = label.chosen.first
+            while node >= 0 and node not in self.value_holders:
+                self.value_holders.add(node)
+                node = self.outline.parents[node]
         self.marked: dict[tuple[str, str], list[int]] = {}
         """The elements with each (feature, value) that has been searched for."""
         self._keys: dict[str, dict[int, Collection[str]]] = defaultdict(dict)
@@ -41,6 +56,15 @@ class Sheet:
             values, key = FEATURES[feature].values(self.outline.nodes[node], self.reading), FEATURES[feature].key
             known[node] = tuple(map(key, values)) if key else values
         return known[node]
+
+    def is_data(self, text: str, node: int = -1) -> bool:
+        """Whether the text is a labelled value or, as it stands in the text node, overlaps one."""
+        key = label_key(text)
+        values = map(label_key, self._values_in.get(node, ()))
+        return key in self._data or any(key in value or (value in key and len(value) > 2) for value in values)
+
+    def values_below(self, node: int) -> tuple[str, ...]:
+        return tuple(text for one in range(node, self.outline.ends[node]) for text in self._values_in.get(one, ()))
 
     def take_as_records(self, nodes: Collection[int]) -> None:
         self.reading.records = {self.outline.nodes[node].mem_id for node in nodes}
@@ -72,7 +96,7 @@ class Zone:
     @classmethod
     def of_page(cls, sheet: Sheet, record: PinnedRecord | None) -> "Zone":
         everything = range(len(sheet.outline.nodes))
-        return cls(sheet, PAGE, dict.fromkeys(("inside", "after", "before", "shared"), everything), record)
+        return cls(sheet, PAGE, dict.fromkeys(get_args(Placement), everything), record)
 
     def is_complete(self, slot: SlotPath) -> bool:
         """Whether all that is not labelled here is known not to be a value of the slot."""
@@ -93,7 +117,6 @@ def zones_at(sheet: Sheet, records: dict[int, PinnedRecord | None]) -> list[Zone
             "inside": range(node, end),
             "after": range(node, max(end, min(following, outline.ends[parent]))),
             "before": range(min(node, max(previous, parent + 1)), end),
-            "shared": range(len(outline.nodes)),
         }
         zones.append(Zone(sheet, node, spans, records[node]))
     return zones

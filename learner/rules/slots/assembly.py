@@ -6,10 +6,15 @@ from typing import Literal
 from selectolax.lexbor import LexborNode
 
 from learner.features.reading import Reading
+from learner.features.tables import table_column
 
-Placement = Literal["inside", "after", "before", "shared"]
+Placement = Literal["inside", "after", "before", "shared", "column"]
 """Where values stand, seen from their record's node: in it; in it or among the siblings up to the next record; the
-same back to the previous record; or once for several records, in a heading or a cell that spans rows."""
+same back to the previous record; once for several records, in a heading or a cell that spans rows; or in its column
+of a table that has a column for each record."""
+
+APART: tuple[Placement, ...] = ("shared", "column")
+"""Values so placed are looked for on the whole page."""
 
 
 class Owners:
@@ -40,6 +45,9 @@ class Owners:
     def assign(self, nodes: list[LexborNode], placement: Placement) -> list[tuple[int, LexborNode]]:
         if placement == "shared":
             return self._share(nodes)
+        if placement == "column":
+            columns = {column: number for number, node in enumerate(self.nodes) if (column := table_column(node))}
+            return [(columns[column], node) for node in nodes if (column := table_column(node)) and column in columns]
         if placement != "inside":
             owners = ((self._beside(node, forward=placement == "before"), node) for node in nodes)
             return [(owner, node) for owner, node in owners if owner is not None]

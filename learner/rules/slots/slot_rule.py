@@ -9,13 +9,17 @@ from selectolax.lexbor import LexborNode
 from learner.dataset.record import Value
 from learner.dataset.text import is_hidden, reader_text
 from learner.features.reading import Reading
-from learner.rules.slots.assembly import Owners, Placement, document_order
+from learner.rules.slots.assembly import APART, Owners, Placement, document_order
 from learner.rules.slots.cut import Cut
 from learner.rules.slots.selector import Selector
 from learner.rules.slots.source import Source
 
 FIRST, SPARE = "first", "spare"
-_LEAST_AGREEMENT = {FIRST: 0.2, SPARE: 0.5}
+_LEAST_AGREEMENT = 0.2
+_LEAST_AGREEMENT_TO_OVERRULE = 0.6
+"""For a spare to answer although the first way, which could have, found nothing."""
+_LINK_STEM = re.compile(r"(?:https?://[^/]*)?[./]*(?:[^/?#\d]*[/?](?=.))?")
+_DIGIT = re.compile(r"\d")
 _LIST_ITEMS = frozenset({"li", "dd"})
 _LIST_SEPARATOR = re.compile(r"\s*(?:[,;|/·•、，&]|and)\s*")
 
@@ -60,25 +64,26 @@ class SlotRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     def extract(self, reading: Reading, owners: Owners | None, *, named: bool) -> dict[int, list[Value]]:
         """The values by record number. Without `owners` the page is the one record."""
         usable = [way for way in self.first if named or not way.selector.on_names]
-        found = self._run(usable, FIRST, reading, owners, named)
+        # A list gives its rule so many examples that the hints add little.
+        found = self._run(usable, FIRST, reading, owners, named, _LEAST_AGREEMENT if owners is None else None)
         if found and not (self.usual and owners and len(found) < len(owners.nodes)):
             return found
         lost = len(usable) < len(self.first)
         spares = [
             way for way in self.spare if (named or not way.selector.on_names) and (lost or not way.only_if_rebuilt)
         ]
-        return self._run(spares, SPARE, reading, owners, named) | found
+        least = _LEAST_AGREEMENT if lost else _LEAST_AGREEMENT_TO_OVERRULE
+        return self._run(spares, SPARE, reading, owners, named, least) | found
 
     def _run(
-        self, ways: list[Way], role: str, reading: Reading, owners: Owners | None, named: bool
+        self, ways: list[Way], role: str, reading: Reading, owners: Owners | None, named: bool, least: float | None
     ) -> dict[int, list[Value]]:
+        """`least` is the agreement with the hints that a match needs. With None they only break ties."""
         found: dict[int, list[Value]] = {}
         crowded: dict[int, None] = {}
-        # A list gives its rule many examples, so there the hints are asked only to break ties.
-        doubting = owners is None or role == SPARE
         way_of: dict[int, Way] = {}
         for way in ways:
-            plain = way.source.kind == "text" and not way.cut and not way.resolve and not doubting
+            plain = way.source.kind == "text" and not way.cut and not way.resolve and least is None
             confidence = way.confidence
             for owner, node in matches(way.selector, way.placement, reading, owners):
                 if plain:
@@ -86,9 +91,9 @@ class SlotRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
                         continue
                     values = [Value(text, confidence, role, (node, None, "", text))]
                 else:
-                    if doubting:
+                    if least is not None:
                         agreement = way.selector.agreement(node, reading, named=named)
-                        if agreement < _LEAST_AGREEMENT[role]:
+                        if agreement < least:
                             continue
                         confidence = round(way.confidence * (0.5 + agreement / 2), 2)
                     if not (values := way.values(node, reading, role, confidence)):
@@ -135,7 +140,7 @@ def matches(
 ) -> list[tuple[int, LexborNode]]:
     if owners is None:
         return [(0, node) for node in selector.find(reading.page.root, reading)]
-    root = (placement != "shared" and owners.region) or reading.page.root
+    root = (placement not in APART and owners.region) or reading.page.root
     return owners.assign(selector.find(root, reading), placement)
 
 
@@ -172,13 +177,24 @@ def _repeats(first: LexborNode, second: LexborNode) -> bool:
             return True
         if first.tag != second.tag or first.attributes.get("class") != second.attributes.get("class"):
             return False
-        linked = linked or first.tag == "a"
+        if first.tag == "a":
+            if _link_kind(first) != _link_kind(second):
+                return False
+            linked = True
         if first.parent is None or second.parent is None:
             return False
         if first.parent.mem_id == second.parent.mem_id:
+            if first.tag in ("td", "tr"):
+                return False
+            if "class" in first.attributes and not _DIGIT.search(reader_text(first) + reader_text(second)):
+                return True  # two names may be two authors, but of two prices one is mostly the old one
             gaps = (node.text_content or "" for node in (second.prev, second.next) if node is not None)
-            return (
-                first.tag in _LIST_ITEMS or (linked and first.tag != "tr") or any(map(_LIST_SEPARATOR.fullmatch, gaps))
-            )
+            return first.tag in _LIST_ITEMS or linked or any(map(_LIST_SEPARATOR.fullmatch, gaps))
         first, second = first.parent, second.parent
     return False
+
+
+def _link_kind(link: LexborNode) -> str:
+    """An address up to where it begins to name its own page: "/name/" for "/name/nm07/"."""
+    match = _LINK_STEM.match(link.attributes.get("href") or "")
+    return match[0] if match else ""

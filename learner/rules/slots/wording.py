@@ -42,12 +42,20 @@ _PLACEMENTS = {
     "inside": "",
     "after": ", in the record or after it, up to the next one",
     "before": ", in the record or before it, back to the previous one",
+    "column": ", in the record's column of the table",
     "shared": ", shared by the records that follow it",
 }
 _TOKEN_CLASSES = {"capitalised": "a capitalised word", "currency": "a currency sign", "integer": "a whole number"}
 
 
 def explanations(level: Level, path: SlotPath) -> Iterator[Explanation]:
+    if lines := level.lines:
+        part = "line" if lines.separator == "\n" else f"part between {_quoted(lines.separator)} signs"
+        marks = " and ".join(_tokens(mark.left) for mark in lines.marks)
+        sentence = f"one record for each {part} {f'with {marks} ' * bool(marks)}in the {_described(lines.selector)}"
+        yield Explanation(path, (Clause(FIRST, sentence, _conditions(lines.selector)),))
+        for slot, cut in lines.cuts.items():
+            yield Explanation((*path, slot), (Clause(FIRST, f"of the record's text, {_cut(cut)}"),))
     if level.records:
         yield Explanation(path, tuple(_record_clauses(level.records)))
     for rule in level.slots:
