@@ -35,6 +35,7 @@ FORMATS: dict[str, Format] = {
     "json": Format("JSON", ".json", "application/json", ".json_array"),
     "csv": Format("CSV", ".csv", "text/csv; charset=utf-8", ".csv_table"),
     "xlsx": Format("Excel", ".xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", ".workbook"),
+    "parquet": Format("Parquet", ".parquet", "application/vnd.apache.parquet", ".parquet"),
     "turtle": Format("OWL (Turtle)", ".ttl", "text/turtle; charset=utf-8", ".turtle"),
     "rdfxml": Format("OWL (RDF/XML)", ".owl", "application/rdf+xml", ".rdf_xml"),
     "jsonld": Format("OWL (JSON-LD)", ".jsonld", "application/ld+json", ".json_ld"),

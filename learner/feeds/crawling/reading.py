@@ -13,6 +13,7 @@ from learner.dataset.page import Page
 from learner.dataset.record import Record
 from learner.feeds.crawling.job import Job
 from learner.feeds.crawling.journal import Role, Visit
+from learner.rules.batch import detached
 from learner.rules.links import BUTTONS, Links
 from learner.rules.rule_set import RuleSet
 
@@ -113,8 +114,7 @@ class RecordReader(PageReader):
         details = tuple(links.detail_pages(page, records)) if links.detail else ()
         # On a detail page, rel=next leads to another record and not to more of this one.
         follows = role != "detail" or links.next or len(records) > 1
-        stored = [record.mapped(lambda _, value: replace(value, source=None)) for record in records]
-        return Visit(replace(extraction, records=stored), details, links.next_page(page) if follows else None)
+        return Visit(detached(extraction), details, links.next_page(page) if follows else None)
 
 
 def fingerprint(record: Record) -> bytes:

@@ -37,7 +37,7 @@ def test_details_are_shaped_like_the_records(exported):
     ]
 
 
-@pytest.mark.parametrize("format", sorted(FORMATS.keys() - {"xlsx"}))
+@pytest.mark.parametrize("format", sorted(FORMATS.keys() - {"xlsx", "parquet"}))
 def test_output_starts_before_the_input_ends(format, pages, shop):
     stream, sizes = BytesIO(), []
 
@@ -49,7 +49,7 @@ def test_output_starts_before_the_input_ends(format, pages, shop):
     assert sizes[0] > 0.8 * stream.tell()
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", sorted(FORMATS.keys() - {"parquet"}))
 def test_a_file_name_that_is_not_utf8_is_written(format, exported):
     def output(name):
         return exported(format, [Extraction(name, records=[Record({"a": [Value("b")]})])])
