@@ -22,6 +22,8 @@ COMMANDS = {
     "learn": Command("learner.commands.learn", "learn a rule from examples"),
     "extract": Command("learner.commands.extract", "extract records from pages with a rule"),
     "crawl": Command("learner.commands.crawl", "follow a rule's links through a site and extract its records"),
+    "check": Command("learner.commands.check", "tell whether pages still fit a rule; exit 3 if not"),
+    "repair": Command("learner.commands.repair", "relearn a rule from known values on changed pages"),
     "explain": Command("learner.commands.explain", "print a rule in words"),
     "evaluate": Command("learner.commands.evaluate", "cross-validate a learner on examples"),
     "compare": Command("learner.commands.compare", "compare learners and their variants on examples"),

@@ -15,6 +15,7 @@ from learner.learners.factory import DEFAULT, create_learner
 from learner.learners.profiling import learn_profile
 from learner.learners.protocol import Monitor, Options, Stage
 from learner.learners.templates import Labelled, by_template
+from learner.rules.census import with_norms
 from learner.rules.rule_set import RuleSet, Template
 
 _NAMED = 3
@@ -58,7 +59,9 @@ def learn(
         from learner.learners.linking import with_links
 
         rules = with_links(rules, dataset, monitor)
-    return _with_conversions(rules, dataset, options.locale, monitor)
+    rules = _with_conversions(rules, dataset, options.locale, monitor)
+    seen = [*(page for page, _ in dataset.labelled), *dataset.unlabelled[:_UNLABELLED]]
+    return with_norms(rules, map(rules.extract, seen))
 
 
 def usable_pages(dataset: Dataset, monitor: Monitor) -> list[Labelled]:

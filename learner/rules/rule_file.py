@@ -11,6 +11,7 @@ import msgspec
 from learner.dataset.ontology import Ontology
 from learner.dataset.record import SlotPath
 from learner.errors import RollerError
+from learner.rules.norms import Norms
 from learner.rules.profile import Profile
 from learner.rules.rule_set import RuleSet, Template
 from learner.utilities.atomic_file import replacing
@@ -33,6 +34,7 @@ class _Template(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     rule: Any
     profile: Profile
     links: Any = None
+    norms: Norms | None = None
 
 
 class _Conversion(msgspec.Struct, forbid_unknown_fields=True):
@@ -61,7 +63,7 @@ def encode_rule(rule: RuleSet) -> bytes:
         rule.learner,
         _Capture(rule.rendered),
         rule.ontology,
-        [_Template(one.name, one.rule.kind, one.rule, one.profile, one.links) for one in rule.templates],
+        [_Template(one.name, one.rule.kind, one.rule, one.profile, one.links, one.norms) for one in rule.templates],
         [_Conversion(slot, conversion) for slot, conversion in rule.conversions.items()],
     )
     return _laid_out(msgspec.to_builtins(file), "").encode() + b"\n"
@@ -111,7 +113,7 @@ def _template(stored: _Template) -> Template:
         raise msgspec.ValidationError(f"there is no kind of rule called {stored.kind!r}")
     rule = msgspec.convert(stored.rule, resolve_name(KINDS[stored.kind]))
     links = None if stored.links is None else msgspec.convert(stored.links, resolve_name("learner.rules.links:Links"))
-    return Template(stored.name, stored.profile, rule, links)
+    return Template(stored.name, stored.profile, rule, links, stored.norms)
 
 
 def _conversion(data: Any) -> Any:

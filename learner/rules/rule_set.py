@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from learner.dataset.ontology import Ontology
 from learner.dataset.page import Page
 from learner.dataset.record import Extraction, Record, SlotPath, Value
+from learner.rules.norms import Norms
 from learner.rules.profile import Profile
 from learner.rules.rule import Rule
 
@@ -22,6 +23,7 @@ class Template:
     profile: Profile
     rule: Rule
     links: "Links | None" = None
+    norms: Norms | None = None
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from learner.dataset.record import Extraction, Record
 from learner.feeds.crawling.journal import Entry, Visit, key_of
-from learner.feeds.crawling.reading import fingerprint
+from learner.feeds.differences import fingerprint
 
 
 class Joiner:

@@ -5,7 +5,6 @@ from functools import cached_property
 from itertools import zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
-import msgspec
 from msgspec.structs import replace
 
 from learner.dataset.locator import locate
@@ -13,6 +12,7 @@ from learner.dataset.page import Page
 from learner.dataset.record import Record
 from learner.feeds.crawling.job import Job
 from learner.feeds.crawling.journal import Role, Visit
+from learner.feeds.differences import fingerprint
 from learner.rules.batch import detached
 from learner.rules.links import BUTTONS, Links
 from learner.rules.rule_set import RuleSet
@@ -115,10 +115,6 @@ class RecordReader(PageReader):
         # On a detail page, rel=next leads to another record and not to more of this one.
         follows = role != "detail" or links.next or len(records) > 1
         return Visit(detached(extraction), details, links.next_page(page) if follows else None)
-
-
-def fingerprint(record: Record) -> bytes:
-    return msgspec.json.encode(record.plain(), order="sorted")
 
 
 def _outcome(visit: Visit, role: Role) -> Outcome:

@@ -1,0 +1,199 @@
+"""Holds a batch of pages against a rule's norms. docs/breakage.md lists the alarms.
+
+Norms may rest on three pages, so a change must be both large and unlikely by chance. The records of one page are
+alike, so a page counts as three trials at most.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from math import exp, lgamma
+from typing import Literal
+
+from msgspec import Struct
+
+from learner.dataset.record import Extraction, SlotPath, path_name
+from learner.rules.census import Census
+from learner.rules.norms import Norms, SlotNorm
+from learner.rules.rule_set import RuleSet
+
+Kind = Literal["unread", "misfit", "records", "missing", "surplus", "shape", "spare", "doubt", "constant"]
+
+_SAMPLES = 3
+_BAD_PAGES = 0.25
+_CHANGE = 0.25
+_CHANCE = 0.02
+_TRIALS_A_PAGE = 3
+_MOST_TRIALS = 300
+
+
+class Alarm(Struct, frozen=True):
+    kind: Kind
+    message: str
+    """A sentence that names the slot, what was found and what is normal."""
+    pages: tuple[str, ...]
+    slot: SlotPath = ()
+    template: str | None = None
+
+
+class Verdict(Struct, frozen=True):
+    pages: int
+    alarms: tuple[Alarm, ...]
+
+    @property
+    def broken(self) -> bool:
+        return bool(self.alarms)
+
+
+class Checker:
+    """Feed it every page's own extraction, before any joining, and ask for the verdict at any time."""
+
+    def __init__(self, rules: RuleSet, *, strays: bool = False) -> None:
+        """`strays` says that pages of other kinds are to be expected, as from a sitemap."""
+        self._rules, self._strays = rules, strays
+        self._pages = self._unread = self._misfits = 0
+        self._counted: dict[str, Census] = defaultdict(Census)
+        self._samples: dict[tuple[str | None, SlotPath, Kind], list[str]] = defaultdict(list)
+
+    def add(self, extraction: Extraction) -> None:
+        self._pages += 1
+        if extraction.error or not extraction.fits:
+            self._unread += bool(extraction.error)
+            self._misfits += not extraction.error
+            self._sample((None, (), "unread" if extraction.error else "misfit"), extraction.page)
+            return
+        template = self._rules.template_of(extraction)
+        self._counted[template.name].add(extraction.records)
+        if template.norms:
+            alone = Census()
+            alone.add(extraction.records)
+            for slot, kind, _ in _changes(template.norms, alone.norms(), sure=False):
+                self._sample((template.name, slot, kind), extraction.page)
+            self._sample((template.name, (), "constant"), extraction.page)
+
+    def watching(self, extractions: Iterable[Extraction]) -> Iterator[Extraction]:
+        for extraction in extractions:
+            self.add(extraction)
+            yield extraction
+
+    def verdict(self) -> Verdict:
+        alarms = list(self._page_alarms())
+        for template in self._rules.templates:
+            if template.norms and template.name in self._counted:
+                for slot, kind, words in _changes(template.norms, self._counted[template.name].norms(), sure=True):
+                    pages = (
+                        self._samples.get((template.name, slot, kind)) or self._samples[template.name, (), "constant"]
+                    )
+                    where = f" on {template.name} pages" if len(self._rules.templates) > 1 else ""
+                    message = f"{path_name(slot) or 'records'}{where}: {words}."
+                    alarms.append(Alarm(kind, message, tuple(pages), slot, template.name))
+        return Verdict(self._pages, tuple(alarms))
+
+    def _page_alarms(self) -> Iterator[Alarm]:
+        read = self._pages - self._unread
+        if self._unread >= _BAD_PAGES * self._pages:
+            message = (
+                f"{self._unread} of {self._pages} pages could not be read." if self._pages else "There is no page."
+            )
+            yield Alarm("unread", message, tuple(self._samples[None, (), "unread"]))
+        if self._misfits and self._misfits >= (read if self._strays else _BAD_PAGES * read):
+            slots = ", ".join(slot.name for slot in self._rules.ontology.root.slots)
+            message = f"{self._misfits} of {read} pages do not fit the rule, and give no {slots}."
+            yield Alarm("misfit", message, tuple(self._samples[None, (), "misfit"]))
+
+    def _sample(self, key: tuple[str | None, SlotPath, Kind], page: str) -> None:
+        if len(self._samples[key]) < _SAMPLES:
+            self._samples[key].append(page)
+
+
+def check(rules: RuleSet, extractions: Iterable[Extraction], *, strays: bool = False) -> Verdict:
+    checker = Checker(rules, strays=strays)
+    for extraction in extractions:
+        checker.add(extraction)
+    return checker.verdict()
+
+
+class _Comparison:
+    def __init__(self, normal: Norms, now: Norms, sure: bool) -> None:
+        self._normal, self._now, self.sure = normal, now, sure
+
+    def rose(self, before: int, of_before: int, now: int, of_now: int) -> bool:
+        """Whether a share has grown much, and by more than chance."""
+        if not (of_before and of_now) or now / of_now - before / of_before < _CHANGE:
+            return False
+        if not self.sure or (not before and now == of_now and self._now.pages > 2):
+            return True
+        old = min(of_before, _TRIALS_A_PAGE * (self._normal.pages + self._normal.empty), _MOST_TRIALS)
+        new = min(of_now, _TRIALS_A_PAGE * (self._now.pages + self._now.empty), _MOST_TRIALS)
+        # However few the examples, what they never showed is not normal for most of a large batch.
+        if not before and new >= 20 and now / of_now > 0.6:
+            return True
+        return _fisher(round(before / of_before * old), old, round(now / of_now * new), new) < _CHANCE
+
+
+def _changes(normal: Norms, now: Norms, *, sure: bool) -> Iterator[tuple[SlotPath, Kind, str]]:
+    """Without `sure`, every large change: that is how sample pages are chosen."""
+    if not normal.records:
+        return
+    compare, pages = _Comparison(normal, now, sure), now.pages + now.empty
+    if compare.rose(normal.empty, normal.pages + normal.empty, now.empty, pages) or not now.pages:
+        yield (), "records", f"none on {now.empty} of {pages} pages"
+    if not now.pages:
+        return
+    each = now.records / now.pages
+    if (
+        (not sure or now.pages > 2)
+        and not normal.fewest / 2 <= each <= 3 * normal.most
+        and normal.fewest > 0.7 * normal.most
+    ):
+        yield (), "records", f"{each:.1f} a page, normally {normal.records / normal.pages:.1f}"
+    found = {one.slot: one for one in now.slots}
+    for usual in normal.slots:
+        one = found.get(usual.slot)
+        filled = one.filled if one else 0
+        gone = not filled and 2 * usual.filled > normal.records and now.pages >= 5
+        if gone or compare.rose(normal.records - usual.filled, normal.records, now.records - filled, now.records):
+            words = f"in {filled} of {now.records} records, normally in {usual.filled / normal.records:.0%}"
+            yield usual.slot, "missing", words
+        if one:
+            yield from ((usual.slot, kind, words) for kind, words in _value_changes(usual, one, compare, now.pages))
+
+
+def _value_changes(usual: SlotNorm, now: SlotNorm, compare: _Comparison, pages: int) -> Iterator[tuple[Kind, str]]:
+    odd = {shape: count for shape, count in now.shapes.items() if usual.shapes.get(shape, 0) <= 0.02 * usual.values}
+    rare = sum(usual.shapes.get(shape, 0) for shape in odd)
+    several = not compare.sure or pages > 2
+    if compare.rose(rare, usual.values, sum(odd.values()), now.values):
+        commonest, normally = max(odd, key=odd.__getitem__), next(iter(usual.shapes), "none")
+        yield (
+            "shape",
+            f"{sum(odd.values())} of {now.values} values are of a new shape, {commonest}; normally {normally}",
+        )
+    elif several and not usual.length / 3 <= now.length <= 3 * usual.length + 3:
+        yield "shape", f"values have {now.length:.0f} characters, normally {usual.length:.0f}"
+    if compare.rose(usual.spare, usual.values, now.spare, now.values):
+        yield (
+            "spare",
+            f"the spare rule found {now.spare} of {now.values} values, normally {usual.spare / usual.values:.0%}",
+        )
+    elif several and now.confidence < 0.75 * usual.confidence:
+        yield (
+            "doubt",
+            f"values stand in unusual places (confidence {now.confidence:.2f}, normally {usual.confidence:.2f})",
+        )
+    if several and now.values / now.filled > 1.5 and usual.values == usual.filled:
+        yield "surplus", f"{now.values / now.filled:.1f} values a record, normally one"
+    if now.distinct == 1 and pages > 2 and usual.distinct >= max(3, min(usual.values / 2, 20)):
+        yield "constant", f"all {now.values} values are the same, and normally they differ"
+
+
+def _fisher(before: int, of_before: int, now: int, of_now: int) -> float:
+    """Fisher's exact test: the chance that the new sample has at least `now` of the cases."""
+
+    def ways(among: int, chosen: int) -> float:
+        return lgamma(among + 1) - lgamma(chosen + 1) - lgamma(among - chosen + 1)
+
+    cases = before + now
+    splits = range(now, min(cases, of_now) + 1)
+    return sum(
+        exp(ways(of_now, new) + ways(of_before, cases - new) - ways(of_before + of_now, cases)) for new in splits
+    )

@@ -1,0 +1,52 @@
+"""How two sets of records for one page differ."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from learner.dataset.record import Record
+
+Plain = dict[str, list[Any]]
+
+
+class Change(msgspec.Struct, frozen=True):
+    """A record that was added (no `before`), removed (no `after`) or changed."""
+
+    page: str
+    before: Plain | None
+    after: Plain | None
+
+
+def changes(page: str, before: Sequence[Record], after: Sequence[Record]) -> list[Change]:
+    """A record counts as changed where a new one shares values with it."""
+    gone, come = _lacking(before, after), _lacking(after, before)
+    facts = [_facts(record) for record in come]
+    found = []
+    for record in gone:
+        ours = _facts(record)
+        shared = [len(ours & theirs) for theirs in facts[:50]]
+        if any(shared) or len(before) == len(after) == 1:
+            del facts[at := shared.index(max(shared))]
+            found.append(Change(page, record.plain(), come.pop(at).plain()))
+        else:
+            found.append(Change(page, record.plain(), None))
+    return found + [Change(page, None, record.plain()) for record in come]
+
+
+def _facts(record: Record) -> frozenset[tuple[tuple[str, ...], str]]:
+    return frozenset((slot, value.text) for slot, value in record.walk())
+
+
+def _lacking(records: Sequence[Record], others: Sequence[Record]) -> list[Record]:
+    left, lacking = Counter(fingerprint(other) for other in others), []
+    for record in records:
+        left[key := fingerprint(record)] -= 1
+        if left[key] < 0:
+            lacking.append(record)
+    return lacking
+
+
+def fingerprint(record: Record) -> bytes:
+    return msgspec.json.encode(record.plain(), order="sorted")

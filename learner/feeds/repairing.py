@@ -1,0 +1,169 @@
+"""Relearns a rule after a site has changed, from values that were known before and still stand on its pages."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from learner.dataset.annotation import Annotation, Click, Dataset, Example, LinkLabels
+from learner.dataset.occurrences import places_of
+from learner.dataset.page import Page
+from learner.dataset.record import Record, SlotPath, Value, path_name, walk
+from learner.errors import RollerError
+from learner.feeds.crawling.journal import key_of
+from learner.feeds.differences import Change, changes
+from learner.learners.protocol import Monitor, Options, Stage
+from learner.learners.training import learn
+from learner.rules.census import with_norms
+from learner.rules.links import Links
+from learner.rules.rule_set import RuleSet, Template
+
+_EXAMPLES = 10
+"""Pages with the same slots that are learnt from."""
+_PROBES = 12
+_TELLING_LENGTH = 4
+
+
+class Known(NamedTuple):
+    """What a page held: a labelled example, or a page of the last good run. The page itself is not needed."""
+
+    name: str
+    url: str | None
+    annotation: Annotation
+
+
+@dataclass(frozen=True)
+class Repair:
+    rules: RuleSet
+    examples: Dataset
+    """The new pages with the known values that were found on them."""
+    changes: list[Change]
+    """From the old rule's records to the new rule's, on the new pages."""
+    lost: list[SlotPath]
+    """Slots that the old rule normally found, and that the new one finds on no page."""
+
+
+def repair(rules: RuleSet, known: Iterable[Known], pages: Sequence[Page], monitor: Monitor | None = None) -> Repair:
+    """Changes nothing: it is for the user to take the new rule or leave it."""
+    monitor = monitor or Monitor()
+    labelled = dict(
+        _relabelled([one for one in known if one.annotation.records or one.annotation.links], pages, monitor)
+    )
+    if not labelled:
+        raise RollerError(
+            "none of the known records is on the new pages; include the pages of the examples as they are now"
+        )
+    dataset = Dataset(tuple(Example(page, labelled.get(page)) for page in pages), rules.ontology)
+    learnt = learn(dataset, rules.learner, Options(), Stage(monitor, 0.3, 0.9))
+    new = replace(
+        learnt, templates=_templates(rules, learnt, monitor), conversions=learnt.conversions | rules.conversions
+    )
+    extractions, differences = [], []
+    for page in pages:
+        monitor.progress(0.9, "Comparing the two rules")
+        extractions.append(new.extract(page))
+        differences += changes(page.name, rules.extract(page).records, extractions[-1].records)
+    found = {slot for one in extractions for slot, _ in walk(one.records)}
+    found |= _slots(one for one in new.templates if any(one is old for old in rules.templates))
+    lost = sorted(_slots(rules.templates) - found)
+    for slot in lost:
+        monitor.warn(f"{path_name(slot)}: none of its known values is on the new pages; label it again")
+    return Repair(with_norms(new, extractions), dataset, differences, lost)
+
+
+def _relabelled(known: list[Known], pages: Sequence[Page], monitor: Monitor) -> Iterator[tuple[Page, Annotation]]:
+    free = list(pages)
+    by_address = {key_of(page.url): page for page in pages if page.url}
+    uses = Counter(text for one in known for text in {value.text for _, value in walk(one.annotation.records)})
+    taken: Counter[frozenset[SlotPath]] = Counter()
+    for number, one in enumerate(known):
+        monitor.progress(0.3 * number / len(known), f"Looking for the values of {one.name}")
+        slots = frozenset(slot for slot, _ in walk(one.annotation.records))
+        if taken[slots] >= _EXAMPLES:
+            continue
+        same = by_address.get(key_of(one.url)) if one.url else None
+        page = _home_of(one, free, same, uses)
+        if page is not None and (annotation := _still_there(one.annotation, page)):
+            free.remove(page)
+            taken[slots] += 1
+            yield page, annotation
+
+
+def _home_of(known: Known, pages: list[Page], same: Page | None, uses: Counter[str]) -> Page | None:
+    """The page that has most of the values that no other known page had; of equals, the one at the same address."""
+    texts = list(dict.fromkeys(value.text for _, value in walk(known.annotation.records)))
+    if not texts:
+        return same if same in pages else None
+    telling = [text for text in texts if uses[text] == 1 and len(text) >= _TELLING_LENGTH] or texts
+    probes = [Value(text) for text in telling[:: max(len(telling) // _PROBES, 1)]]
+
+    def share(page: Page) -> float:
+        return sum(bool(places_of(page, probe)) for probe in probes) / len(probes)
+
+    if same in pages and same and share(same) >= 0.5:
+        return same
+
+    # A "related items" box repeats another page's values, but less prominently and not all of them.
+    def worth(page: Page) -> tuple[float, bool, int]:
+        some = [places_of(page, Value(text)) for text in texts[: 3 * _PROBES]]
+        return share(page) + sum(map(bool, some)) / len(some), page.name.endswith(known.name), sum(map(len, some))
+
+    best = max((page for page in pages if share(page) >= 0.5), key=worth, default=None)
+    return best or (same if same in pages and same and share(same) else None)
+
+
+def _still_there(annotation: Annotation, page: Page) -> Annotation | None:
+    def kept(record: Record) -> Record | None:
+        values = {
+            slot: [Value(value.text) for value in values if places_of(page, Value(value.text))]
+            for slot, values in record.values.items()
+        }
+        nested = {slot: list(filter(None, map(kept, records))) for slot, records in record.nested.items()}
+        new = Record({s: some for s, some in values.items() if some}, {s: some for s, some in nested.items() if some})
+        # What is left of a record that has gone is values that others have too, such as "In stock".
+        own = [value.text for _, value in record.walk() if uses[value.text] == 1]
+        left = {value.text for _, value in new.walk()}
+        return new if left and 2 * sum(text in left for text in own) >= len(own) else None
+
+    uses = Counter(value.text for _, value in walk(annotation.records))
+    records = tuple(filter(None, map(kept, annotation.records)))
+    if annotation.records and not records:
+        return None
+    whole = sum(1 for _ in walk(records)) == uses.total()
+    links = annotation.links
+    if links:
+        detail = tuple(map(_moved, links.detail))
+        links = LinkLabels(links.next and _moved(links.next), detail, links.more and _moved(links.more), links.scroll)
+    return Annotation(records, annotation.complete and whole, links=links)
+
+
+def _moved(click: Click) -> str:
+    return click if isinstance(click, str) else click.quote
+
+
+def _slots(templates: Iterable[Template]) -> set[SlotPath]:
+    return {one.slot for template in templates if template.norms for one in template.norms.slots}
+
+
+def _templates(old: RuleSet, new: RuleSet, monitor: Monitor) -> tuple[Template, ...]:
+    """A template of which no page was given stays as it was, and so do links that could not be found again."""
+    before = {template.name: template for template in old.templates}
+    if len(old.templates) == len(new.templates) == 1:
+        before = {new.templates[0].name: old.templates[0]}
+    templates = []
+    for template in new.templates:
+        former = before.pop(template.name, None)
+        if former and former.links:
+            ours, theirs = template.links or Links(), former.links
+            links = Links(
+                ours.next or theirs.next, ours.detail or theirs.detail, ours.more or theirs.more, theirs.scroll
+            )
+            if links != ours:
+                monitor.warn(
+                    f"{template.name} pages: links were kept from the old rule; see that a crawl still follows them"
+                )
+            template = replace(template, links=links)
+        templates.append(template)
+    for name in before:
+        monitor.warn(f"{name} pages: no known record was found on one, so their part of the rule is unchanged")
+    return (*templates, *before.values())

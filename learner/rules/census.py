@@ -1,0 +1,90 @@
+"""Counts what a rule finds, to make its norms and to hold later batches against them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from learner.dataset.record import Extraction, Record, SlotPath
+from learner.rules.norms import Norms, SlotNorm
+from learner.rules.rule_set import RuleSet
+
+_DISTINCT = 50
+_WORD = re.compile(r"[^\W\d_]")
+_DIGIT = re.compile(r"\d")
+_MONEY = re.compile(r"[$£€¥₹₽₩]")
+_LINK = re.compile(r"https?://\S+|\S*/\S*[a-z]\S*\.[a-z]{2,4}(?:\?\S*)?|\.{0,2}/\S+")
+
+
+def shape_of(text: str) -> str:
+    """Coarse on purpose: a few example pages must have shown most of a slot's shapes."""
+    if "/" in text and len(text) < 2000 and " " not in text and _LINK.fullmatch(text):
+        return "link"
+    if len(text) > 40:
+        return "long text"
+    if not _DIGIT.search(text):
+        return "words" if _WORD.search(text) else "signs"
+    if _MONEY.search(text):
+        return "money"
+    return "words and digits" if _WORD.search(text) else "number"
+
+
+class _SlotCounts:
+    def __init__(self) -> None:
+        self.filled = self.spare = self.length = 0
+        self.confidence = 0.0
+        self.shapes: Counter[str] = Counter()
+        self.texts: set[str] = set()
+
+
+class Census:
+    """Counts pages as they come, in constant memory."""
+
+    def __init__(self) -> None:
+        self._sizes: Counter[int] = Counter()
+        self._slots: dict[SlotPath, _SlotCounts] = defaultdict(_SlotCounts)
+
+    def add(self, records: Sequence[Record]) -> None:
+        self._sizes[len(records)] += 1
+        for record in records:
+            filled = set()
+            for slot, value in record.walk():
+                counts = self._slots[slot]
+                counts.filled += slot not in filled
+                filled.add(slot)
+                counts.spare += value.rule == "spare"
+                counts.length += len(value.text)
+                counts.confidence += 1 if value.confidence is None else value.confidence
+                counts.shapes["unconvertible text" if value.problem else shape_of(value.text)] += 1
+                if len(counts.texts) < _DISTINCT:
+                    counts.texts.add(value.text)
+
+    def norms(self) -> Norms:
+        sizes = {size: count for size, count in self._sizes.items() if size}
+        slots = tuple(
+            SlotNorm(
+                slot,
+                counts.filled,
+                (values := counts.shapes.total()),
+                counts.spare,
+                len(counts.texts),
+                round(counts.confidence / values, 2),
+                round(counts.length / values, 1),
+                dict(counts.shapes.most_common()),
+            )
+            for slot, counts in self._slots.items()
+        )
+        records = sum(size * count for size, count in sizes.items())
+        return Norms(sum(sizes.values()), self._sizes[0], records, min(sizes, default=0), max(sizes, default=0), slots)
+
+
+def with_norms(rules: RuleSet, extractions: Iterable[Extraction]) -> RuleSet:
+    """The rule with these pages as its idea of normal. A template with no page among them keeps the norms it has."""
+    counted: dict[str, Census] = defaultdict(Census)
+    for extraction in extractions:
+        if extraction.fits and not extraction.error:
+            counted[rules.template_of(extraction).name].add(extraction.records)
+    templates = (
+        replace(one, norms=counted[one.name].norms()) if one.name in counted else one for one in rules.templates
+    )
+    return replace(rules, templates=tuple(templates))
