@@ -8,12 +8,14 @@ from itertools import accumulate
 from math import sqrt
 
 from msgspec import Struct
+from msgspec.structs import replace
+from selectolax.lexbor import LexborNode
 
 from learner.dataset.column_names import Kind, column_name, distinct_names
 from learner.dataset.locator import Locator, locate, source_text
 from learner.dataset.outline import Outline, outline_of
 from learner.dataset.page import Page
-from learner.dataset.text import BLOCKS, TEXT
+from learner.dataset.text import BLOCKS, TEXT, text_pieces
 from learner.utilities.regions import Region, find_regions
 from learner.utilities.tree_alignment import Pattern, Tree, TreeAligner
 
@@ -164,7 +166,7 @@ def _addresses(
 
 
 def _holds_data(outline: Outline, draft: _Draft, records: int) -> bool:
-    """Labels, separators and icons are the same in every record. So may a value be, but then it has a block to itself."""
+    """Labels, separators and icons never vary. A value need not either, but then it has a block to itself."""
     texts = Counter(text for _, _, text in draft.cells)
     if len({record for record, _, _ in draft.cells}) < max(2, records // 10):
         return False
@@ -192,13 +194,32 @@ def _proposal(page: Page, region: Region, drafts: list[_Draft], score: float) ->
     drafts = list(different.values())[:_MOST_COLUMNS]
     names = distinct_names([column_name(outline, [node for _, node, _ in d.cells], d.kind) for d in drafts])
     columns = []
+    texts: dict[int, Locator] = {}
     for name, draft in zip(names, drafts, strict=True):
         cells: list[list[Locator]] = [[] for _ in region.records]
         for record, node, _ in draft.cells:
-            cells[record].append(locate(page, outline.nodes[node], attribute=draft.attribute))
+            element = outline.nodes[node]
+            if outline.tags[node] != TEXT:
+                cells[record].append(locate(page, element, attribute=draft.attribute))
+                continue
+            if element.mem_id not in texts:
+                texts |= _text_locators(page, outline.nodes[outline.parents[node]])
+            cells[record].append(texts[element.mem_id])
         columns.append(Column(name, draft.kind, tuple(map(tuple, cells))))
     records = tuple(
         tuple(page.number(outline.nodes[tree.node]) for tree in record if tree.label != TEXT)
         for record in region.records
     )
     return Proposal(records, tuple(columns), round(score, 1))
+
+
+def _text_locators(page: Page, parent: LexborNode) -> dict[int, Locator]:
+    """Those of all the element's own texts at once. One by one they would be quadratic in a long run of lines."""
+    whole, locators, at = locate(page, parent), {}, 0
+    for node, raw in text_pieces(parent.iter(include_text=True)):
+        if node is not None and (text := " ".join(raw.split())):
+            start = whole.quote.index(text, at)
+            at = start + len(text)
+            if node.parent is not None and node.parent.mem_id == parent.mem_id:
+                locators[node.mem_id] = whole if text == whole.quote else replace(whole, quote=text, span=(start, at))
+    return locators

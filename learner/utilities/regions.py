@@ -49,7 +49,7 @@ def _regions_under(parent: Tree, weight: Callable[[Tree], float], aligner: TreeA
         return
     symbols, weights = aligner.peers(children), [weight(child) for child in children]
     leaders = [symbol for symbol, count in Counter(symbols).most_common(_LEADERS) if count > 1]
-    readings = [_records(symbols, leader) for leader in leaders]
+    readings = [[one for one in _records(symbols, leader) if any(weights[at] for at in one)] for leader in leaders]
 
     def worth(records: list[list[int]]) -> float:
         return sum(weights[at] for record in records for at in record) * (1 - 1 / max(len(records), 1))
@@ -81,7 +81,7 @@ def _records(symbols: Sequence[int], leader: int) -> list[list[int]]:
             if left.get(symbols[at]):
                 left[symbols[at]] -= 1
                 record.append(at)
-        if 2 * len({symbols[at] for at in record}) > len(usual):
+        if 2 * len({symbols[at] for at in record}) >= len(usual):
             records.append(record)
     return records
 

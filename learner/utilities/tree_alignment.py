@@ -35,7 +35,7 @@ class Tree:
         """What tells trees with one label apart without making them strangers, such as class names."""
         self.node = node
         """The caller's number for it."""
-        self._shape = hash((label, marks, *(child._shape for child in children)))
+        self._shape: int = hash((label, marks, *(child._shape for child in children)))
 
     def __hash__(self) -> int:
         return self._shape
@@ -128,8 +128,9 @@ class TreeAligner:
         heads = [next(iter(column.values())) for column in columns]
         symbols = [(peer, head.marks) for peer, head in zip(self.peers(heads), heads, strict=True)]
         patterns, start = [], 0
+        uniform = all(len(column) == len(forests) for column in columns)
         while start < len(columns):
-            period, stop = _repeat(symbols, columns, start)
+            period, stop = (0, start + 1) if uniform else _repeat(symbols, columns, start)
             run = columns[start:stop]
             optional = len({at for column in run for at in column}) < len(forests)
             if period:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from os.path import commonprefix
 
 from learner.learners.transducers.skeleton import Stretch
 from learner.utilities.tokeniser import Token, Tokeniser
@@ -78,6 +77,11 @@ def literal(text: str) -> str:
     return _SPECIAL.sub(r"\\\g<0>", text)
 
 
+def common_start(texts: Sequence[str]) -> str:
+    first, last = min(texts), max(texts)
+    return first[: next((at for at, character in enumerate(first) if character != last[at]), len(first))]
+
+
 def is_tag(token: Token) -> bool:
     return token.text.startswith("<")
 
@@ -125,5 +129,5 @@ def _shared_tag(opening: str, tags: list[str]) -> str:
 
 def _shared_text(texts: list[str]) -> str:
     """Any text, but for a label that all begin with."""
-    label = re.match(r"[^\W\d]{3}[^\d:]{0,30}(?::|(?= ))", commonprefix(texts)) if len(texts) > 2 else None
+    label = re.match(r"[^\W\d]{3}[^\d:]{0,30}(?::|(?= ))", common_start(texts)) if len(texts) > 2 else None
     return (literal(label[0]) if label else "") + ANY_TEXT

@@ -1,18 +1,22 @@
 """What the examples say about one transition, and how a condition fares against that."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from learner.learners.transducers.context import LONGEST, Crossing, is_tag
-from learner.rules.transducer.condition import MAX_PATTERN, Condition
+from learner.rules.transducer.condition import Condition
 from learner.utilities.tokeniser import Tokeniser
 
 T = TypeVar("T")
 
 _ALTERNATIVES = 6
 _CANDIDATES = 400
+_NOISE = 0.1
+"""Mistakes for each success that are put down to the labels. A wrong value is worse than a missing one."""
+_TAGS = re.compile(rb"(?:<[^>]*+>)++")
 _LENGTHS = (4, 5, 6, 8, 10, 13, 16, 20, 26, 34, 48, 64, LONGEST)
 
 
@@ -27,12 +31,14 @@ class Evidence:
     crossings: list[Crossing]
     """Where the transition is taken."""
     rivals: list[Crossing]
-    """Where another one is taken from the same state."""
+    """Where another one is taken from the same state, or where the user said that no such value begins."""
     tokeniser: Tokeniser
     tick: Callable[[], None]
     """Tells the monitor that work goes on."""
     anchored: bool = True
     """Whether all the crossings start from one state, so that a condition may count on what came last."""
+    thorough: bool = True
+    """False if the examples leave open what else lies where the condition will be sought."""
 
     @property
     def entering(self) -> bool:
@@ -46,8 +52,7 @@ class Evidence:
         needs less, being sought only from its start.
         """
         if self.entering:
-            certain = any(crossing.certain for crossing in self.crossings)
-            first = 0 if certain else 3
+            first = 0 if self.thorough else 3
             return [*_LENGTHS[first:], *reversed(_LENGTHS[:first]), 3, 2, 1]
         outer = self.crossings[0].outer[:3]
         least = next((at for at, token in enumerate(outer, 1) if is_tag(token)), 3)
@@ -65,8 +70,6 @@ class Evidence:
 
         If they are the `whole` separator, there is also the condition that skips nothing.
         """
-        if sum(map(len, outer)) + len(inner) > MAX_PATTERN:
-            return
         if not self.entering:
             if any(outer):
                 yield Condition(inner, "".join(outer))
@@ -88,17 +91,18 @@ class Evidence:
         return Trial(frozenset(right), wrong)
 
     def best(self, candidates: Iterable[Condition]) -> list[Condition]:
-        """The first candidate that makes no mistake, or else the one that does best, if any does more good than harm."""
+        """The first candidate that makes no mistake, or else the one that does best, if any is seldom wrong."""
         return self.cover(candidates, 1)
 
     def cover(self, candidates: Iterable[Condition], most: int = _ALTERNATIVES) -> list[Condition]:
         """Alternatives that between them account for the crossings. Among equals the earlier candidate wins."""
         trials: dict[Condition, Trial] = {}
         for candidate in islice(candidates, _CANDIDATES):
-            if candidate not in trials:
+            if candidate not in trials and not candidate.too_large:
                 trial = trials[candidate] = self.trial(candidate)
                 if len(trial.right) == len(self.crossings) and not trial.wrong:
                     return [candidate]
+        trials = {candidate: trial for candidate, trial in trials.items() if trial.wrong <= _NOISE * len(trial.right)}
         chosen: list[Condition] = []
         left = set(self.crossings)
         while len(chosen) < most:
@@ -118,7 +122,8 @@ def lead_of(condition: Condition, crossing: Crossing) -> int:
     """By how many bytes the condition first holds before the crossing: 0 if at it, negative if later or never."""
     text, point = crossing.sample
     found = condition.find(text)
-    while found and found[1] < point and not crossing.certain:
+    # An earlier match may be an unlabelled record, unless no text lies between it and this value.
+    while found and found[1] < point and not crossing.certain and not _TAGS.fullmatch(text, found[1], point):
         found = None if condition.adjacent else condition.find(text, found[0] + 1)
     return point - found[1] if found else -1
 

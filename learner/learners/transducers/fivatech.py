@@ -38,6 +38,8 @@ def _templates(evidence: Evidence) -> Iterator[Condition]:
         template = _Template(spread(group, _FORESTS), evidence)
         parts, whole = list(template.parts(template.patterns)), all(crossing.whole for crossing in group)
         needed = [at for at, (_, required) in enumerate(parts, 1) if required]
+        if not evidence.entering and needed[:1] != [1]:
+            continue  # a value would run on through any text that the optional part does not foresee
         for inner in ("", "[^<>]"):
             for length in evidence.lengths():
                 if needed or whole:

@@ -31,7 +31,8 @@ class IepadLearner(TransducerLearner):
 
 def _patterns(evidence: Evidence) -> Iterator[Condition]:
     yield from _repeated(evidence, symbol, "")
-    yield from _aligned(evidence)
+    if evidence.entering:  # an optional part after a value would let it run on
+        yield from _aligned(evidence)
     yield from _branching(evidence)
     yield from _repeated(evidence, symbol, "[^<>]")
     yield from _repeated(evidence, attrgetter("text"), "")

@@ -59,6 +59,7 @@ class _Completion:
     ) -> None:
         self._skeleton, self._technique, self._tokeniser, self._monitor = skeleton, technique, tokeniser, monitor
         self._done = 0
+        self._complete = any(gap.certain and gap.transition.target is None for gap in skeleton.gaps)
         gaps: dict[Transition, list[Gap]] = {transition: [] for transition in skeleton.transitions}
         for gap in skeleton.gaps:
             gaps[gap.transition].append(gap)
@@ -79,16 +80,23 @@ class _Completion:
     def _tick(self) -> None:
         self._monitor.progress(self._done / (2 * len(self._skeleton.states) + 1), "Learning the transitions")
 
-    def _evidence(self, crossings: list[Crossing], rivals: list[Crossing], *, anchored: bool = True) -> Evidence:
+    def _evidence(self, target: int, crossings: list[Crossing], rivals: list[Crossing], *, anchored: bool) -> Evidence:
+        """For entering the target. An `anchored` transition within a record never comes near a rejected place."""
+        within = anchored and all(crossing.certain for crossing in crossings)
+        rejected = [] if within else self._skeleton.rejected.get(self._skeleton.states[target].slot, [])
         rivals = [rival for rival in rivals if rival.certain]
-        return Evidence(spread(crossings, _SAMPLE), rivals, self._tokeniser, self._tick, anchored)
+        rivals += [Crossing(stretch, stretch, self._tokeniser, certain=False) for stretch in rejected]
+        thorough = self._complete or within
+        return Evidence(spread(crossings, _SAMPLE), rivals, self._tokeniser, self._tick, anchored, thorough)
 
     def _state(self, number: int) -> State:
         self._done += 1
         values = spread(self._skeleton.values[number], _SAMPLE)
-        ends = self._evidence([Crossing(value, after, self._tokeniser) for value, after in values], [])
+        edges = [Crossing(value, after, self._tokeniser) for value, after in values]
+        ends = Evidence(edges, [], self._tokeniser, self._tick)
         leave = self._technique(ends)
         starts = self._evidence(
+            number,
             [one for transition, its in self._crossings.items() if transition.target == number for one in its],
             [
                 one
@@ -123,7 +131,7 @@ class _Completion:
         for transition, crossings in exits.items():
             if transition.target is not None:
                 rivals = [rival for other, its in exits.items() if other != transition for rival in its]
-                evidence = self._evidence(crossings, rivals)
+                evidence = self._evidence(transition.target, crossings, rivals, anchored=True)
                 if conditions := self._technique(evidence):
                     transitions.append(replace(transition, conditions=tuple(conditions)))
                 mistakes += evidence.mistakes(conditions)
@@ -150,7 +158,8 @@ class _Completion:
         for target, state in enumerate(states):
             seen = [transition for transition in exits if transition.target == target]
             shortcut = seen[0] if seen else self._skeleton.shortcut(source, target)
-            if shortcut and state.enter:
+            # Without a complete page nothing shows that the marks are rare, so only a record may begin by them.
+            if shortcut and state.enter and (self._complete or seen or target == 0):
                 self._tick()
                 others = [one for transition, its in exits.items() if transition != shortcut for one in its]
                 if all(lead_of(mark, one) < 0 for mark in state.enter for one in spread(others, 30) if one.certain):

@@ -5,13 +5,13 @@ values, those for the right one the prefixes of the text after them, and the slo
 next. It departs from the paper in that
 - a left delimiter belongs to a transition of the skeleton, not to a slot;
 - where no candidate is valid on every example, the paper gives up and this takes the one that does best;
+- a delimiter may be required to touch text, so that an empty cell does not pass for a value;
 - candidates end at a token, or where the examples stop agreeing.
 """
 
 from collections.abc import Iterator
-from os.path import commonprefix
 
-from learner.learners.transducers.context import Crossing, literal
+from learner.learners.transducers.context import Crossing, common_start, literal
 from learner.learners.transducers.evidence import Evidence
 from learner.learners.transducers.learner import TransducerLearner
 from learner.rules.transducer.condition import Condition
@@ -28,9 +28,10 @@ def _delimiters(evidence: Evidence) -> Iterator[Condition]:
     def outwards(crossing: Crossing, length: int) -> str:
         return "".join(token.text[::step] for token in crossing.outer[:length])
 
-    for length in evidence.lengths():
-        if shared := commonprefix([outwards(crossing, length) for crossing in evidence.crossings]):
-            yield from evidence.conditions([literal(shared[::step])])
+    for inner in ("", "[^<>]"):
+        for length in evidence.lengths():
+            if shared := common_start([outwards(crossing, length) for crossing in evidence.crossings]):
+                yield from evidence.conditions([literal(shared[::step])], inner)
     for length in evidence.lengths():
         for group in evidence.groups(lambda crossing: outwards(crossing, length), 2):  # noqa: B023
             yield from evidence.conditions([literal(outwards(group[0], length)[::step])])

@@ -6,14 +6,15 @@ transition that passes it by, a repeated one as a loop, and a nested record in h
 
 import re
 from bisect import bisect_left, insort
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
 from learner.dataset.annotation import Dataset
-from learner.dataset.occurrences import Place
+from learner.dataset.occurrences import Place, place_at
+from learner.dataset.outline import outline_of
 from learner.dataset.page import Page
 from learner.dataset.pinning import Label, PinnedRecord, pin
 from learner.dataset.record import SlotPath
@@ -23,6 +24,7 @@ from learner.rules.transducer.transducer import State, Transition
 
 _EMPHASIS = frozenset({"a", "b", "em", "i", "mark", "strong", "sub", "sup", "u", "wbr"})
 _INLINE = _EMPHASIS | {"abbr", "br", "code", "font", "small", "span"}
+_PLACES = 30
 _TAG_NAME = re.compile(r"</?+([^@ >][^ >]*)")
 
 
@@ -52,6 +54,8 @@ class Skeleton:
     shown: tuple[Shown, ...]
     repeating: set[SlotPath]
     """The kinds of record of which several may follow one another. The empty path stands for the page's records."""
+    rejected: dict[SlotPath, list[Stretch]] = field(default_factory=dict)
+    """For each slot, the text up to each place that the user said is none of its values."""
 
     @property
     def transitions(self) -> list[Transition]:
@@ -92,6 +96,7 @@ class _Visit(NamedTuple):
 def create_skeleton(dataset: Dataset, monitor: Monitor | None = None) -> Skeleton:
     monitor, labelled = monitor or Monitor(), dataset.labelled
     pinned = pin(labelled)
+    _agree([page for page, _ in labelled], pinned)
     shown = {
         attribute
         for (page, _), records in zip(labelled, pinned, strict=True)
@@ -99,13 +104,17 @@ def create_skeleton(dataset: Dataset, monitor: Monitor | None = None) -> Skeleto
         if (attribute := shown_for(page, label.chosen))
     }
     walks = []
+    rejected: dict[SlotPath, list[Stretch]] = {}
     for number, ((page, annotation), records) in enumerate(zip(labelled, pinned, strict=True)):
         monitor.progress(number / len(labelled), f"Reading {page.name}")
         view = TextView(page, shown)
         walks.append((view.text, _visits(page, view, records), annotation.complete))
+        for rejection in annotation.rejected:
+            if (place := place_at(page, rejection.locator)) and (span := view.span(page, place)):
+                rejected.setdefault(rejection.slot, []).append(Stretch(view.text, 0, span[0]))
     keys = _in_page_order([visits for _, visits, _ in walks])
     numbers = {key: number for number, key in enumerate(keys)}
-    skeleton = Skeleton([], [], [[] for _ in keys], tuple(sorted(shown)), set())
+    skeleton = Skeleton([], [], [[] for _ in keys], tuple(sorted(shown)), _repeating(dataset, pinned), rejected)
     for text, visits, complete in walks:
         for last, following in pairwise([None, *visits, None]):
             keeps = _shared_levels(last, following)
@@ -118,15 +127,20 @@ def create_skeleton(dataset: Dataset, monitor: Monitor | None = None) -> Skeleto
     met = Counter(visit.slot for _, visits, _ in walks for visit in visits)
     for key, values in zip(keys, skeleton.values, strict=True):
         skeleton.states.append(_state(dataset, key, [value for value, _ in values], labels, met[key[0]]))
-    skeleton.repeating = {
+    return skeleton
+
+
+def _repeating(dataset: Dataset, pinned: list[list[PinnedRecord]]) -> set[SlotPath]:
+    repeating = {
         slot[:level]
-        for slot, _, lineage in labels
+        for records in pinned
+        for slot, _, lineage in _labels(records)
         for level in range(1, len(slot))
         if len(lineage[level - 1].nested[slot[level - 1]]) > 1
     }
-    if any(len(records) > 1 for records in pinned) or not any(annotation.complete for _, annotation in labelled):
-        skeleton.repeating.add(())
-    return skeleton
+    if any(len(records) > 1 for records in pinned) or not any(one.complete for _, one in dataset.labelled):
+        repeating.add(())
+    return repeating
 
 
 _Labelled = tuple[SlotPath, Label, tuple[PinnedRecord, ...]]
@@ -141,6 +155,34 @@ def _labels(
                 yield (*prefix, slot), label, (*above, record)
         for slot, nested in record.nested.items():
             yield from _labels(nested, (*prefix, slot), (*above, record))
+
+
+def _agree(pages: list[Page], pinned: list[list[PinnedRecord]]) -> None:
+    """A title that stands in a breadcrumb, a heading and an `alt` must be read from the same one on every page."""
+    votes: dict[SlotPath, Counter[Hashable]] = defaultdict(Counter)
+    choices = []
+    lists = any(len(records) > 1 for records in pinned)
+    for page, records in zip(pages, pinned, strict=True):
+        for slot, label, lineage in _labels(records):
+            alone = not lists and len(lineage) == 1
+            settings: dict[Hashable, Place] = {}
+            for place in sorted(label.places, key=lambda one: abs(one.first - label.chosen.first))[:_PLACES]:
+                settings.setdefault(_setting(page, place) if alone else place.attribute, place)
+            chosen = _setting(page, label.chosen) if alone else label.chosen.attribute
+            votes[slot].update([*settings, *settings, chosen])
+            choices.append((votes[slot], label, settings | {chosen: label.chosen}))
+    for tally, label, settings in choices:
+        label.chosen = settings[max(settings, key=tally.__getitem__)]
+
+
+def _setting(page: Page, place: Place) -> Hashable:
+    outline = outline_of(page)
+    classes: list[str | None] = []
+    node = outline.parents[place.first]
+    while node > 0 and len(classes) < 4:
+        classes.append(outline.nodes[node].attrs.get("class"))
+        node = outline.parents[node]
+    return place.attribute, place.whole, outline.paths[place.first], *classes
 
 
 def _visits(page: Page, view: TextView, records: list[PinnedRecord]) -> list[_Visit]:

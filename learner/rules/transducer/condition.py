@@ -1,10 +1,12 @@
 """A transition's condition, and how to look for it in time linear in the page.
 
-RE2 makes one search linear. A run makes many, so three more things are needed: a search reads a bounded window, what
-it found is remembered until the run has passed it, and the number of searches is bounded by the page's length.
+RE2 makes one search linear. A run makes many, so each reads a bounded window, and what it found is remembered until the
+run has passed it. A rule can still make the cost of a byte absurd, so a run also has an allowance of processor time.
 """
 
+from collections.abc import Callable
 from functools import cached_property
+from time import thread_time
 from typing import Any
 
 import re2
@@ -15,8 +17,9 @@ from learner.errors import RollerError
 REACH = 8192
 """A match of up to this many bytes is always found. A longer one may not be."""
 MAX_PATTERN = 8000
-_SPARE_SEARCHES = 20_000
-_SEARCHES_PER_BYTE = 2
+MAX_INSTRUCTIONS = 20_000
+SPARE_SECONDS = 5.0
+SECONDS_PER_BYTE = 50e-6
 
 
 def _compiled(pattern: str) -> Any:
@@ -38,18 +41,24 @@ class Condition(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
     adjacent: bool = False
     """Whether `left` must begin just where the last transition was taken. It never begins earlier."""
 
-    def __post_init__(self) -> None:
-        if len(self.left) + len(self.right) > MAX_PATTERN:
-            raise ValueError(f"a condition may have at most {MAX_PATTERN} characters")
+    def check(self) -> None:
+        """Raises ValueError. The transducer calls it, once it has seen that there are not too many to compile."""
+        if self.too_large:
+            raise ValueError(f"the condition {str(self)[:80]!r} is too large")
         if self.expression.groups != 1 or any(_compiled(side).groups for side in (self.left, self.right)):
             raise ValueError("a condition may have no capturing group; write (?:...)")
+
+    @property
+    def too_large(self) -> bool:
+        return len(self.left) + len(self.right) > MAX_PATTERN or self.expression.programsize > MAX_INSTRUCTIONS
 
     @cached_property
     def expression(self) -> Any:
         return _compiled(f"(?:{self.left})()(?:{self.right})")
 
-    def find(self, text: bytes, start: int = 0) -> tuple[int, int] | None:
+    def find(self, text: bytes, start: int = 0, watch: Callable[[], None] = lambda: None) -> tuple[int, int] | None:
         """Where the first match from `start` on begins, and the point at which the condition then holds."""
+        watch()
         if self.adjacent:
             match = self.expression.match(text, start, start + REACH)
             return (start, match.start(1)) if match else None
@@ -61,6 +70,7 @@ class Condition(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
             if end >= len(text):
                 return None
             start += REACH
+            watch()
 
     def __str__(self) -> str:
         sides = [
@@ -75,13 +85,14 @@ class Scanner:
     def __init__(self, text: bytes, name: str) -> None:
         self._text, self._name = text, name
         self._found: dict[Condition, tuple[int, int] | None] = {}
-        self._allowance = _SPARE_SEARCHES + _SEARCHES_PER_BYTE * len(text)
+        self._deadline = thread_time() + SPARE_SECONDS + SECONDS_PER_BYTE * len(text)
 
     def point(self, condition: Condition, start: int) -> int | None:
         found = self._found.get(condition, (-1, -1))
         if condition.adjacent or (found and found[0] < start):
-            self._allowance -= 1
-            if self._allowance < 0:
-                raise RollerError(f"{self._name}: the rule was stopped, as its conditions match almost everywhere")
-            found = self._found[condition] = condition.find(self._text, start)
+            found = self._found[condition] = condition.find(self._text, start, self._watch)
         return found[1] if found else None
+
+    def _watch(self) -> None:
+        if thread_time() > self._deadline:
+            raise RollerError(f"{self._name}: the rule was stopped, as its conditions take too long to search for")

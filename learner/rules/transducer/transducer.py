@@ -5,7 +5,7 @@ In the second text is skipped, until the condition of a transition holds; the on
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import ClassVar
 
@@ -21,8 +21,11 @@ from learner.rules.transducer.condition import Condition, Scanner
 
 MAX_STATES = 300
 MAX_NESTING = 16
-MAX_CONDITIONS = 2000
-_MAX_INSTRUCTIONS = 2_000_000
+MAX_TRANSITIONS = 100_000
+MAX_ALTERNATIVES = 50
+MAX_CONDITIONS = 10_000
+_MAX_INSTRUCTIONS = 5_000_000
+_CONTINUATIONS = bytes(range(0x80, 0xC0))
 _TAG = re.compile(rb"</?+([^@ <>][^ <>]*+)")
 
 
@@ -74,20 +77,32 @@ class Transducer(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=
                 raise ValueError(f"there is no state for the transition {transition.source} to {transition.target}")
             if not 0 <= transition.keeps <= MAX_NESTING:
                 raise ValueError(f"a transition cannot keep {transition.keeps} records open")
-        conditions = {one for transition in self.transitions for one in transition.conditions}
-        conditions.update(one for state in self.states for one in (*state.enter, *state.leave))
-        choices = [len(state.leave) for state in self.states] + [len(exits) for exits in self._exits.values()]
-        if max(choices, default=0) > MAX_CONDITIONS:
-            raise ValueError(f"a state may have at most {MAX_CONDITIONS} conditions")
-        if sum(one.expression.programsize for one in conditions) > _MAX_INSTRUCTIONS:
-            raise ValueError("the transducer's regular expressions are too large")
+        self._check_conditions()
+
+    def _check_conditions(self) -> None:
+        choices = [transition.conditions for transition in self.transitions]
+        choices += [conditions for state in self.states for conditions in (state.enter, state.leave)]
+        conditions = dict.fromkeys(condition for alternatives in choices for condition in alternatives)
+        for count, most, what in (
+            (len(self.transitions), MAX_TRANSITIONS, "transitions"),
+            (max(map(len, choices), default=0), MAX_ALTERNATIVES, "alternative conditions in one place"),
+            (len(conditions), MAX_CONDITIONS, "conditions"),
+        ):
+            if count > most:
+                raise ValueError(f"a transducer may have at most {most} {what}")
+        instructions = 0
+        for condition in conditions:
+            condition.check()
+            instructions += condition.expression.programsize
+            if instructions > _MAX_INSTRUCTIONS:
+                raise ValueError("the transducer's regular expressions are too large in all")
 
     @cached_property
     def _exits(self) -> dict[int | None, dict[Condition, Transition]]:
         exits: dict[int | None, dict[Condition, Transition]] = {}
         for transition in self.transitions:
             usual = () if transition.target is None else self.states[transition.target].enter
-            for condition in (transition.conditions or usual)[: MAX_CONDITIONS + 1]:
+            for condition in transition.conditions or usual:
                 exits.setdefault(transition.source, {}).setdefault(condition, transition)
         return exits
 
@@ -167,9 +182,7 @@ def _opening(transition: Transition, state: State) -> str:
     return f"a new {path_name(state.slot[: transition.keeps]) or 'record'} begins with a value"
 
 
-def _earliest(
-    scanner: Scanner, conditions: "tuple[Condition, ...] | dict[Condition, Transition]", start: int
-) -> tuple[int, Condition | None]:
+def _earliest(scanner: Scanner, conditions: Iterable[Condition], start: int) -> tuple[int, Condition | None]:
     best, winner = 1 << 60, None
     for condition in conditions:
         point = scanner.point(condition, start)
@@ -179,4 +192,5 @@ def _earliest(
 
 
 def _length(text: bytes) -> int:
-    return len(text.decode(errors="ignore"))
+    """In code points, also where a cut runs through one."""
+    return len(text.translate(None, _CONTINUATIONS))
