@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from learner.dataset.outline import Outline, outline_of
 from learner.dataset.page import Page
@@ -11,6 +12,8 @@ from learner.dataset.text import TEXT
 from learner.rules.profile import Build, Landmark, Profile
 
 LANDMARKS = 12
+_PHRASES = 10
+_PATH = 4
 _BUILD_NAMES = 8
 _BUILD_REACH = 6
 _WORDS = re.compile(r"[^\W\d_]+(?: [^\W\d_]+){0,2}")
@@ -43,52 +46,73 @@ def _all_class_names(page: Page) -> Iterator[str]:
 
 def learn_profile(pages: Sequence[tuple[Page, list[PinnedRecord]]]) -> Profile:
     """`pages` all have records."""
-    nearness = [_landmarks(outline_of(page), records) for page, records in pages]
-    shared = [mark for mark in nearness[0] if all(mark in one for one in nearness)]
-    shared.sort(key=lambda mark: (max(one[mark] for one in nearness), not mark.text, not mark.name, mark))
-    if shared:  # far from the values lie the header and the footer, which an error page has too
-        near = [mark for mark in shared if all(one[mark] < 100 for one in nearness)]
-        shared = near if len(near) > 1 else shared[:3]
-    chosen = {(mark.tags, mark.text): mark for mark in reversed(shared[: 3 * LANDMARKS])}
-    landmarks = [mark for mark in shared if chosen.get((mark.tags, mark.text)) == mark][:LANDMARKS]
+    surveys = [_Survey(page, records) for page, records in pages]
+    shared = [mark for mark in surveys[0].steps if all(mark in survey.steps for survey in surveys)]
+    shared.sort(
+        key=lambda mark: (max(survey.steps[mark] for survey in surveys) - 2 * bool(mark.name or mark.text), mark)
+    )
+    distinct = list({(mark.tags, mark.text): mark for mark in reversed(shared)}.values())
+    distinct.sort(key=shared.index)
+    # An error page has the site's header and footer too.
+    telling = list(islice((mark for mark in distinct if surveys[0].is_only_near_values(mark)), LANDMARKS))
     slots = [dict.fromkeys(path[0] for record in records for path, _ in record.walk()) for _, records in pages]
     usual = tuple(slot for slot in slots[0] if all(slot in one for one in slots))
-    return Profile(tuple(landmarks), learn_build(pages), usual)
+    return Profile(tuple(telling if len(telling) > 1 else distinct[:3]), _phrases(surveys), learn_build(pages), usual)
 
 
-def _landmarks(outline: Outline, records: list[PinnedRecord]) -> dict[Landmark, int]:
-    """Each landmark with its steps from the nearest value; 100 more outside the element that holds all values."""
-    values = {label.chosen.first for record in records[:5] for _, label in record.walk()}
-    visible = [node for node in values if outline.veils[node] < 0] or list(values)
-    region = outline.meeting(min(visible), max(visible))
-    while region and outline.ends[region] - region < 8:
-        region = outline.parents[region]
-    steps = dict.fromkeys(values, 0)
-    queue = sorted(values)
-    nearness: dict[Landmark, int] = {}
-    for node in queue:
-        for mark in _marks(outline, node, node in values):
-            nearness.setdefault(mark, steps[node] + (0 if outline.holds(region, node) else 100))
-        if len(queue) < 1500:
-            for neighbour in (outline.parents[node], *outline.children(node)[:40]):
-                if neighbour > 0 and neighbour not in steps:
-                    steps[neighbour] = steps[node] + 1
+class _Survey:
+    """The landmarks of one page, each with its steps from the nearest value."""
+
+    def __init__(self, page: Page, records: list[PinnedRecord]) -> None:
+        self.page, self.outline = page, outline_of(page)
+        outline = self.outline
+        self.values = {label.chosen.first for record in records for _, label in record.walk()}
+        visible = [node for node in self.values if outline.veils[node] < 0] or list(self.values)
+        self.region = outline.meeting(min(visible), max(visible))
+        while outline.depths[self.region] > 2 and outline.ends[self.region] - self.region < 12:
+            self.region = outline.parents[self.region]
+        queue = sorted(visible)[:40]
+        reached = dict.fromkeys(queue, 0)
+        self.steps: dict[Landmark, int] = {}
+        for node in queue:
+            for mark in self._marks(node):
+                self.steps.setdefault(mark, reached[node])
+            for neighbour in (outline.parents[node], *outline.children(node)[:40]) if len(queue) < 600 else ():
+                if neighbour > 0 and neighbour not in reached and outline.holds(self.region, neighbour):
+                    reached[neighbour] = reached[node] + 1
                     queue.append(neighbour)
-    return nearness
 
+    def is_only_near_values(self, mark: Landmark) -> bool:
+        found = (self.outline.index.get(one.mem_id, -1) for one in self.page.tree.css(mark.selector(named=False)))
+        return all(self.outline.holds(self.region, node) for node in found)
 
-def _marks(outline: Outline, node: int, is_value: bool) -> Iterator[Landmark]:
-    element = outline.parents[node] if outline.tags[node] == TEXT else node
-    parent = outline.parents[element]
-    if outline.veils[node] >= 0 or parent <= 0:
-        return
-    if node != element:
+    def _marks(self, node: int) -> Iterator[Landmark]:
+        outline = self.outline
+        if outline.tags[node] == TEXT:
+            yield from filter(None, [self.phrase(node)])
+            return
+        # A new build may wrap the whole page, so no landmark leans on the body.
+        tags = [outline.tags[outline.above(node, depth)] for depth in range(2, outline.depths[node] + 1)[-_PATH:]]
+        if tags and outline.veils[node] < 0:
+            yield Landmark(tuple(tags))
+            yield from (Landmark(tuple(tags), name) for name in class_names(outline, node)[:3])
+
+    def phrase(self, node: int) -> Landmark | None:
+        outline = self.outline
         text = (outline.nodes[node].text_content or "").strip()
-        if not is_value and len(text) < 30 and (words := _WORDS.match(text)):
-            yield Landmark((outline.tags[element],), text=words[0])
-        return
-    # A new build may wrap the whole page, so what stands right under the body is not told by its parent.
-    tags = (outline.tags[element],) if outline.tags[parent] == "body" else (outline.tags[parent], outline.tags[element])
-    yield Landmark(tags)
-    for name in class_names(outline, element)[:3]:
-        yield Landmark(tags, name)
+        words = _WORDS.match(text) if len(text) < 60 and node not in self.values and outline.veils[node] < 0 else None
+        tag = outline.tags[outline.parents[node]]
+        return Landmark((tag,) if tag != "body" else (), text=words[0]) if words else None
+
+
+def _phrases(surveys: list[_Survey]) -> tuple[Landmark, ...]:
+    """Long texts that all the pages have, from their beginnings and ends, where one page too is mostly template."""
+    found = [
+        dict.fromkeys(
+            filter(None, (survey.phrase(node) for node, tag in enumerate(survey.outline.tags) if tag == TEXT))
+        )
+        for survey in surveys
+    ]
+    shared = [mark for mark in found[0] if all(mark in one for one in found)]
+    edges = dict.fromkeys(shared[:_PHRASES] + shared[-_PHRASES:])
+    return tuple(sorted(edges, key=lambda mark: -len(mark.text))[:_PHRASES])

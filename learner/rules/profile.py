@@ -20,10 +20,10 @@ class Landmark(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
 
     def selector(self, *, named: bool) -> str:
         return (
-            " > ".join(map(css.tag, self.tags))
+            (" > ".join(map(css.tag, self.tags)) or "*")
             + (f".{css.name(self.name)}" if named and self.name else "")
             + (f":lexbor-contains({css.string(self.text)})" if self.text else "")
-        ) or ":not(*)"
+        )
 
 
 class Build(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
@@ -41,6 +41,8 @@ class Build(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
 
 class Profile(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     landmarks: tuple[Landmark, ...]
+    phrases: tuple[Landmark, ...]
+    """Texts from all over the example pages, which tell the site where class names cannot."""
     build: Build
     usual: tuple[str, ...]
     """The slots that had a value on every example page with records."""
@@ -49,21 +51,34 @@ class Profile(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     def _selectors(self) -> dict[bool, list[str]]:
         return {named: [mark.selector(named=named) for mark in self.landmarks] for named in (True, False)}
 
+    @cached_property
+    def _phrases(self) -> list[str]:
+        return [mark.selector(named=False) for mark in self.phrases]
+
     def likeness(self, page: Page) -> float:
         """The share of the landmarks that the page has."""
-        selectors, find = self._selectors[self.build.made(page)], page.tree.css_first
+        named = self.build.made(page)
+        selectors, find = self._selectors[named], page.tree.css_first
+        if not self._is_of_site(page, named):
+            return 0.0
         return sum(find(selector) is not None for selector in selectors) / len(selectors) if selectors else 1.0
 
     def fits(self, page: Page, records: list[Record]) -> bool:
         """Finding the usual slots makes up for missing landmarks, and the other way round."""
         found = sum(any(slot in record.values or slot in record.nested for record in records) for slot in self.usual)
         # One slot found is little evidence, since a rule for a heading matches the heading of any page.
-        filled = found / (len(self.usual) + 1)
-        needed = 0.75 - 0.75 * filled
-        selectors, find = self._selectors[self.build.made(page)], page.tree.css_first
-        wanted = needed * len(selectors)
-        for selector in selectors:
-            if wanted <= 0:
-                break
-            wanted -= find(selector) is not None
-        return wanted <= 0
+        needed = 0.75 - 0.6 * found / (len(self.usual) + 1)
+        named = self.build.made(page)
+        return _has(page, self._selectors[named], needed * len(self.landmarks)) and self._is_of_site(page, named)
+
+    def _is_of_site(self, page: Page, named: bool) -> bool:
+        return (named and bool(self.build.names)) or _has(page, self._phrases, len(self.phrases) / 5)
+
+
+def _has(page: Page, selectors: list[str], wanted: float) -> bool:
+    find = page.tree.css_first
+    for selector in selectors:
+        if wanted <= 0:
+            break
+        wanted -= find(selector) is not None
+    return wanted <= 0

@@ -28,7 +28,7 @@ def _column_slots(parents: Sequence[Zone], shared: Apart) -> set[str]:
     """If records stand side by side in a table, the slots in other rows than the first one's."""
     rows: dict[str, set[tuple[Zone, int]]] = defaultdict(set)
     for zone in parents:
-        outline, columns = zone.sheet.outline, set()
+        outline, columns = zone.sheet.outline, set[tuple[int, int] | None]()
         for record in zone.children:
             nodes = {slot: labels[0].chosen.first for slot, labels in record.labels.items() if slot not in shared}
             own = {table_column(outline.nodes[node]) for node in nodes.values()}

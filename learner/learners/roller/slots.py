@@ -96,7 +96,7 @@ def _count(slot: Slot, labels: list[list[Label]]) -> OneOf["one", "repeating", "
 
 
 def _unlinked(task: SlotTask, first: list[Attempt]) -> list[Way]:
-    """A table links the names that have a page and leaves the others plain, so the cell stands in for a missing link."""
+    """A table links the names that have a page and leaves the others plain, so a cell without a link is read."""
     way, zone = first[0].way, first[0].targets[0].zone
     if len(first) > 1 or way.selector.tag != "a" or way.source != Source() or zone.node == PAGE:
         return []

@@ -325,7 +325,7 @@ def old_price_not_seen_before(dice, new):
     items = dice.items()
     old = f'<del><span class="price">{dice.price()}</span></del> ' * new
     return each(
-        '<div class="card"><h3>{name}</h3><p>%s<span class="price">{price}</span></p></div>' % old, items
+        '<div class="card"><h3>{name}</h3><p>' + old + '<span class="price">{price}</span></p></div>', items
     ), items
 
 
