@@ -21,11 +21,8 @@ from learner.features.paper.text_stream import Numbers
 from learner.features.paper.vectors import Link
 from learner.learners.paper.arff import write_arff
 from learner.learners.paper.base_learners import BASE_LEARNERS
-from learner.learners.paper.heartbeat import Heartbeat
-from learner.learners.paper.labelling import Labelling
 from learner.learners.paper.learner import training_set
 from learner.learners.paper.table import NULL, Table
-from learner.learners.protocol import Monitor
 
 WEKA = {
     "conjunctive-rule": "ConjunctiveRule",
@@ -52,11 +49,9 @@ class Result(NamedTuple):
 
 
 def tables(examples: Path, training_pages: int) -> tuple[Table, Table]:
-    monitor = Monitor()
-    table = training_set(Labelling(load_examples(examples), monitor), monitor, Heartbeat(monitor))
+    table = training_set(load_examples(examples), (Link("parent", 0),))
     if len(table.nodes.offsets) <= training_pages:
         sys.exit(f"{examples}: it needs more than {training_pages} labelled pages")
-    table = table.expanded(Link("parent", 0), len(table))
     training = table.bindings[0] < table.nodes.offsets[training_pages]
     return table.part(training), table.part(~training)
 

@@ -42,7 +42,7 @@ class TextStream:
 
     @cached_property
     def texts(self) -> list[str]:
-        """Each node's text, cut off where no pattern could match all of it any more."""
+        """The first 500 characters of each node's text, which keeps the work linear in the page."""
         stops = np.minimum(self.stops, self.starts + 500)
         return [self.text[start:stop] for start, stop in zip(self.starts.tolist(), stops.tolist(), strict=True)]
 

@@ -7,6 +7,7 @@ more text. A value that is part of a node's text, or an attribute, has no node: 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 from statistics import fmean, mode
 from typing import Literal
@@ -19,6 +20,7 @@ from learner.dataset.page import Page
 from learner.dataset.pinning import Label, PinnedRecord, pin
 from learner.dataset.record import SlotPath, path_name
 from learner.dataset.text import TEXT, reader_text, squeezed
+from learner.learners.paper.heartbeat import patiently
 from learner.learners.protocol import Monitor
 from learner.rules.paper.assembly import Field, Level
 
@@ -47,18 +49,19 @@ class Labelling:
         self._nodes: dict[Label, int] = {}
         self._labels: dict[SlotPath, str] = {}
         self._names: set[str] = set()
-        self._pages = list(zip(self.sheets, pin(dataset.labelled), strict=True))
+        pulse = partial(monitor.progress, 0, "Finding the labelled nodes")
+        pages = list(zip(self.sheets, patiently(partial(pin, dataset.labelled), pulse), strict=True))
         by_slot = defaultdict(list)
-        for sheet, records in self._pages:
+        for sheet, records in pages:
             for record in records:
                 for path, label in record.walk():
                     by_slot[path].append((sheet, label))
         for path, labels in by_slot.items():
-            monitor.progress(0, "Finding the labelled nodes")
+            pulse()
             self._place(path, labels)
-        partial = not any(sheet.annotation.complete and records for sheet, records in self._pages)
-        self.records = self._level((), dataset.ontology.root, self._pages, several=True if partial else None)
-        for sheet, records in self._pages:
+        unsure = not any(sheet.annotation.complete and records for sheet, records in pages)
+        self.records = self._level((), dataset.ontology.root, pages, several=unsure or None)
+        for sheet, records in pages:
             self._doubt(sheet, records)
 
     def _new_label(self, name: str) -> str:

@@ -22,7 +22,7 @@ from learner.learners.paper.labelling import Labelling
 from learner.learners.paper.search import Search
 from learner.learners.paper.table import NULL, Bins, Table
 from learner.learners.protocol import Monitor, Options
-from learner.rules.paper.classifier import Classifier, Model
+from learner.rules.paper.classifier import MAX_VECTORS, Classifier, Model
 from learner.rules.paper.decision_list import DecisionList
 from learner.rules.paper.rule import PaperRule
 
@@ -47,11 +47,20 @@ class PaperLearner:
             heartbeat.report(fraction, f"Trying {Classifier(context, DecisionList(())).names[-1]}")
 
         search = Search(self._base_learner, self._scorer, relation_names(), announce)
-        best = search.roller(training_set(labelling, monitor, heartbeat))
+        best = search.roller(_training_set(labelling, monitor, heartbeat))
         return PaperRule(_trimmed(best.table.context, best.rule), labelling.records)
 
 
-def training_set(labelling: Labelling, monitor: Monitor, heartbeat: Heartbeat) -> Table:
+def training_set(dataset: Dataset, context: Context = (), monitor: Monitor | None = None) -> Table:
+    """The table that a base learner gets in that context, for those who want to look at it or export it."""
+    monitor = monitor or Monitor()
+    table = _training_set(Labelling(dataset, monitor), monitor, Heartbeat(monitor))
+    for link in context:
+        table = table.expanded(link, MAX_VECTORS)
+    return table
+
+
+def _training_set(labelling: Labelling, monitor: Monitor, heartbeat: Heartbeat) -> Table:
     """The paper's FEATUREBUILDER and createTrainingSet."""
     nodes = Nodes(_views([sheet.page for sheet in labelling.sheets], monitor, heartbeat))
     heartbeat.report(_FEATURES_DONE, "Computing the nodes' features")

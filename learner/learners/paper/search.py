@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from msgspec import Struct
 from learner.features.paper.catalogue import relation
 from learner.features.paper.vectors import Context, Link, TooManyVectors
 from learner.learners.paper.base_learners import BaseLearner
+from learner.learners.paper.heartbeat import patiently
 from learner.learners.paper.scoring import RuleScorer, score, tried
 from learner.learners.paper.table import Table
 from learner.rules.paper.classifier import MAX_LINKS, Model
@@ -19,6 +21,11 @@ from learner.rules.paper.classifier import MAX_LINKS, Model
 PERFECT = 1.0
 MAX_VECTORS = 600_000
 """A context that gives the examples more vectors than this is not tried."""
+MAX_WORK = 4_000_000
+"""Nor is one once the search has learnt from this many vectors, each counted once for every variable.
+
+A limit on time would make the rule depend on the machine.
+"""
 
 
 class Candidate(Struct, frozen=True):
@@ -58,12 +65,13 @@ class Configuration(NamedTuple):
     score: float
 
 
-@dataclass(frozen=True)
+@dataclass
 class Search:
     base_learner: BaseLearner
     scorer: RuleScorer
     relations: list[str]
     announce: Callable[[Context], None]
+    work: int = 0
 
     def roller(self, table: Table) -> Configuration:
         """Figure 2."""
@@ -76,7 +84,7 @@ class Search:
         """Figure 3."""
         best, context, candidates = current, current.table.context, []
         for source, name in product(range(len(context) + 1), self.relations):
-            if best.score == PERFECT or len(context) == MAX_LINKS:
+            if best.score == PERFECT or len(context) == MAX_LINKS or self.work > MAX_WORK:
                 break
             link = Link(name, source)
             if redundant(link, context):
@@ -95,7 +103,8 @@ class Search:
 
     def _learn(self, table: Table) -> Configuration:
         self.announce(table.context)
-        rule, confusions = tried(self.base_learner(table), table)
+        self.work += len(table) * len(table.bindings)
+        rule, confusions = patiently(partial(tried, self.base_learner(table), table), table.pulse)
         return Configuration(table, rule, score(self.scorer, confusions))
 
 

@@ -21,6 +21,7 @@ Model = DecisionList | Exemplars
 """What a base learner yields."""
 
 MAX_LINKS = 8
+MAX_FEATURES = 300
 MAX_VECTORS = 3_000_000
 """For one page. A few relations with many neighbours each would otherwise fill the memory."""
 
@@ -32,6 +33,8 @@ class Classifier(Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if len(self.context) > MAX_LINKS:
             raise ValueError(f"a context may have at most {MAX_LINKS} links")
+        if len({name for _, name, _ in self.model.tested}) > MAX_FEATURES:
+            raise ValueError(f"a rule may test at most {MAX_FEATURES} features")
         try:
             for number, link in enumerate(self.context):
                 relation(link.relation)

@@ -27,8 +27,6 @@ class Axis(Struct, frozen=True, forbid_unknown_fields=True):
 class Exemplar(Outcome, frozen=True, kw_only=True):
     sides: tuple[tuple[Category, ...], ...]
     """For each axis, the least and greatest number, or the categories."""
-    weight: float = 1.0
-    """Distances to it are multiplied by this, which grows as it predicts wrongly."""
 
 
 class Exemplars(Struct, frozen=True, forbid_unknown_fields=True, tag="exemplars"):
@@ -38,8 +36,8 @@ class Exemplars(Struct, frozen=True, forbid_unknown_fields=True, tag="exemplars"
 
     def __post_init__(self) -> None:
         for line in self.lines:
-            if len(line.sides) != len(self.axes) or not 0 < line.weight < 1e18:
-                raise ValueError("an exemplar needs a positive weight and one side for each axis")
+            if len(line.sides) != len(self.axes):
+                raise ValueError("an exemplar needs one side for each axis")
             for axis, side in zip(self.axes, line.sides, strict=True):
                 if axis.span and not (len(side) == 2 and all(isinstance(end, float | int) for end in side)):
                     raise ValueError(f"an exemplar's side along {axis.feature} must be two numbers")
@@ -64,7 +62,7 @@ class Exemplars(Struct, frozen=True, forbid_unknown_fields=True, tag="exemplars"
             for at, axis in order:
                 if not len(rows):
                     break
-                squares += (self._gaps(axis, line.sides[at], vectors, rows) * axis.weight * line.weight) ** 2
+                squares += (self._gaps(axis, line.sides[at], vectors, rows) * axis.weight) ** 2
                 near = squares < nearest[rows]
                 rows, squares = rows[near], squares[near]
             outcomes[rows], nearest[rows] = number, squares

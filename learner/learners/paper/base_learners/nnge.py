@@ -1,16 +1,14 @@
 """NNge (Martin, "Instance-based learning: nearest neighbour with generalisation", 1995).
 
 The vectors come one by one. Each splits the box of another slot that it falls into, and joins the nearest box of its
-own slot that can grow to hold it without touching another slot's. Distances are weighted by each feature's mutual
+own slot that can grow to hold it without touching another box. Distances are weighted by each feature's mutual
 information with the slot. Weka revises those weights and the features' ranges after each vector; here they are worked
-out once, from the whole table.
+out once, from the whole table. As in Weka, and unlike in the thesis, a box's record of right and wrong does not count.
 """
-
-from dataclasses import dataclass, field
 
 import numpy as np
 
-from learner.features.paper.text_stream import Numbers
+from learner.features.paper.text_stream import Flags, Numbers
 from learner.features.paper.vectors import Category
 from learner.learners.paper.base_learners.entropy import Tally, bits
 from learner.learners.paper.table import Table, Weights
@@ -21,13 +19,16 @@ ATTEMPTS = 5
 INTERVALS = 5
 """For the mutual information of a number."""
 
+_Sides = tuple[Weights, Weights, Flags]
+"""A box's least and greatest numbers, and the categories that it holds."""
+
 
 def nnge(table: Table) -> Exemplars:
     space = _Space(table)
     boxes = _Boxes(space, table.labels)
-    for row, copies in enumerate(table.copies.tolist()):
+    for row in range(len(table)):
         table.pulse()
-        boxes.learn(row, copies)
+        boxes.learn(row)
     return boxes.exemplars()
 
 
@@ -64,14 +65,8 @@ class _Space:
         self.places = np.array(categories, np.int32).reshape(-1, len(table)).T.copy()
         self.numbers: Weights = np.array(numbers).reshape(-1, len(table)).T.copy()
         self.category_weights = np.array([axis.weight**2 for axis in self.category_axes])
-        self.number_weights = np.array([(axis.weight / (axis.span or 1)) ** 2 for axis in self.number_axes])
-
-
-@dataclass
-class _Box:
-    rows: list[int] = field(default_factory=list)
-    right: float = 1
-    wrong: float = 0
+        self.spans = np.array([axis.span for axis in self.number_axes])
+        self.number_weights = (np.array([axis.weight for axis in self.number_axes]) / self.spans) ** 2
 
 
 class _Boxes:
@@ -79,100 +74,94 @@ class _Boxes:
 
     def __init__(self, space: _Space, labels: Numbers) -> None:
         self._space, self._labels = space, labels
-        self._boxes: list[_Box] = []
-        self._slots, self._weights = np.zeros(1, np.intp), np.ones(1)
+        self._members: list[list[int]] = []
+        self._slots = np.full(1, -1)
         self._low, self._high = np.zeros((2, 1, len(space.number_axes)))
         self._holds = np.zeros((1, len(space.categories)), bool)
 
-    def learn(self, row: int, copies: float) -> None:
+    def learn(self, row: int) -> None:
         distances = self._distances(row)
-        if self._boxes:
-            nearest = int(distances.argmin())
-            same = self._slots[nearest] == self._labels[row]
-            self._count(nearest, right=float(same), wrong=float(not same))
-            if not same and distances[nearest] == 0:
-                self._split(nearest, row)
-                distances = self._distances(row)
-        self._count(self._generalise(row, distances), right=copies - 1, wrong=0)
-
-    def _count(self, number: int, *, right: float, wrong: float) -> None:
-        box = self._boxes[number]
-        box.right, box.wrong = box.right + right, box.wrong + wrong
-        self._weights[number] = 1 + box.wrong / box.right
+        nearest = int(distances.argmin())
+        if distances[nearest] == 0 and self._slots[nearest] != self._labels[row]:
+            self._split(nearest, row)
+            distances = self._distances(row)
+        own = np.flatnonzero(self._slots == self._labels[row])
+        for number in own[distances[own].argsort(kind="stable")[:ATTEMPTS]].tolist():
+            if distances[number] == 0:
+                self._members[number].append(row)
+                return
+            if not self._overlaps(number, grown := self._grown(number, row)):
+                self._join(number, row, grown)
+                return
+        self._add([row])
 
     def _distances(self, row: int) -> Weights:
         """Squared."""
-        space, size = self._space, len(self._boxes)
-        numbers = space.numbers[row]
-        gaps = np.maximum(np.maximum(self._low[:size] - numbers, numbers - self._high[:size]), 0)
-        outside = ~self._holds[:size].take(space.places[row], axis=1)
+        space, numbers = self._space, self._space.numbers[row]
+        gaps = np.maximum(np.maximum(self._low - numbers, numbers - self._high), 0)
+        outside = ~self._holds.take(space.places[row], axis=1)
         squares = (gaps * gaps) @ space.number_weights + outside @ space.category_weights
-        return np.where(self._slots[:size] < 0, np.inf, squares * self._weights[:size] ** 2)
+        return np.where(self._slots < 0, np.inf, squares)
 
-    def _generalise(self, row: int, distances: Weights) -> int:
-        """Returns the box that the vector ends up in."""
-        space, slots = self._space, self._slots[: len(self._boxes)]
-        own = np.flatnonzero(slots == self._labels[row])
-        for number in own[distances[own].argsort(kind="stable")[:ATTEMPTS]].tolist():
-            if distances[number]:
-                low = np.minimum(self._low[number], space.numbers[row])
-                high = np.maximum(self._high[number], space.numbers[row])
-                holds = self._holds[number].copy()
-                holds[space.places[row]] = True
-                others = np.flatnonzero((slots != self._labels[row]) & (slots >= 0))
-                others = others[((self._low[others] <= high) & (low <= self._high[others])).all(axis=1)]
-                if any(np.logical_or.reduceat(self._holds[other] & holds, space.starts).all() for other in others):
-                    continue
-                self._low[number], self._high[number], self._holds[number] = low, high, holds
-            self._boxes[number].rows.append(row)
-            return int(number)
-        return self._add(_Box([row]))
+    def _grown(self, number: int, row: int) -> _Sides:
+        numbers, holds = self._space.numbers[row], self._holds[number].copy()
+        holds[self._space.places[row]] = True
+        return np.minimum(self._low[number], numbers), np.maximum(self._high[number], numbers), holds
 
-    def _add(self, box: _Box) -> int:
-        free = np.flatnonzero(self._slots[: len(self._boxes)] < 0)
-        number = int(free[0]) if len(free) else len(self._boxes)
-        if number == len(self._slots):
-            self._slots, self._weights = np.tile(self._slots, 2), np.tile(self._weights, 2)
+    def _overlaps(self, number: int, sides: _Sides) -> bool:
+        low, high, holds = sides
+        near = np.flatnonzero(((self._low <= high) & (low <= self._high)).all(axis=1) & (self._slots >= 0))
+        shared = (np.logical_or.reduceat(self._holds[one] & holds, self._space.starts) for one in near if one != number)
+        return any(axes.all() for axes in shared)
+
+    def _join(self, number: int, row: int, sides: _Sides) -> None:
+        self._low[number], self._high[number], self._holds[number] = sides
+        self._members[number].append(row)
+
+    def _add(self, rows: list[int]) -> int:
+        if self._slots.min() >= 0:
+            self._slots = np.append(self._slots, np.full(len(self._slots), -1))
             self._low, self._high = np.tile(self._low, (2, 1)), np.tile(self._high, (2, 1))
             self._holds = np.tile(self._holds, (2, 1))
-        self._boxes[number : number + 1] = [box]
-        numbers = self._space.numbers[box.rows]
-        self._slots[number] = self._labels[box.rows[0]]
+        number, numbers = int(self._slots.argmin()), self._space.numbers[rows]
+        self._members[number : number + 1] = [rows]
+        self._slots[number] = self._labels[rows[0]]
         self._low[number], self._high[number], self._holds[number] = numbers.min(axis=0), numbers.max(axis=0), False
-        self._holds[number, self._space.places[box.rows]] = True
-        self._count(number, right=0, wrong=0)
+        self._holds[number, self._space.places[rows]] = True
         return number
 
     def _split(self, number: int, row: int) -> None:
-        """Cuts the vector out, along the number in which it is nearest a side or the category that the fewest share,
-        whichever leaves the larger box."""
-        space, box = self._space, self._boxes[number]
-        rows, low, high = np.array(box.rows), self._low[number], self._high[number]
-        below, above = space.numbers[rows] < space.numbers[row], space.numbers[rows] > space.numbers[row]
-        differing = space.places[rows] != space.places[row]
-        choices = []
-        if len(wide := np.flatnonzero(high > low)):
-            margins = np.minimum(high - space.numbers[row], space.numbers[row] - low)[wide] / (high - low)[wide]
-            axis = wide[np.lexsort((-np.maximum(below.sum(axis=0), above.sum(axis=0))[wide], margins))[0]]
-            choices.append([below[:, axis], above[:, axis]])
-        if differing.any():
+        """Cuts the vector out of the box, and forgets the members that equal it.
+
+        The cut is along the number in which it is nearest a side, or the category that the fewest members share with
+        it, whichever leaves the larger box. The members that lie in the cut then join a part where they can.
+        """
+        space, rows = self._space, np.array(self._members[number])
+        numbers, places = space.numbers[row], space.places[row]
+        below, above = space.numbers[rows] < numbers, space.numbers[rows] > numbers
+        differing, choices = space.places[rows] != places, []
+        if len(numbers):
+            margins = np.minimum(self._high[number] - numbers, numbers - self._low[number]) / space.spans
+            axis = np.lexsort((-np.maximum(below.sum(axis=0), above.sum(axis=0)), margins))[0]
+            choices.append([above[:, axis], below[:, axis]])
+        if len(places):
             choices.append([differing[:, differing.sum(axis=0).argmax()]])
-        if not choices:
-            return  # the box is this very vector, under another slot
-        parts = max(choices, key=lambda parts: max(part.sum() for part in parts))
+        sides = max(choices, key=lambda sides: max(side.sum() for side in sides), default=[])
         self._slots[number] = -1
-        for part in parts:
-            if part.any():
-                self._add(_Box(rows[part].tolist(), box.right, box.wrong))
-        guard = self._add(_Box([row]))  # so that no box grows back over the vector
-        for loose in rows[~np.any(parts, axis=0)].tolist():
+        parts = [self._add(rows[side].tolist()) for side in sides if side.any()]
+        for loose in rows[((below | above).any(axis=1) | differing.any(axis=1)) & ~np.any(sides, axis=0)].tolist():
             space.table.pulse()
-            self._generalise(loose, self._distances(loose))
-        self._slots[guard] = -1
+            for part in parts:
+                low, high, holds = grown = self._grown(part, loose)
+                if not (((low <= numbers) & (numbers <= high)).all() and holds[places].all()):
+                    self._join(part, loose, grown)
+                    break
+            else:
+                parts = [*parts, self._add([loose])][:2]
 
     def exemplars(self) -> Exemplars:
         space, lines = self._space, []
-        for number in sorted(range(len(self._boxes)), key=lambda number: -len(self._boxes[number].rows)):
+        for number in sorted(range(len(self._members)), key=lambda number: -len(self._members[number])):
             if self._slots[number] >= 0:
                 held = np.flatnonzero(self._holds[number])
                 by_axis = np.split(held, np.searchsorted(held, space.starts))[1:]
@@ -180,6 +169,5 @@ class _Boxes:
                     *(tuple(space.categories[at] for at in side.tolist()) for side in by_axis),
                     *zip(self._low[number].tolist(), self._high[number].tolist(), strict=True),
                 )
-                slot, weight = space.table.slots[self._slots[number]], round(float(self._weights[number]), 6)
-                lines.append(Exemplar(slot=slot, sides=sides, weight=weight))
+                lines.append(Exemplar(slot=space.table.slots[self._slots[number]], sides=sides))
         return Exemplars((*space.category_axes, *space.number_axes), tuple(lines))

@@ -55,6 +55,12 @@ def test_a_context_with_too_many_vectors_is_not_tried(monkeypatch):
     assert {one.link.relation for one in steps[0].candidates if one.score is None} == {"children", "ancestor"}
 
 
+def test_the_search_ends_with_its_best_rule_when_its_work_is_used_up(monkeypatch):
+    monkeypatch.setattr(search, "MAX_WORK", 1)
+    _, [step] = steps_of(ex.country_site())
+    assert (step.candidates, step.score < 1) == ((), True)
+
+
 def test_a_monitor_can_cancel():
     class Cancelling(ex.Listener):
         def progress(self, fraction, message):

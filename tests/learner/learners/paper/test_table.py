@@ -1,8 +1,13 @@
+from threading import Event
+
 import numpy as np
 import pytest
 
+from learner.features.paper.vectors import Link
 from learner.learners.paper.base_learners.growing import Splitter
 from learner.learners.paper.heartbeat import patiently
+from learner.learners.paper.learner import training_set
+from learner.rules.paper.decision_list import Condition
 from tests.learner.learners.paper import examples as ex
 
 
@@ -42,9 +47,14 @@ def test_each_copy_prunes_in_one_of_three_turns(table):
         assert np.abs(np.bincount(table.labels, pruning.copies) - [111, 109.67, 100]).max() < 1
 
 
-def test_a_silent_call_is_accompanied_by_pulses():
-    from threading import Event
+def test_a_datasets_table_has_each_node_with_its_slot_and_its_neighbours():
+    table = training_set(ex.country_site(), (Link("parent", 0),), ex.Listener())
+    assert table.slots == (None, "Record", "country", "code")
+    assert np.bincount(table.labels)[1:].tolist() == [10, 10, 10]
+    assert set(table.labels[table.meets([Condition(1, "tag", "=", "li")])]) == {0, 2, 3}
 
+
+def test_a_silent_call_is_accompanied_by_pulses():
     pulsed = Event()
     assert patiently(lambda: pulsed.wait(60), pulsed.set)
     with pytest.raises(ZeroDivisionError):

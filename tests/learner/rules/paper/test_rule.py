@@ -67,6 +67,7 @@ AXES = [{"node": 0, "feature": "depth", "weight": 1, "span": 3}]
         ("classifier.model.lines.0.slot", "age", "'age', which the records do not have"),
         ("classifier.model", {"type": "exemplars", "axes": AXES, "lines": [{"slot": None, "sides": []}]}, "one side"),
         ("classifier.model", {"type": "exemplars", "axes": AXES, "lines": [{"slot": None, "sides": [[1]]}]}, "two"),
+        ("classifier.model.lines", [line("name", 1, 1, (0, f"@a{n}", "=", "")) for n in range(301)], "at most 300"),
         ("records.grouping", "node", "have a label"),
         ("records.fields.0.label", None, "either a label or records"),
         ("records.fields", [{"name": "a", "label": "name"}, {"name": "b", "label": "name"}], "same label"),
