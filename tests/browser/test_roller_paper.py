@@ -1,4 +1,9 @@
+import pytest
+
 from learner.dataset.page import Page
+from learner.errors import RollerError
+from learner.utilities.browser import measure
+from learner.utilities.snapshot import Resource
 from tests.learner.learners.paper import examples as ex
 
 
@@ -18,3 +23,20 @@ def test_a_value_that_only_a_style_sheet_sets_apart():
     rule = ex.learnt(ex.dataset(*((page("abcd", bold), [{"answer": "abcd"[bold]}]) for bold in range(4))))
     assert rule.needs_browser
     assert ex.extracted(rule, page("uvwxyz", 4)) == [{"answer": ["y"]}]
+
+
+def test_a_page_without_the_style_sheets_that_the_examples_had_is_refused():
+    url = "https://shop.example/"
+
+    def styled(bold):
+        html = "<link rel=stylesheet href=site.css>" + "".join(f"<p>{word}</p>" for word in "abcd")
+        sheet = f"body {{ margin: 0 }} p:nth-of-type({bold + 1}) {{ font-weight: bold }}"
+        return Page(
+            html, url, rendering=measure(html, {url + "site.css": Resource("text/css", sheet.encode())}, url=url)
+        )
+
+    pages = [styled(bold) for bold in range(4)]
+    rule = ex.learnt(ex.dataset(*((page, [{"answer": word}]) for page, word in zip(pages, "abcd", strict=True))))
+    assert ex.extracted(rule, pages[2]) == [{"answer": ["c"]}]
+    with pytest.raises(RollerError, match="lacks its style sheets"):
+        rule.extract(Page(pages[2].html, url))

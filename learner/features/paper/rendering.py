@@ -30,4 +30,11 @@ def _property(name: str) -> Attributive:
     return Attributive(values, numeric=name in _BOX, needs_browser=True)
 
 
+def body_style(view: PageView) -> str:
+    """The body's margin and font, which nearly every site's style sheets change."""
+    body = view.outline.tags.index("body") if "body" in view.outline.tags else 0
+    x, size, family = (RENDERING[name].values(view)[body] for name in ("x-pos", "font-size", "font-family"))
+    return f"{size} {family} at {float(x or 0):g}"
+
+
 RENDERING = {_BOX.get(name, name): _property(name) for name in RENDERING_PROPERTIES}

@@ -13,7 +13,7 @@ from learner.dataset.annotation import Dataset
 from learner.dataset.page import Page
 from learner.errors import RollerError
 from learner.features.paper.catalogue import feature_names, relation_names
-from learner.features.paper.rendering import rendering_of
+from learner.features.paper.rendering import body_style, rendering_of
 from learner.features.paper.vectors import Context, Link, Nodes
 from learner.features.paper.view import PageView
 from learner.learners.paper import base_learners, scoring
@@ -48,7 +48,9 @@ class PaperLearner:
 
         search = Search(self._base_learner, self._scorer, relation_names(), announce)
         best = search.roller(_training_set(labelling, monitor, heartbeat))
-        return PaperRule(_trimmed(best.table.context, best.rule), labelling.records)
+        classifier, views = _trimmed(best.table.context, best.rule), best.table.nodes.views
+        styles = {body_style(view) for view in views if view.page.rendering and classifier.needs_browser}
+        return PaperRule(classifier, labelling.records, tuple(sorted(styles)))
 
 
 def training_set(dataset: Dataset, context: Context = (), monitor: Monitor | None = None) -> Table:

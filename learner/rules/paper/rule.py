@@ -8,7 +8,7 @@ from learner.dataset.page import Page
 from learner.dataset.record import Record, Value
 from learner.dataset.text import reader_text
 from learner.errors import RollerError
-from learner.features.paper.rendering import rendering_of
+from learner.features.paper.rendering import body_style, rendering_of
 from learner.features.paper.view import PageView
 from learner.rules.paper.assembly import Field, Found, Level
 from learner.rules.paper.classifier import Classifier
@@ -21,11 +21,13 @@ _GROUPINGS = {
 }
 
 
-class PaperRule(Struct, frozen=True, forbid_unknown_fields=True):
+class PaperRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     kind: ClassVar[str] = "paper"
 
     classifier: Classifier
     records: Level
+    body_styles: tuple[str, ...] = ()
+    """Those of the example pages, if they came with a rendering of their own and the rule tests it."""
 
     def __post_init__(self) -> None:
         labels = list(self.records.labels())
@@ -41,6 +43,7 @@ class PaperRule(Struct, frozen=True, forbid_unknown_fields=True):
     def extract(self, page: Page) -> list[Record]:
         try:
             view = PageView(page, rendering_of(page) if self.needs_browser else None)
+            self._check_styles(view)
             classified = self.classifier.classify(view)
         except RollerError as error:
             raise RollerError(f"{page.name}: the rule cannot be run: {error}") from error
@@ -54,6 +57,12 @@ class PaperRule(Struct, frozen=True, forbid_unknown_fields=True):
                 value = Value(text, line.confidence, f"line {line_number + 1}", (node, None, "", text))
                 found.append(Found(number, line.slot or "", value))
         return self.records.assemble(view.outline, found)
+
+    def _check_styles(self, view: PageView) -> None:
+        """Laid out without its style sheets, a page has other nodes where the rule looks for its values."""
+        bare = self.body_styles and not view.page.rendering and view.page.tree.css_first("link[rel~=stylesheet i]")
+        if bare and body_style(view) not in self.body_styles:
+            raise RollerError("it tests how a page looks, and this one lacks its style sheets; give the page's address")
 
     def explain(self) -> list[Explanation]:
         explanations = []
