@@ -135,7 +135,8 @@ def _changes(normal: Norms, now: Norms, *, sure: bool) -> Iterator[tuple[SlotPat
     if not normal.records:
         return
     compare, pages = _Comparison(normal, now, sure), now.pages + now.empty
-    if compare.rose(normal.empty, normal.pages + normal.empty, now.empty, pages) or not now.pages:
+    unheard_of = not normal.empty and now.empty > 1 and 3 * now.empty >= pages
+    if unheard_of or not now.pages or compare.rose(normal.empty, normal.pages + normal.empty, now.empty, pages):
         yield (), "records", f"none on {now.empty} of {pages} pages"
     if not now.pages:
         return

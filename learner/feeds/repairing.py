@@ -40,7 +40,7 @@ class Repair:
     changes: list[Change]
     """From the old rule's records to the new rule's, on the new pages."""
     lost: list[SlotPath]
-    """Slots that the old rule normally found, and that the new one finds on no page."""
+    """Slots that the old rule normally found, and that the new one finds on no page of their template."""
 
 
 def repair(rules: RuleSet, known: Iterable[Known], pages: Sequence[Page], monitor: Monitor | None = None) -> Repair:
@@ -63,12 +63,14 @@ def repair(rules: RuleSet, known: Iterable[Known], pages: Sequence[Page], monito
         monitor.progress(0.9, "Comparing the two rules")
         extractions.append(new.extract(page))
         differences += changes(page.name, rules.extract(page).records, extractions[-1].records)
-    found = {slot for one in extractions for slot, _ in walk(one.records)}
-    found |= _slots(one for one in new.templates if any(one is old for old in rules.templates))
-    lost = sorted(_slots(rules.templates) - found)
+    new = with_norms(new, extractions)
+    successors = {template.name: template for template in new.templates}
+    lost = sorted(
+        {slot for old in rules.templates for slot in _slots(old) - _slots(successors.get(old.name, new.templates[0]))}
+    )
     for slot in lost:
         monitor.warn(f"{path_name(slot)}: none of its known values is on the new pages; label it again")
-    return Repair(with_norms(new, extractions), dataset, differences, lost)
+    return Repair(new, dataset, differences, lost)
 
 
 def _relabelled(known: list[Known], pages: Sequence[Page], monitor: Monitor) -> Iterator[tuple[Page, Annotation]]:
@@ -141,8 +143,8 @@ def _moved(click: Click) -> str:
     return click if isinstance(click, str) else click.quote
 
 
-def _slots(templates: Iterable[Template]) -> set[SlotPath]:
-    return {one.slot for template in templates if template.norms for one in template.norms.slots}
+def _slots(template: Template) -> set[SlotPath]:
+    return {one.slot for one in template.norms.slots} if template.norms else set()
 
 
 def _templates(old: RuleSet, new: RuleSet, monitor: Monitor) -> tuple[Template, ...]:

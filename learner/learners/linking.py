@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from selectolax.lexbor import LexborNode
@@ -15,13 +15,13 @@ from learner.dataset.page import Page
 from learner.dataset.pinning import pin
 from learner.dataset.record import Record, Value
 from learner.dataset.text import attribute_text, reader_text
-from learner.learners.profiling import learn_profile
+from learner.learners.profiling import class_names, learn_profile
 from learner.learners.protocol import Monitor, Options, Stage
 from learner.learners.roller.learner import RollerLearner
 from learner.learners.templates import Labelled, by_template
 from learner.rules import links as rules
 from learner.rules.links import ANCHORS, BUTTONS, LINK, Control, Links, address_of, label_of
-from learner.rules.profile import Build
+from learner.rules.profile import Build, Profile
 from learner.rules.rule_set import RuleSet, Template
 from learner.rules.slots.level import Level
 from learner.rules.slots.rule import SlotsRule
@@ -60,7 +60,11 @@ def with_links(rule_set: RuleSet, dataset: Dataset, monitor: Monitor) -> RuleSet
         links = _learn_links([(page, originals[page]) for page in pages], monitor)
         name = "index" if number == 1 else f"index {number}"
         no_values = SlotsRule(Level(), Build())
-        templates.append(Template(name, type(profile)(profile.landmarks, profile.build, ()), no_values, links))
+        templates.append(
+            Template(name, Profile(profile.landmarks, profile.phrases, profile.build, ()), no_values, links)
+        )
+    if len(templates) == 1 and templates[0].links and templates[0].links.detail:
+        monitor.warn("a crawl will follow the detail links once a detail page is labelled too")
     return replace(rule_set, templates=tuple(templates))
 
 
@@ -99,6 +103,8 @@ def _with_details(page: Page, annotation: Annotation, monitor: Monitor) -> Annot
     nodes = [node for click in clicks if (node := _clicked(page, click, ANCHORS, monitor))]
     outline, pinned = outline_of(page), pin([(page, annotation)])[0]
     if not pinned:
+        columns = {_column(page, node) for node in nodes}
+        nodes = [node for node in page.tree.css(ANCHORS) if address_of(page, node) and _column(page, node) in columns]
         return Annotation(tuple(Record({LINK: [_value(page, node, ANCHORS)]}) for node in nodes), complete=False)
     places = [[label.chosen.first for _, label in record.walk()] for record in pinned]
     owners = {id(value): record for record in annotation.records for _, value in record.walk()}
@@ -121,6 +127,15 @@ def _with_details(page: Page, annotation: Annotation, monitor: Monitor) -> Annot
             records[number] = Record(records[number].values | link, records[number].nested)
     complete = annotation.complete and all(LINK in record.values for record in records)
     return Annotation((*records, *strays), complete, annotation.rejected)
+
+
+def _column(page: Page, node: LexborNode) -> Hashable:
+    """Equal for the links that stand in one place of each row of a list."""
+    outline = outline_of(page)
+    if (at := outline.index.get(node.mem_id)) is None:
+        return None
+    chain = [outline.above(at, max(outline.depths[at] - up, 0)) for up in range(4)]
+    return outline.paths[at], outline.ranks[at], tuple(tuple(class_names(outline, one)[:1]) for one in chain)
 
 
 def _clicked(page: Page, click: Click, kinds: str, monitor: Monitor) -> LexborNode | None:
@@ -177,18 +192,17 @@ def _likely_details(page: Page, anchors: list[LexborNode], records: Sequence[Rec
     """The column of links that has most to say, leads somewhere else in each row, and is as long as the list."""
     if len(records) == 1:
         return []
-    outline = outline_of(page)
     menus = {node.mem_id for node in page.tree.css("nav a, footer a, aside a")}
     columns = defaultdict(list)
     for node in anchors:
-        if node.mem_id in outline.index and node.mem_id not in menus:
-            columns[outline.paths[outline.index[node.mem_id]], node.attrs.get("class")].append(node)
+        if node.mem_id not in menus:
+            columns[_column(page, node)].append(node)
     texts = {value.text for record in records for _, value in record.walk()}
 
     def worth(column: list[LexborNode]) -> tuple[int, bool, int]:
         uses = Counter(address_of(page, node) for node in column)
         own = [reader_text(node) for node in column if uses[address_of(page, node)] == 1]
-        return sum(text in texts for text in own), len(own) == len(records), sum(min(len(text), 60) for text in own)
+        return sum(text in texts for text in own), 0 < len(own) == len(records), sum(min(len(text), 60) for text in own)
 
     best = max((column for column in columns.values() if len(column) > 1), key=worth, default=[])
     return (

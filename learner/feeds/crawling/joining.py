@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from hashlib import blake2b
+from itertools import repeat
 
 from msgspec.structs import replace
 
@@ -43,7 +44,7 @@ class Joiner:
 
     def _joined(self, visit: Visit, extraction: Extraction, above: tuple[str | None, ...]) -> Iterator[Record]:
         above = (*above, extraction.template)
-        for record, url in zip(extraction.records, visit.details or [None] * len(extraction.records), strict=True):
+        for record, url in zip(extraction.records, visit.details or repeat(None), strict=False):
             if url is None:
                 yield record
             # A featured record stands on every page, and a list may shift while it is read.

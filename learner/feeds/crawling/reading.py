@@ -111,7 +111,8 @@ class RecordReader(PageReader):
     def _visit(self, page: Page, role: Role) -> Visit:
         extraction = self._rules.extract(page)
         links, records = self._links(Visit(extraction)), extraction.records
-        details = tuple(links.detail_pages(page, records)) if links.detail else ()
+        readable = len(self._rules.templates) > 1  # or no detail page was labelled
+        details = tuple(links.detail_pages(page, records)) if links.detail and readable else ()
         # On a detail page, rel=next leads to another record and not to more of this one.
         follows = role != "detail" or links.next or len(records) > 1
         return Visit(detached(extraction), details, links.next_page(page) if follows else None)

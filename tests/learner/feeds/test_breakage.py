@@ -1,0 +1,119 @@
+import json
+import re
+
+import pytest
+
+from benchmarks import breakage, shop
+from learner import Annotation, Dataset, Example, Extraction, Ontology, Page, Record, Value, load_rule, save_rule
+from learner.commands.dispatch import COMMANDS, run
+from learner.feeds.checking import check
+from learner.feeds.differences import changes
+from learner.feeds.repairing import Known, repair
+from tests.small_shop import Listener, shop_rule
+
+
+def record(**slots):
+    return Record({slot: [Value(text) for text in texts] for slot, texts in slots.items()})
+
+
+def details(change=lambda html: html, numbers=range(1, 13)):
+    return [Page(change(shop.detail_page(n)), f"http://shop.example/item/{n}", f"{n}.html") for n in numbers]
+
+
+def relabelled(html):
+    html = html.replace("<dt>Code</dt><dd>", "<dt>Item no.</dt><dd class=no>")
+    return re.sub(r"(<dl class='facts'>)(.*?</dd>)(.*?</dd>)", r"\1\3\2", html)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("examples")
+    save_rule(shop_rule(folder), folder / "rule.json")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def rules(folder):
+    return load_rule(folder / "rule.json")
+
+
+def test_the_trial_on_the_invented_shop():
+    examples = [Example(page, Annotation((record(**shop.product(n)),))) for n, page in enumerate(details(), 1)]
+    site = Dataset(tuple(examples), Ontology.describing(examples[0].annotation.records))
+    breakage.try_site("shop", site, [Page(shop.list_page(1, 2))], 0, results := breakage.Results())
+    assert results.alarms.pop("unchanged") == [False]
+    assert len(results.alarms["field deleted"]) >= 3 and all(map(all, results.alarms.values()))
+    assert results.f1["rebuilt"][0] < results.f1["repaired"][0] == 1
+
+
+@pytest.mark.parametrize(
+    ("pattern", "replacement", "slot", "kind"),
+    [
+        (r"<dt>Maker.*?</dd>", "", "maker", "missing"),
+        (r"<b>\$([\d.]+)", r"<b>only \1 left", "price", "shape"),
+        (r"SKU-\d+", "SKU-0000000", "code", "constant"),
+        (r"<b>(.*?)</b>", r"\1", "price", "spare"),
+    ],
+)
+def test_an_alarm_names_the_slot_and_pages(rules, pattern, replacement, slot, kind):
+    pages = details(lambda html: re.sub(pattern, replacement, html))
+    (alarm,) = check(rules, map(rules.extract, pages)).alarms
+    assert (alarm.slot, alarm.kind, alarm.pages) == ((slot,), kind, ("1.html", "2.html", "3.html"))
+    assert alarm.message.startswith(f"{slot} on detail pages: ")
+
+
+def test_samples_are_pages_that_show_the_fault(rules):
+    pages = details(numbers=range(5)) + details(lambda html: html.replace("Maker", "Sold by"), range(5, 40))
+    (alarm,) = check(rules, map(rules.extract, pages)).alarms
+    assert alarm.pages == ("5.html", "6.html", "7.html")
+
+
+def test_a_few_odd_pages_are_no_alarm_but_no_pages_are(rules):
+    pages = [*details(), *details(lambda html: html.replace("Maker", "Sold by"), [20]), Page("<p>Are you a robot?")]
+    assert not check(rules, map(rules.extract, pages)).broken
+    assert check(rules, []).broken and check(rules, [Extraction("p", error="gone")]).broken
+    strays = [rules.extract(page) for page in details() + [Page("<p>About us")] * 20]
+    assert check(rules, strays).broken and not check(rules, strays, strays=True).broken
+
+
+def test_check_then_repair_then_check(folder, tmp_path, capsys):
+    for page in details(relabelled):
+        (tmp_path / page.name).write_text(page.html)
+    old, new, examples = str(folder / "rule.json"), str(tmp_path / "new.json"), str(folder / "examples.jsonl")
+    before = (folder / "rule.json").read_bytes()
+    assert run(COMMANDS, ["check", old, str(tmp_path)]) == 3
+    assert re.search(r"^code on detail pages: .*\n  see .*1\.html", capsys.readouterr().out)
+    assert run(COMMANDS, ["repair", old, examples, str(tmp_path), "-o", old]) == 1
+    assert run(COMMANDS, ["repair", old, examples, str(tmp_path), "-o", new, "--json"]) == 0
+    changed = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+    assert [change["after"] for change in changed] == [shop.product(number) for number in range(1, 13)]
+    assert run(COMMANDS, ["check", new, str(tmp_path)]) == 0
+    assert (folder / "rule.json").read_bytes() == before
+    assert [template.links for template in load_rule(new).templates if template.name == "list"] == [
+        load_rule(old).templates[0].links
+    ]
+
+
+def test_repair_does_without_stale_values_and_names_a_lost_slot(rules):
+    known = [Known("?", None, Annotation((record(**shop.product(n) | {"price": ["$0.01"]}),))) for n in (1, 2, 3)]
+    result = repair(rules, known, details(relabelled), listener := Listener())
+    (found,) = result.rules.extract(details(relabelled, [50])[0]).records
+    assert found.plain() == {slot: shop.product(50)[slot] for slot in ("name", "code", "maker")}
+    assert result.lost == [("price",)] and "price: none of its known values" in " ".join(listener.warnings)
+
+
+def test_repair_needs_a_known_record(folder, tmp_path, capsys):
+    (tmp_path / "a.html").write_text(shop.detail_page(500))
+    words = [str(folder / "rule.json"), str(folder / "examples.jsonl"), str(tmp_path), "-o", str(tmp_path / "new.json")]
+    assert run(COMMANDS, ["repair", *words]) == 1
+    assert "none of the known records" in capsys.readouterr().err and not (tmp_path / "new.json").exists()
+
+
+def test_changes_pair_records_that_share_a_value():
+    before = [record(name=["A"], price=["1"]), record(name=["B"]), record(name=["C"])]
+    after = [record(name=["C"]), record(name=["D"]), record(name=["A"], price=["2"])]
+    assert [(one.before, one.after) for one in changes("p", before, after)] == [
+        (before[0].plain(), after[2].plain()),
+        ({"name": ["B"]}, None),
+        (None, {"name": ["D"]}),
+    ]
