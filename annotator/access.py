@@ -1,16 +1,24 @@
-"""Who may see which project. Every view reaches a project, and all that is in it, through here."""
+"""Who may do what in which project. Every view and endpoint reaches a project, and all that is in it, through here.
+
+Templates get `can_edit` and `is_owner`, to leave out the controls that their reader cannot use.
+Whatever fetches an address that a user typed gets its guard from `annotator.services.network`.
+"""
 
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.core.exceptions import PermissionDenied
+from django.db.models import F, QuerySet
+from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404
 
-from annotator.models import Project
+from annotator.models import Membership, Project, Role
+
+READING_METHODS = ("GET", "HEAD", "OPTIONS")
+
+View = Callable[..., HttpResponseBase]
 
 
 def user_of(request: HttpRequest) -> User:
@@ -19,14 +27,44 @@ def user_of(request: HttpRequest) -> User:
 
 
 def projects_of(user: User) -> QuerySet[Project]:
-    return Project.objects.filter(owner=user)
+    """Each with the user's `role` in it."""
+    return Project.objects.filter(memberships__user=user).annotate(role=F("memberships__role"))
 
 
-def in_project(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
-    """Gives the view the project that its address names. Someone else's project does not exist."""
+def admit(
+    request: HttpRequest, project_id: int, *, to_read: Role = Role.VIEWER, to_change: Role = Role.EDITOR
+) -> Project:
+    """The project, if the user's role allows the request's method. For all but its members it does not exist."""
+    membership = (
+        Membership.objects.filter(user=user_of(request), project__id=project_id).select_related("project").first()
+    )
+    if membership is None:
+        raise Http404("There is no such project.")
+    role, needed = Role(membership.role), to_read if request.method in READING_METHODS else to_change
+    vars(request)["role"] = role
+    if not role.covers(needed):
+        raise PermissionDenied(f"That takes an {needed} of this project, and your role is {role}.")
+    return membership.project
 
-    @wraps(view)
-    def allowed(request: HttpRequest, project_id: int, **arguments: Any) -> HttpResponseBase:
-        return view(request, get_object_or_404(projects_of(user_of(request)), pk=project_id), **arguments)
 
-    return allowed
+def requiring(*, to_read: Role = Role.VIEWER, to_change: Role = Role.EDITOR) -> Callable[[View], View]:
+    """Makes a decorator that gives a view the project that its address names."""
+
+    def decorator(view: View) -> View:
+        @wraps(view)
+        def allowed(request: HttpRequest, project_id: int, **arguments: Any) -> HttpResponseBase:
+            return view(request, admit(request, project_id, to_read=to_read, to_change=to_change), **arguments)
+
+        return allowed
+
+    return decorator
+
+
+in_project = requiring()
+owners_change = requiring(to_change=Role.OWNER)
+
+
+def rights(request: HttpRequest) -> dict[str, bool]:
+    """The context processor. Outside a project both are false."""
+    role: Role = getattr(request, "role", Role.VIEWER)
+    return {"can_edit": role.covers(Role.EDITOR), "is_owner": role.covers(Role.OWNER)}

@@ -10,6 +10,8 @@ DATA_FOLDER = data_folder()
 UPLOADS_FOLDER = DATA_FOLDER / "uploads"
 ALLOWED_NETWORKS = os.environ.get("ROLLER_ALLOWED_NETWORKS", "").replace(",", " ").split()
 """Private networks that pages may be loaded from, besides the addresses that the owner types."""
+PUBLIC_URL = os.environ.get("ROLLER_URL", "")
+SHARED = bool(PUBLIC_URL)
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel has templates/ and static/ inside this package, and a checkout has them beside it.
@@ -54,6 +56,7 @@ TEMPLATES = [
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.messages.context_processors.messages",
+                "annotator.access.rights",
             ]
         },
     }

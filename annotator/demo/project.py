@@ -5,7 +5,7 @@ from django.db import transaction
 
 from annotator.demo.site import ADDRESS, snapshots
 from annotator.labelling.edits import AddLabel, Change, Place, SetComplete
-from annotator.models import Page, Project
+from annotator.models import Page, Project, Role
 from annotator.schema import Schema
 from annotator.services import annotations
 from annotator.services.pages import document_of, store_page
@@ -26,7 +26,8 @@ _LABELLED = (
 
 @transaction.atomic
 def create_demo(owner: User) -> Project:
-    project = Project.objects.create(owner=owner, name="Demo: a tea shop", class_name="Tea", is_demo=True)
+    project = Project.objects.create(name="Demo: a tea shop", class_name="Tea", is_demo=True)
+    project.memberships.create(user=owner, role=Role.OWNER)
     slots = add_slots(project, ", ".join(_SELECTORS))
     selectors = {slot.pk: selector for slot, selector in zip(slots, _SELECTORS.values(), strict=True)}
     for snapshot in snapshots():

@@ -3,17 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from django.conf import settings
 from django.template.defaultfilters import pluralize
 
 from annotator.jobs import uploads
 from annotator.models import Job
-from annotator.services import results
+from annotator.services import network, results
 from annotator.services.pages import store_page
 from learner.errors import RollerError
 from learner.learners.protocol import Monitor, Stage
 from learner.utilities.files import Source, read_source
-from learner.utilities.guard import Guard
 from learner.utilities.loader import Loader
 from learner.utilities.snapshot import Snapshot
 
@@ -53,8 +51,7 @@ def _from_files(job: Job, monitor: Monitor) -> Iterator[Loaded]:
 
 def _from_urls(job: Job, monitor: Monitor) -> Iterator[Loaded]:
     urls: list[str] = job.arguments["urls"]
-    guard = Guard(tuple(settings.ALLOWED_NETWORKS)).trusting(urls)
-    with Loader(guard, render=job.arguments["render"]) as loader:
+    with Loader(network.guard(job.arguments["vouched"]), render=job.arguments["render"]) as loader:
         for number, url in enumerate(urls):
             monitor.progress(number / len(urls), f"{number + 1} of {len(urls)}: {url}")
             try:

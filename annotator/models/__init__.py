@@ -1,6 +1,6 @@
 """What the app stores. Snapshots, rule versions and results never change once written."""
 
-from annotator.models.accounts import SignInToken
+from annotator.models.accounts import ApiToken, Membership, Role, SignInToken
 from annotator.models.annotations import Annotation, AnnotationStep
 from annotator.models.jobs import Job
 from annotator.models.ontology import OntologyFile, Slot
@@ -9,6 +9,21 @@ from annotator.models.projects import Project
 from annotator.models.results import PageResult, RecordRow, RuleVersion
 
 __all__ = [
-    "Annotation", "AnnotationStep", "Job", "OntologyFile", "Page", "PageContent", "PageResource", "PageResult",
-    "Project", "RecordRow", "Resource", "RuleVersion", "SignInToken", "Slot",
+    "Annotation",
+    "AnnotationStep",
+    "ApiToken",
+    "Job",
+    "Membership",
+    "OntologyFile",
+    "Page",
+    "PageContent",
+    "PageResource",
+    "PageResult",
+    "Project",
+    "RecordRow",
+    "Resource",
+    "Role",
+    "RuleVersion",
+    "SignInToken",
+    "Slot",
 ]  # fmt: skip

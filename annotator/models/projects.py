@@ -1,4 +1,3 @@
-from django.contrib.auth.models import User
 from django.db import models
 
 from learner.learners.factory import DEFAULT
@@ -7,7 +6,6 @@ from learner.learners.factory import DEFAULT
 class Project(models.Model):
     """A site, what is wanted from it, and what has been learnt. The `class_` fields describe its top records."""
 
-    owner = models.ForeignKey(User, models.PROTECT, related_name="projects")
     name = models.CharField(max_length=100)
     learner = models.CharField(max_length=40, default=DEFAULT)
     class_name = models.CharField(max_length=200, default="Record")

@@ -17,7 +17,7 @@ def owner() -> User:
     """The first start makes the owner, with the demo project."""
     user = User.objects.filter(username=OWNER).first()
     if user is None:
-        user = User.objects.create_user(OWNER)
+        user = User.objects.create_superuser(OWNER)
         create_demo(user)
     return user
 

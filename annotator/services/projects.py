@@ -1,9 +1,10 @@
 """Making, changing and deleting projects."""
 
 from django.contrib.auth.models import User
+from django.db import transaction
 
 from annotator.jobs import uploads
-from annotator.models import Project
+from annotator.models import Project, Role
 from annotator.services.slots import clean_name
 from learner.errors import RollerError
 from learner.learners.factory import LEARNERS
@@ -11,8 +12,11 @@ from learner.learners.factory import LEARNERS
 MAX_NAME = 100
 
 
+@transaction.atomic
 def create_project(owner: User, name: str) -> Project:
-    return Project.objects.create(owner=owner, name=clean_name(name, "project", MAX_NAME))
+    project = Project.objects.create(name=clean_name(name, "project", MAX_NAME))
+    project.memberships.create(user=owner, role=Role.OWNER)
+    return project
 
 
 def change_project(project: Project, name: str, learner: str) -> None:

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from annotator.access import in_project
+from annotator.access import in_project, user_of
 from annotator.models import Project
 from annotator.schema import Schema
 from annotator.services import loading
@@ -23,7 +23,8 @@ PAGES_SHOWN = 100
 def show(request: HttpRequest, project: Project) -> HttpResponse:
     if request.method == "POST":
         with showing_errors(request):
-            loading.load_urls(project, request.POST.get("urls", ""), render="render" in request.POST)
+            typed = request.POST.get("urls", "")
+            loading.load_urls(project, typed, render="render" in request.POST, typed_by=user_of(request))
             return redirect("pages", project.pk)
     paging = Paginator(project.pages.values_list("id", flat=True), PAGES_SHOWN).get_page(request.GET.get("page"))
     context = {

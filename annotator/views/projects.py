@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from annotator.access import in_project, projects_of, user_of
+from annotator.access import in_project, owners_change, projects_of, user_of
 from annotator.demo.project import create_demo
 from annotator.models import Project
 from annotator.services.projects import change_project, create_project, delete_project
@@ -49,7 +49,7 @@ def settings(request: HttpRequest, project: Project) -> HttpResponse:
 
 
 @require_POST
-@in_project
+@owners_change
 def delete(request: HttpRequest, project: Project) -> HttpResponse:
     delete_project(project)
     messages.success(request, f"Deleted “{project.name}”.")

@@ -15,7 +15,8 @@ from learner.utilities.snapshot import Snapshot
 
 @pytest.fixture
 def user(db):
-    return User.objects.create_user("ann")
+    """The server's owner, who may load pages from loopback by typing their address."""
+    return User.objects.create_superuser("ann")
 
 
 @pytest.fixture

@@ -98,6 +98,6 @@ def test_sign_in_links(user):
 
 
 def test_the_demo_comes_once(db):
-    accounts.owner().projects.get().delete()
+    accounts.owner().memberships.get().project.delete()
     accounts.owner()
     assert not Project.objects.exists()

@@ -37,12 +37,12 @@ def test_bad_files_are_named_and_the_rest_go_on(project, work):
     assert not uploads.folder_of(job).exists()
 
 
-def test_without_chromium_pages_are_downloaded_and_the_app_says_so(signed_in, project, work, monkeypatch):
+def test_without_chromium_pages_are_downloaded_and_the_app_says_so(signed_in, project, work, monkeypatch, user):
     monkeypatch.setenv("ROLLER_CHROMIUM", "no-such-browser")
     with LoopbackSite() as site:
         site.serve("/red.svg", RED_SQUARE, "image/svg+xml")
         urls = [site.serve(f"/{name}", f"<p>{name}<img src=red.svg>") for name in ("one", "two")]
-        loading.load_urls(project, "\n".join([site.url + "/gone", *urls]), render=True)
+        loading.load_urls(project, "\n".join([site.url + "/gone", *urls]), render=True, typed_by=user)
         job = work()
     assert "/gone" in job.problems[0]
     assert "404" in job.problems[0]
@@ -54,9 +54,9 @@ def test_without_chromium_pages_are_downloaded_and_the_app_says_so(signed_in, pr
     assert project.resources.count() == 0
 
 
-def test_a_redirect_leads_to_no_private_address_that_was_not_typed(project, work):
+def test_a_redirect_leads_to_no_private_address_that_was_not_typed(project, work, user):
     with LoopbackSite() as typed, LoopbackSite() as other:
-        loading.load_urls(project, typed.redirect("/", other.serve("/", "<p>Private")), render=False)
+        loading.load_urls(project, typed.redirect("/", other.serve("/", "<p>Private")), render=False, typed_by=user)
         assert (work().state, other.connections, project.pages.count()) == ("failed", 0, 0)
 
 
