@@ -104,7 +104,7 @@ def without_field(batch: Sequence[Labelled], slot: SlotPath, *, move: bool) -> l
 
 def try_site(name: str, site: Dataset, strangers: Sequence[Page], seed: int, results: Results) -> None:
     """Without `strangers`, pages of another site, only the unchanged batch is tried."""
-    shuffled = random.Random(f"{name}/{seed}").sample(site.labelled, len(site.labelled))
+    shuffled = random.Random(f"{name} split {seed}").sample(site.labelled, len(site.labelled))
     train, batch = shuffled[:3], shuffled[3:][:BATCH]
     examples = tuple(Example(*one) for one in train)
     rules = learn(Dataset(examples, site.ontology), monitor=Silent())
@@ -177,8 +177,8 @@ def main() -> int:
         folders = sorted(truth.parent for top in (root, Path(scratch)) for truth in top.glob("*/truth.jsonl"))
         for folder, neighbour in zip(folders, folders[1:] + folders[:1], strict=True):
             site, strangers = _load(folder), [page for page, _ in _load(neighbour).labelled[:BATCH]]
-            for seed in range(1, 1 + arguments.splits + arguments.unchanged):
-                try_site(folder.name, site, strangers if seed <= arguments.splits else [], seed, results)
+            for seed in range(arguments.splits + arguments.unchanged):
+                try_site(folder.name, site, strangers if seed < arguments.splits else [], seed, results)
             print(*results.notes, sep="\n", end="\n" if results.notes else "", file=sys.stderr, flush=True)
             results.notes.clear()
     unchanged = results.alarms.pop("unchanged")

@@ -124,8 +124,8 @@ class _Comparison:
             return True
         old = min(of_before, _TRIALS_A_PAGE * (self._normal.pages + self._normal.empty), _MOST_TRIALS)
         new = min(of_now, _TRIALS_A_PAGE * (self._now.pages + self._now.empty), _MOST_TRIALS)
-        # However few the examples, what they never showed is not normal for most of a large batch.
-        if not before and new >= 20 and now / of_now > 0.6:
+        # However few the examples, what they never showed is not normal for most of a batch.
+        if not before and new >= 5 and now / of_now > (0.6 if new >= 20 else 0.7):
             return True
         return _fisher(round(before / of_before * old), old, round(now / of_now * new), new) < _CHANCE
 

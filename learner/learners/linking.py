@@ -15,13 +15,13 @@ from learner.dataset.page import Page
 from learner.dataset.pinning import pin
 from learner.dataset.record import Record, Value
 from learner.dataset.text import attribute_text, reader_text
-from learner.learners.profiling import class_names, learn_profile
+from learner.learners.profiling import class_names, learn_build
 from learner.learners.protocol import Monitor, Options, Stage
 from learner.learners.roller.learner import RollerLearner
 from learner.learners.templates import Labelled, by_template
 from learner.rules import links as rules
 from learner.rules.links import ANCHORS, BUTTONS, LINK, Control, Links, address_of, label_of
-from learner.rules.profile import Build, Profile
+from learner.rules.profile import Build, Landmark, Profile
 from learner.rules.rule_set import RuleSet, Template
 from learner.rules.slots.level import Level
 from learner.rules.slots.rule import SlotsRule
@@ -56,16 +56,25 @@ def with_links(rule_set: RuleSet, dataset: Dataset, monitor: Monitor) -> RuleSet
             monitor.warn(f"{page.name}: its links were not learnt; label a value or a detail link on it too")
     for number, group in enumerate(by_template([one for one in indexes if one[1].records]), 1):
         pages = [page for page, _ in group]
-        profile = learn_profile(list(zip(pages, pin(group), strict=True)))
         links = _learn_links([(page, originals[page]) for page in pages], monitor)
         name = "index" if number == 1 else f"index {number}"
         no_values = SlotsRule(Level(), Build())
-        templates.append(
-            Template(name, Profile(profile.landmarks, profile.phrases, profile.build, ()), no_values, links)
-        )
+        templates.append(Template(name, _index_profile(group), no_values, links))
     if len(templates) == 1 and templates[0].links and templates[0].links.detail:
         monitor.warn("a crawl will follow the detail links once a detail page is labelled too")
     return replace(rule_set, templates=tuple(templates))
+
+
+def _index_profile(group: list[Labelled]) -> Profile:
+    """The markup around the links. No text is labelled here, so none can be told to be the template's."""
+    pinned = [(page, records) for (page, _), records in zip(group, pin(group), strict=True)]
+    page, records = pinned[0]
+    outline, node = outline_of(page), records[0].labels[LINK][0].chosen.first
+    landmarks: list[Landmark] = []
+    while (parent := outline.parents[node]) > 0 and outline.tags[parent] != "body" and len(landmarks) < 5:
+        landmarks.append(Landmark((outline.tags[parent], outline.tags[node]), "".join(class_names(outline, node)[:1])))
+        node = parent
+    return Profile(landmarks=tuple(landmarks), phrases=(), build=learn_build(pinned), usual=())
 
 
 def _learn_links(pages: list[Labelled], monitor: Monitor) -> Links:

@@ -26,6 +26,8 @@ def shape_of(text: str) -> str:
         return "words" if _WORD.search(text) else "signs"
     if _MONEY.search(text):
         return "money"
+    if text.endswith("%") and not _WORD.search(text):
+        return "percentage"
     return "words and digits" if _WORD.search(text) else "number"
 
 
