@@ -12,6 +12,8 @@ class Page(models.Model):
     rendered = models.BooleanField(default=False)
     digest = models.CharField(max_length=64)
     """Of the address and the HTML."""
+    sketch = models.BinaryField(default=b"")
+    """Of its markup, by which pages are grouped into templates without being read."""
     warnings = models.JSONField(default=list)
     created = models.DateTimeField(auto_now_add=True)
 

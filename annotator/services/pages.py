@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.models import Page, PageContent, PageResource, Project, Resource
+from learner.dataset.clustering import sketch
 from learner.dataset.page import Page as Document
 from learner.dataset.text import reader_text
 from learner.utilities.snapshot import Snapshot
@@ -19,7 +20,8 @@ from learner.utilities.snapshot import Snapshot
 def store_page(project: Project, name: str, snapshot: Snapshot) -> Page | None:
     """None if the project has this very page already."""
     digest = _digest(f"{snapshot.url}\n{snapshot.html}".encode())
-    title = Document(snapshot.html).tree.css_first("head > title")
+    document = Document(snapshot.html)
+    title, sketched = document.tree.css_first("head > title"), sketch(document)
     body = zlib.compress(msgspec.msgpack.encode(msgspec.structs.replace(snapshot, resources={})))
     with transaction.atomic():
         if project.pages.filter(digest=digest).exists():
@@ -30,6 +32,7 @@ def store_page(project: Project, name: str, snapshot: Snapshot) -> Page | None:
             title=reader_text(title)[:300] if title else "",
             rendered=snapshot.rendered,
             digest=digest,
+            sketch=sketched,
             warnings=list(snapshot.warnings),
         )
         PageContent.objects.create(page=page, body=body)
