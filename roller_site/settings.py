@@ -72,7 +72,7 @@ DATABASES = {
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-JOB_QUEUES = ["loading", "learning"]
+JOB_QUEUES = ["loading", "learning", "crawling"]
 """Each has a worker of its own, so that a long list of addresses never holds up learning."""
 TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": ["default", *JOB_QUEUES]}}
 

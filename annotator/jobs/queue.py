@@ -31,6 +31,8 @@ class Kind(NamedTuple):
 KINDS = {
     "load": Kind("annotator.jobs.load", "loading", "Loading pages"),
     "learn": Kind("annotator.jobs.learn", "learning", "Learning"),
+    "run": Kind("annotator.jobs.crawl", "crawling", "Running"),
+    "rekey": Kind("annotator.jobs.rekey", "learning", "Comparing runs"),
 }
 
 

@@ -2,16 +2,20 @@
 
 from annotator.models.accounts import ApiToken, Membership, Role, SignInToken
 from annotator.models.annotations import Annotation, AnnotationStep
+from annotator.models.comparisons import Comparison, ComparisonRun
 from annotator.models.jobs import Job
 from annotator.models.ontology import OntologyFile, Slot
 from annotator.models.pages import Page, PageContent, PageResource, Resource
 from annotator.models.projects import Project
 from annotator.models.results import PageResult, RecordRow, RuleVersion
+from annotator.models.runs import Delivery, FailedPage, Repair, Run, RunChange, RunRecord, RunSample, Source
 
 __all__ = [
     "Annotation",
     "AnnotationStep",
     "ApiToken",
+    "Delivery",
+    "FailedPage",
     "Job",
     "Membership",
     "OntologyFile",
@@ -21,9 +25,15 @@ __all__ = [
     "PageResult",
     "Project",
     "RecordRow",
+    "Repair",
     "Resource",
     "Role",
     "RuleVersion",
+    "Run",
+    "RunChange",
+    "RunRecord",
+    "RunSample",
     "SignInToken",
     "Slot",
+    "Source",
 ]  # fmt: skip

@@ -1,0 +1,197 @@
+from functools import cached_property
+
+import msgspec
+from django.db import models
+
+from annotator.models.jobs import Job
+from learner.dataset.record import Record
+
+PAGE_ADDRESS = 0
+"""In a key, in place of a slot's id: the address of the record's own page."""
+
+
+class Source(models.Model):
+    """Where a project's runs get their pages, when they start, and who is told."""
+
+    project = models.OneToOneField("Project", models.CASCADE, primary_key=True, related_name="source")
+    urls = models.JSONField(default=list)
+    vouched = models.JSONField(default=list)
+    """Those that may be private: see `annotator.services.network`."""
+    sitemap = models.BooleanField(default=False)
+    max_pages = models.IntegerField(default=1000)
+    delay = models.FloatField(default=1)
+    obey_robots = models.BooleanField(default=True)
+    sealed_headers = models.TextField(blank=True)
+    """Encrypted, and never to be shown."""
+    headers_origin = models.TextField(blank=True)
+    """The scheme, host and port that they were given for."""
+    key = models.JSONField(default=list)
+    """Ids of the slots that tell one record from another. Without any, the whole record does."""
+    keep_runs = models.IntegerField(default=30)
+    last_number = models.IntegerField(default=0)
+    schedule = models.CharField(max_length=200, blank=True)
+    """A cron expression."""
+    time_zone = models.CharField(max_length=64, default="UTC")
+    next_run = models.DateTimeField(null=True, db_index=True)
+    webhook_url = models.TextField(blank=True)
+    webhook_vouched = models.JSONField(default=list)
+    sealed_webhook_secret = models.TextField(blank=True)
+
+
+class Run(models.Model):
+    """One crawl with one rule version. Query with `select_related("job")`: the job has its progress."""
+
+    class Outcome(models.TextChoices):
+        GOOD = "good"
+        BROKEN = "broken"
+
+    project = models.ForeignKey("Project", models.CASCADE, related_name="runs")
+    number = models.IntegerField()
+    job = models.OneToOneField(Job, models.RESTRICT, related_name="+")
+    version = models.ForeignKey("RuleVersion", models.RESTRICT, related_name="runs")
+    scheduled = models.BooleanField(default=False)
+    urls = models.JSONField()
+    vouched = models.JSONField(default=list)
+    sitemap = models.BooleanField()
+    max_pages = models.IntegerField()
+    created = models.DateTimeField(auto_now_add=True)
+
+    outcome = models.CharField(max_length=10, choices=Outcome, blank=True)
+    """Empty until the crawl has ended and been checked."""
+    complete = models.BooleanField(default=False)
+    """Whether it got to the end of the site."""
+    pages_read = models.IntegerField(default=0)
+    pages_failed = models.IntegerField(default=0)
+    pages_waiting = models.IntegerField(default=0)
+    record_count = models.IntegerField(default=0)
+    filled = models.JSONField(default=list)
+    """[slot id, records that have a value for it] pairs."""
+    alarms = models.JSONField(default=list)
+    """`learner.feeds.checking.Alarm`s as plain values. A good run has some only if a user accepted it."""
+    announced = models.BooleanField(default=False, db_index=True)
+
+    compared_with = models.IntegerField(null=True)
+    """The number of the last good run before it, which may have been pruned since."""
+    key = models.JSONField(default=list)
+    added = models.IntegerField(default=0)
+    changed = models.IntegerField(default=0)
+    removed = models.IntegerField(default=0)
+    unseen = models.IntegerField(default=0)
+    without_key = models.IntegerField(default=0)
+    sharing_key = models.IntegerField(default=0)
+
+    class Meta:
+        ordering = ("-number",)
+        constraints = (models.UniqueConstraint(fields=["project", "number"], name="run_numbered_once"),)
+
+    @property
+    def state(self) -> str:
+        """queued, running, good, broken, failed or cancelled."""
+        return self.outcome or self.job.state
+
+    @property
+    def active(self) -> bool:
+        return not self.outcome and self.job.active
+
+
+class RunRecord(models.Model):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="records", db_index=False)
+    position = models.IntegerField()
+    page = models.TextField()
+    """The address that was asked for; `url` is where that led."""
+    url = models.TextField()
+    detail = models.TextField(blank=True)
+    """The record's own page, if it links to one."""
+    partial = models.BooleanField(default=False)
+    """That page gave nothing, so the record has only the values of its list."""
+    data = models.TextField()
+
+    class Meta:
+        ordering = ("position",)
+        constraints = (models.UniqueConstraint(fields=["run", "position"], name="record_stored_once"),)
+
+    @cached_property
+    def record(self) -> Record:
+        return msgspec.json.decode(self.data, type=Record)
+
+
+class FailedPage(models.Model):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="failures")
+    page = models.TextField()
+    error = models.TextField(blank=True)
+    """Empty where the page was read but does not fit the rule."""
+
+    class Meta:
+        ordering = ("id",)
+
+
+class RunChange(models.Model):
+    """It holds both records, under the slot names of its own run, so that it outlives the earlier run."""
+
+    class Kind(models.TextChoices):
+        ADDED = "added"
+        CHANGED = "changed"
+        REMOVED = "removed"
+        UNSEEN = "unseen"
+        """Known before, and this run cannot tell what became of it. The next run is held against it again."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="changes", db_index=False)
+    kind = models.CharField(max_length=10, choices=Kind)
+    page = models.TextField()
+    detail = models.TextField(blank=True)
+    before = models.TextField(blank=True)
+    after = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ("id",)
+        indexes = (models.Index(fields=["run", "kind", "id"], name="changes_by_kind"),)
+
+    @cached_property
+    def old(self) -> Record | None:
+        return msgspec.json.decode(self.before, type=Record) if self.before else None
+
+    @cached_property
+    def new(self) -> Record | None:
+        return msgspec.json.decode(self.after, type=Record) if self.after else None
+
+
+class RunSample(models.Model):
+    """What a page gave before any joining. A repair looks for these values on the page as it is then."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="samples")
+    page = models.TextField()
+    annotation = models.TextField()
+
+    class Meta:
+        ordering = ("id",)
+
+
+class Repair(models.Model):
+    """The offer of a new rule for a broken run."""
+
+    run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="repair")
+    job = models.OneToOneField(Job, models.RESTRICT, related_name="+")
+    version = models.ForeignKey("RuleVersion", models.SET_NULL, null=True, related_name="+")
+    pages = models.IntegerField(default=0)
+    changes = models.TextField(default="[]")
+    """`learner.feeds.differences.Change`s as JSON: from the old rule's records to the new one's, on those pages."""
+    alarms = models.JSONField(default=list)
+    """What is still amiss with the new rule."""
+
+
+class Delivery(models.Model):
+    """A message to the project's webhook."""
+
+    project = models.ForeignKey("Project", models.CASCADE, related_name="deliveries")
+    message_id = models.CharField(max_length=40)
+    event = models.CharField(max_length=20)
+    body = models.TextField()
+    attempts = models.IntegerField(default=0)
+    due = models.DateTimeField(null=True, db_index=True)
+    """When to try next. None once it has arrived or been given up."""
+    delivered = models.BooleanField(default=False)
+    answer = models.TextField(blank=True)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ("-id",)

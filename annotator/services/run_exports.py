@@ -1,0 +1,97 @@
+"""A run's records as a file that is sent while it is written."""
+
+import io
+import threading
+from collections.abc import Generator, Iterator
+from contextlib import suppress
+from itertools import groupby, islice
+from queue import Full, Queue
+from typing import Any, BinaryIO, cast
+
+from annotator.models import Run, RunRecord
+from learner.dataset.export import write
+from learner.dataset.ontology import Ontology
+from learner.dataset.record import Extraction
+from learner.errors import RollerError
+
+_ROWS = 1000
+_PAGES = 50
+_CHUNK_BYTES = 1 << 16
+
+
+def extractions_of(run: Run) -> Iterator[Extraction]:
+    """The pages that gave records, and then those that failed or do not fit."""
+    failures = list(run.failures.values_list("page", "error"))
+    for (page, url), rows in groupby(_rows(run), lambda row: (row.page, row.url)):
+        yield Extraction(page, url, [row.record for row in rows])
+    for page, error in failures:
+        yield Extraction(page, page, fits=bool(error), error=error or None)
+
+
+def _rows(run: Run) -> Iterator[RunRecord]:
+    """No cursor stays open while a slow client reads."""
+    for start in range(0, run.record_count, _ROWS):
+        end = min(start + _ROWS, run.record_count)
+        rows = list(run.records.filter(position__gte=start, position__lt=end))
+        if len(rows) < end - start:
+            raise RollerError(f"Run {run.number} was deleted or resumed during the export.")
+        yield from rows
+
+
+def export_run(run: Run, format: str) -> Generator[bytes, None, None]:
+    """A failure is raised, at the first piece or a later one, so that it cannot pass for the end of the file."""
+    if run.active:
+        raise RollerError(f"Run {run.number} is still under way.")
+    extractions, pipe = extractions_of(run), _Pipe()
+    threading.Thread(target=pipe.fill, args=(format, run.version.rule.ontology), daemon=True).start()
+    try:
+        while (event := pipe.events.get()) is not _END:
+            if isinstance(event, BaseException):
+                raise event
+            if isinstance(event, bytes):
+                yield event
+            else:
+                pipe.pages.put(list(islice(extractions, _PAGES)))
+    finally:
+        pipe.abandoned = True
+        pipe.pages.put([])
+
+
+_END, _HUNGRY = object(), object()
+
+
+class _Pipe(io.RawIOBase):
+    """The writers push bytes and a response pulls them, so a writer gets a thread. The database stays out of it."""
+
+    def __init__(self) -> None:
+        self.events: Queue[object] = Queue(4)
+        self.pages: Queue[list[Extraction]] = Queue()
+        self.abandoned = False
+
+    def fill(self, format: str, ontology: Ontology) -> None:
+        stream = io.BufferedWriter(self, _CHUNK_BYTES)
+        try:
+            write(format, self._extractions(), ontology, cast(BinaryIO, stream))
+            stream.flush()
+        except Exception as error:
+            self._send(error)
+        else:
+            self._send(_END)
+
+    def _extractions(self) -> Iterator[Extraction]:
+        while self._send(_HUNGRY) and (pages := self.pages.get()):
+            yield from pages
+
+    def _send(self, event: object) -> bool:
+        while not self.abandoned:
+            with suppress(Full):
+                self.events.put(event, timeout=1)
+                return True
+        return False
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, piece: Any) -> int:
+        self._send(content := bytes(piece))
+        return len(content)
