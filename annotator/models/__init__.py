@@ -14,6 +14,8 @@ __all__ = [
     "Annotation",
     "AnnotationStep",
     "ApiToken",
+    "Comparison",
+    "ComparisonRun",
     "Delivery",
     "FailedPage",
     "Job",

@@ -12,6 +12,8 @@ class Slot(models.Model):
     name = models.CharField(max_length=200)
     iri = models.TextField(blank=True)
     datatype = models.CharField(max_length=20, default="text")
+    range = models.TextField(blank=True)
+    """The datatype that an uploaded ontology gives the property."""
     many = models.BooleanField(null=True)
     class_name = models.CharField(max_length=200, blank=True)
     """Set where the slot holds nested records."""

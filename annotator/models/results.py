@@ -2,6 +2,7 @@ from functools import cached_property
 
 import msgspec
 from django.db import models
+from django.utils import timezone
 
 from learner.dataset.record import Record, SlotPath
 from learner.rules.rule_file import decode_rule
@@ -12,7 +13,8 @@ from learner.validation.cross_validation import Validation
 class RuleVersion(models.Model):
     project = models.ForeignKey("Project", models.CASCADE, related_name="rule_versions")
     number = models.IntegerField()
-    learner = models.CharField(max_length=40)
+    learner = models.CharField(max_length=130)
+    """With its base learner and scorer, as the laboratory names a variant."""
     body = models.BinaryField()
     """The rule file."""
     slots = models.JSONField()
@@ -23,8 +25,12 @@ class RuleVersion(models.Model):
     scores = models.TextField(blank=True)
     """A `Validation` as JSON, or nothing where there were too few pages."""
     unscored_because = models.TextField(blank=True)
+    curve = models.TextField(default="[]")
+    """The points of its learning curve, as JSON."""
     warnings = models.JSONField(default=list)
     created = models.DateTimeField(auto_now_add=True)
+    used = models.DateTimeField(default=timezone.now)
+    """When it was last made live or run again, which decides how long its records are kept."""
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["project", "number"], name="version_numbered_once"),)
@@ -50,6 +56,8 @@ class PageResult(models.Model):
     fits = models.BooleanField()
     template = models.TextField(blank=True)
     record_count = models.IntegerField()
+    digest = models.CharField(max_length=64)
+    """Of the records' values, whatever their order and their slots' names."""
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["version", "page"], name="page_extracted_once"),)
@@ -61,9 +69,19 @@ class RecordRow(models.Model):
     result = models.ForeignKey(PageResult, models.CASCADE, related_name="rows")
     position = models.IntegerField()
     data = models.TextField()
+    text = models.TextField()
+    """Its values, folded for searching."""
+    sort_keys = models.JSONField()
+    """One for each slot that has a value."""
+    doubtful = models.BooleanField()
 
     class Meta:
         ordering = ("position",)
+
+    @staticmethod
+    def key_of(slot_id: int) -> str:
+        """A bare number would be taken for an index into a list."""
+        return f"s{slot_id}"
 
     @cached_property
     def record(self) -> Record:

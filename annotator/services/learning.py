@@ -6,7 +6,7 @@ from django.db.models import Max
 
 from annotator.models import Project, RuleVersion
 from annotator.schema import Schema
-from annotator.services import results
+from annotator.services import results, versions
 from annotator.services.annotations import page_states
 from annotator.services.datasets import basis_of, dataset_of
 from learner.errors import RollerError
@@ -14,6 +14,8 @@ from learner.learners.protocol import Monitor, Stage
 from learner.learners.training import learn
 from learner.rules.rule_file import encode_rule
 from learner.validation.cross_validation import TooFewPages, cross_validate
+from learner.validation.laboratory.variants import Variant
+from learner.validation.learning_curve import learning_curve
 
 
 class _Noting(Stage):
@@ -38,11 +40,11 @@ def learn_version(project: Project, monitor: Monitor) -> RuleVersion:
     schema = Schema(project)
     basis = basis_of(schema)  # before the labels are read, so that a change meanwhile shows as one
     dataset = dataset_of(schema)
-    noting = _Noting(monitor, 0, 0.25)
-    rule = learn(dataset, project.learner, monitor=noting)
+    noting, options = _Noting(monitor, 0, 0.2), project.options
+    rule = learn(dataset, project.learner, options, noting)
     version = RuleVersion(
         project=project,
-        learner=project.learner,
+        learner=Variant(project.learner, options.base_learner, options.scorer).name,
         body=encode_rule(rule),
         slots=[[schema.path(slot), slot] for slot in schema.slots],
         basis=basis,
@@ -50,8 +52,10 @@ def learn_version(project: Project, monitor: Monitor) -> RuleVersion:
         warnings=noting.warnings,
     )
     try:
-        validation = cross_validate(dataset, project.learner, monitor=Stage(monitor, 0.25, 0.8))
+        validation = cross_validate(dataset, project.learner, options, Stage(monitor, 0.2, 0.6))
         version.scores = msgspec.json.encode(validation).decode()
+        curve = learning_curve(dataset, project.learner, options, Stage(monitor, 0.6, 0.8))
+        version.curve = msgspec.json.encode(curve).decode()
     except TooFewPages as reason:
         version.unscored_because = str(reason)
     extracted = results.extract(version, project.pages.all(), Stage(monitor, 0.8, 1))
@@ -59,7 +63,6 @@ def learn_version(project: Project, monitor: Monitor) -> RuleVersion:
         version.number = (project.rule_versions.aggregate(last=Max("number"))["last"] or 0) + 1
         version.save()
         results.store(version, extracted)
-        project.live_rule = version
-        project.save(update_fields=["live_rule"])
+        versions.make_live(version)
     results.catch_up(project, Monitor())
     return version

@@ -1,14 +1,17 @@
 """Running a rule version on a project's pages, and reading back what it found."""
 
 from collections.abc import Iterator
+from hashlib import sha256
 
 import msgspec
 from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.models import Page, PageResult, Project, RecordRow, RuleVersion
+from annotator.reporting.cells import doubt, folded, sort_key
 from annotator.services.pages import documents
-from learner.dataset.record import Extraction
+from learner.dataset.record import Extraction, Record, SlotPath
+from learner.feeds.differences import fingerprint
 from learner.learners.protocol import Monitor
 
 
@@ -25,7 +28,7 @@ def extract(version: RuleVersion, pages: QuerySet[Page], monitor: Monitor) -> di
 @transaction.atomic
 def store(version: RuleVersion, extracted: dict[int, Extraction]) -> None:
     """Pages that were deleted meanwhile, or have their result already, are passed over."""
-    wanted = [number for number in _pending(version).values_list("id", flat=True) if number in extracted]
+    wanted = [number for number in pending(version).values_list("id", flat=True) if number in extracted]
     made = PageResult.objects.bulk_create(
         PageResult(
             version=version,
@@ -33,30 +36,64 @@ def store(version: RuleVersion, extracted: dict[int, Extraction]) -> None:
             fits=extracted[number].fits,
             template=extracted[number].template or "",
             record_count=len(extracted[number].records),
+            digest=_digest(version, extracted[number].records),
         )
         for number in wanted
     )
     RecordRow.objects.bulk_create(
-        RecordRow(result=result, position=position, data=msgspec.json.encode(record).decode())
+        _row(version, result, position, record)
         for result in made
         for position, record in enumerate(extracted[result.page_id].records)
     )
 
 
-def _pending(version: RuleVersion) -> QuerySet[Page]:
+def _row(version: RuleVersion, result: PageResult, position: int, record: Record) -> RecordRow:
+    values = list(record.walk())
+    return RecordRow(
+        result=result,
+        position=position,
+        data=msgspec.json.encode(record).decode(),
+        text="\n".join(folded(value.text) for _, value in values),
+        sort_keys={RecordRow.key_of(version.slot_ids[slot]): sort_key(value) for slot, value in reversed(values)},
+        doubtful=any(doubt(value) for _, value in values),
+    )
+
+
+def _digest(version: RuleVersion, records: list[Record]) -> str:
+    return sha256(b"\n".join(sorted(fingerprint(by_slot_id(version, record)) for record in records))).hexdigest()
+
+
+def by_slot_id(version: RuleVersion, record: Record, prefix: SlotPath = ()) -> Record:
+    """With ids for names, so that the records of two versions compare although a slot was renamed in between."""
+    ids = version.slot_ids
+    return Record(
+        {str(ids[*prefix, slot]): values for slot, values in record.values.items()},
+        {
+            str(ids[*prefix, slot]): [by_slot_id(version, one, (*prefix, slot)) for one in records]
+            for slot, records in record.nested.items()
+        },
+    )
+
+
+def pending(version: RuleVersion) -> QuerySet[Page]:
+    """The pages for which the version has no stored result."""
     return Page.objects.filter(project_id=version.project_id).exclude(results__version=version)
+
+
+def fill_in(version: RuleVersion, monitor: Monitor) -> None:
+    store(version, extract(version, pending(version), monitor))
 
 
 def catch_up(project: Project, monitor: Monitor) -> None:
     """Runs the live rule on the pages that were added since it was learnt."""
     project.refresh_from_db(fields=["live_rule"])
     if version := project.live_rule:
-        store(version, extract(version, _pending(version), monitor))
+        fill_in(version, monitor)
 
 
 def rows_of(version: RuleVersion) -> QuerySet[RecordRow]:
     rows = RecordRow.objects.filter(result__version=version).select_related("result__page")
-    return rows.order_by("result__page_id", "position")
+    return rows.defer("text", "sort_keys").order_by("result__page_id", "position")
 
 
 def extractions_of(version: RuleVersion) -> Iterator[Extraction]:

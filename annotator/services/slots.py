@@ -121,6 +121,7 @@ def _adopt_class(project: Project, parent: Slot | None, record_class: RecordClas
         class_name = nested.name[:MAX_NAME] if nested else ""
         slot = ensure_slot(project, parent, described.name[:MAX_NAME], class_name)
         slot.iri, slot.datatype, slot.many = described.iri or "", described.datatype, described.many
+        slot.range = described.range or ""
         slot.class_name, slot.class_iri = class_name, (nested and nested.iri) or ""
         slot.save()
         if nested:

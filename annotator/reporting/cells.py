@@ -1,0 +1,57 @@
+"""What the table of records needs to know about a value."""
+
+import re
+import unicodedata
+from decimal import Decimal
+
+from learner.dataset.record import Value
+from learner.rules.slots.slot_rule import SPARE
+
+LOW_CONFIDENCE = 0.5
+LOCALE_HINT = "--locale"
+"""In the problem of every value that a locale could settle."""
+
+_KEY_LENGTH = 120
+_NUMBER = re.compile(r"([1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])|[0-9]+)((?:[.,][0-9]+)?)")
+
+
+def doubt(value: Value) -> str | None:
+    """Why someone should check the value."""
+    if value.problem:
+        return f"Did not convert: {for_the_screen(value.problem)}."
+    if value.rule == SPARE:
+        return "Found by the spare rule, where the usual one found nothing."
+    if value.confidence is not None and value.confidence < LOW_CONFIDENCE:
+        return f"Low confidence ({value.confidence:.2f})."
+    return None
+
+
+def for_the_screen(message: str) -> str:
+    """The library's messages name an option of the command line."""
+    return re.sub(rf" \({LOCALE_HINT} [^()]*\)", "", message).replace(LOCALE_HINT, "a locale")
+
+
+def folded(text: str) -> str:
+    """Without case, accents or differences in white space, as people search and sort."""
+    plain = "".join(one for one in unicodedata.normalize("NFKD", text.casefold()) if not "\u0300" <= one <= "\u036f")
+    return " ".join(plain.replace("\0", "").split())
+
+
+def sort_key(value: Value) -> float | str:
+    """Numbers by their size, also inside a text, and dates by time."""
+    typed = value.typed["amount"] if isinstance(value.typed, dict) else value.typed
+    if isinstance(typed, int | float) or (isinstance(typed, str) and re.fullmatch(r"-?[0-9.]+", typed)):
+        return float(Decimal(typed))
+    text = folded(typed if isinstance(typed, str) else value.text)[:_KEY_LENGTH]
+    return _NUMBER.sub(lambda number: number[1].replace(",", "").zfill(15) + number[2], text)
+
+
+def reading(value: Value) -> str | None:
+    """The typed value, where it says more than the text does."""
+    return None if value.typed is None or as_text(value.typed) == value.text else as_text(value.typed)
+
+
+def as_text(typed: object) -> str:
+    if isinstance(typed, dict):
+        return f"{typed['amount']} {typed['currency'] or ''}".strip()
+    return str(typed).lower() if isinstance(typed, bool) else str(typed)

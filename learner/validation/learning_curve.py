@@ -1,0 +1,95 @@
+"""How the score grows with the number of labelled pages, always on pages that the rule did not learn from."""
+
+from collections.abc import Iterator
+from time import process_time
+
+from msgspec import Struct
+
+from learner.dataset.annotation import Annotation, Dataset
+from learner.dataset.page import Page
+from learner.dataset.record import Record
+from learner.learners.protocol import Monitor, Options, Stage
+from learner.learners.training import NothingToLearn, learn
+from learner.validation.cross_validation import SlotScore, TooFewPages, score
+from learner.validation.laboratory.splits import Protocol, Split, splits_of
+from learner.validation.measures import Counts
+
+SIZES = (1, 2, 4, 8, 16)
+SPLITS = 3
+MAX_TESTING = 15
+MAX_UNLABELLED = 10
+SECONDS = 10.0
+
+
+class Point(Struct, frozen=True):
+    """The counts, summed over the splits, of rules that each learnt from so many complete pages."""
+
+    pages: int
+    slots: tuple[SlotScore, ...]
+    records: Counts
+
+
+class _OutOfTime(BaseException):
+    """Not an Exception, so that no learner takes it for a failure to get over."""
+
+
+class _Timed(Stage):
+    def __init__(self, whole: Monitor, seconds: float) -> None:
+        super().__init__(whole, 0, 1, quiet=True, message="Scoring with fewer pages")
+        self._deadline = process_time() + seconds
+
+    def progress(self, fraction: float, message: str) -> None:
+        super().progress(fraction, message)
+        if process_time() >= self._deadline:
+            raise _OutOfTime
+
+
+def learning_curve(
+    dataset: Dataset, learner: str, options: Options, monitor: Monitor, *, seconds: float = SECONDS
+) -> list[Point]:
+    """The points, fewest pages first, that were finished within `seconds` of CPU time."""
+    plan, timed = list(_plan(dataset)), _Timed(monitor, seconds)
+    slots, points = [slot for slot, _ in dataset.ontology.root.attributes()], []
+    for number, splits in enumerate(plan):
+        found = []
+        try:
+            for at, split in enumerate(splits):
+                start, end = ((number + part / len(splits)) / len(plan) for part in (at, at + 1))
+                found += _tried(dataset, split, learner, options, Stage(timed, start, end))
+        except _OutOfTime:
+            break
+        scores = score(found, slots)
+        points.append(Point(len(splits[0].training), scores.slots, scores.records))
+    return points
+
+
+def _plan(dataset: Dataset) -> Iterator[list[Split]]:
+    try:
+        most = len(splits_of(dataset, Protocol(1, 1))[0].testing)
+    except TooFewPages:
+        return
+    sizes = sorted({min(size, most) for size in SIZES})
+    for size in sizes if len(sizes) > 1 else ():  # one point is no curve
+        yield list(dict.fromkeys(splits_of(dataset, Protocol(size, SPLITS))))
+
+
+def _tried(
+    dataset: Dataset, split: Split, learner: str, options: Options, monitor: Monitor
+) -> list[tuple[Page, Annotation, list[Record]]]:
+    def part(places: tuple[int, ...]) -> Dataset:
+        return Dataset(tuple(dataset.examples[place] for place in places), dataset.ontology)
+
+    testing = part(_spread(split.testing, MAX_TESTING)).labelled
+    try:
+        rule = learn(part(split.training + _spread(split.unlabelled, MAX_UNLABELLED)), learner, options, monitor)
+    except NothingToLearn:
+        return [(page, annotation, []) for page, annotation in testing]
+    found = []
+    for page, annotation in testing:
+        monitor.progress(1, page.name)
+        found.append((page, annotation, rule.extract(page).records))
+    return found
+
+
+def _spread(places: tuple[int, ...], most: int) -> tuple[int, ...]:
+    return places[:: len(places) // (most + 1) + 1]
