@@ -14,6 +14,7 @@ from django.db.models import F, QuerySet
 from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
 
+from annotator.locking import taking_turns
 from annotator.models import Membership, Project, Role
 
 READING_METHODS = ("GET", "HEAD", "OPTIONS")
@@ -53,7 +54,9 @@ def requiring(*, to_read: Role = Role.VIEWER, to_change: Role = Role.EDITOR) -> 
     def decorator(view: View) -> View:
         @wraps(view)
         def allowed(request: HttpRequest, project_id: int, **arguments: Any) -> HttpResponseBase:
-            return view(request, admit(request, project_id, to_read=to_read, to_change=to_change), **arguments)
+            project = admit(request, project_id, to_read=to_read, to_change=to_change)
+            with taking_turns(project.pk):
+                return view(request, project, **arguments)
 
         return allowed
 

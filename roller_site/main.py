@@ -7,4 +7,5 @@ from learner.commands.dispatch import COMMANDS, Command, run
 
 def main() -> None:
     serve = Command("roller_site.serve", "start the app")
-    sys.exit(run({"serve": serve, **COMMANDS}, sys.argv[1:]))
+    users = Command("roller_site.users", "add, reset, remove and list the app's accounts")
+    sys.exit(run({"serve": serve, "users": users, **COMMANDS}, sys.argv[1:]))

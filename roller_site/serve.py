@@ -9,16 +9,24 @@ import threading
 import webbrowser
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
+from typing import Any
 
 from learner.errors import RollerError
 
 HOST = "127.0.0.1"
 MAX_UPLOAD_BYTES = 1024**3
+MAX_WORKERS = 32
+_BEHIND_PROXY: dict[str, Any] = {
+    "url_scheme": "https",
+    "trusted_proxy": HOST,
+    "trusted_proxy_headers": "x-forwarded-for",
+}
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--port", metavar="N", type=_port, default=8000, help="default %(default)s; 0 takes a free one")
     parser.add_argument("--data", metavar="DIR", type=Path, help="where projects are kept (also ROLLER_DATA)")
+    parser.add_argument("--workers", metavar="N", type=_count, default=1, help="for each kind of job; default 1")
     parser.add_argument("--no-open", action="store_true", help="do not open a browser")
 
 
@@ -28,23 +36,22 @@ def _port(text: str) -> int:
     return int(text)
 
 
-def run(arguments: Namespace) -> int:
-    from filelock import FileLock, Timeout
+def _count(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= MAX_WORKERS:
+        raise ArgumentTypeError(f"{text!r} is not a number from 1 to {MAX_WORKERS}")
+    return int(text)
 
-    from roller_site.data_folder import data_folder
+
+def run(arguments: Namespace) -> int:
+    from roller_site.database import as_only_server
     from roller_site.startup import set_up
 
     if arguments.data:
         os.environ["ROLLER_DATA"] = str(arguments.data.expanduser().resolve())
     with _listen(arguments.port) as listener:
         set_up()
-        try:
-            with FileLock(data_folder() / "serve.lock", blocking=False):
-                _serve(listener, open_browser=not arguments.no_open)
-        except Timeout as error:
-            raise RollerError(
-                f"another Roller is already using {data_folder()}; stop it, or choose a folder with --data"
-            ) from error
+        with as_only_server():
+            _serve(listener, arguments.workers, open_browser=not arguments.no_open)
     return 0
 
 
@@ -56,22 +63,22 @@ def _listen(port: int) -> socket.socket:
         raise RollerError(f"port {port} {cause}; choose another with --port") from error
 
 
-def _serve(listener: socket.socket, *, open_browser: bool) -> None:
+def _serve(listener: socket.socket, workers: int, *, open_browser: bool) -> None:
     from django.conf import settings
     from django.core.management import call_command
     from django.core.wsgi import get_wsgi_application
-    from django.urls import reverse
     from waitress.server import create_server
-
-    from annotator.services import accounts
 
     call_command("migrate", verbosity=0)
     call_command("prune_db_task_results", queue_name="*", min_age_days=1, verbosity=0)
-    owner = accounts.owner()
-    accounts.revoke_tokens(owner)
-    link = f"http://{HOST}:{listener.getsockname()[1]}{reverse('sign-in')}?token="
+    call_command("clearsessions")
     server = create_server(
-        get_wsgi_application(), sockets=[listener], threads=8, max_request_body_size=MAX_UPLOAD_BYTES, ident="Roller"
+        get_wsgi_application(),
+        sockets=[listener],
+        threads=8,
+        max_request_body_size=MAX_UPLOAD_BYTES,
+        ident="Roller",
+        **(_BEHIND_PROXY if settings.SHARED else {}),
     )
     stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -79,13 +86,29 @@ def _serve(listener: socket.socket, *, open_browser: bool) -> None:
 
     from roller_site.supervisor import Supervisor
 
-    with Supervisor(settings.JOB_QUEUES) as supervisor:
+    with Supervisor(settings.JOB_QUEUES, workers) as supervisor:
         threading.Thread(target=server.run, daemon=True).start()
-        print(f"Roller keeps its data in {settings.DATA_FOLDER}. Ctrl-C stops it. Sign in at:", file=sys.stderr)
-        print(link + accounts.issue_token(owner), flush=True)
-        if open_browser:
-            # Other users can read a browser's command line, so the link on it works only once.
-            once = link + accounts.issue_token(owner, single_use=True)
-            threading.Thread(target=webbrowser.open, args=[once], daemon=True).start()
+        _announce(f"http://{HOST}:{listener.getsockname()[1]}", open_browser=open_browser)
         while not stopping.wait(1):
             supervisor.check()
+
+
+def _announce(address: str, *, open_browser: bool) -> None:
+    from django.conf import settings
+    from django.urls import reverse
+
+    from annotator.services import accounts
+
+    print(f"Roller keeps its data in {settings.DATA_FOLDER}. Ctrl-C stops it.", end=" ", file=sys.stderr)
+    if settings.SHARED:  # a service's output goes to logs, which are no place for a sign-in link
+        print(f"`roller users add NAME` makes an account. Pass {settings.PUBLIC_URL} on to:", file=sys.stderr)
+        print(address, flush=True)
+        return
+    owner, link = accounts.owner(), f"{address}{reverse('sign-in')}?token="
+    accounts.revoke_tokens(owner)
+    print("Sign in at:", file=sys.stderr)
+    print(link + accounts.issue_token(owner), flush=True)
+    if open_browser:
+        # Other users can read a browser's command line, so the link on it works only once.
+        once = link + accounts.issue_token(owner, single_use=True)
+        threading.Thread(target=webbrowser.open, args=[once], daemon=True).start()

@@ -1,17 +1,22 @@
 """Django's settings. Importing them writes nothing; `roller_site.startup` prepares the data folder."""
 
 import os
+import re
+from datetime import timedelta
 from pathlib import Path
+from urllib.parse import urlsplit
 from zlib import crc32
 
+from roller_site import environment
 from roller_site.data_folder import KEY_FILE, data_folder
 
 DATA_FOLDER = data_folder()
 UPLOADS_FOLDER = DATA_FOLDER / "uploads"
 ALLOWED_NETWORKS = os.environ.get("ROLLER_ALLOWED_NETWORKS", "").replace(",", " ").split()
 """Private networks that pages may be loaded from, besides the addresses that the owner types."""
-PUBLIC_URL = os.environ.get("ROLLER_URL", "")
+PUBLIC_URL = environment.public_url()
 SHARED = bool(PUBLIC_URL)
+"""Whether others reach the server through a proxy. Then it has no sign-in links and trusts no typed address."""
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel has templates/ and static/ inside this package, and a checkout has them beside it.
@@ -19,7 +24,7 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 SECRET_KEY = (DATA_FOLDER / KEY_FILE).read_text() if (DATA_FOLDER / KEY_FILE).exists() else ""
 DEBUG = False
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+ALLOWED_HOSTS = [re.sub(r":\d+$", "", urlsplit(PUBLIC_URL).netloc)] if SHARED else ["127.0.0.1", "localhost", "[::1]"]
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -28,6 +33,8 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "axes",
+    "drf_spectacular_sidecar",
     "django_tasks",
     "django_tasks_db",
     "annotator",
@@ -43,10 +50,50 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "annotator.middleware.SignInRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 
 ROOT_URLCONF = "roller_site.urls"
 LOGIN_URL = "sign-in"
+LOGIN_REDIRECT_URL = "projects"
+
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+_VALIDATORS = "django.contrib.auth.password_validation"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"{_VALIDATORS}.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": f"{_VALIDATORS}.CommonPasswordValidator"},
+    {"NAME": f"{_VALIDATORS}.UserAttributeSimilarityValidator"},
+]
+# By name and address together, so that neither a stranger nor a colleague in the same office can lock someone out.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_DISABLE_ACCESS_LOG = True
+AXES_LOCKOUT_CALLABLE = "annotator.views.accounts.locked_out"
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "annotator.api.authentication.BearerToken",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "annotator.api.negotiation.AlwaysAnswer",
+    "DEFAULT_METADATA_CLASS": None,
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "annotator.api.errors.answer",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Roller API",
+    "VERSION": "1",
+    "DESCRIPTION": "Send a token from your account screen as `Authorization: Bearer TOKEN`.",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SORT_OPERATIONS": False,
+    "POSTPROCESSING_HOOKS": [],
+}
 
 TEMPLATES = [
     {
@@ -62,14 +109,7 @@ TEMPLATES = [
     }
 ]
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": DATA_FOLDER / "roller.sqlite3",
-        # A transaction that starts by reading cannot wait for the write lock later, so each takes it at once.
-        "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 20, "init_command": "PRAGMA journal_mode=WAL"},
-    }
-}
+DATABASES = {"default": environment.database(DATA_FOLDER)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 JOB_QUEUES = ["loading", "learning", "crawling"]
@@ -78,7 +118,9 @@ TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": ["d
 
 # Cookies ignore ports, so two Rollers on one machine need different names for theirs.
 SESSION_COOKIE_NAME = f"roller-{crc32(bytes(DATA_FOLDER)):08x}"
-SESSION_COOKIE_AGE = 90 * 24 * 3600
+SESSION_COOKIE_AGE = (14 if SHARED else 90) * 24 * 3600
+SESSION_COOKIE_SECURE = SHARED
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if SHARED else []
 CSRF_USE_SESSIONS = True
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 
@@ -100,6 +142,7 @@ LOGGING = {
     "handlers": {"terminal": {"class": "logging.StreamHandler", "level": "ERROR"}},
     "loggers": {
         "django": {"handlers": ["terminal"]},
+        "axes": {"level": "ERROR"},
         "django.security.DisallowedHost": {"level": "CRITICAL"},
         "waitress.queue": {"level": "ERROR"},  # it warns of every request that has to wait for a thread
     },

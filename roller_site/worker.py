@@ -4,17 +4,21 @@ import os
 import subprocess
 import sys
 import threading
+import uuid
 
 
 class Worker:
     """The server's handle on a worker."""
 
     def __init__(self, queue: str) -> None:
-        self.queue = queue
+        self.queue, self.name = queue, uuid.uuid4().hex
         # -P keeps a `learner` folder in the user's working directory from standing in for ours.
         # In a session of its own it does not hear Ctrl-C: the server decides when it stops.
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, queue], stdin=subprocess.PIPE, start_new_session=True
+            [sys.executable, "-P", "-m", __name__, queue],
+            stdin=subprocess.PIPE,
+            env=os.environ | {"ROLLER_WORKER": self.name},
+            start_new_session=True,
         )
 
     @property
@@ -22,8 +26,10 @@ class Worker:
         return self._process.poll() is None
 
     def stop(self) -> None:
+        assert self._process.stdin
+        self._process.stdin.close()
         try:
-            self._process.communicate(timeout=3)
+            self._process.wait(timeout=3)
         except subprocess.TimeoutExpired:
             self._process.kill()
             self._process.wait()

@@ -2,10 +2,9 @@
 
 import threading
 import time
-from contextlib import suppress
 from typing import Self
 
-from django.db import DatabaseError, connection
+from django.db import Error, connection
 from django.utils import timezone
 
 from annotator.models import Job
@@ -23,7 +22,7 @@ class Cancelled(BaseException):
 class JobMonitor(Monitor):
     def __init__(self, job: Job) -> None:
         # A job that recovery has handed to another attempt no longer matches, and this one stops.
-        self.row = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts)
+        self.row = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts, worker=job.worker)
         self._problems: list[str] = []
         self._next_report = 0.0
         self._ended = threading.Event()
@@ -37,8 +36,10 @@ class JobMonitor(Monitor):
 
     def _beat(self) -> None:
         while not self._ended.wait(HEARTBEAT_SECONDS):
-            with suppress(DatabaseError):  # a long write elsewhere costs one beat
+            try:
                 self.row.update(heartbeat=timezone.now())
+            except Error:  # a long write elsewhere, or a lost connection, costs one beat
+                connection.close()
         connection.close()
 
     def progress(self, fraction: float, message: str) -> None:

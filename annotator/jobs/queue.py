@@ -1,8 +1,9 @@
 """A job's life: queued, run by a worker, cancelled, or taken up again after its worker died."""
 
 import logging
+import os
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -14,11 +15,11 @@ from django_tasks import task
 
 from annotator.jobs import uploads
 from annotator.jobs.monitor import Cancelled, JobMonitor
+from annotator.locking import taking_turns
 from annotator.models import Job, Project
 from learner.errors import RollerError
 
 MAX_ATTEMPTS = 2
-SILENCE = timedelta(minutes=2)
 
 
 class Kind(NamedTuple):
@@ -38,7 +39,7 @@ KINDS = {
 
 def start(project: Project, kind: str, files: Sequence["File[bytes]"] = (), **arguments: Any) -> Job:
     """A job that is just like one still waiting is not queued twice."""
-    with transaction.atomic():
+    with taking_turns(project.pk), transaction.atomic():
         waiting = project.jobs.filter(kind=kind, state=Job.State.QUEUED)
         if not files and (same := next((job for job in waiting if job.arguments == arguments), None)):
             return same
@@ -54,12 +55,36 @@ def _enqueue(job: Job) -> None:
     run_job.using(queue_name=KINDS[job.kind].queue).enqueue(job.pk)
 
 
+def _in_queue(queue: str) -> QuerySet[Job]:
+    return Job.objects.filter(kind__in=[name for name, kind in KINDS.items() if kind.queue == queue])
+
+
 @task()
 def run_job(job_id: int) -> None:
-    waiting = Job.objects.filter(pk=job_id, state=Job.State.QUEUED)
-    if not waiting.update(state=Job.State.RUNNING, heartbeat=timezone.now(), attempts=F("attempts") + 1):
+    """A project has one running job in a queue: of two that learn side by side, the older might go live last."""
+    job = Job.objects.filter(pk=job_id).first()
+    if job is None:
         return
-    job = Job.objects.select_related("project").get(pk=job_id)
+    line = _in_queue(KINDS[job.kind].queue).filter(project_id=job.project_id)
+    with taking_turns(job.project_id):
+        if _claim(job, line):
+            job.refresh_from_db()
+            _run(job)
+            for waiting in line.filter(state=Job.State.QUEUED).order_by("id"):  # their tasks may have come and gone
+                _enqueue(waiting)
+
+
+@transaction.atomic
+def _claim(job: Job, line: QuerySet[Job]) -> bool:
+    if line.filter(state=Job.State.RUNNING).exists():
+        return False
+    waiting, worker = line.filter(pk=job.pk, state=Job.State.QUEUED), os.environ.get("ROLLER_WORKER", "")
+    return bool(
+        waiting.update(state=Job.State.RUNNING, worker=worker, heartbeat=timezone.now(), attempts=F("attempts") + 1)
+    )
+
+
+def _run(job: Job) -> None:
     with JobMonitor(job) as monitor:
         try:
             state, message = Job.State.DONE, import_module(KINDS[job.kind].module).run(job, monitor)
@@ -68,7 +93,7 @@ def run_job(job_id: int) -> None:
         except RollerError as error:
             state, message = Job.State.FAILED, str(error)
         except Exception as error:
-            logging.getLogger(__name__).exception("Job %s failed", job_id)
+            logging.getLogger(__name__).exception("Job %s failed", job.pk)
             state, message = Job.State.FAILED, f"An unexpected error stopped it ({type(error).__name__}: {error})."
         if monitor.row.update(state=state, message=message, problems=monitor.problems, ended=timezone.now()):
             uploads.discard(job)
@@ -84,10 +109,10 @@ def cancel(job: Job) -> None:
         uploads.discard(job)
 
 
-def recover(queue: str, *, blameless: bool = False) -> None:
-    """For a queue that has no worker now. `blameless` says that the worker was stopped, and did not crash."""
-    jobs = Job.objects.filter(kind__in=[name for name, kind in KINDS.items() if kind.queue == queue])
-    running = jobs.filter(state=Job.State.RUNNING)
+def recover(queue: str, *, sparing: Sequence[str] = (), blameless: bool = False) -> None:
+    """Takes up the jobs of all workers but those named in `sparing`. `blameless` says that they did not crash."""
+    jobs = _in_queue(queue)
+    running = jobs.filter(state=Job.State.RUNNING).exclude(worker__in=sparing)
     if blameless:
         running.update(attempts=0)
     _take_up(running)
@@ -96,15 +121,14 @@ def recover(queue: str, *, blameless: bool = False) -> None:
         _enqueue(job)
 
 
-def recover_silent() -> None:
-    silent = Job.objects.filter(state=Job.State.RUNNING, heartbeat__lt=timezone.now() - SILENCE)
-    if silent.exists():
-        _take_up(silent)
+def heartbeats() -> list[tuple[str, datetime | None]]:
+    """Of the running jobs, each with its worker's name."""
+    return list(Job.objects.filter(state=Job.State.RUNNING).values_list("worker", "heartbeat"))
 
 
 @transaction.atomic
 def _take_up(abandoned: QuerySet[Job]) -> None:
-    for job in abandoned:
+    for job in abandoned.select_for_update():
         if job.cancel_requested:
             job.state, job.message = Job.State.CANCELLED, "Cancelled."
         elif job.attempts >= MAX_ATTEMPTS:

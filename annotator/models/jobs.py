@@ -22,6 +22,8 @@ class Job(models.Model):
     """What it is doing or, once it has ended, what came of it."""
     problems = models.JSONField(default=list)
     cancel_requested = models.BooleanField(default=False)
+    worker = models.CharField(max_length=32, blank=True)
+    """The name of the worker that took it last."""
     heartbeat = models.DateTimeField(null=True)
     attempts = models.IntegerField(default=0)
     dismissed = models.BooleanField(default=False)

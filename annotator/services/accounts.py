@@ -24,7 +24,7 @@ def owner() -> User:
 
 def issue_token(user: User, *, single_use: bool = False) -> str:
     token = secrets.token_hex(24)
-    SignInToken.objects.create(user=user, digest=_digest(token), single_use=single_use)
+    SignInToken.objects.create(user=user, digest=digest_of(token), single_use=single_use)
     return token
 
 
@@ -34,7 +34,7 @@ def revoke_tokens(user: User) -> None:
 
 @transaction.atomic
 def redeem_token(token: str) -> User | None:
-    stored = SignInToken.objects.filter(digest=_digest(token), user__is_active=True).select_related("user").first()
+    stored = SignInToken.objects.filter(digest=digest_of(token), user__is_active=True).select_related("user").first()
     if stored is None:
         return None
     if stored.single_use:
@@ -42,5 +42,5 @@ def redeem_token(token: str) -> User | None:
     return stored.user
 
 
-def _digest(token: str) -> str:
+def digest_of(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()

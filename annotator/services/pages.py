@@ -16,10 +16,13 @@ from learner.dataset.page import Page as Document
 from learner.dataset.text import reader_text
 from learner.utilities.snapshot import Snapshot
 
+MAX_NAME = 600
+"""Names are indexed, and an entry of a PostgreSQL index holds 2,700 bytes. The address is kept whole."""
+
 
 def store_page(project: Project, name: str, snapshot: Snapshot) -> Page | None:
     """None if the project has this very page already."""
-    digest = _digest(f"{snapshot.url}\n{snapshot.html}".encode())
+    digest = _page_digest(snapshot)
     document = Document(snapshot.html)
     title, sketched = document.tree.css_first("head > title"), sketch(document)
     body = zlib.compress(msgspec.msgpack.encode(msgspec.structs.replace(snapshot, resources={})))
@@ -40,11 +43,22 @@ def store_page(project: Project, name: str, snapshot: Snapshot) -> Page | None:
     return page
 
 
+def stored_twin(project: Project, snapshot: Snapshot) -> Page:
+    """The page for which `store_page` passed over this snapshot."""
+    return project.pages.get(digest=_page_digest(snapshot))
+
+
+def _page_digest(snapshot: Snapshot) -> str:
+    return _digest(f"{snapshot.url}\n{snapshot.html}".encode())
+
+
 def _digest(body: bytes) -> str:
     return hashlib.sha256(body).hexdigest()
 
 
 def _free_name(project: Project, name: str) -> str:
+    if len(name) > MAX_NAME:
+        name = f"{name[: MAX_NAME // 2]}…{name[-MAX_NAME // 2 :]}"
     names = (name if number == 1 else f"{name} ({number})" for number in count(1))
     return next(one for one in names if not project.pages.filter(name=one).exists())
 

@@ -1,11 +1,9 @@
 import io
 import zipfile
-from datetime import timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
-from django.utils import timezone
 from django_tasks_db.models import DBTaskResult
 
 from annotator.jobs import learn, monitor, queue, uploads
@@ -119,11 +117,3 @@ def test_a_dead_workers_job_is_taken_up(project, work, row, blameless, state):
     assert Job.objects.get().state == "running"
     queue.recover("loading", blameless=blameless)
     assert work().state == state
-
-
-@pytest.mark.parametrize(("silent_for", "state"), [(10, "running"), (600, "queued")])
-def test_a_job_without_a_heartbeat_is_taken_up(project, silent_for, state):
-    queue.start(project, "learn")
-    Job.objects.update(state="running", attempts=1, heartbeat=timezone.now() - timedelta(seconds=silent_for))
-    queue.recover_silent()
-    assert Job.objects.get().state == state

@@ -7,9 +7,13 @@ from django.contrib.auth.models import User
 from django.urls import URLResolver, get_resolver, reverse
 
 METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
-PUBLIC = {"sign-in"}
-OUTSIDE_PROJECTS = PUBLIC | {"sign-out", "projects", "add-demo"}
+PUBLIC = {"sign-in", "choose-password"}
+OUTSIDE_PROJECTS = PUBLIC | {
+    *("sign-out", "account", "revoke-token", "change-password"),
+    *("projects", "add-demo", "api-projects", "api-docs", "api-schema"),
+}
 """The views that name no project. One belongs here only if it shows nothing but the user's own things."""
+VIEWERS_MAY_POST = {"/projects/<int:project_id>/leave", "/api/v1/projects/<int:project_id>/extract"}
 
 
 def routes(patterns=None, prefix="/"):
@@ -60,7 +64,10 @@ def test_for_a_stranger_the_project_does_not_exist(joined_as, project):
 
 
 def test_every_view_asks_for_the_role_and_a_viewer_changes_nothing(joined_as, project):
-    for what, method, response in answers(joined_as("viewer"), project, in_a_project):
+    def for_editors(route, name):
+        return in_a_project(route, name) and route not in VIEWERS_MAY_POST
+
+    for what, method, response in answers(joined_as("viewer"), project, for_editors):
         assert getattr(response.wsgi_request, "role", None) == "viewer", f"{what} does not go through annotator.access"
         assert method in ("GET", "HEAD", "OPTIONS") or response.status_code == 403, what
 

@@ -1,0 +1,69 @@
+"""A page's labels, in the shape of the examples file."""
+
+from typing import Any, get_args
+
+import msgspec
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.api.endpoint import Body, ProjectEndpoint, operation
+from annotator.labelling.given import SetRecords
+from annotator.labelling.labels import State
+from annotator.models import Annotation
+from annotator.schema import Schema
+from annotator.services import annotations
+from annotator.services.pages import document_of
+from learner.dataset.annotation import Example
+from learner.dataset.examples_file import Line, encode_examples
+
+_RECORDS = 'A slot holds a list of texts or of nested records: {"name": ["Kettle"], "offer": [{"price": ["$9"]}]}.'
+_LOCATORS = "Where each value stands, in the shape of `records`. A value without one is looked for."
+
+
+class AnnotationSerializer(serializers.Serializer[Any]):
+    revision = serializers.IntegerField()
+    state = serializers.ChoiceField(get_args(State))
+    complete = serializers.BooleanField()
+    records = serializers.ListField(child=serializers.DictField(), help_text=_RECORDS)
+    locators = serializers.ListField(child=serializers.DictField(), help_text=_LOCATORS)
+
+
+class NewAnnotation(Body):
+    records = serializers.ListField(child=serializers.DictField(), help_text=_RECORDS)
+    complete = serializers.BooleanField(
+        default=True, help_text="Whether these are all the page's records. Only complete pages are scored."
+    )
+    locators = serializers.ListField(child=serializers.DictField(), required=False, help_text=_LOCATORS)
+    revision = serializers.IntegerField(required=False, help_text="The one that you read. Refused if it is outdated.")
+    state = serializers.CharField(required=False, help_text="Ignored, so that what you read can be sent back.")
+
+
+def _shown(annotation: Annotation) -> Response:
+    schema, labels = Schema(annotation.page.project), annotations.labels_of(annotation)
+    example = Example(document_of(annotation.page), labels.annotation(schema))
+    line, state = msgspec.json.decode(encode_examples([example]), type=Line), labels.summary().state(schema)
+    shown = {"revision": annotation.revision, "state": state, "complete": state == "complete"}
+    return Response(AnnotationSerializer(shown | {"records": line.records or [], "locators": line.locators}).data)
+
+
+class PageAnnotation(ProjectEndpoint):
+    @operation("Get the labels", AnnotationSerializer)
+    def get(self, request: Request, page_id: int) -> Response:
+        return _shown(annotations.annotation_of(get_object_or_404(self.project.pages, pk=page_id)))
+
+    @operation("Set the labels", AnnotationSerializer, body=NewAnnotation, refusals={409: "The revision is outdated."})
+    def put(self, request: Request, page_id: int) -> Response:
+        """Replaces them all, as one step that the studio can undo. A value that is not on the page is refused."""
+        page, given = get_object_or_404(self.project.pages, pk=page_id), self.read(NewAnnotation)
+        revision = given.get("revision", annotations.annotation_of(page).revision)
+        change = SetRecords(given["records"], given.get("locators", []), given["complete"])
+        try:
+            return _shown(annotations.edit(page, revision, [change]))
+        except annotations.Conflict as error:
+            raise annotations.Conflict(f"Revision {revision} is not the latest. Read the labels again.") from error
+
+
+urlpatterns = [path("pages/<int:page_id>/annotation", PageAnnotation.as_view())]

@@ -1,0 +1,25 @@
+"""Signing a request in by its API token."""
+
+from django.contrib.auth.models import User
+from drf_spectacular.authentication import TokenScheme
+from rest_framework.authentication import TokenAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+
+from annotator.models import ApiToken
+from annotator.services.api_tokens import use_token
+
+
+class BearerToken(TokenAuthentication):
+    keyword = "Bearer"
+
+    def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
+        if token := use_token(key):
+            return token.user, token
+        raise AuthenticationFailed("That token is not valid. It may have been revoked.")
+
+
+class BearerTokenScheme(TokenScheme):  # type: ignore[no-untyped-call]
+    """Being defined is what puts it in the OpenAPI schema."""
+
+    target_class = "annotator.api.authentication.BearerToken"
+    name = "token"

@@ -1,0 +1,117 @@
+"""What all endpoints share: access, reading a body, paging, and their entry in the OpenAPI schema."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any, TypeVar
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from drf_spectacular.utils import OpenApiResponse, extend_schema
+from rest_framework import serializers
+from rest_framework.exceptions import PermissionDenied
+from rest_framework.pagination import PageNumberPagination
+from rest_framework.parsers import JSONParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from annotator import access
+from annotator.api.errors import RefusalSerializer
+from annotator.locking import taking_turns
+from annotator.models import ApiToken, Project, Role
+
+Handler = TypeVar("Handler", bound=Callable[..., Any])
+Shape = type[serializers.Serializer[Any]]
+
+_REFUSALS = {
+    400: "The request cannot be carried out as it is.",
+    401: "There is no valid token.",
+    403: "Your role, or the token, does not allow this.",
+    404: "There is no such thing, or you are not a member of the project.",
+}
+
+
+class Body(serializers.Serializer[Any]):
+    """A misspelt field is refused, where leaving it out would quietly mean its default."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, dict) and (unknown := [name for name in data if name not in self.fields]):
+            known = ", ".join(self.fields)
+            raise serializers.ValidationError({"non_field_errors": f"There is no field {unknown[0]!r}. Use {known}."})
+        return super().to_internal_value(data)
+
+
+class Paging(PageNumberPagination):
+    page_size = 100
+    page_size_query_param = "page_size"
+    max_page_size = 1000
+
+
+def operation(
+    name: str, answer: Any, status: int = 200, *, body: Shape | None = None, **more: Any
+) -> Callable[[Handler], Handler]:
+    """Describes a handler, whose docstring says the rest. `more` may have `refusals` of its own."""
+    refusals = _REFUSALS | more.pop("refusals", {})
+    responses = {code: OpenApiResponse(RefusalSerializer, meaning) for code, meaning in refusals.items()}
+    key = (status, more.pop("media_type")) if "media_type" in more else status
+
+    def described(handler: Handler) -> Handler:
+        return extend_schema(
+            operation_id=name.lower().replace(" ", "_"),
+            summary=name,
+            tags=[handler.__module__.rpartition(".")[2].capitalize()],
+            request=body,
+            responses={key: answer, **responses},
+            **more,
+        )(handler)
+
+    return described
+
+
+class Endpoint(APIView):
+    pagination_class = Paging
+    stores_nothing = False
+    """Set where a POST only carries a question, which a viewer or a read-only token may then ask."""
+
+    @property
+    def user(self) -> User:
+        return access.user_of(self.request)
+
+    def initial(self, request: Request, *arguments: Any, **named: Any) -> None:
+        super().initial(request, *arguments, **named)
+        changes = request.method not in access.READING_METHODS and not self.stores_nothing
+        if changes and isinstance(request.auth, ApiToken) and request.auth.read_only:
+            raise PermissionDenied("This token is only for reading and extracting.")
+
+    def read(self, shape: Shape) -> dict[str, Any]:
+        if JSONParser in self.parser_classes:
+            _ = self.request.body  # the parser would read the stream, which Django's size limit does not cover
+        body = shape(data=self.request.data)
+        body.is_valid(raise_exception=True)
+        return dict(body.validated_data)
+
+    def paged(self, rows: QuerySet[Any], shape: Shape, **context: Any) -> Response:
+        paging = Paging()
+        chosen = paging.paginate_queryset(rows, self.request)
+        return paging.get_paginated_response(shape(chosen, many=True, context=context).data)
+
+
+class ProjectEndpoint(Endpoint):
+    """Its handlers have `self.project`, and get the rest of their address as arguments."""
+
+    project: Project
+
+    def dispatch(self, request: HttpRequest, *arguments: Any, **named: Any) -> HttpResponseBase:
+        self._project_id = named.pop("project_id")
+        with ExitStack() as self._held:
+            return super().dispatch(request, *arguments, **named)
+
+    def initial(self, request: Request, *arguments: Any, **named: Any) -> None:
+        super().initial(request, *arguments, **named)
+        self.project = access.admit(request._request, self._project_id, to_change=self.needed_to_change())
+        self._held.enter_context(taking_turns(self.project.pk))
+
+    def needed_to_change(self) -> Role:
+        return Role.VIEWER if self.stores_nothing else Role.EDITOR

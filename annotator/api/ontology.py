@@ -1,0 +1,119 @@
+"""A project's slots, and the OWL that they come from and go to."""
+
+from typing import Any
+
+from django.http import Http404, HttpResponse
+from django.urls import path
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.api.endpoint import Body, ProjectEndpoint, operation
+from annotator.models import Project, Slot
+from annotator.schema import Schema
+from annotator.services import slots
+from learner.dataset.owl import read_vocabulary, write_ontology
+from learner.errors import RollerError
+
+
+class SlotSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField(source="slot.pk")
+    name = serializers.CharField(source="slot.name")
+    path = serializers.CharField(help_text="With the slots that it is nested in: offer.price.")
+    holds_records = serializers.BooleanField(source="slot.holds_records")
+    datatype = serializers.CharField(source="slot.datatype")
+    many = serializers.BooleanField(source="slot.many", allow_null=True, help_text="Null lets the examples decide.")
+    iri = serializers.CharField(source="slot.iri")
+
+
+class OntologySerializer(serializers.Serializer[Any]):
+    class_name = serializers.CharField(source="project.class_name")
+    class_iri = serializers.CharField(source="project.class_iri")
+    slots = SlotSerializer(source="entries", many=True)
+
+
+class OntologyUpload(Body):
+    file = serializers.FileField()
+    class_iri = serializers.CharField(required=False, help_text="The records' class, where several could be meant.")
+
+
+class NewSlots(Body):
+    paths = serializers.ListField(
+        child=serializers.CharField(),
+        min_length=1,
+        max_length=slots.MAX_TYPED,
+        help_text="A dot nests a record: offer.price. Slots that are there already stay as they are.",
+    )
+
+
+class SlotChange(Body):
+    name = serializers.CharField(max_length=slots.MAX_NAME, required=False)
+    datatype = serializers.ChoiceField(slots.DATATYPES, required=False)
+    many = serializers.BooleanField(allow_null=True, required=False)
+
+
+def _ontology(project: Project) -> Response:
+    return Response(OntologySerializer(Schema(project)).data)
+
+
+class Ontology(ProjectEndpoint):
+    parser_classes = (MultiPartParser,)
+
+    @operation("Get the ontology", OntologySerializer)
+    def get(self, request: Request) -> Response:
+        return _ontology(self.project)
+
+    @operation("Upload an ontology", OntologySerializer, body=OntologyUpload)
+    def post(self, request: Request) -> Response:
+        """Adds the slots of a class in an OWL file. A slot of the same name keeps its labels."""
+        given = self.read(OntologyUpload)
+        vocabulary = read_vocabulary(given["file"].read(), given["file"].name)
+        iri, classes = given.get("class_iri") or vocabulary.suggested_root(), [one.iri for one in vocabulary.classes]
+        if iri is None or iri not in classes:
+            raise RollerError(f"Say with class_iri which class the records are of, such as: {', '.join(classes[:10])}")
+        present = [slot.name for slot in Schema(self.project).children(None)]
+        slots.adopt_ontology(self.project, vocabulary.ontology(iri, present))
+        return _ontology(self.project)
+
+
+class Turtle(ProjectEndpoint):
+    @operation("Download the ontology", str, media_type="text/turtle")
+    def get(self, request: Request) -> HttpResponse:
+        return HttpResponse(write_ontology(Schema(self.project).ontology(), "turtle"), "text/turtle; charset=utf-8")
+
+
+class Slots(ProjectEndpoint):
+    @operation("Add slots", OntologySerializer, body=NewSlots)
+    def post(self, request: Request) -> Response:
+        slots.add_slots(self.project, "\n".join(self.read(NewSlots)["paths"]))
+        return _ontology(self.project)
+
+
+class OneSlot(ProjectEndpoint):
+    def _slot(self, slot_id: int) -> Slot:
+        if slot := Schema(self.project).slots.get(slot_id):
+            return slot
+        raise Http404("There is no such slot.")
+
+    @operation("Change a slot", OntologySerializer, body=SlotChange)
+    def patch(self, request: Request, slot_id: int) -> Response:
+        """Renaming keeps its labels."""
+        slot = self._slot(slot_id)
+        now: dict[str, Any] = {"name": slot.name, "datatype": slot.datatype, "many": slot.many}
+        slots.change_slot(slot, **now | self.read(SlotChange))
+        return _ontology(self.project)
+
+    @operation("Delete a slot", None, 204)
+    def delete(self, request: Request, slot_id: int) -> Response:
+        """It can be restored, with its labels, on the Slots screen."""
+        slots.delete_slot(self._slot(slot_id))
+        return Response(status=204)
+
+
+urlpatterns = [
+    path("ontology", Ontology.as_view()),
+    path("ontology.ttl", Turtle.as_view()),
+    path("slots", Slots.as_view()),
+    path("slots/<int:slot_id>", OneSlot.as_view()),
+]

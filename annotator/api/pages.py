@@ -1,0 +1,104 @@
+"""A project's stored pages."""
+
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.api.endpoint import Body, ProjectEndpoint, operation
+from annotator.api.jobs import JobSerializer, accepted
+from annotator.services import given_pages, loading
+from annotator.services.pages import delete_page, document_of
+from learner.utilities.addresses import normalise_url
+
+
+class HtmlField(serializers.CharField):
+    """Taken as it is, for real pages do hold a NUL now and then."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(trim_whitespace=False, **options)
+        self.validators = []
+
+
+class PageSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    url = serializers.CharField()
+    title = serializers.CharField()
+    rendered = serializers.BooleanField(help_text="Whether a browser ran its scripts.")
+    warnings = serializers.ListField(child=serializers.CharField())
+    created = serializers.DateTimeField()
+
+
+class WholePageSerializer(PageSerializer):
+    html = serializers.SerializerMethodField()
+
+    def get_html(self, page: Any) -> str:
+        return document_of(page).html
+
+
+class NewPage(Body):
+    html = HtmlField()
+    url = serializers.CharField(required=False, help_text="Where it is from, to resolve its links. It is not fetched.")
+    name = serializers.CharField(required=False, help_text="By default its address.")
+
+
+class Addresses(Body):
+    urls = serializers.ListField(child=serializers.CharField(), min_length=1, max_length=loading.MAX_URLS)
+    render = serializers.BooleanField(default=True, help_text="Run their scripts in a browser.")
+
+
+class Files(Body):
+    files = serializers.ListField(child=serializers.FileField(allow_empty_file=True), min_length=1)
+
+
+class Pages(ProjectEndpoint):
+    @operation("List pages", PageSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        return self.paged(self.project.pages.all(), PageSerializer)
+
+    @operation("Add a page", PageSerializer, 201, body=NewPage)
+    def post(self, request: Request) -> Response:
+        """If the project has this very page already, the answer is that page."""
+        return Response(PageSerializer(given_pages.add(self.project, **self.read(NewPage))).data, 201)
+
+
+class Load(ProjectEndpoint):
+    @operation("Load pages from the web", JobSerializer, 202, body=Addresses)
+    def post(self, request: Request) -> Response:
+        given = self.read(Addresses)
+        urls = "\n".join(map(normalise_url, given["urls"]))
+        return accepted(loading.load_urls(self.project, urls, render=given["render"], typed_by=self.user))
+
+
+class Upload(ProjectEndpoint):
+    parser_classes = (MultiPartParser,)
+
+    @operation("Upload pages", JobSerializer, 202, body=Files)
+    def post(self, request: Request) -> Response:
+        """HTML, zip, MHTML, HAR or WARC files."""
+        return accepted(loading.load_files(self.project, self.read(Files)["files"]))
+
+
+class OnePage(ProjectEndpoint):
+    @operation("Get a page", WholePageSerializer)
+    def get(self, request: Request, page_id: int) -> Response:
+        return Response(WholePageSerializer(get_object_or_404(self.project.pages, pk=page_id)).data)
+
+    @operation("Delete a page", None, 204)
+    def delete(self, request: Request, page_id: int) -> Response:
+        """With its labels."""
+        delete_page(get_object_or_404(self.project.pages, pk=page_id))
+        return Response(status=204)
+
+
+urlpatterns = [
+    path("pages", Pages.as_view()),
+    path("pages/load", Load.as_view()),
+    path("pages/upload", Upload.as_view()),
+    path("pages/<int:page_id>", OnePage.as_view()),
+]

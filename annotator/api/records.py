@@ -1,0 +1,115 @@
+"""What the live rule finds: on the project's pages, and on a page that the caller brings."""
+
+from collections.abc import Iterable
+from tempfile import TemporaryFile
+from threading import BoundedSemaphore
+from typing import Any
+
+import msgspec
+from django.http import FileResponse, Http404
+from django.urls import path
+from drf_spectacular.utils import OpenApiParameter
+from rest_framework import serializers
+from rest_framework.exceptions import Throttled
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.api.endpoint import Body, ProjectEndpoint, operation
+from annotator.api.pages import HtmlField
+from annotator.api.rules import live_version
+from annotator.models import RuleVersion
+from annotator.services import given_pages, network
+from annotator.services.results import extractions_of, rows_of
+from learner.dataset.export import FORMATS, write
+from learner.dataset.export.json_lines import encoded_pages
+from learner.dataset.ontology import Ontology
+from learner.dataset.record import Extraction
+from learner.errors import RollerError
+
+FETCHES = BoundedSemaphore(3)
+"""A slow site holds one of the server's few threads, so most of them are kept for everything else."""
+
+DOWNLOAD: dict[str, Any] = {
+    "media_type": "*/*",
+    "parameters": [OpenApiParameter("kind", str, "path", enum=list(FORMATS))],
+}
+
+
+class RecordSerializer(serializers.Serializer[Any]):
+    rule = serializers.IntegerField(source="result.version.number")
+    page_id = serializers.IntegerField(source="result.page_id")
+    page = serializers.CharField(source="result.page.name")
+    record = serializers.DictField(source="record.plain", help_text="Each slot with a list of values or records.")
+
+
+class Question(Body):
+    html = HtmlField(required=False)
+    url = serializers.CharField(required=False, help_text="Fetched if there is no `html`; else it resolves links.")
+    details = serializers.BooleanField(default=False, help_text="Also say where and how each value was found.")
+
+
+class ExtractionSerializer(serializers.Serializer[Any]):
+    rule = serializers.IntegerField()
+    url = serializers.CharField(allow_null=True)
+    fits = serializers.BooleanField(help_text="False for a page that the rule was not made for, such as an error page.")
+    records = serializers.ListField(child=serializers.DictField())
+    problems = serializers.ListField(child=serializers.DictField(), help_text="Texts that are not of their datatype.")
+    details = serializers.ListField(child=serializers.DictField(), required=False)
+
+
+def download(format: str, extractions: Iterable[Extraction], ontology: Ontology) -> FileResponse:
+    """The file is whole before the first byte is sent, so that a failure cannot pass for a short export."""
+    if format not in FORMATS:
+        raise Http404(f"There is no such format. Choose from {', '.join(FORMATS)}.")
+    file = TemporaryFile()  # noqa: SIM115 (the response closes it)
+    write(format, extractions, ontology, file)
+    file.seek(0)
+    kind = FORMATS[format]
+    return FileResponse(file, as_attachment=True, filename="records" + kind.suffix, content_type=kind.media_type)
+
+
+class Records(ProjectEndpoint):
+    @operation("List records", RecordSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """Those that the live rule finds on the project's pages."""
+        return self.paged(rows_of(live_version(self.project)).prefetch_related("result__version"), RecordSerializer)
+
+
+class RecordsFile(ProjectEndpoint):
+    @operation("Download records", bytes, **DOWNLOAD)
+    def get(self, request: Request, kind: str) -> FileResponse:
+        version = live_version(self.project)
+        return download(kind, extractions_of(version), version.rule.ontology)
+
+
+class Extract(ProjectEndpoint):
+    stores_nothing = True
+
+    @operation("Extract from a page", ExtractionSerializer, body=Question, refusals={429: "Too many fetches at once."})
+    def post(self, request: Request) -> Response:
+        """Runs the live rule on HTML or on an address. Nothing is stored, so a viewer may ask too."""
+        version, given = live_version(self.project), self.read(Question)
+        if "html" in given:
+            extraction = given_pages.extract_html(version, given["html"], given.get("url"))
+        elif "url" in given:
+            extraction = self._fetched(version, given["url"])
+        else:
+            raise RollerError("Give the page's html, its url, or both.")
+        (line,) = encoded_pages([extraction], version.rule.ontology, given["details"])
+        answer = {"rule": version.number, "fits": True, "problems": []} | msgspec.json.decode(line)
+        return Response(ExtractionSerializer(answer).data)
+
+    def _fetched(self, version: RuleVersion, url: str) -> Extraction:
+        if not FETCHES.acquire(blocking=False):
+            raise Throttled(2, "The server is fetching as many pages as it may at once.")
+        try:
+            return given_pages.extract_url(version, url, network.vouched_for(self.user, [url]))
+        finally:
+            FETCHES.release()
+
+
+urlpatterns = [
+    path("records", Records.as_view()),
+    path("records.<slug:kind>", RecordsFile.as_view()),
+    path("extract", Extract.as_view()),
+]

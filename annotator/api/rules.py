@@ -1,0 +1,88 @@
+"""Rule versions, with their scores."""
+
+from typing import Any
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.api.endpoint import ProjectEndpoint, operation
+from annotator.models import Project, RuleVersion
+from learner.dataset.record import path_name
+from learner.validation.cross_validation import SlotScore
+
+
+class CountsSerializer(serializers.Serializer[Any]):
+    """A measure is null where it is undefined, as precision is when nothing was extracted."""
+
+    right = serializers.IntegerField()
+    wrong = serializers.IntegerField()
+    missed = serializers.IntegerField()
+    precision = serializers.FloatField(allow_null=True)
+    recall = serializers.FloatField(allow_null=True)
+    f1 = serializers.FloatField(allow_null=True)
+
+
+class ScoresSerializer(serializers.Serializer[Any]):
+    """Each complete page is scored by a rule that did not learn from it."""
+
+    pages = serializers.IntegerField()
+    records = CountsSerializer(help_text="Whole records: one is right only if all its values are.")
+    slots = serializers.SerializerMethodField()
+
+    @extend_schema_field(serializers.DictField(child=CountsSerializer()))
+    def get_slots(self, validation: Any) -> dict[str, Any]:
+        scores: tuple[SlotScore, ...] = validation.slots
+        return {path_name(one.slot): CountsSerializer(one.counts).data for one in scores}
+
+
+class RuleSerializer(serializers.Serializer[Any]):
+    number = serializers.IntegerField()
+    live = serializers.SerializerMethodField()
+    learner = serializers.CharField()
+    labelled_pages = serializers.IntegerField()
+    scores = ScoresSerializer(source="validation", allow_null=True)
+    unscored_because = serializers.CharField()
+    warnings = serializers.ListField(child=serializers.CharField())
+    created = serializers.DateTimeField()
+
+    def get_live(self, version: RuleVersion) -> bool:
+        return version.pk == version.project.live_rule_id
+
+
+def live_version(project: Project) -> RuleVersion:
+    if project.live_rule is None:
+        raise Http404("The project has no rule yet. Label a page and learn one.")
+    return project.live_rule
+
+
+class Rules(ProjectEndpoint):
+    @operation("List rules", RuleSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The newest first."""
+        return self.paged(self.project.rule_versions.defer("body").order_by("-number"), RuleSerializer)
+
+
+class OneRule(ProjectEndpoint):
+    @operation("Get a rule", RuleSerializer)
+    def get(self, request: Request, number: int) -> Response:
+        return Response(RuleSerializer(get_object_or_404(self.project.rule_versions, number=number)).data)
+
+
+class RuleFile(ProjectEndpoint):
+    @operation("Download a rule", dict)
+    def get(self, request: Request, number: int) -> HttpResponse:
+        """The file that `roller extract` and `learner.load_rule` take."""
+        version = get_object_or_404(self.project.rule_versions, number=number)
+        return HttpResponse(bytes(version.body), "application/json")
+
+
+urlpatterns = [
+    path("rules", Rules.as_view()),
+    path("rules/<int:number>", OneRule.as_view()),
+    path("rules/<int:number>/file", RuleFile.as_view()),
+]

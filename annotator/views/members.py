@@ -1,0 +1,69 @@
+"""The screen on which a project is shared."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from annotator.access import owners_change, requiring, user_of
+from annotator.models import Project, Role
+from annotator.services import people
+from annotator.services.members import add_member, members_of, remove_member, set_role
+from annotator.views.feedback import showing_errors
+
+
+@owners_change
+def show(request: HttpRequest, project: Project) -> HttpResponse:
+    if request.method == "POST":
+        with showing_errors(request):
+            add_member(project, people.named(request.POST.get("name", "")), request.POST.get("role", ""))
+            return redirect("members", project.pk)
+    members = members_of(project)
+    owners = [member for member in members if member.role == Role.OWNER]
+    context = {
+        "project": project,
+        "members": members,
+        "only_owner": owners[0] if len(owners) == 1 else None,
+        "roles": Role.choices,
+        "alone": people.everyone().count() == 1,
+        "typed": request.POST.get("name", ""),
+    }
+    return render(request, "projects/members.html", context)
+
+
+@require_POST
+@owners_change
+def change(request: HttpRequest, project: Project, member_id: int) -> HttpResponse:
+    user = get_object_or_404(project.memberships, pk=member_id).user
+    with showing_errors(request):
+        membership = set_role(project, user, request.POST.get("role", ""))
+        messages.success(request, f"The role of {user.username} is now {membership.role}.")
+    return redirect("members", project.pk)
+
+
+@require_POST
+@owners_change
+def remove(request: HttpRequest, project: Project, member_id: int) -> HttpResponse:
+    user = get_object_or_404(project.memberships.exclude(user=user_of(request)), pk=member_id).user
+    with showing_errors(request):
+        remove_member(project, user)
+        messages.success(request, f"Removed {user.username}.")
+    return redirect("members", project.pk)
+
+
+@require_POST
+@requiring(to_change=Role.VIEWER)
+def leave(request: HttpRequest, project: Project) -> HttpResponse:
+    with showing_errors(request):
+        remove_member(project, user_of(request))
+        messages.success(request, f"You have left “{project.name}”.")
+    return redirect("projects")
+
+
+urlpatterns = [
+    path("members/", show, name="members"),
+    path("members/<int:member_id>/role", change, name="change-member"),
+    path("members/<int:member_id>/remove", remove, name="remove-member"),
+    path("leave", leave, name="leave-project"),
+]

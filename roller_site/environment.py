@@ -1,0 +1,50 @@
+"""The operator's settings, read from the environment and refused with a reason if they cannot be right."""
+
+import os
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import dj_database_url
+
+from learner.errors import RollerError
+
+
+def public_url() -> str:
+    """Where a shared server's users reach it, without a closing slash. Empty for a server of one's own."""
+    text = os.environ.get("ROLLER_URL", "").strip()
+    if not text:
+        return ""
+    try:
+        parts = urlsplit(text.lower())
+        if parts.scheme == "https" and parts.hostname and text.lower().rstrip("/") == f"https://{parts.netloc}":
+            return f"https://{parts.netloc.removesuffix(':443') if parts.port else parts.netloc}"
+    except ValueError:
+        pass
+    raise RollerError(f"ROLLER_URL is {text}, but must be an https address with no path: https://roller.example.com")
+
+
+def database(folder: Path) -> dict[str, Any]:
+    url = os.environ.get("DATABASE_URL", "").strip()
+    if not url:
+        return {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": folder / "roller.sqlite3",
+            # A transaction that starts by reading cannot wait for the write lock later, so each takes it at once.
+            "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 20, "init_command": "PRAGMA journal_mode=WAL"},
+        }
+    # The address holds a password, so no message repeats it.
+    malformed = RollerError("DATABASE_URL must be of the form postgresql://user:password@host/name, or be unset")
+    if not url.startswith(("postgres://", "postgresql://")):
+        raise malformed
+    try:
+        parsed = dj_database_url.parse(url, conn_max_age=600, conn_health_checks=True)
+    except ValueError:
+        raise malformed from None
+    if not parsed.get("NAME"):
+        raise malformed
+    if not find_spec("psycopg"):
+        raise RollerError('DATABASE_URL needs the PostgreSQL driver: in the checkout, run pip install ".[postgres]"')
+    options = {"connect_timeout": 10, **parsed.get("OPTIONS", {})}
+    return {**parsed, "ENGINE": "roller_site.postgresql", "OPTIONS": options}

@@ -1,0 +1,64 @@
+"""roller users"""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from learner.errors import RollerError
+
+_ACTIONS = {
+    "add": "make an account, and print the link with which its holder chooses a password",
+    "reset": "end an account's password and sessions, and print a link for a new password",
+    "remove": "delete an account, with its tokens and memberships",
+    "list": "print the accounts",
+}
+
+
+def configure(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
+    for action, summary in _ACTIONS.items():
+        own = actions.add_parser(action, help=summary, description=summary.capitalize() + ".")
+        if action != "list":
+            own.add_argument("name", metavar="NAME")
+        if action == "remove":
+            own.add_argument("--heir", metavar="NAME", help="who gets the projects that have no other owner")
+        own.add_argument("--data", metavar="DIR", type=Path, help="the server's data folder (also ROLLER_DATA)")
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.data:
+        os.environ["ROLLER_DATA"] = str(arguments.data.expanduser().resolve())
+    _reach_server_data()
+
+    from django.conf import settings
+
+    from annotator.services import people
+
+    if arguments.action == "list":
+        for user in people.everyone():
+            print(user.username, user.last_login.date() if user.last_login else "never signed in", sep="\t")
+    elif arguments.action == "remove":
+        people.remove(people.named(arguments.name), people.named(arguments.heir) if arguments.heir else None)
+    else:
+        user = people.add(arguments.name) if arguments.action == "add" else people.reset(people.named(arguments.name))
+        hint = "" if settings.SHARED else " ROLLER_URL is not set, so it assumes port 8000."
+        print(f"Give this link to {user.username}. It works once, for three days.{hint}", file=sys.stderr)
+        print((settings.PUBLIC_URL or "http://127.0.0.1:8000") + people.password_path(user))
+    return 0
+
+
+def _reach_server_data() -> None:
+    """With other settings than the server's, accounts would go to a database that nobody reads."""
+    from django.db import connection
+
+    from roller_site.data_folder import KEY_FILE, data_folder
+    from roller_site.database import connect
+    from roller_site.startup import set_up
+
+    if os.path.exists(data_folder() / KEY_FILE):  # noqa: PTH110 (Path.exists raises for a folder out of reach)
+        set_up()
+        connect()
+        if "auth_user" in connection.introspection.table_names():
+            return
+    raise RollerError("no Roller has been started with these settings; use the server's ROLLER_DATA and DATABASE_URL")
