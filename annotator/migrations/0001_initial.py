@@ -403,7 +403,7 @@ class Migration(migrations.Migration):
                 ),
                 ("pages", models.IntegerField(default=0)),
                 ("changes", models.TextField(default="[]")),
-                ("alarms", models.JSONField(default=list)),
+                ("examples", models.BinaryField(default=b"")),
             ],
         ),
         migrations.AddField(
