@@ -104,7 +104,7 @@ def without_field(batch: Sequence[Labelled], slot: SlotPath, *, move: bool) -> l
 
 def try_site(name: str, site: Dataset, strangers: Sequence[Page], seed: int, results: Results) -> None:
     """Without `strangers`, pages of another site, only the unchanged batch is tried."""
-    shuffled = random.Random(f"{name} split {seed}").sample(site.labelled, len(site.labelled))
+    shuffled = random.Random(f"{name}:{seed}").sample(site.labelled, len(site.labelled))
     train, batch = shuffled[:3], shuffled[3:][:BATCH]
     examples = tuple(Example(*one) for one in train)
     rules = learn(Dataset(examples, site.ontology), monitor=Silent())

@@ -1,6 +1,7 @@
 """roller crawl"""
 
 import json
+import os
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from pathlib import Path
@@ -20,8 +21,7 @@ from learner.utilities.guard import Guard
 def configure(parser: ArgumentParser) -> None:
     usual = CrawlOptions()
     parser.add_argument("rule", metavar="RULE", type=Path)
-    parser.add_argument("urls", metavar="URL", nargs="*", help="a page or a sitemap to start from")
-    parser.add_argument("--urls", metavar="FILE", dest="url_file", type=Path, help="a list of addresses to start from")
+    parser.add_argument("urls", metavar="URL", nargs="+", help="a page, a sitemap, or a file that lists addresses")
     parser.add_argument("--sitemap", action="store_true", help="also take the pages in the site's sitemaps")
     parser.add_argument("--max-pages", metavar="N", type=int, default=usual.max_pages, help="default: %(default)s")
     parser.add_argument("--delay", metavar="SECONDS", type=float, default=usual.delay, help="default: %(default)s")
@@ -37,8 +37,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     rules = load_rule(arguments.rule)
-    output = Output(arguments, filter(None, (arguments.rule, arguments.url_file, arguments.headers)))
-    urls = [*arguments.urls, *(urls_in(_text_of(arguments.url_file)) if arguments.url_file else ())]
+    output = Output(arguments, filter(None, (arguments.rule, arguments.headers, *arguments.urls)))
+    urls = [url for word in arguments.urls for url in _addresses(word)]
     options = CrawlOptions(
         max_pages=arguments.max_pages,
         delay=arguments.delay,
@@ -58,6 +58,11 @@ def run(arguments: Namespace) -> int:
     if not arguments.state:
         Crawl.forget(state)
     return output.status
+
+
+def _addresses(word: str) -> list[str]:
+    is_list = "://" not in word and (os.path.isfile(word) or word.lower().endswith((".txt", ".csv")))  # noqa: PTH113
+    return urls_in(_text_of(Path(word))) if is_list else [word]
 
 
 def _headers(lines: list[str]) -> dict[str, str]:

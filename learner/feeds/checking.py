@@ -24,6 +24,7 @@ _CHANGE = 0.25
 _CHANCE = 0.02
 _TRIALS_A_PAGE = 3
 _MOST_TRIALS = 300
+_FREE_TEXT = {"words", "words and digits", "long text"}
 
 
 class Alarm(Struct, frozen=True):
@@ -161,6 +162,10 @@ def _changes(normal: Norms, now: Norms, *, sure: bool) -> Iterator[tuple[SlotPat
 
 def _value_changes(usual: SlotNorm, now: SlotNorm, compare: _Comparison, pages: int) -> Iterator[tuple[Kind, str]]:
     odd = {shape: count for shape, count in now.shapes.items() if usual.shapes.get(shape, 0) <= 0.02 * usual.values}
+    # A few examples of free text need not have shown a digit, or a long value.
+    if _FREE_TEXT & usual.shapes.keys() and sum(odd.values()) < now.values:
+        odd = {shape: count for shape, count in odd.items() if shape not in _FREE_TEXT}
+    leeway = 3 if usual.values >= 20 else 6
     rare = sum(usual.shapes.get(shape, 0) for shape in odd)
     several = not compare.sure or pages > 2
     if compare.rose(rare, usual.values, sum(odd.values()), now.values):
@@ -169,7 +174,7 @@ def _value_changes(usual: SlotNorm, now: SlotNorm, compare: _Comparison, pages: 
             "shape",
             f"{sum(odd.values())} of {now.values} values are of a new shape, {commonest}; normally {normally}",
         )
-    elif several and not usual.length / 3 <= now.length <= 3 * usual.length + 3:
+    elif several and not usual.length / leeway <= now.length <= leeway * usual.length + 3:
         yield "shape", f"values have {now.length:.0f} characters, normally {usual.length:.0f}"
     if compare.rose(usual.spare, usual.values, now.spare, now.values):
         yield (

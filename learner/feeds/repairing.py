@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from learner.dataset.annotation import Annotation, Click, Dataset, Example, LinkLabels
 from learner.dataset.occurrences import places_of
+from learner.dataset.ontology import RecordClass
 from learner.dataset.page import Page
 from learner.dataset.record import Record, SlotPath, Value, path_name, walk
 from learner.errors import RollerError
@@ -46,6 +47,7 @@ class Repair:
 def repair(rules: RuleSet, known: Iterable[Known], pages: Sequence[Page], monitor: Monitor | None = None) -> Repair:
     """Changes nothing: it is for the user to take the new rule or leave it."""
     monitor = monitor or Monitor()
+    known = [one._replace(annotation=_as_text(one.annotation, rules.ontology.root)) for one in known]
     labelled = dict(
         _relabelled([one for one in known if one.annotation.records or one.annotation.links], pages, monitor)
     )
@@ -58,6 +60,7 @@ def repair(rules: RuleSet, known: Iterable[Known], pages: Sequence[Page], monito
     new = replace(
         learnt, templates=_templates(rules, learnt, monitor), conversions=learnt.conversions | rules.conversions
     )
+    new = replace(new, rendered=rules.rendered or new.rendered)
     extractions, differences = [], []
     for page in pages:
         monitor.progress(0.9, "Comparing the two rules")
@@ -71,6 +74,24 @@ def repair(rules: RuleSet, known: Iterable[Known], pages: Sequence[Page], monito
     for slot in lost:
         monitor.warn(f"{path_name(slot)}: none of its known values is on the new pages; label it again")
     return Repair(new, dataset, differences, lost)
+
+
+def _as_text(annotation: Annotation, root: RecordClass) -> Annotation:
+    """Without what cannot be a label: slots that the ontology no longer has, and prices as `extract` writes them."""
+
+    def kept(record: Record, record_class: RecordClass) -> Record:
+        slots = {slot.name: slot.record for slot in record_class.slots}
+        return Record(
+            {name: values for name, values in record.values.items() if name in slots and not slots[name]},
+            {
+                name: [kept(one, own) for one in some]
+                for name, some in record.nested.items()
+                if (own := slots.get(name))
+            },
+        )
+
+    records = tuple(kept(record, root) for record in annotation.records)
+    return Annotation(records, annotation.complete, links=annotation.links)
 
 
 def _relabelled(known: list[Known], pages: Sequence[Page], monitor: Monitor) -> Iterator[tuple[Page, Annotation]]:

@@ -52,11 +52,13 @@ def test_more_records_are_loaded_once_each(control, links, keep, tmp_path):
 def test_the_browser_gives_headers_to_their_own_host_only(tmp_path):
     with SmallShop() as site, SmallShop() as other:
         rules = unfolding(site, "<button>More</button><img src=/logo>", LinkLabels(more="More"))
+        site.serve("/list/1", site.routes["/list/1"][2], Set_Cookie="visit=2; Path=/; HttpOnly")
         site.redirect("/logo", f"{other.url}/logo")
         urls = [f"{site.url}/list/1", f"{other.url}/none"]
         crawled = Crawled(rules, urls, tmp_path, headers={"X-Key": "hush", "Cookie": "id=1"}, max_pages=3)
     assert "/rows/2" in site.requests and "/logo" in other.requests
-    assert all((one["X-Key"], one["Cookie"]) == ("hush", "id=1") for one in site.headers)
+    assert all(one["X-Key"] == "hush" and "id=1" in one["Cookie"] for one in site.headers)
+    assert "visit=2" in site.headers[site.requests.index("/rows/2")]["Cookie"]
     assert not any(one["X-Key"] for one in other.headers)
     assert not crawled.crawl.complete and "page limit" in crawled.warnings
 
@@ -69,3 +71,11 @@ def test_the_browser_is_used_only_where_it_changes_the_records(tmp_path):
     assert crawled.records == [shop.product(number) for number in range(19)]
     with closing(Journal(tmp_path / "state")) as journal:
         assert sum(entry.visit.rendered for entry in journal) == 3  # the list, and two details that are compared
+
+
+def test_a_failure_to_load_more_is_not_taken_for_the_end(tmp_path):
+    with SmallShop() as site:
+        rules = unfolding(site, "<button>More</button>", LinkLabels(more="More"))
+        site.serve("/rows/3", status=500)
+        crawled = Crawled(rules, [f"{site.url}/list/1"], tmp_path)
+    assert "answered 500 when asked for more" in crawled.errors[0] and not crawled.crawl.complete

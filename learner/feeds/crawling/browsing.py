@@ -53,13 +53,12 @@ class Browser:
     def close(self) -> None:
         self._chromium.close()
 
-    def browse(self, page: Page, read: Reader) -> None:
+    def browse(self, page: Page, cookies: dict[str, str], read: Reader) -> None:
         job, url = self._job, page.url or ""
 
         async def work(context: BrowserContext) -> None:
-            pairs = (pair.strip().partition("=") for pair in job.headers_for(url).get("cookie", "").split(";"))
             home = "/".join(url.split("/")[:3])
-            await context.add_cookies([{"name": name, "value": value, "url": home} for name, _, value in pairs if name])
+            await context.add_cookies([{"name": name, "value": value, "url": home} for name, value in cookies.items()])
             tab = await context.new_page()
             await _Stay(url, tab, await context.new_cdp_session(tab), proxy, False).run(page, job, read)
 
@@ -136,7 +135,9 @@ class _Stay(_Visit):
                 whole = {"responseCode": 200, "responseHeaders": kind, "body": body}
                 await self._session.send("Fetch.fulfillRequest", answer | whole)
                 return
-            if own := self._job.headers_for(request["url"]):
+            own = self._job.headers_for(request["url"])
+            own.pop("cookie", None)  # the browser has them
+            if own:
                 headers = {name.lower(): value for name, value in request["headers"].items()} | own
                 answer["headers"] = [{"name": name, "value": value} for name, value in headers.items()]
             await self._session.send("Fetch.continueRequest", answer)

@@ -31,7 +31,7 @@ class Explorer(PageReader):
         self._detours = 0
         self._seen: set[str] = set()
 
-    def read(self, page: Page, role: Role, spare_loads: int) -> Outcome:
+    def read(self, page: Page, cookies: dict[str, str], role: Role, spare_loads: int) -> Outcome:
         if self._first is None:
             self._render = len(self._addresses(page)) < 3 and "<script" in page.html and find_chromium() is not None
         if self._render:
@@ -41,7 +41,7 @@ class Explorer(PageReader):
                 rendered.append(one)
                 return True, None
 
-            self.browser.browse(page, keep)
+            self.browser.browse(page, cookies, keep)
             page = rendered[0]
         first = self._first = self._first or page
         home, likeness = first.url or "", similarity(first, page)

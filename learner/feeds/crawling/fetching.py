@@ -17,7 +17,7 @@ from urllib3.exceptions import HTTPError, InvalidHeader
 from urllib3.util import Retry
 
 from learner.errors import RollerError
-from learner.feeds.crawling.job import MAX_WAIT_SECONDS, ROBOT, Job, without_login
+from learner.feeds.crawling.job import MAX_WAIT_SECONDS, ROBOT, Job, cookies_in, without_login
 from learner.utilities import limits
 from learner.utilities.download import _body, _GuardedAdapter
 from learner.utilities.guard import ForbiddenAddress
@@ -71,9 +71,8 @@ class GuardedDownloads(BaseDownloadHandler):
 def _download(request: Request, job: Job) -> Response:
     own = {str(name).lower(): str(value) for name, value in request.headers.to_unicode_dict().items()}
     headers = {"accept-encoding": "gzip, deflate", **own, **job.headers_for(request.url)}
-    if "cookie" in own:  # a session that the site has renewed replaces the one that the user gave
-        pairs = (pair.strip() for pair in f"{headers['cookie']};{own['cookie']}".split(";"))
-        headers["cookie"] = "; ".join({pair.partition("=")[0]: pair for pair in pairs if pair}.values())
+    if "cookie" in own:
+        headers["cookie"] = "; ".join(map("=".join, cookies_in(headers["cookie"], own["cookie"]).items()))
     with closing(_GuardedAdapter(job.guard, limits.LOAD_SECONDS)) as adapter:
         try:
             prepared = requests.Request("GET", without_login(request.url), headers=headers).prepare()

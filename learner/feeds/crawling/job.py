@@ -99,6 +99,12 @@ class Job(Struct, frozen=True, dict=True):
         return dict(self.options.headers) if same or (secure and home[1] == 80 and there == (home[0], 443)) else {}
 
 
+def cookies_in(*headers: str) -> dict[str, str]:
+    """A later header wins, so that a session which the site has renewed replaces the one that the user gave."""
+    pairs = (pair.strip().partition("=") for header in headers for pair in header.split(";"))
+    return {name: value for name, _, value in pairs if name}
+
+
 def without_login(url: str) -> str:
     return re.sub(r"(?<=://)[^/?#]*@", "", url, count=1) if re.match(r"\w+://[^/?#]*@", url) else url
 

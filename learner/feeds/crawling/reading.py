@@ -48,7 +48,7 @@ class PageReader:
         if "browser" in vars(self):
             self.browser.close()
 
-    def read(self, page: Page, role: Role, spare_loads: int) -> Outcome:
+    def read(self, page: Page, cookies: dict[str, str], role: Role, spare_loads: int) -> Outcome:
         raise NotImplementedError
 
 
@@ -59,7 +59,7 @@ class RecordReader(PageReader):
         self._alike: Counter[str | None] = Counter()
         self._differing: set[str | None] = set()
 
-    def read(self, page: Page, role: Role, spare_loads: int) -> Outcome:
+    def read(self, page: Page, cookies: dict[str, str], role: Role, spare_loads: int) -> Outcome:
         plain = None if self._rules.needs_browser else self._visit(page, role)
         if plain and not self._wants_browser(plain):
             return _outcome(plain, role)
@@ -80,7 +80,7 @@ class RecordReader(PageReader):
             cut_short = bool(step) and loads > spare_loads
             return grew, None if cut_short else step
 
-        self.browser.browse(page, read_round)
+        self.browser.browse(page, cookies, read_round)
         if rounds[0].extraction and _size(rounds[0]):
             template = rounds[0].extraction.template
             if plain and _content(plain) == _content(rounds[0]):

@@ -21,7 +21,7 @@ from learner.dataset.page import Page
 from learner.dataset.record import Extraction
 from learner.errors import RollerError
 from learner.feeds.crawling.fetching import GuardedDownloads, Manners, Postponed, Transient
-from learner.feeds.crawling.job import ROBOT, USER_AGENT, Job, without_login
+from learner.feeds.crawling.job import ROBOT, USER_AGENT, Job, cookies_in, without_login
 from learner.feeds.crawling.journal import Entry, Journal, Role, Visit, key_of
 from learner.feeds.crawling.reading import Outcome, PageReader, RecordReader
 from learner.feeds.crawling.sitemaps import is_robots_file, listed_in
@@ -83,6 +83,8 @@ class SiteSpider(Spider):
             outcome = _failed(entry, responses.load_failure(entry.url, error))
         except RollerError as error:
             outcome = _failed(entry, error)
+        except Exception as error:  # one odd page must not keep a crawl from ever ending
+            outcome = _failed(entry, responses.load_failure(entry.url, f"reading it raised {type(error).__name__}"))
         return self._settle(entry, outcome)
 
     async def _read(self, entry: Entry, response: Response) -> Outcome:
@@ -97,8 +99,11 @@ class SiteSpider(Spider):
         responses.check_page_headers(entry.url, kind, None)
         url = without_login(response.url if is_route(response.url) else response.url.partition("#")[0])
         page = Page.from_snapshot(snapshot_from_bytes(response.body, entry.url, content_type=kind, url=url), entry.url)
+        sent = response.request.headers.getlist("Cookie") if response.request else []
+        given = [line.partition(b";")[0] for line in response.headers.getlist("Set-Cookie")]
+        cookies = cookies_in(self.job.headers_for(url).get("cookie", ""), b";".join(sent + given).decode("latin-1"))
         async with self._reading:
-            outcome = await asyncio.to_thread(self._reader.read, page, entry.role, max(self._allowance, 0))
+            outcome = await asyncio.to_thread(self._reader.read, page, cookies, entry.role, max(self._allowance, 0))
             self._allowance -= outcome.loads - 1
             return outcome
 

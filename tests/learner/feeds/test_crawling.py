@@ -1,5 +1,7 @@
 import gzip
+import json
 import time
+from pathlib import Path
 
 import pytest
 
@@ -166,3 +168,19 @@ def test_similar_pages(site, start, kind, count):
     found = find_similar_pages(site.url + start, Guard().trusting([site.url]), 6, CrawlOptions(delay=0))
     assert len(set(found)) == count
     assert all(kind in url and url != site.url + start for url in found)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_addresses_and_headers_come_from_files_as_windows_saves_them(rules, site, tmp_path, monkeypatch, encoding):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("learner.commands.crawl.user_cache_path", lambda _: tmp_path / "cache")
+    save_rule(rules, "rule.json")
+    Path("urls.csv").write_text(f"url,note\r\n{site.url}/item/1,a\r\n\r\n{site.url}/item/2,b\r\n", encoding)
+    Path("headers.txt").write_text("Cookie: a=b \r\nAccept-Encoding: br\r\n\r\n", encoding)
+    assert (
+        run(COMMANDS, ["crawl", "rule.json", "--delay", "0", "urls.csv", "--headers", "headers.txt", "-o", "o.json"])
+        == 0
+    )
+    assert [page["records"] for page in json.loads(Path("o.json").read_text())] == [[product(1)], [product(2)]]
+    assert {(one["Cookie"], one["Accept-Encoding"]) for one in site.headers} == {("a=b", "gzip, deflate")}
+    assert not list(Path("cache/crawls").iterdir())
