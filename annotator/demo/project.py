@@ -4,7 +4,8 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotator.demo.site import ADDRESS, snapshots
-from annotator.labelling.edits import AddLabel, Change, Place, SetComplete
+from annotator.labelling.edits import AddLabel, Change, SetComplete
+from annotator.labelling.places import Place
 from annotator.models import Page, Project, Role
 from annotator.schema import Schema
 from annotator.services import annotations

@@ -1,15 +1,16 @@
 """The changes that a user can make to a page's labels. A new one is a subclass of `Change`, named in `AnyChange`."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from annotator.labelling.grouping import grouped
-from annotator.labelling.labels import Label, Labels, by_record
+from annotator.labelling.labels import Label, Labels, Rejected, by_record
+from annotator.labelling.places import Place, control_locator, overlap
+from annotator.labelling.suggested import Found, suggestions
 from annotator.schema import Schema
-from learner.dataset.locator import Locator, locate
 from learner.dataset.page import Page
 from learner.errors import RollerError
 
@@ -17,23 +18,8 @@ from learner.errors import RollerError
 class Context(NamedTuple):
     schema: Schema
     page: Page
-
-
-class Place(Struct, frozen=True):
-    """What the browser points at: an element, an attribute, or the part of either's text that follows `before`."""
-
-    node: int
-    quote: str | None = None
-    before: str = ""
-    attribute: str | None = None
-
-    def locator(self, page: Page) -> Locator:
-        if not 0 <= self.node < len(page.elements):
-            raise RollerError(f"{page.name} has no element number {self.node}.")
-        locator = locate(page, page.elements[self.node], self.quote, before=self.before, attribute=self.attribute)
-        if not locator.quote:
-            raise RollerError("There is no text there. Click on the value itself.")
-        return locator
+    found: tuple[Found, ...] = ()
+    """What the rule had found on the page, as the user had it before their eyes."""
 
 
 class Change(Struct, frozen=True, tag_field="type", tag=True, forbid_unknown_fields=True):
@@ -48,39 +34,91 @@ class AddLabel(Change, frozen=True):
     place: Place
 
     def apply(self, labels: Labels, context: Context) -> Labels:
-        if self.slot not in context.schema.attributes:
-            raise RollerError("That slot has been deleted. Choose another.")
+        _check_slot(self.slot, context)
         locator = self.place.locator(context.page)
         new = Label(max((label.id for label in labels.labels), default=0) + 1, self.slot, locator)
-        kept = [one for one in labels.labels if one.slot != self.slot or not _overlap(one.locator, locator)]
-        labels = replace(
-            labels,
-            labels=(*kept, new),
-            absent=tuple(slot for slot in labels.absent if slot != self.slot),
-            rejected=tuple(one for one in labels.rejected if (one.slot, one.locator) != (self.slot, locator)),
-        )
+        kept = [
+            one for one in labels.labels if one.slot != self.slot or not overlap(one.locator, locator, context.page)
+        ]
+        labels = _affirmed(replace(labels, labels=(*kept, new)), [new], context)
         return _placed(labels, [new], context) if labels.arranged else _regrouped(labels, context)
+
+
+class Accept(Change, frozen=True):
+    """Turns suggestions, named by their places in `Context.found`, into labels in the records they were shown in."""
+
+    found: frozenset[int]
+
+    def apply(self, labels: Labels, context: Context) -> Labels:
+        offered = suggestions(context.found, labels, context.schema, context.page)
+        first = max((label.id for label in labels.labels), default=0) + 1
+        taken = (one.label for one in offered if one.number in self.found)
+        new = [replace(label, id=number) for number, label in enumerate(taken, first)]
+        labels = _affirmed(replace(labels, labels=(*labels.labels, *new)), new, context)
+        if labels.arranged:
+            return labels
+        formed = _regrouped(labels, context)
+        return formed if _partition(formed, context) == _partition(labels, context) else replace(labels, arranged=True)
+
+
+class Reject(Change, frozen=True):
+    """Says that a place is not a value of the slot, be it suggested, labelled or neither, or takes that back."""
+
+    slot: int
+    place: Place
+    rejected: bool = True
+
+    def apply(self, labels: Labels, context: Context) -> Labels:
+        _check_slot(self.slot, context)
+        this = Rejected(self.slot, self.place.locator(context.page))
+        others = tuple(one for one in labels.rejected if one != this)
+        if not self.rejected:
+            return replace(labels, rejected=others)
+        own = (one for one in labels.labels if one.slot == self.slot)
+        gone = [one for one in own if overlap(one.locator, this.locator, context.page)]
+        return _without(replace(labels, rejected=(*others, this)), gone, context)
+
+
+class SetAbsent(Change, frozen=True):
+    """Says that the slot has no value anywhere on the page."""
+
+    slot: int
+    absent: bool
+
+    def apply(self, labels: Labels, context: Context) -> Labels:
+        _check_slot(self.slot, context)
+        others = tuple(slot for slot in labels.absent if slot != self.slot)
+        if not self.absent:
+            return replace(labels, absent=others)
+        gone = [one for one in labels.labels if one.slot == self.slot]
+        return _without(replace(labels, absent=(*others, self.slot)), gone, context)
 
 
 class RemoveLabel(Change, frozen=True):
     label: int
 
     def apply(self, labels: Labels, context: Context) -> Labels:
-        gone = _find(labels, self.label, context)
-        labels = replace(labels, labels=tuple(label for label in labels.labels if label is not gone))
-        return labels if labels.arranged else _regrouped(labels, context)
+        return _without(labels, [_find(labels, self.label, context)], context)
+
+
+class ClearLabels(Change, frozen=True):
+    def apply(self, labels: Labels, context: Context) -> Labels:
+        return _without(replace(labels, arranged=False), labels.live(context.schema), context)
 
 
 class TakeFrom(Change, frozen=True):
-    """Reads a label's value from another attribute of its element or, with None, from the element's text."""
+    """Reads a label's value from another place, such as an attribute of its element. It stays in its record."""
 
     label: int
-    attribute: str | None = None
+    place: Place
 
     def apply(self, labels: Labels, context: Context) -> Labels:
         label = _find(labels, self.label, context)
-        locator = Place(label.locator.node, attribute=self.attribute).locator(context.page)
-        return _with(labels, [replace(label, locator=locator)])
+        taken = replace(label, locator=self.place.locator(context.page), accepted=False)
+        twins = [
+            one for one in labels.labels if (one.slot, one.locator) == (taken.slot, taken.locator) and one != label
+        ]
+        return _without(_affirmed(_with(labels, [taken]), [taken], context), twins, context)
 
 
 class SplitRecord(Change, frozen=True):
@@ -136,7 +174,60 @@ class SetComplete(Change, frozen=True):
         return replace(labels, checked=tuple(sorted(self.slots)) if self.complete else None)
 
 
-AnyChange = AddLabel | RemoveLabel | TakeFrom | SplitRecord | JoinRecord | MoveLabel | Regroup | SetComplete
+class SetLink(Change, frozen=True):
+    """Teaches the links or the button that the elements are, or are in. With none, forgets it."""
+
+    kind: Literal["next", "detail", "more"]
+    nodes: tuple[int, ...] = ()
+
+    def apply(self, labels: Labels, context: Context) -> Labels:
+        clicks = tuple(control_locator(context.page, node, button=self.kind == "more") for node in self.nodes)
+        taught = clicks if self.kind == "detail" else next(iter(clicks), None)
+        return replace(labels, links=replace(labels.links, **{self.kind: taught}))
+
+
+class SetScroll(Change, frozen=True):
+    scroll: bool
+
+    def apply(self, labels: Labels, context: Context) -> Labels:
+        return replace(labels, links=replace(labels.links, scroll=self.scroll))
+
+
+AnyChange = (
+    AddLabel | Accept | Reject | SetAbsent | RemoveLabel | ClearLabels | TakeFrom | SplitRecord | JoinRecord | MoveLabel
+    | Regroup | SetComplete | SetLink | SetScroll
+)  # fmt: skip
+
+
+def _check_slot(slot: int, context: Context) -> None:
+    if slot not in context.schema.attributes:
+        raise RollerError("That slot has been deleted. Choose another.")
+
+
+def _affirmed(labels: Labels, new: list[Label], context: Context) -> Labels:
+    """Drops what was said earlier against the new labels."""
+
+    def stands(one: Rejected) -> bool:
+        return not any(one.slot == label.slot and overlap(one.locator, label.locator, context.page) for label in new)
+
+    slots = {label.slot for label in new}
+    absent = tuple(slot for slot in labels.absent if slot not in slots)
+    return replace(labels, absent=absent, rejected=tuple(filter(stands, labels.rejected)))
+
+
+def _without(labels: Labels, gone: list[Label], context: Context) -> Labels:
+    ids = {label.id for label in gone}
+    labels = replace(labels, labels=tuple(label for label in labels.labels if label.id not in ids))
+    return labels if labels.arranged else _regrouped(labels, context)
+
+
+def _partition(labels: Labels, context: Context) -> set[frozenset[int]]:
+    """Which labels are together in a record, whatever the records' numbers."""
+    members: dict[int, set[int]] = {}
+    for label in labels.live(context.schema):
+        for number in label.records:
+            members.setdefault(number, set()).add(label.id)
+    return set(map(frozenset, members.values()))
 
 
 def _find(labels: Labels, number: int, context: Context) -> Label:
@@ -144,12 +235,6 @@ def _find(labels: Labels, number: int, context: Context) -> Label:
         if label.id == number and label.slot in context.schema.attributes:
             return label
     raise RollerError("That label is no longer there.")
-
-
-def _overlap(one: Locator, other: Locator) -> bool:
-    if (one.node, one.attribute) != (other.node, other.attribute):
-        return False
-    return not one.span or not other.span or (one.span[0] < other.span[1] and other.span[0] < one.span[1])
 
 
 def _with(labels: Labels, changed: Iterable[Label]) -> Labels:

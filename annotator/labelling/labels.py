@@ -7,19 +7,21 @@ from typing import Literal
 from msgspec import Struct
 
 from annotator.schema import Schema
-from learner.dataset.annotation import Annotation, Rejection
+from learner.dataset.annotation import Annotation, LinkLabels, Rejection
 from learner.dataset.locator import Locator
 from learner.dataset.record import Record, Value
 
 State = Literal["unlabelled", "started", "recheck", "complete"]
 
 
-class Label(Struct, frozen=True):
+class Label(Struct, frozen=True, omit_defaults=True):
     id: int
     slot: int
     locator: Locator
     records: tuple[int, ...] = ()
     """The records that it is in, outermost first. No two records of a page have the same number."""
+    accepted: bool = False
+    """Whether it was a suggestion. One that the user had to give tells more about the site."""
 
     @property
     def position(self) -> tuple[int, int]:
@@ -36,7 +38,10 @@ class Summary(Struct, frozen=True, omit_defaults=True):
     """Labels by slot."""
     checked: frozenset[int] | None = None
     has_hints: bool = False
-    """Whether there are rejections or absent slots."""
+    """Whether there are rejections, absent slots or links."""
+    records: int = 0
+    taught: int = 0
+    """How often the user had to step in: labels that were not suggested, rejections and absent slots."""
 
     def values(self, schema: Schema) -> int:
         return sum(count for slot, count in self.counts.items() if slot in schema.attributes)
@@ -56,6 +61,7 @@ class Labels(Struct, frozen=True, omit_defaults=True):
     """The slots that there were when the page was marked complete."""
     arranged: bool = False
     """Whether the user has corrected the records, which then no longer re-form by themselves."""
+    links: LinkLabels = LinkLabels()
 
     def live(self, schema: Schema) -> list[Label]:
         """The labels of slots that are not deleted, in the page's order."""
@@ -63,7 +69,14 @@ class Labels(Struct, frozen=True, omit_defaults=True):
 
     def summary(self) -> Summary:
         checked = None if self.checked is None else frozenset((*self.checked, *self.absent))
-        return Summary(dict(Counter(one.slot for one in self.labels)), checked, bool(self.rejected or self.absent))
+        hints = len(self.rejected) + len(self.absent)
+        return Summary(
+            dict(Counter(one.slot for one in self.labels)),
+            checked,
+            bool(hints) or self.links != LinkLabels(),
+            len({one.records[0] for one in self.labels}),
+            hints + sum(not one.accepted for one in self.labels),
+        )
 
     def annotation(self, schema: Schema) -> Annotation | None:
         """The labels as the learner takes them, or None if they say nothing."""
@@ -76,6 +89,7 @@ class Labels(Struct, frozen=True, omit_defaults=True):
             state == "complete",
             tuple(Rejection(schema.path(one.slot), one.locator) for one in self.rejected if one.slot in schema.slots),
             () if state == "complete" else tuple(schema.path(slot) for slot in schema.attributes if slot in known),
+            self.links if self.links != LinkLabels() else None,
         )
 
 

@@ -10,6 +10,7 @@ from django.db.models import F, QuerySet
 
 from annotator.labelling.edits import Change, Context
 from annotator.labelling.labels import Labels, State, Summary
+from annotator.labelling.suggested import Found
 from annotator.models import Annotation, Page, Project
 from annotator.schema import Schema
 from annotator.services.pages import document_of
@@ -44,12 +45,13 @@ def labels_of(annotation: Annotation) -> Labels:
     return msgspec.json.decode(annotation.labels, type=Labels)
 
 
+def summaries(pages: QuerySet[Page]) -> list[tuple[Page, Summary]]:
+    rows = pages.annotate(summary=F("annotation__summary"))
+    return [(page, msgspec.json.decode(page.summary or "{}", type=Summary)) for page in rows]
+
+
 def page_states(pages: QuerySet[Page], schema: Schema) -> list[PageState]:
-    states = []
-    for page in pages.annotate(summary=F("annotation__summary")):
-        summary = msgspec.json.decode(page.summary or "{}", type=Summary)
-        states.append(PageState(page, summary.state(schema), summary.values(schema)))
-    return states
+    return [PageState(page, summary.state(schema), summary.values(schema)) for page, summary in summaries(pages)]
 
 
 def label_counts(project: Project) -> Counter[int]:
@@ -61,7 +63,9 @@ def label_counts(project: Project) -> Counter[int]:
 
 
 @transaction.atomic
-def edit(page: Page, revision: int, changes: Iterable[Change] | Travel, edit_id: str = "") -> Annotation:
+def edit(
+    page: Page, revision: int, changes: Iterable[Change] | Travel, edit_id: str = "", found: tuple[Found, ...] = ()
+) -> Annotation:
     """Makes the changes as one step of the history, all or none. An `edit_id` that was just used does nothing."""
     annotation, _ = Annotation.objects.select_for_update().get_or_create(page=page)
     if edit_id and annotation.last_edit == edit_id:
@@ -71,7 +75,7 @@ def edit(page: Page, revision: int, changes: Iterable[Change] | Travel, edit_id:
     if isinstance(changes, Travel):
         labels = _travel(annotation, changes.by)
     else:
-        labels, context = labels_of(annotation), Context(Schema(page.project), document_of(page))
+        labels, context = labels_of(annotation), Context(Schema(page.project), document_of(page), found)
         for change in changes:
             labels = change.apply(labels, context)
         _add_step(annotation, labels)

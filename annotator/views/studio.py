@@ -1,38 +1,43 @@
 """The studio: pages on the left, one page in the middle, its slots and records on the right."""
 
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.loader import render_to_string
-from django.urls import path
+from django.urls import path, reverse
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_GET, require_POST
 
 from annotator.access import in_project
 from annotator.labelling.edits import AnyChange
-from annotator.labelling.labels import Label
-from annotator.labelling.panel import shown_records
+from annotator.labelling.shown import Places, shown_labels, shown_links, shown_sources
+from annotator.labelling.suggested import Found
 from annotator.models import Annotation, Page, Project
 from annotator.schema import Schema
-from annotator.services import annotations
+from annotator.services import annotations, guidance, suggestions
+from annotator.services.drafts import Dropped
 from annotator.services.pages import document_of
 from annotator.services.slots import add_slots
 from annotator.views.feedback import showing_errors
-from learner.dataset.locator import source_text
-from learner.dataset.page import Page as Document
-from learner.dataset.text import squeezed
 from learner.errors import RollerError
 
-PAGES_AROUND = 100
-"""How many pages the list shows on each side of the open one."""
+PAGES_LISTED = 200
+"""How many pages the list shows, shared among the templates."""
 
 
 class Edit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     id: str
     revision: int
     changes: tuple[AnyChange, ...] | annotations.Travel
+    found: tuple[Found, ...] = ()
+
+
+class Columns(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    revision: int
+    names: dict[int, str]
 
 
 @in_project
@@ -54,19 +59,29 @@ def show(request: HttpRequest, project: Project, page_id: int) -> HttpResponse:
             return redirect(f"{request.path}?slot={slot.pk}")
     request.session[f"page-{project.pk}"] = page.pk
     schema = Schema(project)
-    states = annotations.page_states(project.pages.all(), schema)
+    groups = guidance.groups_of(schema)
+    states = [one for group in groups for one in group.pages]
     at = next(number for number, one in enumerate(states) if one.page.pk == page.pk)
     context = {
         "project": project,
         "page": page,
         "unstyled": bool(document_of(page).tree.css("link[rel=stylesheet]")) and not page.resources.exists(),
         "entries": schema.entries(),
-        "states": states[max(at - PAGES_AROUND, 0) : at + PAGES_AROUND],
+        "chains": {slot: schema.path(slot) for slot in schema.attributes},
+        "groups": [(group, _listed(group.pages, page, PAGES_LISTED // len(groups))) for group in groups],
         "page_count": len(states),
         "next_page": next((one.page for one in states[at + 1 :] + states[:at] if one.state != "complete"), None),
         "state": _state(page, annotations.annotation_of(page), schema),
     }
     return render(request, "studio/studio.html", context)
+
+
+def _listed(states: list[annotations.PageState], page: Page, most: int) -> list[annotations.PageState]:
+    """Those around the open page, or else the first."""
+    most = max(most, 3)
+    at = next((number for number, one in enumerate(states) if one.page.pk == page.pk), 0)
+    start = max(min(at - most // 2, len(states) - most), 0)
+    return states[start : start + most]
 
 
 @require_POST
@@ -76,46 +91,96 @@ def save(request: HttpRequest, project: Project, page_id: int) -> HttpResponse:
     page = get_object_or_404(project.pages, pk=page_id)
     try:
         edit = msgspec.json.decode(request.body, type=Edit)
-        annotation = annotations.edit(page, edit.revision, edit.changes, edit.id)
+        annotation = annotations.edit(page, edit.revision, edit.changes, edit.id, edit.found)
+        return JsonResponse(_state(page, annotation, Schema(project), edit.found))
     except (RollerError, msgspec.DecodeError) as error:
         state = _state(page, annotations.annotation_of(page), Schema(project))
         status = 409 if isinstance(error, annotations.Conflict) else 400
         return JsonResponse(state | {"error": str(error)}, status=status)
-    return JsonResponse(_state(page, annotation, Schema(project)))
 
 
-def _state(page: Page, annotation: Annotation, schema: Schema) -> dict[str, Any]:
+def _state(page: Page, annotation: Annotation, schema: Schema, found: tuple[Found, ...] = ()) -> dict[str, Any]:
     """What static/js/studio/store.js holds."""
-    labels, document = annotations.labels_of(annotation), document_of(page)
-    live, summary = labels.live(schema), labels.summary()
-    panel = {
-        "records": shown_records(live, schema, document, schema.project.class_name),
-        "state": summary.state(schema),
-        "arranged": labels.arranged,
-        "unchecked": [slot for number, slot in schema.attributes.items() if number not in (summary.checked or ())],
-        "has_slots": bool(schema.attributes),
-    }
     return {
         "revision": annotation.revision,
-        "state": panel["state"],
         "canUndo": annotations.can_undo(annotation),
         "canRedo": annotations.can_redo(annotation),
-        "labels": [_drawn(label, document) for label in live],
-        "panel": render_to_string("studio/records.html", panel),
+        **shown_labels(annotations.labels_of(annotation), found, schema, document_of(page)),
     }
 
 
-def _drawn(label: Label, document: Document) -> dict[str, Any]:
-    """A part of a text is given by the characters before it, less white space, which the browser counts alike."""
-    locator, offset = label.locator, None
-    if locator.span and not locator.attribute:
-        offset = len(squeezed(source_text(document.elements[locator.node], None)[: locator.span[0]]))
-    place = {"node": locator.node, "attribute": locator.attribute, "quote": locator.quote, "offset": offset}
-    return {"id": label.id, "slot": label.slot, "records": label.records, **place}
+def _question(answer: Callable[[HttpRequest, Page, Schema], dict[str, Any]]) -> Callable[..., HttpResponseBase]:
+    """A view that tells the studio's scripts something about a page. With status 204 they ask again if they care."""
+
+    @never_cache
+    @require_GET
+    @in_project
+    def view(request: HttpRequest, project: Project, page_id: int) -> HttpResponse:
+        try:
+            return JsonResponse(answer(request, get_object_or_404(project.pages, pk=page_id), Schema(project)))
+        except Dropped:
+            return HttpResponse(status=204)
+        except RollerError as error:
+            return JsonResponse({"error": str(error)}, status=400)
+
+    return view
+
+
+def _suggestions(_: HttpRequest, page: Page, schema: Schema) -> dict[str, Any]:
+    """A complete page gets none: the user has had the last word on it."""
+    annotation = annotations.annotation_of(page)
+    complete = annotations.labels_of(annotation).summary().state(schema) == "complete"
+    found = () if complete else suggestions.find_values(page, schema, suggestions.revision_watch(annotation))
+    return {"found": msgspec.to_builtins(found), "state": _state(page, annotation, schema, found)}
+
+
+def _advice(_: HttpRequest, page: Page, schema: Schema) -> dict[str, Any]:
+    if (advice := guidance.most_instructive(page, schema)) is None:
+        return {}
+    return {"url": reverse("label", args=[page.project_id, advice.page.pk]), "reason": advice.reason}
+
+
+def _proposal(_: HttpRequest, page: Page, __: Schema) -> dict[str, Any]:
+    if (proposal := suggestions.proposed_list(page)) is None:
+        return {}
+    places = Places(document_of(page))
+    columns = [
+        {"name": column.name, "places": [places.of(one) for cells in column.cells for one in cells]}
+        for column in proposal.columns
+    ]
+    return {"records": len(proposal.records), "columns": columns}
+
+
+def _links(_: HttpRequest, page: Page, schema: Schema) -> dict[str, Any]:
+    watch = suggestions.revision_watch(annotations.annotation_of(page))
+    return shown_links(suggestions.proposed_links(page, schema, watch), document_of(page))
+
+
+def _sources(request: HttpRequest, page: Page, _: Schema) -> dict[str, Any]:
+    node = request.GET.get("node", "")
+    return {"sources": shown_sources(document_of(page), int(node)) if node.isdecimal() and len(node) < 10 else []}
+
+
+@require_POST
+@in_project
+def adopt_columns(request: HttpRequest, project: Project, page_id: int) -> HttpResponse:
+    page = get_object_or_404(project.pages, pk=page_id)
+    try:
+        asked = msgspec.json.decode(request.body, type=Columns)
+        suggestions.adopt_columns(page, asked.revision, asked.names)
+    except (RollerError, msgspec.DecodeError) as error:
+        return JsonResponse({"error": str(error)}, status=400)
+    return JsonResponse({})
 
 
 urlpatterns = [
     path("label/", enter, name="studio"),
     path("label/<int:page_id>/", show, name="label"),
     path("label/<int:page_id>/save", save, name="save-labels"),
+    path("label/<int:page_id>/columns", adopt_columns),
+    path("label/<int:page_id>/suggestions", _question(_suggestions)),
+    path("label/<int:page_id>/advice", _question(_advice)),
+    path("label/<int:page_id>/proposal", _question(_proposal)),
+    path("label/<int:page_id>/links", _question(_links)),
+    path("label/<int:page_id>/sources", _question(_sources)),
 ]

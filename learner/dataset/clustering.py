@@ -37,7 +37,9 @@ def cluster(sketches: Sequence[bytes]) -> list[int]:
 
     clustering = AgglomerativeClustering(None, metric="precomputed", linkage="average", distance_threshold=1 - ALIKE)
     found = clustering.fit_predict(distances)
-    nearest = {one: found[(sample == row).sum(axis=1).argmax()] for one, row in zip(distinct, _matrix(distinct), strict=True)}
+    nearest = {
+        one: found[(sample == row).sum(axis=1).argmax()] for one, row in zip(distinct, _matrix(distinct), strict=True)
+    }
     numbers: dict[int, int] = {}
     return [numbers.setdefault(nearest[one], len(numbers)) for one in sketches]
 

@@ -2,6 +2,7 @@ import pytest
 from django.urls import reverse
 
 from annotator.labelling.edits import JoinRecord, MoveLabel, Regroup, RemoveLabel, SetComplete, SplitRecord, TakeFrom
+from annotator.labelling.places import Place
 from annotator.schema import Schema
 from annotator.services import annotations, slots
 from annotator.services.annotations import Travel
@@ -32,7 +33,7 @@ def test_records_can_be_corrected_and_stay_so(page):
 
 
 def test_a_value_can_be_taken_from_an_attribute(page):
-    page.edit([TakeFrom(page.label("Ka").id, "title")])
+    page.edit([TakeFrom(page.label("Ka").id, Place(page.label("Ka").locator.node, attribute="title"))])
     assert page.records[0]["name"] == ["Kettle"]
 
 

@@ -49,7 +49,23 @@ class User:
     def records(self):
         """The values of each record on the right, once all is saved."""
         expect(self.tab.locator("#saving")).to_have_text("Saved")
-        return [one.locator(".quote").all_inner_texts() for one in self.tab.locator(".records > .record").all()]
+        return self._listed(".record:not(.suggested)", ".value:not(.suggested)")
+
+    def suggestions(self):
+        """The suggested values of each record that has any, once they are fresh."""
+        self.tab.locator("#studio[data-learning=false]").wait_for()
+        return self._listed(".record:has(.value.suggested)", ".value.suggested")
+
+    def _listed(self, records, values):
+        return self.tab.locator(f"#record-list > {records}").evaluate_all(
+            "(all, quotes) => all.map((one) => [...one.querySelectorAll(quotes)].map((quote) => quote.textContent))",
+            f"{values} .quote",
+        )
+
+    def keys(self, *keys):
+        self.tab.locator("#stage[data-ready]").wait_for()
+        for key in keys:
+            self.tab.keyboard.press(key)
 
     def download(self, name):
         with self.tab.expect_download() as download:

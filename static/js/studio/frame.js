@@ -26,6 +26,12 @@ export class Frame extends EventTarget {
     this.#fit();
     this.#watch();
     this.stage.dataset.ready = "";
+    this.dispatchEvent(new Event("ready"));
+  }
+
+  whenReady(action) {
+    if ("ready" in this.stage.dataset) action();
+    else this.addEventListener("ready", action, { once: true });
   }
 
   #index(root) {
@@ -40,18 +46,18 @@ export class Frame extends EventTarget {
     const width = Math.max(clientWidth, NARROWEST);
     this.scale = clientWidth / width;
     Object.assign(this.iframe.style, { width: `${width}px`, height: `${clientHeight / this.scale}px`, scale: this.scale });
-    this.#moved();
+    this.moved();
   }
 
   // Not every browser runs listeners inside a frame without scripts, so the scroll position is polled.
   #watch(last) {
     const view = this.iframe.contentWindow;
     const now = `${view.scrollX} ${view.scrollY} ${this.document.documentElement.scrollHeight}`;
-    if (now !== last) this.#moved();
+    if (now !== last) this.moved();
     requestAnimationFrame(() => this.#watch(now));
   }
 
-  #moved() {
+  moved() {
     this.dispatchEvent(new Event("move"));
   }
 
@@ -67,6 +73,14 @@ export class Frame extends EventTarget {
 
   elementAt({ x, y }) {
     return this.document.elementFromPoint(x / this.scale, y / this.scale)?.closest("[data-roller-node]");
+  }
+
+  caretAt({ x, y }) {
+    const at = [x / this.scale, y / this.scale];
+    const caret = this.document.caretPositionFromPoint?.(...at);
+    if (caret) return caret.offsetNode.matches?.("input, textarea") ? null : { node: caret.offsetNode, offset: caret.offset };
+    const range = this.document.caretRangeFromPoint?.(...at); // Safari
+    return range && { node: range.startContainer, offset: range.startOffset };
   }
 
   // Of an element or a range.
@@ -87,12 +101,22 @@ export class Frame extends EventTarget {
       box.scrollBy({ left: left / this.scale, top: top / this.scale, behavior: "instant" });
       if (box.scrollLeft !== wasLeft || box.scrollTop !== wasTop) break;
     }
-    this.#moved();
+    this.moved();
   }
 
-  reveal(element) {
-    element?.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
-    this.#moved();
+  // Brings an element or a range into view, unless it is. "seek" lets others open what it is folded into.
+  reveal(target) {
+    if (!target) return;
+    const element = target.startContainer?.parentElement ?? target;
+    this.dispatchEvent(new CustomEvent("seek", { detail: element }));
+    const view = this.iframe.contentWindow;
+    const isOut = () => {
+      const { top, bottom, left, right } = target.getBoundingClientRect();
+      return bottom < 0 || top > view.innerHeight - 40 || (top < 0 && bottom < view.innerHeight) || right < 0 || left > view.innerWidth;
+    };
+    element.scrollIntoView({ block: isOut() ? "center" : "nearest", inline: "nearest", behavior: "instant" });
+    if (isOut()) view.scrollBy({ top: target.getBoundingClientRect().top - view.innerHeight / 2, behavior: "instant" });
+    this.moved();
   }
 }
 

@@ -1,27 +1,38 @@
-// Draws the saved labels, and those on their way to being saved.
+// Draws the labels, those on their way to being saved, the suggestions and the rejections.
 
 import { targetOf } from "./selection.js";
 
-export function markOf({ frame, slots }, label) {
-  const slot = slots.byId(label.slot); // a slot that another tab has added is not known here
-  return { target: targetOf(frame, label), colour: slot?.colour, tag: slot?.key ?? slot?.name, kind: "label" };
+export function markOf({ frame, slots }, value, kind) {
+  const slot = slots.byId(value.slot); // a slot that another tab has added is not known here
+  return { target: targetOf(frame, value.place), colour: slot?.colour, tag: slot?.key ?? slot?.name, kind };
 }
+
+export const trustIn = ({ confidence }) => (confidence >= 0.6 ? "high" : confidence >= 0.35 ? "medium" : "low");
 
 export function drawLabels(studio) {
   const { frame, overlay, store } = studio;
-  const mark = (label, index, all) => {
-    const previous = all[index - 1];
-    const continues = previous?.slot === label.slot && previous.records.at(-1) === label.records.at(-1);
-    return { ...markOf(studio, label), ...(continues && { tag: null }) };
-  };
-  const draw = () => overlay.show("labels", store.state.labels.map(mark));
+
+  // A run of one slot's values has one tag, and a place with two slots has both.
+  function marks(values, kindOf) {
+    const first = new Map();
+    return values.map((value, index) => {
+      const mark = markOf(studio, value, kindOf(value));
+      const [previous, place] = [values[index - 1], `${value.place.node} ${value.place.attribute ? "" : (value.place.before ?? "")}`];
+      if (previous?.slot === value.slot && previous.records.at(-1) === value.records.at(-1)) return { ...mark, tag: null };
+      if (!first.has(place)) return first.set(place, mark).get(place);
+      first.get(place).tag += ` ${mark.tag}`;
+      return { ...mark, kind: `${mark.kind} second`, tag: null };
+    });
+  }
+
+  function draw() {
+    const { labels, suggestions, rejected } = store.state;
+    overlay.show("suggestions", marks(suggestions, (one) => `suggestion ${trustIn(one)}`));
+    overlay.show("rejected", rejected.map((one) => markOf(studio, one, "rejected")));
+    overlay.show("labels", marks(labels, () => "label"));
+  }
+
   store.addEventListener("change", draw);
   store.addEventListener("status", () => overlay.show("pending", store.pendingMarks));
-  const begin = () => {
-    const first = frame.element(store.state.labels[0]?.node);
-    if (first && first.getBoundingClientRect().bottom * frame.scale > frame.stage.clientHeight) frame.reveal(first);
-    draw();
-  };
-  frame.iframe.addEventListener("load", begin);
-  begin();
+  frame.whenReady(draw);
 }

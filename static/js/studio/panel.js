@@ -1,55 +1,62 @@
-// The records on the right, which the server renders, and the other controls that follow the page's state.
+// The controls that follow the page's state: counts, completing, accepting, undoing.
 
-import { markOf } from "./labels.js";
+import { byId, counted, partsOf } from "./elements.js";
 
 const STATES = { unlabelled: "Not labelled", started: "Started", recheck: "Check new slots", complete: "Complete" };
 
-export function showPanel(studio) {
-  const { frame, overlay, slots, store } = studio;
-  const panel = document.getElementById("records");
-  const [undo, redo] = ["undo", "redo"].map((id) => document.getElementById(id));
+export function showPanel({ slots, store }) {
   const listed = document.querySelector(".page-list [aria-current] .state");
-  let known = new Set(store.state.labels.map((label) => label.id));
+  const completion = byId("completion");
+  const { advice, acceptPage, acceptSlot, slotName, complete, completeWords, done } = partsOf(completion);
+
+  function adviceOn({ state, labels, suggestions, unchecked }) {
+    if (store.learningError) return `No suggestions: ${store.learningError}`;
+    if (state === "recheck") {
+      const names = unchecked.map((id) => slots.byId(id)?.name).join(", ");
+      return `New since you marked this page complete: ${names}. Label what is there, then mark it again.`;
+    }
+    if (suggestions.length) return `${counted(suggestions.length, "suggestion")}, drawn dashed. Correct any that are wrong.`;
+    return labels.length ? "Mark the page complete once every value on it is labelled." : "";
+  }
+
+  function renderSlots() {
+    const { labels, suggestions, absent } = store.state;
+    const [labelled, suggested] = [labels, suggestions].map((values) => Map.groupBy(values, (value) => value.slot));
+    for (const { id, button } of slots.all) {
+      const [own, offered] = [labelled, suggested].map((values) => values.get(id)?.length ?? 0);
+      button.classList.toggle("absent", absent.includes(id));
+      button.querySelector(".count").textContent = own + offered || "";
+      button.title = absent.includes(id) ? "Absent on this page" : `${own} labelled, ${offered} suggested`;
+    }
+    byId("absent").hidden = !slots.current;
+    byId("absent").ariaPressed = absent.includes(slots.current?.id);
+    acceptSlot.disabled = store.learning || !suggested.has(slots.current?.id);
+    slotName.textContent = `Accept ${slots.current?.chain.at(-1)}`;
+  }
 
   function render() {
-    const { state } = store;
-    const [scrolled, focused] = [panel.querySelector(".records")?.scrollTop ?? 0, document.activeElement.id];
-    panel.innerHTML = state.panel;
-    panel.querySelector(".records").scrollTop = scrolled;
-    if (focused) document.getElementById(focused)?.focus();
-    const added = state.labels.find((label) => !known.has(label.id));
-    panel.querySelector(`[data-label="${added?.id}"]`)?.scrollIntoView({ block: "nearest" });
-    known = new Set(state.labels.map((label) => label.id));
-    undo.disabled = !state.canUndo;
-    redo.disabled = !state.canRedo;
-    listed.dataset.state = state.state;
-    listed.textContent = STATES[state.state];
-    overlay.show("lit", []);
+    const { state, labels, suggestions, canUndo, canRedo, arranged } = store.state;
+    const isComplete = state === "complete";
+    completion.hidden = !slots.all.length;
+    completion.dataset.state = listed.dataset.state = state;
+    listed.textContent = STATES[state];
+    advice.textContent = isComplete ? "" : adviceOn(store.state);
+    acceptPage.hidden = acceptSlot.hidden = !suggestions.length;
+    acceptPage.disabled = store.learning;
+    done.hidden = !isComplete;
+    complete.classList.toggle("small", isComplete || suggestions.length > 0);
+    completeWords.textContent = isComplete ? "Reopen" : !labels.length ? (suggestions.length ? "No records here" : "This page has no records") : suggestions.length ? "Complete without them" : "Mark page complete";
+    byId("no-records").hidden = labels.length + suggestions.length > 0;
+    byId("no-records").dataset.case = !slots.all.length ? "no-slots" : isComplete ? "none" : "fresh";
+    byId("undo").disabled = !canUndo;
+    byId("redo").disabled = !canRedo;
+    byId("regroup").hidden = !arranged;
+    byId("studio").dataset.learning = store.learning;
+    renderSlots();
   }
 
-  function labelsUnder(target) {
-    const { label, record } = target.closest("[data-label], [data-record]")?.dataset ?? {};
-    return store.state.labels.filter((one) => one.id === Number(label) || one.records.includes(Number(record)));
-  }
-
-  function light(event) {
-    const lit = (label) => ({ ...markOf(studio, label), kind: "lit", tag: null });
-    overlay.show("lit", labelsUnder(event.target).map(lit));
-  }
-
-  panel.addEventListener("click", (event) => {
-    const button = event.target.closest("button");
-    const { change, attribute, complete } = button?.dataset ?? {};
-    if (change) store.send([{ ...JSON.parse(change), ...(attribute && { attribute }) }]);
-    else if (complete) store.send([{ type: "SetComplete", complete: complete === "true", slots: slots.all.map((slot) => slot.id) }]);
-    else if (button?.matches(".quote")) frame.reveal(frame.element(labelsUnder(button)[0].node));
-  });
-  panel.addEventListener("pointerover", light);
-  panel.addEventListener("focusin", light);
-  panel.addEventListener("pointerleave", () => overlay.show("lit", []));
-  undo.addEventListener("click", () => store.send({ type: "Travel", by: -1 }));
-  redo.addEventListener("click", () => store.send({ type: "Travel", by: 1 }));
-  store.addEventListener("change", render);
+  for (const type of ["change", "learning"]) store.addEventListener(type, render);
+  slots.addEventListener("change", renderSlots);
   render();
-  listed.scrollIntoView({ block: "center" });
+  listed.scrollIntoView({ block: "nearest" });
 }

@@ -1,67 +1,44 @@
-// Hovering outlines what a click would label. A click labels it or, if it has the slot already, takes the label off.
+// The pointer in the page: hovering shows what a click would do, and dragging selects a part of a text.
 
-import { notify } from "../notices.js";
-import { numberOf } from "./frame.js";
-import { contains, pick, targetOf } from "./selection.js";
+import { pickAt, pickBetween } from "./selection.js";
 
-export function followPointer(studio) {
-  const { frame, overlay, slots, store } = studio;
-  const hint = document.getElementById("hint");
-  const advice = hint.textContent;
+const SLACK = 5; // How far a click may wander before it is a drag.
+
+export function followPointer({ frame, overlay, cursor, actions, inspector }) {
+  const surface = overlay.element;
+  let pressed = null;
   let last = null;
 
   function picked(event) {
-    const found = pick(frame, overlay.pointOf(event), { whole: event.shiftKey });
-    return found && slots.current ? asTheSlotIsRead(found, slots.current, store.state) : found;
-  }
-
-  // The slot's label on the very text or element that is under the pointer.
-  function labelAt(event, found, slot, state) {
     const point = overlay.pointOf(event);
-    return state.labels.find(
-      (label) =>
-        label.slot === slot.id &&
-        label.node === found.place.node &&
-        (label.offset === null || frame.rectangles(targetOf(frame, label)).some((box) => contains(box, point))),
-    );
+    if (pressed && Math.hypot(point.x - pressed.point.x, point.y - pressed.point.y) > SLACK) pressed.dragging = true;
+    const part = pressed?.dragging && pickBetween(frame, pressed.caret, frame.caretAt(point), { exact: event.shiftKey });
+    return part ? { ...part, dragged: true } : pickAt(frame, point, { whole: event.shiftKey });
   }
 
-  function hover(event) {
-    last = event;
-    const found = event && picked(event);
-    const slot = slots.current;
-    const verb = found && slot && labelAt(event, found, slot, store.state) ? "Remove " : "";
-    overlay.show("hover", found ? [{ target: found.target, colour: slot?.colour, tag: slot && verb + slot.name, kind: "hover" }] : []);
-    const more = found?.place.quote ? "Shift takes the whole element · " : "";
-    hint.textContent = found ? `${more}${found.text.replace(/\s+/g, " ").trim().slice(0, 300)}` : advice;
-  }
+  surface.addEventListener("pointermove", (event) => cursor.hover(picked((last = event))));
+  surface.addEventListener("pointerleave", () => cursor.hover(null));
+  frame.addEventListener("move", () => cursor.hovered && cursor.hover(picked(last)));
 
-  overlay.element.addEventListener("pointermove", hover);
-  overlay.element.addEventListener("pointerleave", () => hover(null));
-  for (const [source, type] of [[frame, "move"], [slots, "change"], [store, "change"]]) {
-    source.addEventListener(type, () => hover(last));
-  }
-
-  overlay.element.addEventListener("click", (event) => {
-    const found = picked(event);
-    const slot = slots.current;
-    if (!slot) return notify("Name a slot first, in the box on the right.");
-    if (!found || event.detail > 1) return; // a double click would label and unlabel
-    const label = labelAt(event, found, slot, store.state);
-    if (label) return store.send([{ type: "RemoveLabel", label: label.id }]);
-    const mark = { target: found.target, colour: slot.colour, kind: "pending" };
-    store.send([{ type: "AddLabel", slot: slot.id, place: found.place }], [mark]);
+  surface.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0) return;
+    const point = overlay.pointOf(event);
+    pressed = { point, caret: frame.caretAt(point) };
+    surface.setPointerCapture(event.pointerId);
   });
-}
-
-// A slot of addresses takes the link. One whose newest label is an attribute takes that attribute again.
-function asTheSlotIsRead(found, slot, state) {
-  const element = found.target.commonAncestorContainer ? null : found.target;
-  const newest = state.labels.filter((label) => label.slot === slot.id).sort((one, other) => other.id - one.id)[0];
-  const attribute = newest ? newest.attribute : slot.datatype === "url" && !found.place.attribute && "href";
-  // The displayed copy keeps no addresses, so a link is known by its tag.
-  const holder = attribute === "href" ? element?.closest("a") : attribute && element?.hasAttribute(attribute) && element;
-  if (!holder || attribute === found.place.attribute) return found;
-  const text = attribute === "href" ? "the link’s address" : holder.getAttribute(attribute);
-  return { place: { node: numberOf(holder), attribute }, target: holder, text };
+  surface.addEventListener("pointercancel", () => (pressed = null));
+  surface.addEventListener("click", (event) => {
+    const pick = picked(event);
+    pressed = null;
+    if (!pick || (event.detail > 1 && !pick.dragged)) return; // a double click would label and unlabel
+    if (event.altKey) return actions.rejectCurrent(pick);
+    if (!pick.dragged || actions.tool) return actions.press(pick);
+    cursor.select(pick, { reveal: false });
+    actions.label(pick);
+  });
+  surface.addEventListener("contextmenu", (event) => {
+    event.preventDefault();
+    pressed = null;
+    inspector.open(event.button === 2 ? picked(event) : cursor.current);
+  });
 }

@@ -21,7 +21,7 @@ export function watchSaving({ store }) {
   store.addEventListener("refused", (event) => notify(event.detail));
 
   const hold = (event) => {
-    const control = event.target.closest("a[href], #learn, form button");
+    const control = event.target.closest("a[href], #learn, form:not(dialog *) button");
     if (!control || store.status !== "saving") return;
     event.preventDefault();
     event.stopPropagation();

@@ -1,80 +1,84 @@
-// From a point in the page to a place that can be labelled, and from a label back to what it covers.
-// A place is {node, quote?, before?, attribute?}, as `annotator.labelling.edits.Place` has it.
+// From a point, a drag or a node in the page to a pick, and from a place back to what it covers.
+// A place is {node, quote?, before?, attribute?}, as `annotator.labelling.places.Place` has it.
+// A pick is {place, target, text}, where the target is an element or a range.
 
 import { numberOf } from "./frame.js";
+import { isSeen, partIn, rangeOf, squeezed, textOf } from "./text.js";
 
-// What `learner.dataset.text` leaves out of a text. Both sides have to count the same characters.
-const UNSEEN = "script, style, template, noscript, noframes, iframe, [hidden]";
-const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
 const EMPHASIS = "em, i, u, mark, sub, sup, abbr, wbr";
+const RUNS = [/[\p{Lu}\p{Ll}\p{M}]/u, /\d/];
 
-const squeezed = (text) => text.replace(/\s/g, "");
+export const isPart = (place) => place.before !== undefined;
 
-function* textNodes(element) {
-  for (const child of element.childNodes) {
-    if (child.nodeType === Node.TEXT_NODE) yield child;
-    else if (child.nodeType === Node.ELEMENT_NODE && isSeen(child)) yield* textNodes(child);
-  }
+export function targetOf(frame, place) {
+  const element = frame.element(place.node);
+  return element && isPart(place) && !place.attribute ? rangeOf(element, place.before, place.quote) : element;
 }
 
-function isSeen(element) {
-  return !element.matches(UNSEEN) && !HIDING_STYLE.test(element.getAttribute("style") ?? "");
+export function pickOfPlace(frame, place) {
+  return { place, target: targetOf(frame, place), text: place.quote };
 }
 
-const textOf = (nodes) => [...nodes].map((node) => node.data).join("");
-
-// What a click at the point would label: {place, target, text}. With `whole`, never a part of an element.
-export function pick(frame, point, { whole = false } = {}) {
-  const element = frame.elementAt(point);
-  if (!element || element.matches("html")) return null;
+export function pickOfElement(element) {
   const node = numberOf(element);
   if (element.matches("img")) return { place: { node, attribute: "src" }, target: element, text: "the image’s address" };
-  const bare = whole ? null : bareTextAt(frame, element, point);
-  if (bare) {
-    const nodes = [...textNodes(element)];
-    const place = { node, quote: bare.data, before: textOf(nodes.slice(0, nodes.indexOf(bare))) };
-    return { place, target: rangeOf(element, [...squeezed(place.before)].length, bare.data), text: bare.data };
-  }
-  const text = element.matches("body") ? "" : textOf(textNodes(element));
-  return squeezed(text) ? { place: { node }, target: element, text } : null;
+  return { place: { node }, target: element, text: textOf(element) };
 }
 
-// The text node under the point, where it is a value of its own beside others: a title, say, before a year's span.
+// A text node is a pick of its own only where it stands beside other values.
+export function pickOfText(node) {
+  const element = node.parentElement;
+  if (!bareTexts(element).includes(node)) return pickOfElement(element);
+  const range = node.ownerDocument.createRange();
+  range.selectNodeContents(node);
+  return pickOfRange(range);
+}
+
+export function pickOfRange(range) {
+  const holder = range.commonAncestorContainer;
+  const element = (holder.nodeType === Node.ELEMENT_NODE ? holder : holder.parentElement).closest("[data-roller-node]");
+  const { before, quote } = partIn(element, range);
+  return squeezed(quote) ? { place: { node: numberOf(element), before, quote }, target: rangeOf(element, before, quote), text: quote } : null;
+}
+
+// The element's own texts, where each is a value beside others: a title, say, before a year's span.
 // Prose with a word in italics is one value.
-function bareTextAt(frame, element, point) {
+export function bareTexts(element) {
   const own = [...element.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE && squeezed(node.data));
-  const parted = (child) => !child.matches(EMPHASIS) && isSeen(child) && (own.length > 1 || squeezed(textOf(textNodes(child))));
-  if (!own.length || ![...element.children].some(parted)) return null;
+  const parted = (child) => !child.matches(EMPHASIS) && isSeen(child) && (own.length > 1 || squeezed(textOf(child)));
+  return own.length && [...element.children].some(parted) ? own : [];
+}
+
+// What a click at the point would label. With `whole`, never a part of an element.
+export function pickAt(frame, point, { whole = false } = {}) {
+  const element = frame.elementAt(point);
+  if (!element || element.matches("html")) return null;
   const range = frame.document.createRange();
-  return own.find((node) => {
-    range.selectNodeContents(node);
-    return frame.rectangles(range).some((box) => contains(box, point));
-  });
+  const isUnder = (node) => (range.selectNodeContents(node), covers(frame, range, point));
+  const bare = !whole && bareTexts(element).find(isUnder);
+  if (!bare && element.matches("body")) return null;
+  return { ...(bare ? pickOfText(bare) : pickOfElement(element)), point, whole };
 }
 
-export function contains(box, { x, y }) {
-  return x >= box.left && x <= box.right && y >= box.top && y <= box.bottom;
+export function covers(frame, target, { x, y }) {
+  return frame.rectangles(target).some((box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom);
 }
 
-// The element or range that a label from the server covers.
-export function targetOf(frame, label) {
-  const element = frame.element(label.node);
-  return element && label.offset !== null ? rangeOf(element, label.offset, label.quote) : element;
+// The text between two carets. Unless `exact`, it grows to whole words and whole numbers.
+export function pickBetween(frame, one, other, { exact = false } = {}) {
+  if (!one || !other) return null;
+  const range = frame.document.createRange();
+  range.setStart(one.node, one.offset);
+  range.collapse(true);
+  const [start, end] = range.comparePoint(other.node, other.offset) < 0 ? [other, one] : [one, other];
+  range.setStart(start.node, exact ? start.offset : edge(start, -1));
+  range.setEnd(end.node, exact ? end.offset : edge(end, 1));
+  return pickOfRange(range);
 }
 
-// `offset` counts code points that are not white space.
-function rangeOf(element, offset, quote) {
-  const range = element.ownerDocument.createRange();
-  const end = offset + [...squeezed(quote)].length;
-  let seen = 0;
-  for (const node of textNodes(element)) {
-    for (const { 0: character, index } of node.data.matchAll(/\S/gu)) {
-      if (seen === offset) range.setStart(node, index);
-      if (++seen === end) {
-        range.setEnd(node, index + character.length);
-        return range;
-      }
-    }
-  }
-  return element;
+function edge({ node, offset }, step) {
+  const text = node.data ?? "";
+  const isInside = (at) => RUNS.some((run) => run.test(text[at - 1] ?? "") && run.test(text[at] ?? ""));
+  while (isInside(offset)) offset += step;
+  return offset;
 }

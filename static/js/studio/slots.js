@@ -3,12 +3,15 @@
 export class Slots extends EventTarget {
   current = null;
 
-  constructor(group) {
+  // `chains` has, by id, the names of each slot and of the slots that it is nested in.
+  constructor(group, chains) {
     super();
-    this.all = [...group.querySelectorAll("[data-slot]")].map((button) => ({
+    this.all = [...group.querySelectorAll("[data-slot]")].map((button, order) => ({
       ...button.dataset,
       id: Number(button.dataset.slot),
       key: button.getAttribute("aria-keyshortcuts"),
+      chain: chains[button.dataset.slot],
+      order,
       button,
     }));
     for (const slot of this.all) slot.button.addEventListener("click", () => this.choose(slot));
@@ -19,9 +22,14 @@ export class Slots extends EventTarget {
     return this.all.find((slot) => slot.id === id);
   }
 
+  step(by) {
+    this.choose(this.all.at((this.all.indexOf(this.current) + by) % this.all.length));
+  }
+
   choose(chosen) {
     if (!chosen) return;
     this.current = chosen;
+    chosen.button.scrollIntoView({ block: "nearest" });
     for (const slot of this.all) slot.button.setAttribute("aria-pressed", slot === chosen);
     this.dispatchEvent(new Event("change"));
   }

@@ -1,57 +1,95 @@
-// The page's labels as the server last gave them, and the edits on their way there.
+// The page's labels and suggestions as the server last gave them, and the edits on their way there.
 // Edits go one at a time, in order. One that does not get through is sent again until it does.
-// Events: "change" (new state), "status" (saved, saving or failed) and "refused" (with the server's reason).
+// Events: "change" (new state), "status" (saved, saving or failed), "refused" (with the server's reason)
+// and "learning" (the suggestions have gone out of date, or are fresh again).
+
+import { ask } from "./asking.js";
 
 const RETRY_SECONDS = [0.5, 1, 2, 5];
 
 export class Store extends EventTarget {
   status = "saved";
+  learning = true;
+  learningError = null;
+  #found = [];
   #waiting = [];
+  #relearning = null;
 
-  constructor(state, url, csrfToken) {
+  constructor(state, csrfToken) {
     super();
-    Object.assign(this, { state, url, csrfToken });
+    this.state = state;
+    this.headers = { "Content-Type": "application/json", "X-CSRFToken": csrfToken };
   }
 
   // `changes` is a list of `annotator.labelling.edits.Change`, or a Travel. `marks` are drawn until it is saved.
+  // Resolves to whether the edit was made.
   send(changes, marks = []) {
-    this.#waiting.push({ id: crypto.getRandomValues(new Uint32Array(3)).join("-"), changes, marks });
-    this.#setStatus(this.status === "failed" ? "failed" : "saving");
-    if (this.#waiting.length === 1) this.#flush();
+    const id = crypto.getRandomValues(new Uint32Array(3)).join("-");
+    return new Promise((settle) => {
+      this.#waiting.push({ id, changes, marks, settle, found: this.#found });
+      this.#relearning?.abort();
+      this.#setStatus(this.status === "failed" ? "failed" : "saving");
+      this.#setLearning(true);
+      if (this.#waiting.length === 1) this.#flush();
+    });
   }
 
   get pendingMarks() {
     return this.#waiting.flatMap((edit) => edit.marks);
   }
 
+  async relearn() {
+    const { signal } = (this.#relearning = new AbortController());
+    const answer = await ask("suggestions", signal);
+    if (!answer) return;
+    this.learningError = answer.error;
+    if (answer.state) {
+      const overtaken = answer.state.revision !== this.state.revision;
+      [this.#found, this.state] = [answer.found, answer.state];
+      this.dispatchEvent(new Event("change"));
+      if (overtaken) this.#refuse("This page was changed in another tab. It is now up to date.");
+    }
+    this.#setLearning(false);
+  }
+
   async #flush() {
     while (this.#waiting.length) {
-      const { id, changes } = this.#waiting[0];
-      const edit = { id, revision: this.state.revision, changes };
+      const { id, changes, found } = this.#waiting[0];
+      const edit = { id, revision: this.state.revision, changes, found };
       const { answer, conflict } = await this.#deliver(JSON.stringify(edit));
       // After a conflict the later edits, too, were made on labels that the user has not seen.
-      this.#waiting.splice(0, conflict ? Infinity : 1);
+      const done = this.#waiting.splice(0, conflict ? Infinity : 1);
       this.state = answer;
       this.dispatchEvent(new Event("change"));
       this.#setStatus(this.#waiting.length ? "saving" : "saved");
-      if (answer.error) this.dispatchEvent(new CustomEvent("refused", { detail: answer.error }));
+      if (answer.error) this.#refuse(answer.error);
+      for (const { settle } of done) settle(!answer.error);
     }
+    this.relearn();
   }
 
   async #deliver(body) {
-    const headers = { "Content-Type": "application/json", "X-CSRFToken": this.csrfToken };
     for (let attempt = 0; ; attempt++) {
-      const response = await fetch(this.url, { method: "POST", headers, body }).catch(() => null);
+      const response = await fetch("save", { method: "POST", headers: this.headers, body }).catch(() => null);
       const answer = await response?.json().catch(() => null);
-      if (answer) return { answer, conflict: response.status === 409 };
+      if (answer?.labels) return { answer, conflict: response.status === 409 };
       this.failure = response?.status;
       this.#setStatus("failed");
       await new Promise((resolve) => setTimeout(resolve, 1000 * (RETRY_SECONDS[attempt] ?? RETRY_SECONDS.at(-1))));
     }
   }
 
+  #refuse(reason) {
+    this.dispatchEvent(new CustomEvent("refused", { detail: reason }));
+  }
+
   #setStatus(status) {
     this.status = status;
     this.dispatchEvent(new Event("status"));
+  }
+
+  #setLearning(learning) {
+    this.learning = learning;
+    this.dispatchEvent(new Event("learning"));
   }
 }

@@ -1,0 +1,87 @@
+"""Places in a page, as the browser names them and as labels store them."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+from selectolax.lexbor import LexborNode
+
+from learner.dataset.locator import Locator, locate
+from learner.dataset.page import Page
+from learner.dataset.text import reader_text, squeezed, text_pieces
+from learner.errors import RollerError
+from learner.rules.links import ANCHORS, BUTTONS, address_of
+
+
+class Place(Struct, frozen=True):
+    """What the browser points at: an element, an attribute, or the part of either's text that follows `before`."""
+
+    node: int
+    quote: str | None = None
+    before: str | int = ""
+    """The text before the quote, or how many characters it has besides white space."""
+    attribute: str | None = None
+
+    def locator(self, page: Page) -> Locator:
+        locator = locate(page, element_of(page, self.node), self.quote, before=self.before, attribute=self.attribute)
+        if not locator.quote:
+            raise RollerError("There is no text there. Click on the value itself.")
+        return locator
+
+
+def element_of(page: Page, node: int) -> LexborNode:
+    if not 0 <= node < len(page.elements):
+        raise RollerError(f"{page.name} has no element number {node}.")
+    return page.elements[node]
+
+
+def overlap(one: Locator, other: Locator, page: Page) -> bool:
+    """Whether two places share text. A heading and the link that fills it do."""
+    if one.attribute != other.attribute:
+        return False
+    if one.node == other.node:
+        return not one.span or not other.span or (one.span[0] < other.span[1] and other.span[0] < one.span[1])
+    outer, inner = (one, other) if one.node < other.node else (other, one)
+    if one.attribute or not inner.xpath.startswith(f"{outer.xpath}/"):
+        return False
+    if not outer.span:
+        return True
+    start, end = _span_within(outer.node, inner, page)
+    return start < outer.span[1] and outer.span[0] < end
+
+
+def _span_within(node: int, inner: Locator, page: Page) -> tuple[int, int]:
+    """Where a descendant's quote stands in an element's text."""
+    outer, element = page.elements[node], page.elements[inner.node]
+    before = len(squeezed(reader_text(element)[: inner.span[0]])) if inner.span else 0
+    for text_node, text in text_pieces(outer.iter(include_text=True)):
+        holder = text_node and text_node.parent
+        while holder is not None and holder.mem_id not in (element.mem_id, outer.mem_id):
+            holder = holder.parent
+        if holder is not None and holder.mem_id == element.mem_id:
+            found = locate(page, outer, inner.quote, before=before)
+            return found.span or (0, len(found.quote))
+        before += len(squeezed(text))
+    return 0, 0  # it is hidden, and so no part of that text
+
+
+def lineage(element: LexborNode) -> Iterator[LexborNode]:
+    """The element, then the elements that it is in."""
+    node: LexborNode | None = element
+    while node is not None and node.is_element_node:
+        yield node
+        node = node.parent
+
+
+def control_locator(page: Page, node: int, *, button: bool) -> Locator:
+    """Of the link or button that an element is in. Scripts can make a button of any element."""
+    element, kinds = element_of(page, node), BUTTONS if button else ANCHORS
+    controls = {one.mem_id for one in page.tree.css(kinds)}
+    inside = element.css(kinds)
+    control = next((one for one in lineage(element) if one.mem_id in controls), inside[0] if len(inside) == 1 else None)
+    if button:
+        return locate(page, control or element)
+    if control is None or not address_of(page, control):
+        raise RollerError(
+            "That is not a link with an address. If a script loads more records, teach it as “Load more”."
+        )
+    return locate(page, control, attribute="href")

@@ -1,0 +1,86 @@
+"""What the studio offers on a page: the draft rule's values, the columns of a fresh list, and its links."""
+
+from collections.abc import Mapping
+from itertools import count
+
+from django.db import transaction
+
+from annotator.labelling.edits import Accept
+from annotator.labelling.suggested import Found, found_in
+from annotator.models import Annotation, Page, Slot
+from annotator.schema import Schema
+from annotator.services import annotations
+from annotator.services.drafts import Watch, desk_of, lesson_for
+from annotator.services.pages import document_of
+from annotator.services.slots import add_slots
+from learner.dataset.annotation import LinkLabels
+from learner.dataset.proposals import Proposal, propose_records
+from learner.dataset.text import reader_text
+from learner.errors import RollerError
+from learner.learners.linking import propose_links
+
+_LIST_SHARE = 0.15
+"""How much of a page's text a list has to hold to be proposed. Most pages have some small list."""
+
+
+def revision_watch(annotation: Annotation) -> Watch:
+    """Drops work on a page once its labels have changed."""
+    return Watch(Annotation.objects.filter(page_id=annotation.page_id, revision__gt=annotation.revision).exists)
+
+
+def find_values(page: Page, schema: Schema, watch: Watch) -> tuple[Found, ...]:
+    """Relearns if need be. Raises `drafts.Dropped` when `watch` says so."""
+    desk = desk_of(page.project_id)
+    with desk.turn(watch, urgent=True):
+        if (rule := desk.rule(lesson_for(page, schema), schema, watch)) is None:
+            return ()
+        document = desk.document(page)
+        return found_in(rule.extract(document).located(document).records, schema)
+
+
+def proposed_list(page: Page) -> Proposal | None:
+    document = document_of(page)
+    for proposal in propose_records(document, 1):
+        size = sum(
+            len(cell.quote)
+            for column in proposal.columns
+            if column.kind == "text"
+            for cells in column.cells
+            for cell in cells
+        )
+        size = max(size, sum(len(reader_text(document.elements[node])) for nodes in proposal.records for node in nodes))
+        if len(proposal.records) > 2 and size >= _LIST_SHARE * len(reader_text(document.tree.body or document.root)):
+            return proposal
+    return None
+
+
+@transaction.atomic
+def adopt_columns(page: Page, revision: int, names: Mapping[int, str]) -> list[Slot]:
+    """Labels the proposed columns that have names, by their numbers, and adds the slots that are new."""
+    proposal = proposed_list(page)
+    if not names or proposal is None or not all(0 <= number < len(proposal.columns) for number in names):
+        raise RollerError("Keep at least one of the proposed columns.")
+    slots = {}
+    for number, name in names.items():
+        slots[number], *others = add_slots(page.project, name)
+        if others:
+            raise RollerError(f"“{name}” is several names. Give each column one.")
+    chains, numbers = Schema(page.project).chains, count(1)
+    found = []
+    for row in range(len(proposal.records)):
+        records: dict[int | None, int] = {}
+        for number, slot in slots.items():
+            chain = tuple(records.setdefault(one.parent_id, next(numbers)) for one in chains[slot.pk])
+            found += [
+                Found(slot.pk, at.node, at.attribute, at.span, chain, 1) for at in proposal.columns[number].cells[row]
+            ]
+    annotations.edit(page, revision, [Accept(frozenset(range(len(found))))], found=tuple(found))
+    return list(slots.values())
+
+
+def proposed_links(page: Page, schema: Schema, watch: Watch) -> LinkLabels:
+    """The page's records tell the links to their own pages from other links."""
+    desk = desk_of(page.project_id)
+    with desk.turn(watch, urgent=True):
+        rule, document = desk.rule(lesson_for(page, schema), schema, watch), desk.document(page)
+        return propose_links(document, rule.extract(document).records if rule else ())

@@ -1,0 +1,67 @@
+// On a list about which nothing is known yet, offers its columns to be named or dropped.
+
+import { notify } from "../notices.js";
+import { ask } from "./asking.js";
+import { byId, copyOf, counted, partsOf, shortened } from "./elements.js";
+import { targetOf } from "./selection.js";
+
+const COLOURS = 8;
+const KEPT = 12; // Columns that are ticked at first.
+
+export function proposeColumns({ frame, overlay, slots, store }) {
+  const form = byId("proposal");
+  const { title, columns, dismiss, use } = partsOf(form);
+  let [rows, asked, dismissed] = [[], false, false];
+
+  function isWanted() {
+    const { state, suggestions } = store.state;
+    return !dismissed && state === "unlabelled" && !suggestions.length && store.status === "saved";
+  }
+
+  const marksOf = ({ places, colour }, kind) => places.map((place) => ({ target: targetOf(frame, place), colour, kind }));
+  const kept = () => rows.filter((row) => row.keep.checked);
+
+  function render() {
+    form.hidden = !rows.length || !isWanted();
+    use.textContent = `Label ${counted(kept().length, "column")}`;
+    use.disabled = !kept().length;
+    overlay.show("proposal", form.hidden ? [] : kept().flatMap((row) => marksOf(row, "proposed")));
+  }
+
+  // A project that has slots already gets no new ones unless the user asks.
+  function rowOf({ name: proposed, places }, number) {
+    const row = { ...copyOf("column-row"), places, number };
+    const slot = slots.all.find((one) => one.name.toLowerCase() === proposed.toLowerCase());
+    row.colour = slot?.colour ?? (slots.all.length + number) % COLOURS;
+    row.root.classList.add(`colour-${row.colour}`);
+    row.keep.checked = slots.all.length ? Boolean(slot) : number < KEPT;
+    row.keep.ariaLabel = `Keep ${proposed}`;
+    Object.assign(row.name, { value: slot?.name ?? proposed, ariaLabel: `Name for ${proposed}`, oninput: () => (row.keep.checked = true) });
+    row.sample.textContent = shortened(places.slice(0, 3).map((place) => place.quote).join(" · "), 120);
+    row.root.onpointerenter = row.name.onfocus = () => overlay.show("lit", marksOf(row, "lit"));
+    return row;
+  }
+
+  async function load() {
+    asked = true;
+    const proposal = await ask("proposal");
+    rows = proposal.columns?.map(rowOf) ?? [];
+    title.textContent = `This looks like a list of ${counted(proposal.records ?? 0, "record")}`;
+    columns.replaceChildren(...rows.map((row) => row.root));
+    frame.whenReady(render);
+  }
+
+  form.addEventListener("input", render);
+  dismiss.addEventListener("click", () => ((dismissed = true), render()));
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    use.disabled = true;
+    const names = Object.fromEntries(kept().map((row) => [row.number, row.name.value]));
+    const body = JSON.stringify({ revision: store.state.revision, names });
+    const answer = await fetch("columns", { method: "POST", headers: store.headers, body }).then((one) => one.json()).catch(() => null);
+    if (answer && !answer.error) return location.reload();
+    notify(answer?.error ?? "The columns were not saved. Try again.", "error");
+    render();
+  });
+  store.addEventListener("learning", () => (!asked && !store.learning && isWanted() ? load() : render()));
+}
