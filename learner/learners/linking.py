@@ -213,7 +213,13 @@ def _likely_details(page: Page, anchors: list[LexborNode], records: Sequence[Rec
         own = [reader_text(node) for node in column if uses[address_of(page, node)] == 1]
         return sum(text in texts for text in own), 0 < len(own) == len(records), sum(min(len(text), 60) for text in own)
 
-    best = max((column for column in columns.values() if len(column) > 1), key=worth, default=[])
+    def is_tag(node: LexborNode) -> bool:
+        """One of several like links in one record."""
+        beside = node.parent.iter() if node.parent else ()
+        return sum(one.tag == "a" and one.attrs.get("class") == node.attrs.get("class") for one in beside) > 1
+
+    several = (column for column in columns.values() if len(column) > 1 and 2 * sum(map(is_tag, column)) <= len(column))
+    best = max(several, key=worth, default=[])
     return (
         best if best and (any(worth(best)[:2]) if records else len(best) > 2 and worth(best)[2] > 5 * len(best)) else []
     )

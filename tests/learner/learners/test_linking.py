@@ -106,3 +106,10 @@ def test_explain_shows_the_links(tmp_path, capsys):
     run(COMMANDS, ["explain", str(tmp_path / "rule.json")])
     printed = capsys.readouterr().out
     assert '(next page)\n    says: "onward"' in printed and "(detail page)\n    first: the address" in printed
+
+
+def test_a_records_tags_are_not_proposed_as_its_detail_link():
+    def tagged(numbers):
+        return "".join(f"<li>Quote {n} <a href=/t/a{n}>first tag</a> <a href=/t/b{n}>second tag</a>" for n in numbers)
+
+    assert propose_links(listing(1, rows=tagged)).detail == ()
