@@ -2,20 +2,44 @@ from django.urls import include, path
 
 from annotator.views import (
     accounts,
+    compare,
     exports,
     frame,
     jobs,
+    learner_choice,
     members,
     ontology,
+    ontology_file,
     pages,
     profile,
     projects,
+    repairs,
     results,
     rule,
+    run_setup,
+    runs,
     studio,
+    versions,
 )
 
-_IN_PROJECT = (members, exports, frame, jobs, ontology, pages, results, rule, studio)
+_IN_PROJECT = (
+    compare,
+    learner_choice,
+    ontology_file,
+    versions,
+    members,
+    exports,
+    frame,
+    jobs,
+    ontology,
+    pages,
+    results,
+    rule,
+    runs,
+    run_setup,
+    repairs,
+    studio,
+)
 
 urlpatterns = [
     *accounts.urlpatterns,

@@ -8,7 +8,7 @@ from typing import Self
 
 from django.db import Error, close_old_connections
 
-from annotator.jobs import queue
+from annotator.jobs import clock, queue
 from roller_site.worker import Worker
 
 SILENT_CHECKS = 120
@@ -42,6 +42,7 @@ class Supervisor:
                     worker.stop()
                     queue.recover(worker.queue, sparing=[one.name for one in self._workers if one is not worker])
                     self._workers[number] = Worker(worker.queue)
+            clock.tick()
         except Error as error:  # a busy database, a restart of it or a full disk may pass
             logging.getLogger(__name__).error("The jobs could not be checked: %s", error)
             close_old_connections()

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from django.core.files import File
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django_tasks import task
 
@@ -32,8 +32,13 @@ class Kind(NamedTuple):
 KINDS = {
     "load": Kind("annotator.jobs.load", "loading", "Loading pages"),
     "learn": Kind("annotator.jobs.learn", "learning", "Learning"),
+    "extract-again": Kind("annotator.jobs.extract_again", "learning", "Running earlier rules"),
+    "compare": Kind("annotator.jobs.compare", "comparing", "Comparing learners"),
+    "trace-search": Kind("annotator.jobs.trace_search", "learning", "Following the search"),
     "run": Kind("annotator.jobs.crawl", "crawling", "Running"),
     "rekey": Kind("annotator.jobs.rekey", "learning", "Comparing runs"),
+    "repair": Kind("annotator.jobs.repair", "loading", "Repairing"),
+    "similar": Kind("annotator.jobs.similar", "loading", "Finding pages"),
 }
 
 
@@ -61,22 +66,31 @@ def _in_queue(queue: str) -> QuerySet[Job]:
 
 @task()
 def run_job(job_id: int) -> None:
-    """A project has one running job in a queue: of two that learn side by side, the older might go live last."""
+    """A project's jobs in a queue run one by one, in order, or an older rule might go live after a newer one."""
     job = Job.objects.filter(pk=job_id).first()
     if job is None:
         return
-    line = _in_queue(KINDS[job.kind].queue).filter(project_id=job.project_id)
     with taking_turns(job.project_id):
-        if _claim(job, line):
+        if _claim(job):
             job.refresh_from_db()
             _run(job)
-            for waiting in line.filter(state=Job.State.QUEUED).order_by("id"):  # their tasks may have come and gone
-                _enqueue(waiting)
+            _call_next(job)
+
+
+def _line_of(job: Job) -> QuerySet[Job]:
+    return _in_queue(KINDS[job.kind].queue).filter(project_id=job.project_id)
+
+
+def _call_next(ended: Job) -> None:
+    """Its task may have come, and gone again, while it had to wait."""
+    if waiting := _line_of(ended).filter(state=Job.State.QUEUED).order_by("id").first():
+        _enqueue(waiting)
 
 
 @transaction.atomic
-def _claim(job: Job, line: QuerySet[Job]) -> bool:
-    if line.filter(state=Job.State.RUNNING).exists():
+def _claim(job: Job) -> bool:
+    line = _line_of(job)
+    if line.filter(Q(state=Job.State.RUNNING) | Q(state=Job.State.QUEUED, pk__lt=job.pk)).exists():
         return False
     waiting, worker = line.filter(pk=job.pk, state=Job.State.QUEUED), os.environ.get("ROLLER_WORKER", "")
     return bool(
@@ -107,6 +121,7 @@ def cancel(job: Job) -> None:
     waiting = same.filter(state=Job.State.QUEUED)
     if waiting.update(state=Job.State.CANCELLED, message="Cancelled.", ended=timezone.now()):
         uploads.discard(job)
+        _call_next(job)
 
 
 def recover(queue: str, *, sparing: Sequence[str] = (), blameless: bool = False) -> None:

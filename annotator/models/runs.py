@@ -175,8 +175,8 @@ class Repair(models.Model):
     pages = models.IntegerField(default=0)
     changes = models.TextField(default="[]")
     """`learner.feeds.differences.Change`s as JSON: from the old rule's records to the new one's, on those pages."""
-    alarms = models.JSONField(default=list)
-    """What is still amiss with the new rule."""
+    examples = models.BinaryField(default=b"")
+    """A few of them with their known values, which join the project if the rule goes live."""
 
 
 class Delivery(models.Model):

@@ -5,6 +5,7 @@ from django.db import transaction
 
 from annotator.jobs import uploads
 from annotator.models import Project, Role
+from annotator.services.runs import forget_crawls
 from annotator.services.slots import clean_name
 from learner.errors import RollerError
 from learner.learners.factory import LEARNERS
@@ -29,4 +30,5 @@ def change_project(project: Project, name: str, learner: str) -> None:
 def delete_project(project: Project) -> None:
     for job in project.jobs.all():
         uploads.discard(job)
+    forget_crawls(project)
     project.delete()

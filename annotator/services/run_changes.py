@@ -12,7 +12,7 @@ import msgspec
 from django.db import transaction
 
 from annotator.jobs import queue
-from annotator.models import Project, RuleVersion, Run, RunChange, RunRecord
+from annotator.models import Project, Run, RunChange, RunRecord
 from annotator.models.runs import PAGE_ADDRESS
 from annotator.schema import Schema
 from annotator.services.runs import runs_of
@@ -67,17 +67,17 @@ def baseline_of(run: Run) -> Run | None:
     return runs_of(run.project).filter(outcome=Run.Outcome.GOOD, number__lt=run.number).first()
 
 
-def renaming(old: RuleVersion, new: RuleVersion) -> Callable[[Record], Record]:
+def renaming(old: dict[SlotPath, int], new: dict[SlotPath, int]) -> Callable[[Record], Record]:
     """From one version's slot names to another's. Slots that the other lacks are left out."""
-    names = {slot: path[-1] for path, slot in new.slot_ids.items()}
-    successors = {path: names[slot] for path, slot in old.slot_ids.items() if slot in names}
+    names = {slot: path[-1] for path, slot in new.items()}
+    successors = {path: names[slot] for path, slot in old.items() if slot in names}
 
     def renamed(record: Record, prefix: SlotPath = ()) -> Record:
-        values = {new: some for slot, some in record.values.items() if (new := successors.get((*prefix, slot)))}
+        values = {name: some for slot, some in record.values.items() if (name := successors.get((*prefix, slot)))}
         nested = {
-            new: [renamed(one, (*prefix, slot)) for one in some]
+            name: [renamed(one, (*prefix, slot)) for one in some]
             for slot, some in record.nested.items()
-            if (new := successors.get((*prefix, slot)))
+            if (name := successors.get((*prefix, slot)))
         }
         return Record(values, nested)
 
@@ -93,7 +93,7 @@ class Comparison:
         self._key = source_of(run.project).key
         paths = {slot: path for path, slot in run.version.slot_ids.items()}
         self._paths = [paths[slot] for slot in self._key if slot in paths]
-        self._renamed = renaming((baseline or run).version, run.version)
+        self._renamed = renaming((baseline or run).version.slot_ids, run.version.slot_ids)
         self._new = [self._entry(row, row.record) for row in run.records.iterator(_BATCH)]
         self._findings = list(self._compare(baseline, trusted)) if baseline else []
 

@@ -34,6 +34,10 @@ def crawls_folder(project_id: int) -> Path:
     return Path(settings.DATA_FOLDER) / "crawls" / str(project_id)
 
 
+def forget_crawls(project: Project) -> None:
+    shutil.rmtree(crawls_folder(project.pk), ignore_errors=True)
+
+
 def state_folder(run: Run) -> Path:
     """Named by the time as well, since a restored database hands out ids that the folder has seen."""
     return crawls_folder(run.project_id) / f"{run.number}-{run.created.timestamp():.0f}"

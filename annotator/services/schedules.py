@@ -8,6 +8,7 @@ from cronsim import CronSim, CronSimError
 from django.db import transaction
 from django.utils import timezone
 
+from annotator.locking import taking_turns
 from annotator.models import Project, Source
 from annotator.services.runs import start_run
 from annotator.services.sources import locked_source
@@ -55,7 +56,7 @@ def in_words(source: Source) -> str:
 def start_due_runs(now: datetime) -> None:
     """However many times were missed, one run makes up for them. A time that finds a run under way is left out."""
     for source in Source.objects.filter(next_run__lte=now).select_related("project").defer("urls", "vouched"):
-        with transaction.atomic():
+        with taking_turns(source.pk), transaction.atomic():
             # Of several processes that saw it due, one moves the time on, and that one starts the run.
             still_due = Source.objects.filter(pk=source.pk, next_run=source.next_run)
             if still_due.update(next_run=_next_after(source, now)):

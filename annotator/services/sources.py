@@ -53,7 +53,10 @@ def set_source(
     if max_pages > MAX_PAGES:
         raise RollerError(f"The page limit can be {MAX_PAGES:,} at most.")
     given = CrawlOptions(max_pages=max_pages, delay=delay, headers=_headers_in(headers or ""))
-    crawl = Job.of(typed, given, Guard(), None)  # which turns an address's user:password@ into a header
+    try:
+        crawl = Job.of(typed, given, Guard(), None)  # which turns the first address's user:password@ into a header
+    except RollerError as error:
+        raise RollerError(without_logins(str(error))) from None
     source = locked_source(project)
     source.urls, source.sitemap = list(dict.fromkeys(crawl.urls)), sitemap
     source.vouched = vouched_for(typed_by, source.urls) or [url for url in source.vouched if url in crawl.urls]
@@ -66,6 +69,11 @@ def set_source(
         source.headers_origin = origin if secrets else ""
     source.save()
     return source
+
+
+def without_logins(text: str) -> str:
+    """For showing again what was typed."""
+    return re.sub(r"(?<!\S)(\w+://)?[^\s/?#]+@", r"\1", text)
 
 
 def forget_headers(project: Project) -> None:

@@ -16,6 +16,7 @@ from django.utils import timezone
 from standardwebhooks import Webhook
 from urllib3.exceptions import HTTPError
 
+from annotator.locking import taking_turns
 from annotator.models import Delivery, Job, Project, Run, Source
 from annotator.services import network
 from annotator.services.run_checks import alarms_of
@@ -74,7 +75,7 @@ def announce_ended_runs() -> None:
     """Not left to the run's own job, which cannot speak of a worker that died."""
     ended = Run.objects.filter(announced=False).exclude(job__state__in=Job.ACTIVE)
     for run in ended.select_related("job", "project", "version").order_by("id"):
-        with transaction.atomic():
+        with taking_turns(run.project_id), transaction.atomic():
             ours = Run.objects.filter(pk=run.pk, announced=False, job=run.job, outcome=run.outcome)
             if ours.update(announced=True) and run.state != Job.State.CANCELLED and source_of(run.project).webhook_url:
                 _post_later(run.project, f"run.{run.state}", _described(run))

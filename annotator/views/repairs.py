@@ -1,0 +1,79 @@
+"""The offer of a repaired rule."""
+
+from collections import Counter
+from contextlib import suppress
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from annotator.access import in_project
+from annotator.models import Project, Repair
+from annotator.services import repairs
+from annotator.services.runs import start_run
+from annotator.views.feedback import showing_errors
+from annotator.views.run_tables import Table
+from annotator.views.runs import ROWS_SHOWN, run_of
+from learner.errors import RollerError
+from learner.feeds.differences import Change
+
+
+def _offer(project: Project, number: int) -> Repair:
+    if (repair := repairs.repair_of(run_of(project, number))) is None:
+        raise Http404
+    return repair
+
+
+def _kind(change: Change) -> str:
+    return "added" if change.before is None else "removed" if change.after is None else "changed"
+
+
+@in_project
+def show(request: HttpRequest, project: Project, number: int) -> HttpResponse:
+    if request.method == "POST":
+        with showing_errors(request):
+            repairs.start_repair(run_of(project, number))
+            return redirect("repair", project.pk, number)
+        return redirect("run", project.pk, number)
+    repair = _offer(project, number)
+    context = {"project": project, "run": repair.run, "repair": repair}
+    if repair.version and not repair.job.active:
+        changes, table = repairs.changes_of(repair), Table(repair.version)
+        paging = Paginator(changes, ROWS_SHOWN).get_page(request.GET.get("page"))
+        rows = [table.row(one.page, one.before, one.after, _kind(one)) for one in paging]
+        counts = dict(Counter(map(_kind, changes)))
+        return render(
+            request,
+            "runs/repair.html",
+            context | {"paging": paging, "columns": table.columns, "rows": rows, "counts": counts},
+        )
+    return render(request, "runs/repair.html", context)
+
+
+@in_project
+def progress(request: HttpRequest, project: Project, number: int) -> HttpResponse:
+    job = _offer(project, number).job
+    if not job.active:
+        return HttpResponse(headers={"HX-Refresh": "true"})
+    return render(request, "jobs/progress.html", {"job": job, "title": "Repairing"})
+
+
+@require_POST
+@in_project
+def adopt(request: HttpRequest, project: Project, number: int) -> HttpResponse:
+    with showing_errors(request):
+        repairs.adopt_repair(_offer(project, number))
+        messages.success(request, "The repaired rule is live.")
+        with suppress(RollerError):  # a run is under way, which the screen shows
+            start_run(project)
+    return redirect("runs", project.pk)
+
+
+urlpatterns = [
+    path("runs/<int:number>/repair/", show, name="repair"),
+    path("runs/<int:number>/repair/progress", progress, name="repair-progress"),
+    path("runs/<int:number>/repair/adopt", adopt, name="adopt-repair"),
+]

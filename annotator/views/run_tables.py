@@ -1,0 +1,55 @@
+"""Records and their changes, laid out as the rows of a table."""
+
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+from annotator.models import RuleVersion
+from annotator.reporting.cells import as_text
+from annotator.schema import Schema
+from annotator.views.live_rule import Column
+from learner.dataset.ontology import RecordClass
+from learner.dataset.record import SlotPath, path_name
+from learner.feeds.differences import Plain
+
+
+class Cell(NamedTuple):
+    values: list[str]
+    former: list[str] | None = None
+    """Only where the values have changed."""
+
+
+class Row(NamedTuple):
+    page: str
+    cells: list[Cell]
+    kind: str = ""
+    partial: bool = False
+
+
+class Table:
+    def __init__(self, version: RuleVersion) -> None:
+        self._root, slots = version.rule.ontology.root, Schema(version.project).slots
+        self.columns = [
+            Column(path, path_name(path), slots.get(version.slot_ids[path])) for path, _ in self._root.attributes()
+        ]
+
+    def row(self, page: str, before: Plain | None, after: Plain | None, kind: str = "", partial: bool = False) -> Row:
+        old, new = self._texts(before), self._texts(before if after is None else after)
+        cells = [
+            Cell(new[one.path], old[one.path] if before is not None and old[one.path] != new[one.path] else None)
+            for one in self.columns
+        ]
+        return Row(page, cells, kind, partial)
+
+    def _texts(self, record: Plain | None) -> dict[SlotPath, list[str]]:
+        texts: dict[SlotPath, list[str]] = defaultdict(list)
+
+        def gather(values: dict[str, list[Any]], described: RecordClass, prefix: SlotPath) -> None:
+            for slot in described.slots:
+                for value in values.get(slot.name, ()):
+                    if slot.record:
+                        gather(value, slot.record, (*prefix, slot.name))
+                    else:
+                        texts[*prefix, slot.name].append(as_text(value))
+
+        gather(record or {}, self._root, ())
+        return texts

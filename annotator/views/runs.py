@@ -1,0 +1,182 @@
+"""The list of a project's runs, and the screen of one."""
+
+from itertools import chain
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from django.views.decorators.http import require_POST
+
+from annotator.access import in_project
+from annotator.models import Project, Run, RunChange
+from annotator.models.runs import PAGE_ADDRESS
+from annotator.schema import Schema
+from annotator.services import run_checks, runs, schedules
+from annotator.services.repairs import repair_of
+from annotator.services.run_exports import export_run
+from annotator.services.sources import source_of
+from annotator.views.feedback import showing_errors
+from annotator.views.run_tables import Table
+from learner.dataset.export import FORMATS
+
+RUNS_SHOWN = 20
+ROWS_SHOWN = 50
+
+
+def run_of(project: Project, number: int) -> Run:
+    return get_object_or_404(runs.runs_of(project), number=number)
+
+
+def _mark(run: Run | None) -> str:
+    """Changes when a screen that shows the run has more to change than its progress."""
+    return f"{run.number}-{'active' if run.active else run.state}" if run else ""
+
+
+def _key_names(project: Project, key: list[int]) -> list[str]:
+    names = {PAGE_ADDRESS: "page address"} | {one.slot.pk: one.path for one in Schema(project).entries()}
+    return [names[slot] for slot in key if slot in names]
+
+
+def _trouble(run: Run) -> dict[str, Any]:
+    return {
+        "alarms": run_checks.alarms_of(run),
+        "repair": repair_of(run),
+        "can_accept": run_checks.can_accept(run),
+        "can_resume": runs.can_resume(run),
+    }
+
+
+@in_project
+def index(request: HttpRequest, project: Project) -> HttpResponse:
+    newest, source = runs.runs_of(project).first(), source_of(project)
+    context = {
+        "project": project,
+        "source": source,
+        "key": _key_names(project, source.key),
+        "schedule": schedules.in_words(source),
+        "paging": Paginator(runs.runs_of(project), RUNS_SHOWN).get_page(request.GET.get("page")),
+        "run": newest,
+        "mark": _mark(newest),
+        "good": runs.last_good_run(project),
+        "formats": FORMATS,
+    }
+    return render(request, "runs/index.html", context | (_trouble(newest) if newest else {}))
+
+
+@in_project
+def progress(request: HttpRequest, project: Project) -> HttpResponse:
+    newest = runs.runs_of(project).first()
+    if request.GET.get("mark", "") != _mark(newest):
+        return HttpResponse(headers={"HX-Refresh": "true"})
+    return render(request, "runs/progress.html", {"run": newest}) if newest and newest.active else HttpResponse()
+
+
+@require_POST
+@in_project
+def start(request: HttpRequest, project: Project) -> HttpResponse:
+    with showing_errors(request):
+        runs.start_run(project)
+    return redirect("runs", project.pk)
+
+
+@in_project
+def show(request: HttpRequest, project: Project, number: int) -> HttpResponse:
+    run, shown = run_of(project, number), request.GET.get("show", "records")
+    table, failures = Table(run.version), run.failures.all()
+    listed: Any = run.records.all()
+    if shown == "failed":
+        listed = failures
+    elif shown in RunChange.Kind.values:
+        listed = run.changes.filter(kind=shown)
+    else:
+        shown = "records"
+    paging = Paginator(listed, ROWS_SHOWN).get_page(request.GET.get("page"))
+    rows = []
+    if shown == "records":
+        rows = [table.row(one.detail or one.page, None, one.record.plain(), partial=one.partial) for one in paging]
+    elif shown != "failed":
+        rows = [
+            table.row(one.detail or one.page, one.old and one.old.plain(), one.new and one.new.plain())
+            for one in paging
+        ]
+    context = {
+        "project": project,
+        "run": run,
+        "mark": _mark(run),
+        "good": runs.last_good_run(project),
+        "shown": shown,
+        "paging": paging,
+        "columns": table.columns,
+        "rows": rows,
+        "failure_count": failures.count(),
+        "key": _key_names(project, run.key),
+        "formats": FORMATS,
+    }
+    return render(request, "runs/run.html", context | _trouble(run))
+
+
+@require_POST
+@in_project
+def cancel(request: HttpRequest, project: Project, number: int) -> HttpResponse:
+    runs.cancel_run(run_of(project, number))
+    return redirect("runs", project.pk)
+
+
+@require_POST
+@in_project
+def resume(request: HttpRequest, project: Project, number: int) -> HttpResponse:
+    with showing_errors(request):
+        runs.resume_run(run_of(project, number))
+    return redirect("runs", project.pk)
+
+
+@require_POST
+@in_project
+def accept(request: HttpRequest, project: Project, number: int) -> HttpResponse:
+    with showing_errors(request):
+        run_checks.accept_run(run_of(project, number))
+    return redirect("run", project.pk, number)
+
+
+@require_POST
+@in_project
+def delete(request: HttpRequest, project: Project, number: int) -> HttpResponse:
+    with showing_errors(request):
+        runs.delete_run(run_of(project, number))
+        messages.success(request, f"Deleted run {number}.")
+    return redirect("runs", project.pk)
+
+
+@in_project
+def export(request: HttpRequest, project: Project, number: int, format: str) -> HttpResponseBase:
+    if format not in FORMATS:
+        raise Http404
+    run, kind = run_of(project, number), FORMATS[format]
+    # The name must not let a broken or unfinished run pass for the data.
+    state = "" if run.outcome == Run.Outcome.GOOD else f"-{run.state}"
+    name = f"{slugify(project.name, allow_unicode=True) or 'roller'}-run-{number}{state}{kind.suffix}"
+    with showing_errors(request):
+        pieces = export_run(run, format)
+        first = next(pieces, b"")  # while a refusal can still be shown
+        headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
+        return StreamingHttpResponse(chain([first], pieces), content_type=kind.media_type, headers=headers)
+    return redirect("run", project.pk, number)
+
+
+urlpatterns = [
+    path("runs/", index, name="runs"),
+    path("runs/progress", progress, name="run-progress"),
+    path("runs/start", start, name="start-run"),
+    path("runs/<int:number>/", show, name="run"),
+    path("runs/<int:number>/cancel", cancel, name="cancel-run"),
+    path("runs/<int:number>/resume", resume, name="resume-run"),
+    path("runs/<int:number>/accept", accept, name="accept-run"),
+    path("runs/<int:number>/delete", delete, name="delete-run"),
+    path("runs/<int:number>/export/<str:format>", export, name="export-run"),
+]
