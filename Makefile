@@ -2,7 +2,7 @@ PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test lint browser
+.PHONY: run test test-postgres lint browser
 
 # Roller works without a browser, and says what it then lacks, so a failed install does not stop it.
 run: .venv/installed
@@ -11,6 +11,9 @@ run: .venv/installed
 
 test: lint browser
 	$(BIN)/pytest $(ARGS)
+
+test-postgres: .venv/installed-dev
+	tests/with-postgres $(BIN)/pytest $(or $(ARGS),tests/annotator tests/roller_site/test_postgresql.py)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check
