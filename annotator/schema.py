@@ -66,6 +66,7 @@ class Schema:
                 RecordClass(slot.class_name, self._described(slot), slot.class_iri or None)
                 if slot.holds_records
                 else None,
+                slot.range or None,
             )
             for slot in self.children(parent)
         )

@@ -20,6 +20,8 @@ class Slot(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     many: bool | None = None
     """Whether a record may have several values. None leaves that to the pages."""
     record: "RecordClass | None" = None
+    range: str | None = None
+    """The IRI of the datatype that the user's ontology gives the property. OWL output keeps to it."""
 
 
 class RecordClass(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

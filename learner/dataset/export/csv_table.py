@@ -17,9 +17,10 @@ _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(?:[.,][0-9]+)*")
 
 def write(extractions: Iterable[Extraction], ontology: Ontology, stream: BinaryIO, details: bool) -> None:
     writer = csv.writer(codecs.getwriter("utf-8-sig")(stream, "replace"))
-    writer.writerows(map(_inert, row) for row in table(extractions, ontology))
+    writer.writerows(map(inert, row) for row in table(extractions, ontology))
 
 
-def _inert(cell: Cell) -> str:
+def inert(cell: Cell) -> str:
+    """The cell as text that a spreadsheet does not take for a formula."""
     text = cell_text(cell)
     return f"'{text}" if _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text) else text

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from decimal import Decimal
 from hashlib import sha256
 from typing import Any, BinaryIO
 
@@ -10,9 +9,10 @@ from msgspec.json import encode
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from learner.dataset.export import filled_slots
-from learner.dataset.ontology import Datatype, Ontology, RecordClass, Slot
+from learner.dataset.ontology import Ontology, RecordClass, Slot
+from learner.dataset.owl.literals import literal_of
 from learner.dataset.owl.syntax import LABEL, TYPE, literal, owl, serialise, valid_iri
-from learner.dataset.owl.terms import CURRENCY, DERIVED_FROM, PAGE, RANGES, Terms
+from learner.dataset.owl.terms import CURRENCY, DERIVED_FROM, PAGE, Terms
 from learner.dataset.record import Extraction, Record, SlotPath, Value
 
 _INDIVIDUAL = owl("NamedIndividual")
@@ -81,16 +81,13 @@ def _described(
 def _values(individual: NamedNode, values: list[Value], slot: Slot, path: SlotPath, terms: Terms) -> Iterator[Triple]:
     priced: list[tuple[Triple, str]] = []
     for value in values:
-        if slot.datatype == "text":
-            yield Triple(individual, terms.properties[path], literal(value.text))
-        elif value.typed is None:
+        if (written := literal_of(value, slot)) is None:
             # On the slot's own property, text would contradict its range.
             yield Triple(individual, terms.unconverted[path], literal(value.text))
         else:
-            lexical = _lexical(value.typed, slot.datatype)
-            triple = Triple(individual, terms.properties[path], literal(lexical, RANGES[slot.datatype]))
+            triple = Triple(individual, terms.properties[path], written)
             yield triple
-            if slot.datatype == "price" and value.typed["currency"]:
+            if slot.datatype == "price" and value.typed and value.typed["currency"]:
                 priced.append((triple, value.typed["currency"]))
     currencies = dict.fromkeys(currency for _, currency in priced)
     for currency in currencies:
@@ -108,13 +105,3 @@ def _annotated(triple: Triple, currency: Literal) -> Iterator[Triple]:
     yield Triple(axiom, owl("annotatedProperty"), triple.predicate)
     yield Triple(axiom, owl("annotatedTarget"), triple.object)
     yield Triple(axiom, CURRENCY, currency)
-
-
-def _lexical(typed: Any, datatype: Datatype) -> str:
-    if datatype in ("decimal", "price"):
-        return format(Decimal(str(typed["amount"] if datatype == "price" else typed)), "f")
-    if datatype == "boolean":
-        return "true" if typed else "false"
-    if datatype in ("date", "datetime") and "T" not in typed:
-        return f"{typed}T00:00:00"
-    return str(typed)

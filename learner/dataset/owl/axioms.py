@@ -9,6 +9,7 @@ from rdflib import OWL, RDF, RDFS, SKOS, BNode, Graph, Literal, URIRef
 from rdflib.term import Node
 
 from learner.dataset.ontology import Datatype
+from learner.dataset.owl.literals import INTEGERS
 from learner.dataset.owl.namespaces import DATATYPE_HINT, RESERVED, XSD
 from learner.dataset.owl.traversal import reachable
 from learner.dataset.owl.vocabulary import THING, Property, VocabularyClass, local_name
@@ -20,10 +21,8 @@ _FILLERS = (OWL.allValuesFrom, OWL.someValuesFrom, OWL.onClass, OWL.onDataRange)
 _PROPERTY_TYPES = (OWL.DatatypeProperty, OWL.ObjectProperty, OWL.FunctionalProperty, RDF.Property)
 _MAX_SUPERPROPERTIES = 50
 
-_INTEGERS = ("integer", "int", "long", "short", "byte", "unsignedInt", "unsignedLong", "unsignedShort", "unsignedByte")
-_SIGNED = ("positiveInteger", "negativeInteger", "nonPositiveInteger", "nonNegativeInteger")
 _XSD: dict[Datatype, tuple[str, ...]] = {
-    "integer": (*_INTEGERS, *_SIGNED),
+    "integer": tuple(INTEGERS),
     "decimal": ("decimal", "float", "double"),
     "date": ("date",),
     "datetime": ("dateTime", "dateTimeStamp"),
@@ -188,9 +187,22 @@ class Axioms:
             target = self._common_class(values) or self._common_class(ranges) or THING
             return Property(str(property), name, labels, many=many, range=target, general=general)
         datatype = _widest(datatypes)
+        data_range = self._data_range(values, datatype)
         hint = str(graph.value(property, URIRef(DATATYPE_HINT)))
         datatype = _HINTED.get((datatype, hint), datatype)
-        return Property(str(property), name, labels, datatype, many, general=general)
+        return Property(str(property), name, labels, datatype, many, general=general, data_range=data_range)
+
+    def _data_range(self, values: list[Node], datatype: Datatype) -> str | None:
+        """Of a union, the member that suits the slot. None where Roller's usual literals are within the range."""
+        bases = [
+            base
+            for one in values
+            if self._datatype(one)
+            for base in self._named(self._objects(one, OWL.equivalentClass, OWL.onDatatype)) or [one]
+        ]
+        if not all(str(one).startswith(XSD) or one in (RDF.langString, RDF.HTML, RDF.XMLLiteral) for one in bases):
+            return None
+        return min(map(str, bases), key=lambda one: _DATATYPES.get(one, "text") != datatype, default=None)
 
     def _common_class(self, classes: list[Node]) -> str | None:
         """The nearest class that covers them all. Any one of them would be the wrong class for some records."""

@@ -5,8 +5,9 @@ from itertools import count
 
 from pyoxigraph import NamedNode, Triple
 
-from learner.dataset.ontology import Datatype, Ontology, RecordClass, Slot
-from learner.dataset.owl.namespaces import PROV, RDFS, RESERVED, ROLLER, XSD
+from learner.dataset.ontology import Ontology, RecordClass, Slot
+from learner.dataset.owl.literals import STRING, range_of
+from learner.dataset.owl.namespaces import PROV, RDFS, RESERVED, ROLLER
 from learner.dataset.owl.syntax import LABEL, TYPE, literal, owl, starts_xml_name, valid_iri
 from learner.dataset.record import SlotPath
 from learner.errors import RollerError
@@ -16,17 +17,6 @@ DERIVED_FROM = NamedNode(PROV + "wasDerivedFrom")
 CURRENCY = NamedNode(ROLLER + "currency")
 ANNOTATIONS = frozenset({RDFS + "label", RDFS + "comment"})
 """Built-in properties that a slot may use as they are, undeclared."""
-
-RANGES: dict[Datatype, NamedNode] = {
-    "text": NamedNode(XSD + "string"),
-    "integer": NamedNode(XSD + "integer"),
-    "decimal": NamedNode(XSD + "decimal"),
-    "price": NamedNode(XSD + "decimal"),
-    "date": NamedNode(XSD + "dateTime"),  # xsd:date is not in OWL 2's datatype map
-    "datetime": NamedNode(XSD + "dateTime"),
-    "boolean": NamedNode(XSD + "boolean"),
-    "url": NamedNode(XSD + "anyURI"),
-}
 
 
 class Terms:
@@ -46,9 +36,10 @@ class Terms:
         self._taken |= {self.namespace + "records", self.namespace + "ontology"}
         self._name_classes()
         self._name_properties()
-        typed = {path: slot.datatype for path, slot in self.slots.items() if not slot.record}
-        self.currencies = {path: self._mint(*path, "currency") for path in typed if typed[path] == "price"}
-        self.unconverted = {path: self._mint(*path, "unconverted") for path in typed if typed[path] != "text"}
+        data = {path: slot for path, slot in self.slots.items() if not slot.record}
+        self.currencies = {path: self._mint(*path, "currency") for path in data if data[path].datatype == "price"}
+        typed = (path for path in data if range_of(data[path]).value != STRING)
+        self.unconverted = {path: self._mint(*path, "unconverted") for path in typed}
 
     def declarations(self) -> Iterator[Triple]:
         """The ontology's own classes and properties."""

@@ -30,6 +30,8 @@ class Property(Struct, frozen=True, omit_defaults=True):
     """The class of an object property's values. None for a data property."""
     general: bool = False
     """True if the file ties it to no class, so that it goes with all of them."""
+    data_range: str | None = None
+    """The built-in datatype of a data property's values, if the file names one."""
 
 
 class VocabularyClass(Struct, frozen=True, omit_defaults=True):
@@ -169,9 +171,9 @@ class _Unfolding:
     def _built(self, owner: VocabularyClass, path: SlotPath) -> RecordClass:
         named = self._slots[path]
         slots = [
-            Slot(
-                name, p.iri, p.datatype, p.many, self._built(self._classes[p.range], (*path, name)) if p.range else None
-            )
+            Slot(name, p.iri, many=p.many, record=self._built(self._classes[p.range], (*path, name)))
+            if p.range
+            else Slot(name, p.iri, p.datatype, p.many, range=p.data_range)
             for name, p in named.items()
         ]
         if all(p.range for p in named.values()) and (path or not named or "name" in self._spellings):

@@ -9,9 +9,10 @@ from msgspec import to_builtins
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from learner.dataset.ontology import Ontology
+from learner.dataset.owl.literals import range_of
 from learner.dataset.owl.namespaces import DATATYPE_HINT, LAYOUT, RDFS, XSD
 from learner.dataset.owl.syntax import TYPE, literal, owl, serialise
-from learner.dataset.owl.terms import ANNOTATIONS, RANGES, Terms
+from learner.dataset.owl.terms import ANNOTATIONS, Terms
 from learner.dataset.record import SlotPath
 
 _ONE = literal("1", NamedNode(XSD + "nonNegativeInteger"))
@@ -43,7 +44,7 @@ def _axioms(
 ) -> Iterator[Triple]:
     """What holds of a property in a class, over all the slots that use it there."""
     slots = [terms.slots[path] for path in paths]
-    ranges = {terms.classes.get(path) or RANGES[slot.datatype] for path, slot in zip(paths, slots, strict=True)}
+    ranges = {terms.classes.get(path) or range_of(slot) for path, slot in zip(paths, slots, strict=True)}
     anything = owl("Thing") if slots[0].record else NamedNode(RDFS + "Literal")
     values = ranges.pop() if len(ranges) == 1 else anything
     single = all(slot.many is False for slot in slots) and max(Counter(path[:-1] for path in paths).values()) == 1

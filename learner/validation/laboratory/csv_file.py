@@ -5,7 +5,7 @@ import csv
 from collections.abc import Iterable
 from typing import BinaryIO
 
-from learner.dataset.export.csv_table import _inert
+from learner.dataset.export.csv_table import inert
 from learner.validation.laboratory.runs import MEASURES, Failure, Run
 from learner.validation.measures import Counts
 
@@ -20,7 +20,7 @@ def write_csv(runs: Iterable[Run], stream: BinaryIO) -> None:
     writer = csv.DictWriter(codecs.getwriter("utf-8-sig")(stream, "replace"), _HEADER)
     writer.writeheader()
     for run in sorted(runs, key=lambda run: run.position):
-        writer.writerow({column: _inert(cell) if isinstance(cell, str) else cell for column, cell in _row(run).items()})
+        writer.writerow({column: inert(cell) if isinstance(cell, str) else cell for column, cell in _row(run).items()})
 
 
 def _row(run: Run) -> dict[str, object]:
