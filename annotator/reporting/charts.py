@@ -10,7 +10,7 @@ from learner.validation.laboratory.tables import TITLES, figure
 from learner.validation.measures import shown
 
 CURVE_LEFT, CURVE_RIGHT, CURVE_TOP, CURVE_BOTTOM = 8, 124, 4, 28
-BOX_LEFT, BOX_RIGHT, BOX_ROW = 16, 484, 36
+BOX_LEFT, BOX_RIGHT, BOX_ROW = 16, 344, 36
 _SHORTEST_TIME = 0.001
 
 

@@ -32,7 +32,8 @@ def dataset_of(schema: Schema) -> Dataset:
 def basis_of(schema: Schema) -> str:
     """Changes whenever the slots, the labels or the learner do."""
     revisions = Annotation.objects.filter(page__project=schema.project).order_by("pk").values_list("pk", "revision")
-    return hashlib.sha256(msgspec.json.encode([schema.project.learner, schema.ontology(), list(revisions)])).hexdigest()
+    basis = [schema.project.learner, schema.project.options, schema.ontology(), list(revisions)]
+    return hashlib.sha256(msgspec.json.encode(basis)).hexdigest()
 
 
 def write_examples(schema: Schema, stream: BinaryIO) -> None:

@@ -6,11 +6,14 @@ from typing import get_args
 
 from django.db import transaction
 from django.db.models import Max
+from msgspec.structs import replace
 
 from annotator.models import Project, Slot
 from annotator.models.ontology import COLOURS
 from annotator.schema import Schema
 from learner.dataset.ontology import Datatype, Ontology, RecordClass
+from learner.dataset.owl.syntax import valid_iri
+from learner.dataset.owl.terms import Terms
 from learner.errors import RollerError
 
 DATATYPES: tuple[str, ...] = get_args(Datatype)
@@ -29,22 +32,23 @@ def clean_name(text: str, of: str, limit: int = MAX_NAME) -> str:
 
 
 @transaction.atomic
-def add_slots(project: Project, names: str) -> list[Slot]:
+def add_slots(project: Project, names: str, parent: Slot | None = None) -> list[Slot]:
     """From names as they are typed, such as "name, offer.price". A slot that is there already is returned as it is."""
     typed = [name for name in re.split(r"[,;\t\r\n，、]", names) if name.strip()]
     if not typed:
         raise RollerError("Type a name for the slot, such as “price”.")
     if len(typed) > MAX_TYPED:
         raise RollerError(f"That is {len(typed):,} names; up to {MAX_TYPED} slots can be added at once.")
-    return [_add_path(project, text) for text in typed]
+    chain = Schema(project, with_deleted=True).chains[parent.pk] if parent else ()
+    return [_add_path(project, text, chain) for text in typed]
 
 
-def _add_path(project: Project, text: str) -> Slot:
+def _add_path(project: Project, text: str, chain: tuple[Slot, ...]) -> Slot:
     # A dot that is followed by a space, or ends the name, is punctuation: "No. of pages".
     *outer, name = (clean_name(part, "slot") for part in re.split(r"\.(?=\S)", text.strip()))
-    if len(outer) > MAX_DEPTH:
+    if len(chain) + len(outer) > MAX_DEPTH:
         raise RollerError(f"“{text.strip()}” is nested more than {MAX_DEPTH} deep.")
-    parent = None
+    parent = chain[-1] if chain else None
     for part in outer:
         parent = ensure_slot(project, parent, part, class_name=part[:1].upper() + part[1:])
     return ensure_slot(project, parent, name)
@@ -92,6 +96,41 @@ def name_class(project: Project, name: str) -> None:
     project.save(update_fields=["class_name"])
 
 
+def _clean_iri(text: str) -> str:
+    """A prefixed name such as schema:name is an IRI too, but never the one that was meant."""
+    text = text.strip().removeprefix("<").removesuffix(">")
+    if text and not (re.fullmatch(r"([a-z]+://|urn:|tag:)\S{1,2000}", text, re.IGNORECASE) and valid_iri(text)):
+        raise RollerError(f"“{text[:80]}” is not a whole IRI, such as https://schema.org/name.")
+    return text
+
+
+def identify_class(project: Project, iri: str, namespace: str) -> None:
+    iri, namespace = _clean_iri(iri), _clean_iri(namespace)
+    if namespace:
+        Terms(Ontology(RecordClass(project.class_name), namespace))  # refuses one that no export could use
+    project.class_iri, project.namespace = iri, namespace
+    project.save(update_fields=["class_iri", "namespace"])
+
+
+def identify_slot(slot: Slot, iri: str, class_name: str = "", class_iri: str = "") -> None:
+    """The range that came with a property does not pass to another."""
+    if (iri := _clean_iri(iri)) != slot.iri:
+        slot.iri, slot.range = iri, ""
+    if slot.holds_records:
+        slot.class_name, slot.class_iri = clean_name(class_name, "class"), _clean_iri(class_iri)
+    slot.save(update_fields=["iri", "range", "class_name", "class_iri"])
+
+
+@transaction.atomic
+def move_slot(slot: Slot, *, up: bool) -> None:
+    """Among the slots of its record."""
+    siblings = Schema(slot.project).children(slot.parent)
+    if 0 <= (place := siblings.index(slot) + (-1 if up else 1)) < len(siblings):
+        other = siblings[place]
+        slot.position, other.position = other.position, slot.position
+        Slot.objects.bulk_update([slot, other], ["position"])
+
+
 def delete_slot(slot: Slot) -> None:
     slot.deleted = True
     slot.save(update_fields=["deleted"])
@@ -113,6 +152,15 @@ def adopt_ontology(project: Project, ontology: Ontology) -> None:
     project.namespace = ontology.namespace
     project.save(update_fields=["class_name", "class_iri", "namespace"])
     _adopt_class(project, None, ontology.root)
+
+
+@transaction.atomic
+def adopt_starter(project: Project, starter: Ontology) -> None:
+    """Like an ontology, but the project keeps its namespace, and its slots keep what the user has set on them."""
+    before = list(project.slots.filter(deleted=False))
+    adopt_ontology(project, replace(starter, namespace=project.namespace))
+    Slot.objects.bulk_update(before, ["datatype", "many"])
+    Slot.objects.bulk_update([slot for slot in before if slot.iri], ["iri", "range"])
 
 
 def _adopt_class(project: Project, parent: Slot | None, record_class: RecordClass) -> None:

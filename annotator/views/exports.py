@@ -16,9 +16,11 @@ from annotator.schema import Schema
 from annotator.services.datasets import write_examples
 from annotator.services.results import extractions_of, rows_of
 from annotator.views.feedback import showing_errors
-from annotator.views.live_rule import version_context
+from annotator.views.live_rule import version_context, version_numbered
 from learner.dataset.export import FORMATS, write
 from learner.dataset.owl import write_ontology
+
+OWL_FORMATS = {name: FORMATS[name] for name in ("turtle", "rdfxml", "jsonld")}
 
 
 @in_project
@@ -61,16 +63,19 @@ def records(request: HttpRequest, project: Project, format: str) -> HttpResponse
 
 @in_project
 def rule(request: HttpRequest, project: Project) -> HttpResponseBase:
-    body = _live(project).body
+    body = (version_numbered(project, request.GET.get("version")) or _live(project)).body
     return _download(request, project, ".rule.json", "application/json", lambda file: file.write(body))
 
 
 @in_project
 def ontology(request: HttpRequest, project: Project) -> HttpResponseBase:
-    def fill(file: BinaryIO) -> None:
-        file.write(write_ontology(Schema(project).ontology(), "turtle"))
+    if (format := request.GET.get("format", "turtle")) not in OWL_FORMATS:
+        raise Http404
 
-    return _download(request, project, "-ontology.ttl", FORMATS["turtle"].media_type, fill)
+    def fill(file: BinaryIO) -> None:
+        file.write(write_ontology(Schema(project).ontology(), format))
+
+    return _download(request, project, f"-ontology{FORMATS[format].suffix}", FORMATS[format].media_type, fill)
 
 
 @in_project

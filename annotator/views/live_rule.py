@@ -1,8 +1,11 @@
-"""What the screens about the live rule share."""
+"""What the screens about a rule version share."""
 
 from typing import Any, NamedTuple
 
-from annotator.models import Project, Slot
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+
+from annotator.models import Project, RuleVersion, Slot
 from annotator.schema import Schema
 from annotator.services.datasets import basis_of
 from learner.dataset.record import SlotPath, path_name
@@ -15,13 +18,29 @@ class Column(NamedTuple):
     """None where the slot has been deleted since."""
 
 
-def version_context(project: Project) -> dict[str, Any]:
-    """The live version, its slots, and whether the labels have moved on."""
-    version, schema = project.live_rule, Schema(project)
+def version_context(project: Project, version: RuleVersion | None = None) -> dict[str, Any]:
+    """The version, by default the live one, its slots, and whether the labels have moved on from the live one."""
+    version, schema = version or project.live_rule, Schema(project)
     if version is None:
         return {"project": project}
     columns = [
         Column(slot, path_name(slot), schema.slots.get(version.slot_ids[slot]))
         for slot, _ in version.rule.ontology.root.attributes()
     ]
-    return {"project": project, "version": version, "columns": columns, "stale": version.basis != basis_of(schema)}
+    stale = version == project.live_rule and version.basis != basis_of(schema)
+    return {"project": project, "version": version, "columns": columns, "stale": stale}
+
+
+def number_in(text: str | None) -> int | None:
+    """A number from an address or a form, where nothing else makes sense."""
+    if not text:
+        return None
+    if not (text.isascii() and text.isdecimal() and len(text) < 18):
+        raise Http404
+    return int(text)
+
+
+def version_numbered(project: Project, text: str | None) -> RuleVersion | None:
+    """Without a number, the live one."""
+    number = number_in(text)
+    return project.live_rule if number is None else get_object_or_404(project.rule_versions, number=number)

@@ -1,11 +1,13 @@
 """The screen on which a project gets its slots."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from typing import NamedTuple
 
-from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
 from django.urls import path
+from django.utils.text import get_text_list
 from django.views.decorators.http import require_POST
 
 from annotator.access import in_project
@@ -13,9 +15,42 @@ from annotator.models import Project
 from annotator.schema import Schema
 from annotator.services import ontology_files, slots
 from annotator.services.annotations import label_counts
+from annotator.services.starters import STARTERS
+from annotator.views.exports import OWL_FORMATS
 from annotator.views.feedback import showing_errors
-from learner.dataset.owl import MAX_BYTES
-from learner.errors import RollerError
+from learner.dataset.record import path_name
+
+_NAMED = 5
+
+
+class Belongings(NamedTuple):
+    """What goes, and comes back, with a slot."""
+
+    labels: int
+    nested: list[str]
+
+    @property
+    def words(self) -> str:
+        parts, more = [], len(self.nested) - _NAMED
+        if self.nested:
+            names = [f"“{name}”" for name in self.nested[:_NAMED]] + [f"{more} more"] * (more > 0)
+            parts.append(f"the nested slot{pluralize(len(self.nested))} {get_text_list([*names], 'and')}")
+        if self.labels:
+            parts.append(f"{self.labels:,} label{pluralize(self.labels)}")
+        return ", with ".join(parts)
+
+
+def _belongings(project: Project, everything: Schema) -> dict[int, Belongings]:
+    """By slot id. A nested slot that was deleted on its own belongs to nothing above it."""
+    own, labels, nested = label_counts(project), Counter[int](), defaultdict(list)
+    for number, chain in everything.chains.items():
+        for outer in reversed(chain):
+            labels[outer.pk] += own[number]
+            if outer.pk != number:
+                nested[outer.pk].append(chain[-1].name)
+            if outer.deleted:
+                break
+    return {number: Belongings(labels[number], nested[number]) for number in everything.chains}
 
 
 @in_project
@@ -24,18 +59,20 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
         with showing_errors(request):
             slots.add_slots(project, request.POST.get("names", ""))
             return redirect("ontology", project.pk)
-    schema = Schema(project)
-    counts: Counter[int] = Counter()
-    for slot, count in label_counts(project).items():
-        counts.update({outer.pk: count for outer in schema.chains.get(slot, ())})
-    file_name, vocabulary = ontology_files.stored_vocabulary(project) or ("", None)
+    everything = Schema(project, with_deleted=True)
+    belongings = _belongings(project, everything)
     context = {
         "project": project,
-        "rows": [(entry, counts[entry.slot.pk]) for entry in schema.entries()],
-        "deleted": project.slots.filter(deleted=True),
+        "rows": [(entry, belongings[entry.slot.pk]) for entry in Schema(project).entries()],
+        "deleted": [
+            (slot, path_name(everything.path(number)), belongings[number])
+            for number, slot in everything.slots.items()
+            if slot.deleted
+        ],
         "datatypes": slots.DATATYPES,
-        "file_name": file_name,
-        "classes": vocabulary.candidates() if vocabulary else [],
+        "file_name": ontology_files.stored_name(project),
+        "starters": {name: ", ".join(slot.name for slot in one.root.slots) for name, one in STARTERS.items()},
+        "formats": OWL_FORMATS,
         "typed": request.POST.get("names", ""),
     }
     return render(request, "ontology/editor.html", context)
@@ -43,9 +80,22 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
 
 @require_POST
 @in_project
+def start_from(request: HttpRequest, project: Project) -> HttpResponse:
+    if (starter := STARTERS.get(request.POST.get("starter", ""))) is None:
+        raise Http404
+    with showing_errors(request):
+        slots.adopt_starter(project, starter)
+    return redirect("ontology", project.pk)
+
+
+@require_POST
+@in_project
 def name_class(request: HttpRequest, project: Project) -> HttpResponse:
     with showing_errors(request):
-        slots.name_class(project, request.POST.get("name", ""))
+        if "iri" in request.POST:
+            slots.identify_class(project, request.POST.get("iri", ""), request.POST.get("namespace", ""))
+        else:
+            slots.name_class(project, request.POST.get("name", ""))
     return redirect("ontology", project.pk)
 
 
@@ -56,6 +106,31 @@ def change(request: HttpRequest, project: Project, slot_id: int) -> HttpResponse
     with showing_errors(request):
         many = {"one": False, "many": True}.get(posted.get("many", ""))
         slots.change_slot(slot, name=posted.get("name", ""), datatype=posted.get("datatype", "text"), many=many)
+    return redirect("ontology", project.pk)
+
+
+@require_POST
+@in_project
+def identify(request: HttpRequest, project: Project, slot_id: int) -> HttpResponse:
+    slot, posted = get_object_or_404(project.slots, pk=slot_id), request.POST
+    with showing_errors(request):
+        slots.identify_slot(slot, posted.get("iri", ""), posted.get("class_name", ""), posted.get("class_iri", ""))
+    return redirect("ontology", project.pk)
+
+
+@require_POST
+@in_project
+def add_nested(request: HttpRequest, project: Project, slot_id: int) -> HttpResponse:
+    parent = get_object_or_404(project.slots.exclude(class_name=""), pk=slot_id)
+    with showing_errors(request):
+        slots.add_slots(project, request.POST.get("names", ""), parent)
+    return redirect("ontology", project.pk)
+
+
+@require_POST
+@in_project
+def move(request: HttpRequest, project: Project, slot_id: int) -> HttpResponse:
+    slots.move_slot(get_object_or_404(project.slots, pk=slot_id, deleted=False), up=request.POST.get("to") == "up")
     return redirect("ontology", project.pk)
 
 
@@ -74,34 +149,14 @@ def restore(request: HttpRequest, project: Project, slot_id: int) -> HttpRespons
     return redirect("ontology", project.pk)
 
 
-@require_POST
-@in_project
-def upload(request: HttpRequest, project: Project) -> HttpResponse:
-    with showing_errors(request):
-        if (file := request.FILES.get("file")) is None:
-            raise RollerError("Choose an OWL file first.")
-        vocabulary = ontology_files.upload_ontology(project, file.name or "the file", file.read(MAX_BYTES + 1))
-        for warning in vocabulary.warnings:
-            messages.warning(request, warning)
-        if not vocabulary.suggested_root():
-            messages.info(request, f"{file.name} has several classes. Choose the one that your records belong to.")
-    return redirect("ontology", project.pk)
-
-
-@require_POST
-@in_project
-def adopt(request: HttpRequest, project: Project) -> HttpResponse:
-    with showing_errors(request):
-        ontology_files.adopt_class(project, request.POST.get("iri", ""))
-    return redirect("ontology", project.pk)
-
-
 urlpatterns = [
     path("slots/", show, name="ontology"),
+    path("slots/starter", start_from, name="start-from"),
     path("slots/class", name_class, name="name-class"),
-    path("slots/upload", upload, name="upload-ontology"),
-    path("slots/adopt", adopt, name="adopt-class"),
     path("slots/<int:slot_id>", change, name="change-slot"),
+    path("slots/<int:slot_id>/iri", identify, name="identify-slot"),
+    path("slots/<int:slot_id>/add", add_nested, name="add-nested"),
+    path("slots/<int:slot_id>/move", move, name="move-slot"),
     path("slots/<int:slot_id>/delete", delete, name="delete-slot"),
     path("slots/<int:slot_id>/restore", restore, name="restore-slot"),
 ]

@@ -1,6 +1,7 @@
 """How the score grows with the number of labelled pages, always on pages that the rule did not learn from."""
 
 from collections.abc import Iterator
+from math import ceil
 from time import process_time
 
 from msgspec import Struct
@@ -92,4 +93,4 @@ def _tried(
 
 
 def _spread(places: tuple[int, ...], most: int) -> tuple[int, ...]:
-    return places[:: len(places) // (most + 1) + 1]
+    return places[:: ceil(len(places) / most) or 1]

@@ -11,6 +11,7 @@ document.addEventListener("change", (event) => {
 document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
+  if (event.submitter?.matches("[data-closes]")) event.target.closest("[popover]").hidePopover();
 });
 
 document.addEventListener("htmx:sendError", () => notify("Roller does not answer. Is it still running?", "error"));

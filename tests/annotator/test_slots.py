@@ -62,9 +62,10 @@ def test_an_ontology_adds_to_the_slots_and_keeps_their_labels(signed_in, project
 
 def test_among_several_classes_the_user_chooses(signed_in, project):
     two = OWL + ":Job a owl:Class . :pay a owl:DatatypeProperty ; rdfs:domain :Job ."
-    assert "has several classes" in upload(signed_in, project, two)
+    assert "Choose a class" in upload(signed_in, project, two)
     assert paths(project) == []
-    signed_in.post(reverse("adopt-class", args=[project.pk]), {"iri": "https://shop.example/terms#Job"})
+    choice = {"iri": "https://shop.example/terms#Job", "slot": '["pay"]'}
+    signed_in.post(reverse("adopt-class", args=[project.pk]), choice)
     assert paths(project) == ["pay"]
 
 

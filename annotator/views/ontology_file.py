@@ -1,0 +1,74 @@
+"""Uploading an OWL file, and picking a class and its properties from it."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+from django.views.decorators.http import require_POST
+
+from annotator.access import in_project
+from annotator.models import Project
+from annotator.services import ontology_files
+from annotator.views.feedback import showing_errors
+from learner.dataset.owl import MAX_BYTES
+from learner.errors import RollerError
+
+CLASSES_SHOWN = 100
+MAX_TICKED = 12
+"""A class with no more data properties than this has them all ticked at first."""
+
+
+@require_POST
+@in_project
+def upload(request: HttpRequest, project: Project) -> HttpResponse:
+    with showing_errors(request):
+        if (file := request.FILES.get("file")) is None:
+            raise RollerError("Choose an OWL file first.")
+        upload = ontology_files.upload_ontology(project, file.name or "the file", file.read(MAX_BYTES + 1))
+        for warning in upload.vocabulary.warnings:
+            messages.warning(request, warning)
+        if not upload.adopted:
+            return redirect("classes", project.pk)
+    return redirect("ontology", project.pk)
+
+
+@in_project
+def classes(request: HttpRequest, project: Project) -> HttpResponse:
+    if (stored := ontology_files.stored_vocabulary(project)) is None:
+        return redirect("ontology", project.pk)
+    (name, vocabulary), words = stored, request.GET.get("q", "")
+    found = ontology_files.search_classes(vocabulary, words)
+    iri = request.GET.get("iri") or project.class_iri or vocabulary.suggested_root()
+    context = {
+        "project": project,
+        "file_name": name,
+        "words": words,
+        "classes": found[:CLASSES_SHOWN],
+        "more": max(len(found) - CLASSES_SHOWN, 0),
+    }
+    if chosen := next((one for one in vocabulary.classes if one.iri == iri), None):
+        offered = ontology_files.offered_slots(project, vocabulary, chosen)
+        context |= {
+            "chosen": chosen,
+            "ancestors": [one.name for one in vocabulary.classes if one.iri in chosen.ancestors],
+            "offered": offered,
+            "ticked": sum(not one.inner for one in offered) <= MAX_TICKED,
+        }
+    return render(request, "ontology/classes.html", context)
+
+
+@require_POST
+@in_project
+def adopt(request: HttpRequest, project: Project) -> HttpResponse:
+    iri = request.POST.get("iri", "")
+    with showing_errors(request):
+        ontology_files.adopt_class(project, iri, request.POST.getlist("slot"))
+        return redirect("ontology", project.pk)
+    return redirect(reverse("classes", args=[project.pk], query={"iri": iri}))
+
+
+urlpatterns = [
+    path("slots/upload", upload, name="upload-ontology"),
+    path("slots/classes", classes, name="classes"),
+    path("slots/adopt", adopt, name="adopt-class"),
+]

@@ -1,0 +1,95 @@
+"""The list of rule versions, and the difference between two."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from annotator.access import in_project
+from annotator.jobs import queue
+from annotator.models import Project
+from annotator.services import results, versions
+from annotator.views.live_rule import Column, version_context, version_numbered
+from learner.feeds.differences import Change
+
+VERSIONS_SHOWN = 25
+PAGES_SHOWN = 10
+CHANGES_SHOWN = 200
+"""For each page."""
+
+
+@in_project
+def index(request: HttpRequest, project: Project) -> HttpResponse:
+    stored = project.rule_versions.order_by("-number")
+    context = {
+        "paging": Paginator(stored.defer("body"), VERSIONS_SHOWN).get_page(request.GET.get("page")),
+        "numbers": list(stored.values_list("number", flat=True)),
+    }
+    return render(request, "rule/versions.html", version_context(project) | context)
+
+
+@require_POST
+@in_project
+def make_live(request: HttpRequest, project: Project) -> HttpResponse:
+    if (version := version_numbered(project, request.POST.get("version"))) is None:
+        raise Http404
+    if results.pending(version).exists():
+        queue.start(project, "extract-again", numbers=[version.number], live=True)
+    else:
+        versions.make_live(version)
+        messages.success(request, f"Rule {version.number} is live.")
+    return redirect("versions", project.pk)
+
+
+@in_project
+def difference(request: HttpRequest, project: Project) -> HttpResponse:
+    """A POST runs both versions on the pages that they have no records for."""
+    before, after = (version_numbered(project, request.GET.get(side)) for side in ("before", "after"))
+    if before is None or after is None:
+        return redirect("versions", project.pk)
+    if request.method == "POST":
+        queue.start(project, "extract-again", numbers=[before.number, after.number])
+        return redirect(request.get_full_path())
+    pages = versions.comparable(before, after)
+    paging = Paginator(pages.differing, PAGES_SHOWN).get_page(request.GET.get("page"))
+    columns = {
+        version.slot_ids[column.path]: column
+        for version in (before, after)
+        for column in version_context(project, version)["columns"]
+    }
+    context = {
+        "project": project,
+        "version": after,
+        "before": before,
+        "after": after,
+        "numbers": list(project.rule_versions.order_by("-number").values_list("number", flat=True)),
+        "shared": pages.shared,
+        "uncompared": project.pages.count() - pages.shared,
+        "paging": paging,
+        "pages": [
+            (page, len(changes), [_shown(change, columns) for change in changes[:CHANGES_SHOWN]])
+            for page, changes in versions.changes_on(list(paging), before, after)
+        ],
+    }
+    return render(request, "rule/difference.html", context)
+
+
+def _shown(change: Change, columns: dict[int, Column]) -> dict[str, Any]:
+    old, new = versions.values_by_slot(change.before), versions.values_by_slot(change.after)
+    slots = [(column, old.get(slot, []), new.get(slot, [])) for slot, column in columns.items()]
+    return {
+        "kind": "added" if change.before is None else "removed" if change.after is None else "changed",
+        "same": [text for _, was, now in slots if was == now for text in was][:3],
+        "slots": [(column, was, now) for column, was, now in slots if was != now],
+    }
+
+
+urlpatterns = [
+    path("rule/versions", index, name="versions"),
+    path("rule/live", make_live, name="make-live"),
+    path("rule/difference", difference, name="difference"),
+]

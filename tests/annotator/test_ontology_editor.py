@@ -1,0 +1,115 @@
+import pytest
+from django.urls import reverse
+from rdflib import XSD, Graph, URIRef
+from rdflib.namespace import SDO
+
+from annotator.schema import Schema
+from annotator.services import ontology_files, slots
+from annotator.services.learning import learn_version
+from annotator.services.starters import STARTERS
+from learner.dataset.owl import read_ontology
+from learner.errors import RollerError
+from learner.learners.protocol import Monitor
+
+TERMS = "https://shop.example/terms#"
+OWL = f"""
+@prefix : <{TERMS}> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
+@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> . @prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
+:Item a owl:Class . :Work rdfs:subClassOf :Item . :Book rdfs:subClassOf :Work . :Film rdfs:subClassOf :Work .
+:weight a owl:DatatypeProperty ; rdfs:domain :Item ; rdfs:range xsd:float .
+:title a owl:DatatypeProperty ; rdfs:domain :Work .
+:isbn a owl:DatatypeProperty ; rdfs:domain :Book .
+:minutes a owl:DatatypeProperty ; rdfs:domain :Film .
+:author a owl:ObjectProperty ; rdfs:domain :Book ; rdfs:range :Person .
+:surname a owl:DatatypeProperty ; rdfs:domain :Person . :born a owl:DatatypeProperty ; rdfs:domain :Person .
+"""
+
+
+def paths(project):
+    return [entry.path for entry in Schema(project).entries()]
+
+
+def iris(record_class):
+    yield record_class.iri
+    for slot in record_class.slots:
+        yield slot.iri
+        yield from iris(slot.record) if slot.record else ()
+
+
+@pytest.mark.parametrize("format", ["turtle", "rdfxml", "jsonld"])
+@pytest.mark.parametrize("name", ["product", "book", "film", "job", "event", "recipe"])
+def test_a_starter_has_real_terms_and_comes_back_from_owl(signed_in, project, name, format):
+    assert [iri for iri in iris(STARTERS[name].root) if URIRef(iri) not in SDO] == []
+    signed_in.post(reverse("start-from", args=[project.pk]), {"starter": name})
+    body = signed_in.get(reverse("export-ontology", args=[project.pk]), {"format": format}).getvalue()
+    assert read_ontology(body, "saved") == STARTERS[name]
+
+
+def test_an_invented_term_would_be_noticed():
+    assert URIRef("https://schema.org/bookPrice") not in SDO
+
+
+def test_a_starter_keeps_what_the_user_had(project, labeller):
+    page = labeller("<b>7</b>")
+    page.click("sku", "7")
+    project.slots.update(datatype="integer")
+    slots.adopt_starter(project, STARTERS["product"])
+    sku = Schema(project).ontology().root.slot("sku")
+    assert (sku.datatype, sku.iri, page.records) == ("integer", "https://schema.org/sku", [{"sku": ["7"]}])
+
+
+def test_a_class_offers_what_it_inherits_and_adds_only_what_is_ticked(project):
+    vocabulary, adopted = ontology_files.upload_ontology(project, "shop.ttl", OWL.encode())
+    (book,) = ontology_files.search_classes(vocabulary, " BOO ")
+    offered = ontology_files.offered_slots(project, vocabulary, book)
+    assert not adopted
+    assert [(one.slot.name, one.origin) for one in offered] == [
+        ("isbn", ""), ("author", ""), ("weight", "Item"), ("title", "Work"),
+    ]  # fmt: skip
+    for keys, cause in (([], "at least one"), (['["gone"]'], "changed meanwhile")):
+        with pytest.raises(RollerError, match=cause):
+            ontology_files.adopt_class(project, book.iri, keys)
+    ontology_files.adopt_class(project, book.iri, [offered[3].key, offered[1].inner[1].key])
+    assert sorted(paths(project)) == ["author", "author.surname", "title"]
+
+
+def test_a_large_class_is_not_added_unasked(project):
+    many = "".join(f":p{n} a owl:DatatypeProperty ; rdfs:domain :A ." for n in range(30))
+    assert not ontology_files.upload_ontology(project, "a.ttl", (OWL.partition(":Item")[0] + many).encode()).adopted
+    assert paths(project) == []
+
+
+def test_an_uploaded_range_reaches_the_export_until_the_property_is_another(signed_in, project, labeller):
+    ontology_files.upload_ontology(project, "shop.ttl", OWL.encode())
+    ontology_files.adopt_class(project, TERMS + "Book", ['["weight"]'])
+    labeller("<h1>Weight</h1><b>1.5</b>").click("weight", "1.5")
+    learn_version(project, Monitor())
+    body = signed_in.get(reverse("export-records", args=[project.pk, "turtle"])).getvalue()
+    (weight,) = Graph().parse(data=body, format="turtle").objects(None, URIRef(TERMS + "weight"))
+    assert (weight.value, weight.datatype) == (1.5, XSD.float)
+    slots.identify_slot(project.slots.get(), " <https://schema.org/weight> ")
+    assert project.slots.values_list("iri", "range").get() == ("https://schema.org/weight", "")
+
+
+@pytest.mark.parametrize("iri", ["name", "schema:name", "https://a b", "javascript:alert(1)"])
+def test_what_is_no_iri_is_refused(project, iri):
+    with pytest.raises(RollerError, match="not a whole IRI"):
+        slots.identify_slot(slots.add_slots(project, "name")[0], iri)
+
+
+def test_a_slot_moves_among_its_siblings(project):
+    slots.add_slots(project, "name, offer.seller, link, offer.price")
+    for name in ("price", "price", "link"):
+        slots.move_slot(project.slots.get(name=name), up=True)
+    assert paths(project) == ["name", "link", "offer", "offer.price", "offer.seller"]
+
+
+def test_a_delete_says_what_it_takes_along(signed_in, project, labeller):
+    page = labeller("<b>Ann</b><i>$1</i><u>new</u>")
+    for slot, text in (("offer.seller", "Ann"), ("offer.price", "$1"), ("offer.state", "new")):
+        page.click(slot, text)
+    slots.delete_slot(project.slots.get(name="state"))
+    along = "the nested slots “seller” and “price”, with 2 labels"
+    assert f"takes along {along}" in signed_in.get(reverse("ontology", args=[project.pk])).text
+    slots.delete_slot(project.slots.get(name="offer"))
+    assert f"brings back {along}" in signed_in.get(reverse("ontology", args=[project.pk])).text

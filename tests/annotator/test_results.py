@@ -1,0 +1,164 @@
+import pytest
+from django.urls import reverse
+from selectolax.lexbor import LexborHTMLParser
+
+from annotator.reporting import cells, charts
+from annotator.services import record_table, slots
+from annotator.services.learning import learn_version
+from annotator.services.pages import document_of
+from learner.dataset.record import Value
+from learner.learners.protocol import Monitor
+
+STOCK = {"Élan": "$1,200.00", "zinc": "$9.50", "Anvil": "$10.25", "100% wool": None}
+
+
+def shelf(stock):
+    items = (f"<li><b class=n>{name}</b>{f' <i class=p>{price}</i>' * bool(price)}" for name, price in stock.items())
+    return "<h1>Shop</h1><ul>" + "".join(items)
+
+
+def label(labeller, stock, name):
+    page = labeller(shelf(stock), name)
+    for thing, price in stock.items():
+        page.click("name", thing)
+        page.click("price", price)
+    page.complete()
+    return page
+
+
+@pytest.fixture
+def shop(project, labeller):
+    label(labeller, {"Rake": "$3.00", "Hose": "$4.00"}, "garden.html")
+    labeller(shelf(STOCK), "other.html")
+    return project
+
+
+@pytest.fixture
+def screen(signed_in):
+    return lambda project, **query: LexborHTMLParser(signed_in.get(reverse("results", args=[project.pk]), query).text)
+
+
+def names(screen):
+    return [cell.text(strip=True) for cell in screen.css("#extracted tbody td:first-child")]
+
+
+@pytest.mark.parametrize("datatype", ["text", "price"])
+def test_records_sort_as_people_would_with_empty_cells_last(shop, screen, datatype):
+    shop.slots.filter(name="price").update(datatype=datatype)
+    ids = learn_version(shop, Monitor()).slot_ids
+    assert names(screen(shop, sort=ids["name",])) == ["100% wool", "Anvil", "Élan", "Hose", "Rake", "zinc"]
+    assert names(screen(shop, sort=ids["price",])) == ["Rake", "Hose", "zinc", "Anvil", "Élan", "100% wool"]
+    assert names(screen(shop, sort=-ids["price",])) == ["Élan", "Anvil", "zinc", "Hose", "Rake", "100% wool"]
+    assert names(screen(shop, sort="nonsense", page="x"))[:2] == ["Rake", "Hose"]
+
+
+@pytest.mark.parametrize(
+    ("words", "found"),
+    [(" ELAN\u00a0", ["Élan"]), ("%", ["100% wool"]), ("garden 4.0", ["Hose"]), ("xpath", []), ("zi\0nc", ["zinc"])],
+)
+def test_a_search_looks_in_values_and_page_names(shop, screen, words, found):
+    learn_version(shop, Monitor())
+    assert names(screen(shop, q=words)) == found
+
+
+def test_a_cell_leads_to_its_node(shop, screen):
+    version = learn_version(shop, Monitor())
+    page = shop.pages.get(name="other.html")
+    node = document_of(page).number(document_of(page).tree.css("i")[1])
+    (link,) = (one for one in screen(shop).css(".cell-value") if one.text() == "$9.50")
+    studio = reverse("label", args=[shop.pk, page.pk])
+    assert link.attributes["href"] == f"{studio}?node={node}&slot={version.slot_ids['price',]}"
+
+
+def test_the_fill_rate_leaves_labelled_pages_out(shop, screen):
+    learn_version(shop, Monitor())
+    assert [one.text() for one in screen(shop).css(".fill")] == ["100% 4 of 4 records", "75% 3 of 4 records"]
+
+
+def test_a_slot_of_the_detail_pages_is_not_missing_from_the_lists(demo):
+    version = learn_version(demo, Monitor())
+    author, name = version.slot_ids["review", "author"], version.slot_ids["name",]
+    rates = record_table.fill_rates(version, [author, name], [])
+    assert rates[author].records == version.results.filter(template="detail").count() < rates[name].records
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"),
+    [
+        (Value("a", 0.9, "first"), None),
+        (Value("a"), None),
+        (Value("a", 0.3, "first"), "Low confidence"),
+        (Value("a", 0.9, "spare"), "spare rule"),
+        (Value("a", 0.9, "first", problem="it has no number"), "it has no number"),
+    ],
+)
+def test_what_is_doubtful(value, cause):
+    assert cause in cells.doubt(value) if cause else cells.doubt(value) is None
+
+
+def test_an_ambiguous_date_is_asked_about_and_the_answer_is_used(signed_in, project, labeller, screen, work):
+    labeller("<h1>Fair</h1><time>03/04/2021</time>").click("day", "03/04/2021")
+    project.slots.update(datatype="date")
+    learn_version(project, Monitor())
+    asking = screen(project, doubtful="only")
+    assert "“03/04/2021” in day" in asking.css_first("#locale-question").text()
+    assert len(asking.css(".cell-value.doubtful")) == 1
+    assert "--locale" not in asking.html
+    for locale, day in (("en_GB", "2021-04-03"), ("en_US", "2021-03-04")):
+        signed_in.post(reverse("learn-options", args=[project.pk]), {"locale": locale})
+        assert "have changed since" in screen(project).html
+        work()
+        assert screen(project).css_first(".cell-value small").text() == day
+        assert not screen(project).css("#locale-question")
+
+
+@pytest.mark.parametrize(
+    ("choice", "cause"),
+    [
+        ({"learner": "guess"}, "no learner"),
+        ({"learner": "roller-paper", "scorer": "luck"}, "no scorer"),
+        ({"learner": "nlr", "locale": "xx_YY"}, "no locale"),
+    ],
+)
+def test_a_bad_choice_changes_nothing(signed_in, shop, choice, cause):
+    assert cause in signed_in.post(reverse("learn-options", args=[shop.pk]), choice).text
+    shop.refresh_from_db()
+    assert (shop.learner, shop.jobs.count()) == ("roller", 0)
+
+
+def test_only_the_papers_learner_gets_a_base_learner(signed_in, shop, work):
+    choice = {"learner": "nlr", "base_learner": "part", "scorer": "phi"}
+    signed_in.post(reverse("learn-options", args=[shop.pk]), choice)
+    assert (work().state, shop.rule_versions.get().rule.learner) == ("done", "nlr")
+    signed_in.post(reverse("learn-options", args=[shop.pk]), choice | {"learner": "roller-paper"})
+    shop.refresh_from_db()
+    assert (shop.options.base_learner, shop.options.scorer) == ("part", "phi")
+
+
+def test_mistakes_are_listed_with_their_pages(shop, labeller, screen):
+    page = labeller(shelf({"Pot": "$1.00", "Pan": "$2.00"}), "kitchen.html")
+    for slot, text in (("name", "Pot"), ("price", "$1.00"), ("name", "Pan")):
+        page.click(slot, text)
+    page.complete()
+    learn_version(shop, Monitor())
+    (row,) = (one for one in screen(shop).css("#mistakes tbody tr") if "kitchen.html" in one.text())
+    assert [cell.text(strip=True) for cell in row.css("td")] == ["kitchen.html", "$2.00", "–"]
+
+
+def test_scores_come_with_an_interval_and_a_curve(demo, screen):
+    learn_version(demo, Monitor())
+    row = screen(demo).css_first("#scores tbody tr")
+    assert row.css_first(".interval").text() == "0.64–1.00"
+    assert [one.text() for one in row.css(".curve text")] == ["1", "2", "4", "6"]
+
+
+def test_a_curve_always_spans_zero_to_one():
+    curve = charts.curve([(1, 0.999), (2, None), (4, 1.0)])
+    assert [dot.y for dot in curve.dots] == [charts.CURVE_TOP] * 2
+    assert curve.words == "F1 0.99 with 1 page, 1.00 with 4 pages"
+
+
+def test_a_deleted_slot_leaves_the_screen_whole(shop, screen):
+    learn_version(shop, Monitor())
+    slots.delete_slot(shop.slots.get(name="price"))
+    assert len(names(screen(shop))) == 6
