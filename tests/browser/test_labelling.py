@@ -76,6 +76,7 @@ def test_a_slot_is_renamed_deleted_and_restored_with_its_labels(user, films):
     user.tab.get_by_label("Name of year").fill("released")
     user.tab.keyboard.press("Tab")
     user.press("Delete released")
+    user.press("Delete")
     user.press("Restore released")
     user.go("Label")
     expect(user.tab.locator(".value")).to_contain_text("released 1973")
