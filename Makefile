@@ -2,7 +2,9 @@ PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test test-postgres lint browser
+BENCH ?= ../shared/bench
+
+.PHONY: run test test-postgres lint browser bench-studio
 
 # Roller works without a browser, and says what it then lacks, so a failed install does not stop it.
 run: .venv/installed
@@ -20,6 +22,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench-studio: browser
+	$(BIN)/python -m benchmarks.studio $(BENCH) $(ARGS)
 
 browser: .venv/installed
 	@$(BIN)/python -m learner.utilities.browser || { \
