@@ -9,9 +9,9 @@ ROLLER = str(Path(sys.executable).with_name("roller"))
 
 
 class RunningApp:
-    def __init__(self, data):
+    def __init__(self, data, *options):
         self.data = data
-        command = [ROLLER, "serve", "--port", "0", "--data", str(data), "--no-open"]
+        command = [ROLLER, "serve", "--port", "0", "--data", str(data), "--no-open", *options]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
         self.link = self.process.stdout.readline().strip()
         assert self.link, "roller serve printed no sign-in link"

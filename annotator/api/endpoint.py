@@ -52,10 +52,10 @@ class Paging(PageNumberPagination):
 def operation(
     name: str, answer: Any, status: int = 200, *, body: Shape | None = None, **more: Any
 ) -> Callable[[Handler], Handler]:
-    """Describes a handler, whose docstring says the rest. `more` may have `refusals` of its own."""
+    """Describes a handler, whose docstring says the rest. `answer` may be a shape for each media type."""
     refusals = _REFUSALS | more.pop("refusals", {})
     responses = {code: OpenApiResponse(RefusalSerializer, meaning) for code, meaning in refusals.items()}
-    key = (status, more.pop("media_type")) if "media_type" in more else status
+    answers = {(status, kind): one for kind, one in answer.items()} if isinstance(answer, dict) else {status: answer}
 
     def described(handler: Handler) -> Handler:
         return extend_schema(
@@ -63,7 +63,7 @@ def operation(
             summary=name,
             tags=[handler.__module__.rpartition(".")[2].capitalize()],
             request=body,
-            responses={key: answer, **responses},
+            responses={**answers, **responses},
             **more,
         )(handler)
 

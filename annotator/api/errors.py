@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views.defaults import page_not_found
 from rest_framework import serializers
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
@@ -24,6 +26,13 @@ def answer(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, RequestDataTooBig | TooManyFilesSent):
         return Response({"detail": "A request may have 20 MB of JSON, or 1,000 files."}, 413)
     return exception_handler(error, context)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """For an address that matches no route."""
+    if request.path.startswith("/api/v1/"):
+        return JsonResponse({"detail": "There is no such address. /api/ lists them; none ends in a slash."}, status=404)
+    return page_not_found(request, exception)
 
 
 def _sentences(detail: Any, field: str = "") -> Iterator[str]:

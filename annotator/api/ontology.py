@@ -78,7 +78,7 @@ class Ontology(ProjectEndpoint):
 
 
 class Turtle(ProjectEndpoint):
-    @operation("Download the ontology", str, media_type="text/turtle")
+    @operation("Download the ontology", {"text/turtle": str})
     def get(self, request: Request) -> HttpResponse:
         return HttpResponse(write_ontology(Schema(self.project).ontology(), "turtle"), "text/turtle; charset=utf-8")
 

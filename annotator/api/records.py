@@ -1,6 +1,5 @@
 """What the live rule finds: on the project's pages, and on a page that the caller brings."""
 
-from collections.abc import Iterable
 from tempfile import TemporaryFile
 from threading import BoundedSemaphore
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import msgspec
 from django.http import FileResponse, Http404
 from django.urls import path
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 from rest_framework.exceptions import Throttled
@@ -20,19 +20,17 @@ from annotator.api.rules import live_version
 from annotator.models import RuleVersion
 from annotator.services import given_pages, network
 from annotator.services.results import extractions_of, rows_of
-from learner.dataset.export import FORMATS, write
+from learner.dataset.export import FORMATS, Format, write
 from learner.dataset.export.json_lines import encoded_pages
-from learner.dataset.ontology import Ontology
 from learner.dataset.record import Extraction
 from learner.errors import RollerError
 
 FETCHES = BoundedSemaphore(3)
 """A slow site holds one of the server's few threads, so most of them are kept for everything else."""
 
-DOWNLOAD: dict[str, Any] = {
-    "media_type": "*/*",
-    "parameters": [OpenApiParameter("kind", str, "path", enum=list(FORMATS))],
-}
+_MEDIA_TYPES = [one.media_type.partition(";")[0] for one in FORMATS.values()]
+FILES = {kind: OpenApiTypes.ANY if kind.endswith(("/json", "+json")) else bytes for kind in _MEDIA_TYPES}
+KIND = OpenApiParameter("kind", str, "path", enum=list(FORMATS))
 
 
 class RecordSerializer(serializers.Serializer[Any]):
@@ -57,15 +55,10 @@ class ExtractionSerializer(serializers.Serializer[Any]):
     details = serializers.ListField(child=serializers.DictField(), required=False)
 
 
-def download(format: str, extractions: Iterable[Extraction], ontology: Ontology) -> FileResponse:
-    """The file is whole before the first byte is sent, so that a failure cannot pass for a short export."""
-    if format not in FORMATS:
+def format_named(kind: str) -> Format:
+    if kind not in FORMATS:
         raise Http404(f"There is no such format. Choose from {', '.join(FORMATS)}.")
-    file = TemporaryFile()  # noqa: SIM115 (the response closes it)
-    write(format, extractions, ontology, file)
-    file.seek(0)
-    kind = FORMATS[format]
-    return FileResponse(file, as_attachment=True, filename="records" + kind.suffix, content_type=kind.media_type)
+    return FORMATS[kind]
 
 
 class Records(ProjectEndpoint):
@@ -76,10 +69,15 @@ class Records(ProjectEndpoint):
 
 
 class RecordsFile(ProjectEndpoint):
-    @operation("Download records", bytes, **DOWNLOAD)
+    @operation("Download records", FILES, parameters=[KIND])
     def get(self, request: Request, kind: str) -> FileResponse:
-        version = live_version(self.project)
-        return download(kind, extractions_of(version), version.rule.ontology)
+        version, described = live_version(self.project), format_named(kind)
+        file = TemporaryFile()  # noqa: SIM115 (the response closes it)
+        write(kind, extractions_of(version), version.rule.ontology, file)
+        file.seek(0)
+        return FileResponse(
+            file, as_attachment=True, filename="records" + described.suffix, content_type=described.media_type
+        )
 
 
 class Extract(ProjectEndpoint):

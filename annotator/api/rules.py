@@ -11,6 +11,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.api.endpoint import ProjectEndpoint, operation
+from annotator.api.jobs import JobSerializer, accepted
+from annotator.jobs import queue
 from annotator.models import Project, RuleVersion
 from learner.dataset.record import path_name
 from learner.validation.cross_validation import SlotScore
@@ -81,8 +83,17 @@ class RuleFile(ProjectEndpoint):
         return HttpResponse(bytes(version.body), "application/json")
 
 
+class MakeLive(ProjectEndpoint):
+    @operation("Make a rule live", JobSerializer, 202)
+    def post(self, request: Request, number: int) -> Response:
+        """It is live once the job has run it on the project's pages."""
+        version = get_object_or_404(self.project.rule_versions, number=number)
+        return accepted(queue.start(self.project, "extract-again", numbers=[version.number], live=True))
+
+
 urlpatterns = [
     path("rules", Rules.as_view()),
     path("rules/<int:number>", OneRule.as_view()),
     path("rules/<int:number>/file", RuleFile.as_view()),
+    path("rules/<int:number>/live", MakeLive.as_view()),
 ]

@@ -4,9 +4,9 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.permissions import IsAuthenticated
 
-from annotator.api import annotations, jobs, ontology, pages, projects, records, rules
+from annotator.api import annotations, jobs, ontology, pages, projects, records, rules, runs
 
-_IN_PROJECT = (projects, ontology, pages, annotations, jobs, rules, records)
+_IN_PROJECT = (projects, ontology, pages, annotations, jobs, rules, records, runs)
 
 
 def docs(request: HttpRequest) -> HttpResponse:

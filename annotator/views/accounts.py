@@ -38,18 +38,21 @@ class SignIn(LoginView):
         return self.render_to_response(self.get_context_data(refused=bool(token)), status=403 if token else 200)
 
     def get_context_data(self, **given: Any) -> dict[str, Any]:
-        return super().get_context_data(**given) | _ways_in()
+        return super().get_context_data(**given) | _ways_in(self.request)
 
 
-def _ways_in() -> dict[str, bool]:
+def _ways_in(request: HttpRequest) -> dict[str, bool]:
     with_password = people.everyone().exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
-    return {"by_link": not settings.SHARED, "by_password": settings.SHARED or with_password.exists()}
+    return {
+        "by_link": not settings.SHARED,
+        "by_password": settings.SHARED or request.method == "POST" or with_password.exists(),
+    }
 
 
 def locked_out(request: HttpRequest, *_: object) -> HttpResponse:
     """What django-axes answers after too many wrong passwords."""
     wait = settings.AXES_COOLOFF_TIME.seconds
-    response = render(request, SignIn.template_name, _ways_in() | {"locked_minutes": wait // 60}, status=429)
+    response = render(request, SignIn.template_name, _ways_in(request) | {"locked_minutes": wait // 60}, status=429)
     response["Retry-After"] = wait
     return response
 

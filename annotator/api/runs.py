@@ -1,0 +1,204 @@
+"""Crawls of the site with the live rule: where they start, and what they found."""
+
+from itertools import chain
+from typing import Any
+
+from django.db import transaction
+from django.http import Http404, StreamingHttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.api.endpoint import Body, ProjectEndpoint, operation
+from annotator.api.jobs import JobSerializer
+from annotator.api.records import FILES, KIND, format_named
+from annotator.models import Run, RunChange
+from annotator.services import runs, sources
+from annotator.services.run_changes import set_key
+from annotator.services.run_exports import export_run
+from annotator.services.schedules import set_schedule
+from learner.utilities.addresses import normalise_url
+
+_CRAWL_SETTINGS = ("sitemap", "max_pages", "delay", "obey_robots")
+
+
+class SourceChange(Body):
+    urls = serializers.ListField(child=serializers.CharField(), required=False, help_text="Where runs start.")
+    sitemap = serializers.BooleanField(required=False)
+    max_pages = serializers.IntegerField(min_value=1, max_value=sources.MAX_PAGES, required=False)
+    delay = serializers.FloatField(min_value=0, required=False, help_text="Seconds between requests.")
+    obey_robots = serializers.BooleanField(required=False)
+    headers = serializers.CharField(
+        required=False, allow_blank=True, write_only=True, help_text="Lines of `Name: value`. Never shown again."
+    )
+    schedule = serializers.CharField(required=False, allow_blank=True, help_text="A cron expression, or empty.")
+    time_zone = serializers.CharField(required=False)
+    key = serializers.ListField(
+        child=serializers.IntegerField(),
+        required=False,
+        help_text="Ids of the slots that tell one record from another. 0 stands for the record's page.",
+    )
+
+
+class SourceSerializer(SourceChange):
+    next_run = serializers.DateTimeField(allow_null=True)
+
+
+class AlarmSerializer(serializers.Serializer[Any]):
+    kind = serializers.CharField()
+    message = serializers.CharField()
+    pages = serializers.ListField(child=serializers.CharField(), default=list)
+
+
+class RunSerializer(serializers.Serializer[Any]):
+    number = serializers.IntegerField()
+    state = serializers.ChoiceField(["queued", "running", *Run.Outcome.values, "failed", "cancelled"])
+    active = serializers.BooleanField()
+    rule = serializers.IntegerField(source="version.number")
+    scheduled = serializers.BooleanField()
+    complete = serializers.BooleanField(help_text="Whether it got to the end of the site.")
+    pages_read = serializers.IntegerField()
+    pages_failed = serializers.IntegerField()
+    record_count = serializers.IntegerField()
+    alarms = AlarmSerializer(many=True)
+    compared_with = serializers.IntegerField(allow_null=True, help_text="The last good run before it.")
+    added = serializers.IntegerField()
+    changed = serializers.IntegerField()
+    removed = serializers.IntegerField()
+    unseen = serializers.IntegerField(help_text="Known before, and this run cannot tell what became of them.")
+    job = JobSerializer()
+    created = serializers.DateTimeField()
+
+
+class RunRecordSerializer(serializers.Serializer[Any]):
+    page = serializers.CharField()
+    detail = serializers.CharField(help_text="The record's own page, if it links to one.")
+    record = serializers.DictField(source="record.plain")
+
+
+class ChangeSerializer(serializers.Serializer[Any]):
+    kind = serializers.ChoiceField(RunChange.Kind.values)
+    page = serializers.CharField()
+    before = serializers.DictField(source="old.plain", allow_null=True)
+    after = serializers.DictField(source="new.plain", allow_null=True)
+
+
+class FailureSerializer(serializers.Serializer[Any]):
+    page = serializers.CharField()
+    error = serializers.CharField(help_text="Empty where the page was read but does not fit the rule.")
+
+
+class Source(ProjectEndpoint):
+    @operation("Get the source", SourceSerializer)
+    def get(self, request: Request) -> Response:
+        return Response(SourceSerializer(sources.source_of(self.project)).data)
+
+    @operation("Change the source", SourceSerializer, body=SourceChange)
+    def patch(self, request: Request) -> Response:
+        """What is left out stays as it is."""
+        given, project = self.read(SourceChange), self.project
+        with transaction.atomic():
+            source = sources.locked_source(project)
+            settings = {name: given.get(name, getattr(source, name)) for name in _CRAWL_SETTINGS}
+            if given.keys() & {"urls", "headers", *_CRAWL_SETTINGS}:
+                urls = "\n".join(map(normalise_url, given["urls"]) if "urls" in given else source.urls)
+                typed_by = self.user if "urls" in given else None
+                sources.set_source(project, urls, headers=given.get("headers"), typed_by=typed_by, **settings)
+            set_schedule(project, given.get("schedule", source.schedule), given.get("time_zone", source.time_zone))
+            if "key" in given:
+                set_key(project, given["key"])
+        return self.get(request)
+
+
+class Runs(ProjectEndpoint):
+    @operation("List runs", RunSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The newest first."""
+        return self.paged(runs.runs_of(self.project), RunSerializer)
+
+    @operation("Start a run", RunSerializer, 202)
+    def post(self, request: Request) -> Response:
+        return Response(RunSerializer(runs.start_run(self.project)).data, 202)
+
+
+class LastGoodRun(ProjectEndpoint):
+    @operation("Get the last good run", RunSerializer)
+    def get(self, request: Request) -> Response:
+        """Its records are the project's current data, which a broken run never replaces."""
+        if run := runs.last_good_run(self.project):
+            return Response(RunSerializer(run).data)
+        raise Http404("No run has been good yet.")
+
+
+class _RunEndpoint(ProjectEndpoint):
+    def run(self, number: int) -> Run:
+        return get_object_or_404(runs.runs_of(self.project), number=number)
+
+
+class OneRun(_RunEndpoint):
+    @operation("Get a run", RunSerializer)
+    def get(self, request: Request, number: int) -> Response:
+        return Response(RunSerializer(self.run(number)).data)
+
+    @operation("Delete a run", None, 204)
+    def delete(self, request: Request, number: int) -> Response:
+        runs.delete_run(self.run(number))
+        return Response(status=204)
+
+
+class Cancel(_RunEndpoint):
+    @operation("Cancel a run", RunSerializer, 202)
+    def post(self, request: Request, number: int) -> Response:
+        runs.cancel_run(self.run(number))
+        return Response(RunSerializer(self.run(number)).data, 202)
+
+
+class Resume(_RunEndpoint):
+    @operation("Resume a run", RunSerializer, 202)
+    def post(self, request: Request, number: int) -> Response:
+        """The newest run, after it was cancelled or failed."""
+        runs.resume_run(self.run(number))
+        return Response(RunSerializer(self.run(number)).data, 202)
+
+
+class RunRecords(_RunEndpoint):
+    @operation("List the records of a run", RunRecordSerializer(many=True))
+    def get(self, request: Request, number: int) -> Response:
+        return self.paged(self.run(number).records.all(), RunRecordSerializer)
+
+
+class RunFile(_RunEndpoint):
+    @operation("Download the records of a run", FILES, parameters=[KIND])
+    def get(self, request: Request, number: int, kind: str) -> StreamingHttpResponse:
+        described, pieces = format_named(kind), export_run(self.run(number), kind)
+        first = next(pieces, b"")  # so that a refusal comes as one
+        disposition = {"Content-Disposition": f'attachment; filename="run-{number}{described.suffix}"'}
+        return StreamingHttpResponse(chain([first], pieces), content_type=described.media_type, headers=disposition)
+
+
+class Changes(_RunEndpoint):
+    @operation("List the changes of a run", ChangeSerializer(many=True))
+    def get(self, request: Request, number: int) -> Response:
+        return self.paged(self.run(number).changes.all(), ChangeSerializer)
+
+
+class Failures(_RunEndpoint):
+    @operation("List the failed pages of a run", FailureSerializer(many=True))
+    def get(self, request: Request, number: int) -> Response:
+        return self.paged(self.run(number).failures.all(), FailureSerializer)
+
+
+urlpatterns = [
+    path("source", Source.as_view()),
+    path("runs", Runs.as_view()),
+    path("runs/last-good", LastGoodRun.as_view()),
+    path("runs/<int:number>", OneRun.as_view()),
+    path("runs/<int:number>/cancel", Cancel.as_view()),
+    path("runs/<int:number>/resume", Resume.as_view()),
+    path("runs/<int:number>/records", RunRecords.as_view()),
+    path("runs/<int:number>/records.<slug:kind>", RunFile.as_view()),
+    path("runs/<int:number>/changes", Changes.as_view()),
+    path("runs/<int:number>/failures", Failures.as_view()),
+]
