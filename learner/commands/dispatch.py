@@ -4,6 +4,7 @@ A command's module has `configure(parser)` and `run(arguments)`, which returns t
 """
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Mapping, Sequence
@@ -38,6 +39,7 @@ def run(commands: Mapping[str, Command], words: Sequence[str]) -> int:
         if words and words[0] == name:
             import_module(command.module).configure(own)
     arguments = parser.parse_args(words)
+    gc.set_threshold(20_000)  # a page makes thousands of short-lived objects, and next to no cycles
     try:
         status: int = import_module(commands[arguments.command].module).run(arguments)
         sys.stdout.flush()

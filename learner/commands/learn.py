@@ -15,10 +15,12 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    if arguments.output.resolve() == arguments.examples.resolve():
-        raise RollerError(f"{arguments.output}: the rule would overwrite the examples")
     terminal = Terminal()
-    rule = learn(dataset_from(arguments, terminal), arguments.learner, options_from(arguments), terminal)
+    dataset = dataset_from(arguments, terminal)
+    inputs = [arguments.examples, arguments.ontology, *(example.page.name for example in dataset.examples)]
+    if arguments.output.resolve() in (Path(one).resolve() for one in inputs if one):
+        raise RollerError(f"{arguments.output}: the rule would overwrite the examples")
+    rule = learn(dataset, arguments.learner, options_from(arguments), terminal)
     terminal.clear()
     save_rule(rule, arguments.output)
     return 0

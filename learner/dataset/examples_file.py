@@ -1,6 +1,7 @@
 """The examples file: JSON Lines, one page a line. docs/formats.md describes it."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from learner.dataset.record import Record, SlotPath, Value
 from learner.errors import RollerError
 
 MAX_NESTING = 20
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Line(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -42,6 +44,8 @@ def read_lines(path: Path) -> list[tuple[Line, Annotation | None]]:
     lines = []
     for number, data in _objects(text, path):
         try:
+            if _SURROGATE.search(json.dumps(data, ensure_ascii=False)):
+                raise ValueError("a \\u escape gives half a character")
             line = msgspec.convert(data, Line, strict=False)
             if unknown := sorted(data.keys() - _KNOWN_KEYS):
                 raise ValueError(f"unknown key {unknown[0]!r}; a line has {', '.join(Line.__struct_fields__)}")

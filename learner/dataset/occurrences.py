@@ -11,13 +11,16 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from learner.dataset import embedded_json
-from learner.dataset.locator import Locator, locate, source_text
+from learner.dataset.locator import Locator, locate, source_text, text_of
 from learner.dataset.outline import outline_of
 from learner.dataset.page import Page
 from learner.dataset.record import Value
-from learner.dataset.text import TEXT, squeezed, text_pieces
+from learner.dataset.text import TEXT, squeezed
 
 _LINK = re.compile(r"[^\s'\"()]*[^\s'\"(),;]")
+_RUN = re.compile(r"[0-9]+|[A-Za-z]+|.")
+_SCANS = 1500
+_PREFIXES = (1, 3, 6, 12, 24)
 _EDGE_PUNCTUATION = ":;,|·•"
 _LOOKALIKES = dict(zip("‘’‚“”„‐‑–—−", "'''\"\"\"-----", strict=True))
 
@@ -57,24 +60,44 @@ class _Stream:
         self.text = "".join(parts)
         self.found: dict[str, list[Place]] = {}
         self._word_ends: dict[int, set[int]] = {}
+        self._indexes: dict[int, dict[str, list[int]]] = {}
 
     @cached_property
     def folded(self) -> str:
         return _folded(self.text)
 
     def search(self, haystack: str, wanted: str) -> list[Place]:
-        clean: list[Place] = []
-        inside_words: list[Place] = []
-        at = haystack.find(wanted) if wanted else -1
-        while at >= 0:
-            stop = at + len(wanted)
-            first, last = bisect_right(self.offsets, at) - 1, bisect_left(self.offsets, stop) - 1
-            if self._breaks(first, at) and self._breaks(last, stop):
-                clean.append(self._place(first, at, last, stop))
-            elif not clean and not wanted.isdigit():
-                inside_words.append(self._place(first, at, last, stop))
-            at = haystack.find(wanted, at + 1)
+        """Occurrences as whole words or, if there are none, inside words."""
+        for offsets in (self._indexed(wanted) if haystack is self.text else (), _find_all(haystack, wanted)):
+            clean: list[Place] = []
+            inside_words: list[Place] = []
+            for at in offsets:
+                stop = at + len(wanted)
+                first, last = bisect_right(self.offsets, at) - 1, bisect_left(self.offsets, stop) - 1
+                if self._breaks(first, at) and self._breaks(last, stop):
+                    clean.append(self._place(first, at, last, stop))
+                elif not clean and not wanted.isdigit():
+                    inside_words.append(self._place(first, at, last, stop))
+            if clean:
+                break
         return clean or inside_words
+
+    def _indexed(self, wanted: str) -> list[int]:
+        """To scan the page for each value of a long list is quadratic, so after many scans an index takes over."""
+        if len(self.found) < _SCANS or not wanted:
+            return []
+        length = max(length for length in _PREFIXES if length <= len(wanted))
+        if length not in self._indexes:
+            self._indexes[length] = defaultdict(list)
+            for at in self._word_starts:
+                self._indexes[length][self.text[at : at + length]].append(at)
+        return [at for at in self._indexes[length].get(wanted[:length], ()) if self.text.startswith(wanted, at)]
+
+    @cached_property
+    def _word_starts(self) -> list[int]:
+        starts = {match.start() for match in _RUN.finditer(self.text)}
+        starts.update(offset + end for segment, offset in enumerate(self.offsets) for end in self._ends(segment))
+        return sorted(starts)
 
     def _place(self, first: int, at: int, last: int, stop: int) -> Place:
         start, end = at - self.offsets[first], stop - self.offsets[last]
@@ -128,6 +151,13 @@ def _texts(page: Page) -> Iterator[tuple[int, str | None, str, bool]]:
                 yield outline.index[script.mem_id], pointer, text, False
 
 
+def _find_all(haystack: str, wanted: str) -> Iterator[int]:
+    at = haystack.find(wanted) if wanted else -1
+    while at >= 0:
+        yield at
+        at = haystack.find(wanted, at + 1)
+
+
 def _is_cased(character: str) -> bool:
     return character.islower() or character.isupper()
 
@@ -171,21 +201,18 @@ def place_at(page: Page, locator: Locator) -> Place | None:
     element, outline, text = locator.element(page), outline_of(page), squeezed(locator.quote)
     if element is None or element.mem_id not in outline.index or not text:
         return None
-    start = len(squeezed(source_text(element, locator.attribute)[: locator.span[0]])) if locator.span else 0
+    source = text_of(page, element, locator.attribute)
+    start = bisect_left(source.offsets, locator.span[0]) if locator.span else 0
     if locator.attribute:
         number = outline.index[element.mem_id]
         return Place(number, start, number, start + len(text), locator.attribute, text, locator.span is None)
-    pieces = [
-        (outline.index[node.mem_id], len(squeezed(raw)))
-        for node, raw in text_pieces(element.iter(include_text=True))
-        if node is not None and node.mem_id in outline.index
-    ]
-    if not pieces:
-        return None
-    offsets = list(accumulate((length for _, length in pieces), initial=0))
+    nodes, offsets = source.pieces
     first, last = bisect_right(offsets, start) - 1, bisect_left(offsets, start + len(text)) - 1
+    if not first <= last < len(nodes) or nodes[first].mem_id not in outline.index:
+        return None
     begin, end = start - offsets[first], start + len(text) - offsets[last]
-    return Place(pieces[first][0], begin, pieces[last][0], end, None, text, begin == 0 and end == pieces[last][1])
+    whole = begin == 0 and start + len(text) == offsets[last + 1]
+    return Place(outline.index[nodes[first].mem_id], begin, outline.index[nodes[last].mem_id], end, None, text, whole)
 
 
 def text_before(page: Page, place: Place, node: int) -> str:

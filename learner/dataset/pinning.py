@@ -211,9 +211,10 @@ def _anchor(one: _List, slot: SlotPath, path: Hashable) -> None:
         labels = _first_labels(record)
         label = labels.get(slot) or min(labels.values(), key=lambda label: len(label.places))
         places = one.places(label)
-        later = places[bisect_left(places, (previous + 1,)) :][:200]
-        place = max(
-            [*later, *places[:50]],
+        at = bisect_left(places, (previous + 1,))
+        later = places[at : at + 200]
+        place = next((p for p in later if _path(one.outline, p) == path and p.first not in taken), None) or max(
+            [*later[:20], *places[:20]],
             key=lambda p: (p.first not in taken, _path(one.outline, p) == path, prominence(one.outline, p)),
         )
         record.anchor = previous = place.first
@@ -224,7 +225,12 @@ def _ways(outline: Outline, places: list[Place], anchor: int, anchors: list[int]
     """The places near an anchor, by how each lies from it."""
     at, mine = bisect_left(places, (anchor,)), bisect_left(anchors, anchor)
     ways: dict[_Way, list[Place]] = defaultdict(list)
-    for place in [*places[at : at + _NEARBY], *reversed(places[max(at - _NEARBY, 0) : at])]:
+    low, high = (
+        anchors[max(mine - 2, 0)] * (mine > 1),
+        anchors[mine + 2] if mine + 2 < len(anchors) else len(outline.nodes),
+    )
+    sides = places[at : at + _NEARBY], places[max(at - _NEARBY, 0) : at][::-1]
+    for place in (place for side in sides for n, place in enumerate(side) if n < 2 or low <= place.first < high):
         meeting = outline.meeting(anchor, place.first)
         theirs = bisect_left(anchors, place.first)
         others = anchors[max(theirs - 1, 0) : theirs + 1]
@@ -268,9 +274,14 @@ def _pin_single_records(lists: list[_List]) -> None:
                         climb = (
                             outline.depths[record.anchor] - outline.depths[outline.meeting(record.anchor, place.first)]
                         )
-                        ways[_Way(_path(outline, place), climb)].append(place)
+                        ways[_Way((_path(outline, place), _names_above(outline, place)), climb)].append(place)
                     options[slot].append(_Open(outline, record.anchor, label, ways))
-    _choose(options)
+    _choose(options, anchored=False)
+
+
+def _names_above(outline: Outline, place: Place) -> tuple[str | None, ...]:
+    nodes = (outline.above(place.first, max(outline.depths[place.first] - up, 0)) for up in (1, 2, 3))
+    return tuple(outline.nodes[node].attributes.get("class") for node in nodes)
 
 
 def _row_with_all(one: _List, surest: Label, labels: list[Label]) -> range | None:
@@ -285,19 +296,21 @@ def _row_with_all(one: _List, surest: Label, labels: list[Label]) -> range | Non
     return None
 
 
-def _choose(options: dict[str, list[_Open]]) -> float:
+def _choose(options: dict[str, list[_Open]], *, anchored: bool = True) -> float:
     """Gives each label the way that most labels of its slot share. Returns the sum of those shares."""
     agreement, taken = 0.0, set()
     for labels in options.values():
-        votes = Counter(way for one in labels for way in one.ways)
+        votes = Counter(key for one in labels for key in {way if anchored else way.path for way in one.ways})
         for outline, anchor, label, ways in labels:
             worth = {}
             for way, places in ways.items():
                 for place in places:
-                    share = votes[way] / len(labels) * (1, 0.6, 0.4)[way.distance]
+                    share = (
+                        (votes[way] if anchored else 2 * votes[way.path]) / len(labels) * (1, 0.6, 0.4)[way.distance]
+                    )
                     reuse = (id(outline), place) in taken and not way.distance
                     gap = min(abs(place.first - anchor), 100) / 5000
-                    worth[place] = share + prominence(outline, place) / 8 - way.climb / 100 - reuse / 20 - gap
+                    worth[place] = share + prominence(outline, place) / 8 - way.climb / 100 - reuse / 10 - gap
             label.chosen = max(worth, key=worth.__getitem__)
             taken.add((id(outline), label.chosen))
             agreement += worth[label.chosen]

@@ -35,7 +35,7 @@ class Value(Struct, frozen=True, omit_defaults=True, gc=False):
     """Why the text did not convert."""
 
 
-class Record(Struct, frozen=True, omit_defaults=True):
+class Record(Struct, frozen=True, omit_defaults=True, gc=False):
     values: dict[str, list[Value]] = {}
     nested: dict[str, list["Record"]] = {}
 

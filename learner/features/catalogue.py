@@ -25,6 +25,8 @@ class Feature:
     """Whether that CSS matches no others."""
     key: Callable[[str], str] | None = None
     """Values count as the same if their keys are."""
+    test: Callable[[str], Callable[[LexborNode, Reading], bool]] | None = None
+    """For a value, a quicker way to ask for it than to list them all."""
 
 
 def _attribute_selector(value: str) -> str:
@@ -47,12 +49,12 @@ FEATURES = {
     "class": Feature(markup.classes, "name", lambda value: f".{css.name(value)}"),
     "id": Feature(markup.identifier, "name", lambda value: f"[id={css.string(value)}]"),
     "id stem": Feature(markup.identifier_stem, "name", lambda value: f"[id^={css.string(value)}]", exact=False),
-    "attribute": Feature(markup.attributes, "markup", _attribute_selector),
+    "attribute": Feature(markup.attributes, "markup", _attribute_selector, test=markup.attribute_test),
     "link": Feature(
         markup.link_parts,
         "markup",
         lambda value: f":is([href*={css.string(value)}], [src*={css.string(value)}])",
-        exact=False,
+        test=markup.link_test,
     ),
     "text": Feature(markup.own_text, "label", lambda value: f":lexbor-contains({css.string(value)})", exact=False),
     "after": Feature(nearby_text.after, "label", key=label_key),

@@ -51,10 +51,20 @@ class Condition(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
 def _having(condition: Condition) -> Check:
     feature, value = FEATURES[condition.feature], condition.value
     values, key = feature.values, feature.key
+    if feature.test:
+        return feature.test(value)
     if key is None:
         return lambda node, reading: value in values(node, reading)
-    wanted = key(value)
-    return lambda node, reading: wanted in map(key, values(node, reading))
+    wanted, name = key(value), f"keys of {condition.feature}"
+
+    def having(node: LexborNode, reading: Reading) -> bool:
+        known = reading.memos[name]  # slots often ask the same of the same nodes: which label is before this cell?
+        keys = known.get(node.mem_id)
+        if keys is None:
+            keys = known[node.mem_id] = [*map(key, values(node, reading))]
+        return wanted in keys
+
+    return having
 
 
 def _related(condition: Condition, having: Check) -> Check:
@@ -74,7 +84,14 @@ def _related(condition: Condition, having: Check) -> Check:
         selector = FEATURES[condition.feature].selector
         assert selector is not None
         query = selector(condition.value)
-        return lambda node, reading: any(one.mem_id != node.mem_id and having(one, reading) for one in node.css(query))
+
+        def descendant(node: LexborNode, reading: Reading) -> bool:
+            first = node.css_first(query)
+            if first is None or (first.mem_id != node.mem_id and having(first, reading)):
+                return first is not None
+            return any(one.mem_id != node.mem_id and having(one, reading) for one in node.css(query))
+
+        return descendant
     return {"self": having, "ancestor": ancestor}.get(condition.relation, sibling)
 
 

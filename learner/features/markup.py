@@ -1,7 +1,7 @@
 """What a node's tag, attributes and place among its siblings say."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from selectolax.lexbor import LexborNode
 
@@ -45,10 +45,23 @@ def attributes(node: LexborNode, _: Reading) -> Collection[str]:
     return found
 
 
+def attribute_test(wanted: str) -> Callable[[LexborNode, Reading], bool]:
+    name, equals, value = wanted.partition("=")
+    return lambda node, _: node.attributes.get(name) == value if equals else name in node.attributes
+
+
+def link_test(part: str) -> Callable[[LexborNode, Reading], bool]:
+    return lambda node, _: part in _link(node)
+
+
+def _link(node: LexborNode) -> str:
+    found = node.attributes
+    return f"{found.get('href') or ''} {found.get('src') or ''}"
+
+
 def link_parts(node: LexborNode, _: Reading) -> Collection[str]:
     """Folders and query keys in the node's link: the "author/" of "/author/12"."""
-    found = node.attributes
-    return _LINK_PART.findall((found.get("href") or found.get("src") or "")[:200])[:6]
+    return _LINK_PART.findall(_link(node).strip()[:200])[:8]
 
 
 def position(node: LexborNode, reading: Reading) -> Collection[str]:

@@ -1,6 +1,7 @@
 """The texts in and around a node that may be the template's: labels, headings, units."""
 
 import re
+from collections.abc import Container
 from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
@@ -32,7 +33,7 @@ def is_label(text: str) -> bool:
     return text.endswith((":", "："))
 
 
-def neighbouring_text(node: LexborNode, *, forward: bool) -> LexborNode | None:
+def neighbouring_text(node: LexborNode, *, forward: bool, walls: Container[str | None] = _WALLS) -> LexborNode | None:
     """The nearest text node with a letter or a digit before, or after, the node. It does not leave the node's row."""
     at, depth, entering = node, 0, False
     for _ in range(_REACH):
@@ -44,7 +45,7 @@ def neighbouring_text(node: LexborNode, *, forward: bool) -> LexborNode | None:
                 return at
             continue
         parent = at.parent
-        if parent is None or (not depth and parent.tag in _WALLS):
+        if parent is None or (not depth and parent.tag in walls):
             break
         at, depth, entering = parent, max(depth - 1, 0), False
     return None

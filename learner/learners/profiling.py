@@ -5,14 +5,21 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from msgspec.structs import replace
+
+from learner.dataset.annotation import Annotation
 from learner.dataset.outline import Outline, outline_of
 from learner.dataset.page import Page
-from learner.dataset.pinning import PinnedRecord
+from learner.dataset.pinning import PinnedRecord, pin
 from learner.dataset.text import TEXT
+from learner.features.nearby_text import is_label
 from learner.rules.profile import Build, Landmark, Profile
 
 LANDMARKS = 12
 _PHRASES = 10
+_RECORDS = 40
+_SHORTEST = 4
+"""Bytes in a phrase. A shorter one is inside some word of any page."""
 _PATH = 4
 _BUILD_NAMES = 8
 _BUILD_REACH = 6
@@ -44,8 +51,10 @@ def _all_class_names(page: Page) -> Iterator[str]:
     return (name for element in page.tree.css("[class]") for name in (element.attrs.get("class") or "").split())
 
 
-def learn_profile(pages: Sequence[tuple[Page, list[PinnedRecord]]]) -> Profile:
-    """`pages` all have records."""
+def learn_profile(labelled: Sequence[tuple[Page, Annotation]]) -> Profile:
+    """The pages all have records."""
+    samples = [(page, replace(annotation, records=annotation.records[:_RECORDS])) for page, annotation in labelled]
+    pages = list(zip((page for page, _ in labelled), pin(samples), strict=True))
     surveys = [_Survey(page, records) for page, records in pages]
     shared = [mark for mark in surveys[0].steps if all(mark in survey.steps for survey in surveys)]
     shared.sort(
@@ -54,7 +63,10 @@ def learn_profile(pages: Sequence[tuple[Page, list[PinnedRecord]]]) -> Profile:
     distinct = list({(mark.tags, mark.text): mark for mark in reversed(shared)}.values())
     distinct.sort(key=shared.index)
     # An error page has the site's header and footer too.
-    telling = list(islice((mark for mark in distinct if surveys[0].is_only_near_values(mark)), LANDMARKS))
+    texts, markup = ([mark for mark in distinct if bool(mark.text) == wanted] for wanted in (True, False))
+    texts = [mark for mark in texts if mark.tags != ("a",)]  # links near the values tend to be data
+    telling = list(islice(filter(surveys[0].is_only_near_values, texts), LANDMARKS // 2))
+    telling += islice(filter(surveys[0].is_only_near_values, markup), LANDMARKS - len(telling))
     slots = [dict.fromkeys(path[0] for record in records for path, _ in record.walk()) for _, records in pages]
     usual = tuple(slot for slot in slots[0] if all(slot in one for one in slots))
     return Profile(tuple(telling if len(telling) > 1 else distinct[:3]), _phrases(surveys), learn_build(pages), usual)
@@ -67,6 +79,8 @@ class _Survey:
         self.page, self.outline = page, outline_of(page)
         outline = self.outline
         self.values = {label.chosen.first for record in records for _, label in record.walk()}
+        # What stands where the values do may be the values of records that nobody labelled.
+        self._value_paths = {outline.paths[node] for node in self.values}
         visible = [node for node in self.values if outline.veils[node] < 0] or list(self.values)
         self.region = outline.meeting(min(visible), max(visible))
         while outline.depths[self.region] > 2 and outline.ends[self.region] - self.region < 12:
@@ -83,7 +97,8 @@ class _Survey:
                     queue.append(neighbour)
 
     def is_only_near_values(self, mark: Landmark) -> bool:
-        found = (self.outline.index.get(one.mem_id, -1) for one in self.page.tree.css(mark.selector(named=False)))
+        selector = f"{mark.selector(named=False)}, {mark.selector(named=True)}"
+        found = (self.outline.index.get(one.mem_id, -1) for one in self.page.tree.css(selector))
         return all(self.outline.holds(self.region, node) for node in found)
 
     def _marks(self, node: int) -> Iterator[Landmark]:
@@ -100,9 +115,14 @@ class _Survey:
     def phrase(self, node: int) -> Landmark | None:
         outline = self.outline
         text = (outline.nodes[node].text_content or "").strip()
-        words = _WORDS.match(text) if len(text) < 60 and node not in self.values and outline.veils[node] < 0 else None
+        data = node in self.values or (outline.paths[node] in self._value_paths and not is_label(text))
+        words = _WORDS.match(text) if len(text) < 60 and not data and outline.veils[node] < 0 else None
         tag = outline.tags[outline.parents[node]]
-        return Landmark((tag,) if tag != "body" else (), text=words[0]) if words else None
+        return (
+            Landmark((tag,) if tag != "body" else (), text=words[0])
+            if words and len(words[0].encode()) >= _SHORTEST
+            else None
+        )
 
 
 def _phrases(surveys: list[_Survey]) -> tuple[Landmark, ...]:

@@ -7,7 +7,6 @@ from learner.dataset.annotation import Annotation, Dataset, Example
 from learner.dataset.occurrences import places_of
 from learner.dataset.ontology import RecordClass
 from learner.dataset.page import Page
-from learner.dataset.pinning import pin
 from learner.dataset.record import Record, SlotPath, path_name, walk
 from learner.dataset.text import squeezed
 from learner.errors import RollerError
@@ -35,7 +34,7 @@ def learn(
     options, monitor = options or Options(), monitor or Monitor()
     technique = create_learner(learner, options)
     groups = by_template(usable_pages(dataset, Stage(monitor, 0, 0.1)))
-    profiles = [learn_profile(list(zip((page for page, _ in group), pin(group), strict=True))) for group in groups]
+    profiles = [learn_profile(group) for group in groups]
     templates: list[Template] = []
     for number, (group, profile) in enumerate(zip(groups, profiles, strict=True)):
         others = (

@@ -19,11 +19,10 @@ class Landmark(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     text: str = ""
 
     def selector(self, *, named: bool) -> str:
-        return (
-            (" > ".join(map(css.tag, self.tags)) or "*")
-            + (f".{css.name(self.name)}" if named and self.name else "")
-            + (f":lexbor-contains({css.string(self.text)})" if self.text else "")
-        )
+        if named and self.name:  # a class says enough, and outlasts a wrapper more or less above it
+            return f"{''.join(map(css.tag, self.tags[-1:]))}.{css.name(self.name)}"
+        text = f":lexbor-contains({css.string(self.text)})" if self.text else ""
+        return (" > ".join(map(css.tag, self.tags)) or "*") + text
 
 
 class Build(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
@@ -69,6 +68,8 @@ class Profile(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
         # One slot found is little evidence, since a rule for a heading matches the heading of any page.
         needed = 0.75 - 0.6 * found / (len(self.usual) + 1)
         named = self.build.made(page)
+        if named and self.build.names and found == len(self.usual) > 1:
+            needed /= 2
         return _has(page, self._selectors[named], needed * len(self.landmarks)) and self._is_of_site(page, named)
 
     def _is_of_site(self, page: Page, named: bool) -> bool:

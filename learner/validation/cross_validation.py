@@ -90,16 +90,14 @@ def _identities(page: Page) -> list[Hashable]:
 
 def _twins(complete: list[tuple[Page, Annotation]]) -> list[list[tuple[Page, Annotation]]]:
     """Copies of a page go into one fold: the same HTML, the same address or the same records."""
-    groups: list[list[tuple[Page, Annotation]]] = []
-    group_of: dict[Hashable, int] = {}
+    groups: list[tuple[set[Hashable], list[tuple[Page, Annotation]]]] = []
     for page, annotation in complete:
-        keys = _identities(page) + ([frozenset(_wholes(annotation.records))] if annotation.records else [])
-        number = next((group_of[key] for key in keys if key in group_of), len(groups))
-        if number == len(groups):
-            groups.append([])
-        groups[number].append((page, annotation))
-        group_of.update(dict.fromkeys(keys, number))
-    return groups
+        keys = {*_identities(page), *([frozenset(_wholes(annotation.records))] if annotation.records else [])}
+        kin = [group for group in groups if not keys.isdisjoint(group[0])]
+        groups = [group for group in groups if keys.isdisjoint(group[0])]
+        members = [one for _, pages in kin for one in pages]
+        groups.append((keys.union(*(theirs for theirs, _ in kin)), [*members, (page, annotation)]))
+    return [members for _, members in groups]
 
 
 def score(results: list[tuple[Page, Annotation, list[Record]]], slots: list[SlotPath], folds: int = 1) -> Validation:

@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass
 
 from learner.dataset.text import TEXT
+from learner.features.catalogue import FEATURES
 from learner.features.nearby_text import ELLIPSIS, HEADINGS, first_of_run, is_label, label_key, neighbouring_text
 from learner.learners.roller.description import Literal, Witness
 
@@ -61,6 +62,8 @@ class Costs:
             and (literal.relation in ("previous", "next") or literal.feature == "position")
         ):
             cost += 0.8
+        if self.records > self.pages and not FEATURES[literal.feature].selector and literal.feature != "record":
+            cost += 0.25  # Python has to test it in every record, where the parser tests a name
         if literal.relation == "ancestor":
             return cost + 0.12
         if literal.relation == "descendant" and self.of_records and witness.node in witness.sheet.value_holders:
@@ -83,7 +86,7 @@ class Costs:
                 return 2.5  # the first thing that a new build does is to wrap it
             return 0.45 if literal.relation != "ancestor" or key in _REGIONS else 0.9
         if feature in ("class", "id", "id stem"):
-            return self._name(key, feature, doubt)
+            return max(self._name(key, feature, doubt), 0.55 * (literal.relation in ("previous", "next")))
         if feature == "attribute":
             name, _, value = key.partition("=")
             return 2.5 if witness.sheet.is_data(value) else self._attribute(name, value, doubt)
@@ -113,8 +116,8 @@ class Costs:
             return 1.1 + (2 if feature == "id" else 0.8) * doubt
         if _STATE.search(name):
             return 1.5
-        if _UTILITY.search(name):
-            return 0.95
+        if _UTILITY.search(name) or name[-1].isdigit():
+            return 0.95 + 0.5 * doubt * name[-1].isdigit()
         return 0.3 if self._names_slot(name) else 0.55 + 0.2 * (feature == "id stem")
 
     def _attribute(self, name: str, value: str, doubt: float) -> float:
@@ -122,7 +125,7 @@ class Costs:
             return 0.5 if self._names_slot(name.removeprefix("data")) else 1.15
         if _LOOKS.fullmatch(name):
             return 1.2
-        if _GENERATED.search(value):
+        if _GENERATED.search(value) or value.count(" ") > 2:
             return 1.2 + 1.5 * doubt
         if _MEANING.match(name):
             return 0.2 if self._names_slot(value) else 0.4 + 0.4 * (name in ("rel", "role", "type"))

@@ -106,17 +106,21 @@ def _edges(points: list[_Point], spans: list[Span], judge: _Judge) -> tuple[tupl
         best: tuple[float, Edge, list[bool | None]] | None = None
         inner = [(point, span) for point, span in left if span[0 if judge.is_start else 1] not in (0, len(point.text))]
         seeds = [inner[0], inner[-1]] if len(inner) > 1 else inner
-        candidates = {Edge(): 0.0} | {edge: cost for seed in seeds for cost, edge in _candidates(*seed, judge)}
+        rests = {point.text[: span[0]] if judge.is_start else point.text[span[1] :] for point, span in inner}
+        fixed = len(rests) == 1 and judge.variety > 1
+        candidates = {Edge(): 0.0} | {edge: cost for one in seeds for cost, edge in _candidates(*one, judge, fixed)}
         for edge, cost in sorted(candidates.items(), key=lambda item: item[1]):
             if best and cost >= best[0]:
                 break
             if inner and edge != Edge() and not any(judge.answer(edge, point) for point, _ in seeds):
                 continue
             answers = [judge.answer(edge, point) for point, _ in left]
-            wrong, silent = answers.count(False), answers.count(None)
-            cost += (
-                judge.silence(edge) + (wrong and 4 + 12 * wrong / len(left)) + (silent and 1 + 3 * silent / len(left))
+            wrong = answers.count(False)
+            silent = sum(
+                answer is None and not judge.answer(Edge(), one[0]) for answer, one in zip(answers, left, strict=True)
             )
+            cost += judge.silence(edge) + 0.3 * (None in answers)
+            cost += (wrong and 4 + 12 * wrong / len(left)) + (silent and 1 + 3 * silent / len(left))
             if True in answers and (best is None or cost < best[0]):
                 best = cost, edge, answers
         if best is None:
@@ -127,7 +131,8 @@ def _edges(points: list[_Point], spans: list[Span], judge: _Judge) -> tuple[tupl
     return tuple(edges), total
 
 
-def _candidates(point: _Point, span: Span, judge: _Judge) -> Iterator[tuple[float, Edge]]:
+def _candidates(point: _Point, span: Span, judge: _Judge, fixed: bool) -> Iterator[tuple[float, Edge]]:
+    """`fixed` if the text beyond the edge is the same in all the samples."""
     text, at = point.text, span[0] if judge.is_start else span[1]
     tokeniser = text_tokeniser()
     before, behind = tokeniser.tokenise(text[point.after : at])[::-1], tokeniser.tokenise(text[at:])
@@ -136,6 +141,7 @@ def _candidates(point: _Point, span: Span, judge: _Judge) -> Iterator[tuple[floa
     spaced = text[at - 1 : at] == SPACE if judge.is_start else text[at : at + 1] == SPACE
     # Free text may hold the delimiter itself, so count from the side that has fewer words.
     from_end = sum(token.text.isalpha() for token in behind) < sum(token.text.isalpha() for token in before)
+    from_end = not judge.is_start if fixed else from_end
     for outer_cost, outer in [(0.0, ()), *_outer(outside, spaced, judge)]:
         for inner_cost, inner in [(0.0, ()), *_inner(inside)]:
             if not outer and not inner:

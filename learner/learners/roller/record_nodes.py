@@ -125,8 +125,8 @@ def _lone_record(zone: Zone, nodes: dict[SlotPath, list[int]], key: int) -> int 
         if (repeated := _repeated_ancestor(zone.sheet, holder, mine)) is not None:
             return repeated
         paths = Counter(outline.paths[holder : outline.ends[holder]])
-        firsts = [outline.paths[some[0]] for some in nodes.values()]
-        if len(set(firsts)) == len(firsts) > 1 and all(paths[path] > 2 for path in firsts):
+        firsts = [outline.paths[node] for node in {some[0] for some in nodes.values()}]
+        if len(set(firsts)) > max(1, len(firsts) - 2) and all(paths[path] > 2 for path in firsts):
             start = outline.above(key, outline.depths[holder] + 1)
             return start if _repeated_ancestor(zone.sheet, start, [key]) == start else None
     if (len(nodes) > 1 or zone.node != PAGE) and (row := outline.row_around(holder)) is not None and row != zone.node:
@@ -143,23 +143,30 @@ def _repeated_ancestor(sheet: Sheet, node: int, values: list[int]) -> int | None
     """The lowest node from `node` up that has a sibling with like places for the values."""
     outline = sheet.outline
     paths = {outline.paths[value] for value in values}
-    label = _label_before(sheet, values[0])
     while node > 0 and outline.tags[node] != "body":
+        label = _label_before(sheet, values[0], node)
         for sibling in outline.children(outline.parents[node]) if outline.tags[node] not in (TEXT, "td") else ():
             if sibling != node and _alike(sheet, node, sibling, paths):
                 twins = (
                     n for n in range(sibling, outline.ends[sibling]) if outline.paths[n] == outline.paths[values[0]]
                 )
-                if not label or any(_label_before(sheet, twin) == label for twin in twins):
+                if not label or any(_label_before(sheet, twin, sibling) == label for twin in twins):
                     return node
         node = outline.parents[node]
     return None
 
 
-def _label_before(sheet: Sheet, node: int) -> str:
+def _label_before(sheet: Sheet, node: int, row: int) -> str:
     """Rows with different labels are the slots of one record, however alike they look."""
     outline = sheet.outline
-    text = next((one for one in range(node - 1, max(node - 8, 0), -1) if outline.tags[one] == TEXT), 0)
+    text = next(
+        (
+            one
+            for one in range(node - 1, max(node - 8, row - 3 * (outline.tags[row] == "dd")), -1)
+            if outline.tags[one] == TEXT
+        ),
+        0,
+    )
     words = (outline.nodes[text].text_content or "").strip()
     return words if is_label(words) or outline.tags[outline.parents[text]] in ("dt", "th") else ""
 

@@ -114,8 +114,10 @@ def _queries(
     queries = {}
     if all(paths := [_xpath(selector, several) for selector in selectors]):
         queries["xpath"] = Query(*[" | ".join(f"{start}{path}{step}" for path in paths)] * 2)
-    if all(not selector.query[1] and selector.tag not in (TEXT_NODE, INLINE) for selector in selectors):
-        plain = [re.sub(r":is\((\w+), \w+\)", r"\1", selector.query[0]).replace("*.", ".") for selector in selectors]
+    if all(not selector.query.rest and selector.tag not in (TEXT_NODE, INLINE) for selector in selectors):
+        plain = [
+            re.sub(r"\*?:is\((\w+), \w+\)", r"\1", selector.query.css).replace("*.", ".") for selector in selectors
+        ]
         try:
             path = " | ".join(HTMLTranslator().css_to_xpath(one) + step for one in plain)
         except SelectorError:

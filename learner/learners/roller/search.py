@@ -105,6 +105,21 @@ class Found(NamedTuple):
     def conditions(self) -> tuple[Condition, ...]:
         return tuple(sorted(option.witness.condition(option.literal) for option in self.chosen))
 
+    def with_parent_tag(self, table: Table, goal: Goal) -> "Found":
+        """Text nodes are found through their parents, and to look through every element's children is slow."""
+        if not any(
+            one.literal.up == 1 and one.literal.relation == "self" and FEATURES[one.literal.feature].selector
+            for one in self.chosen
+        ):
+            for cost, literal, witness in self.shared:
+                if (literal.feature, literal.up, literal.relation) == ("tag", 1, "self") and literal.key != "body":
+                    covered = self.covered & table.coverage(literal)
+                    if goal.keeps_labels(covered) and goal.loss(covered) <= goal.loss(self.covered):
+                        return self._replace(
+                            covered=covered, chosen=(*self.chosen, Option(cost, literal, covered, witness))
+                        )
+        return self
+
     def hints(self, table: Table, goal: Goal) -> tuple[Condition, ...]:
         """The cheapest other literals that the labels share, of many kinds, and half of them good after a rebuild."""
         hints: dict[tuple[str, int], Condition] = {}

@@ -3,7 +3,8 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 
 from learner.dataset.text import TEXT
 from learner.features.catalogue import FEATURES
@@ -58,6 +59,10 @@ class Table:
         if literal not in self._coverage:
             if literal.relation in ("ancestor", "descendant"):
                 self._coverage[literal] = self._far_coverage(literal)
+            elif literal.relation == "self" and FEATURES[literal.feature].test:
+                levels = self._level(literal.up).items()
+                masks = (nodes.get(node, 0) for sheet, nodes in levels for node in _marked(sheet, literal))
+                self._coverage[literal] = reduce(or_, masks, 0)
             else:
                 self._coverage[literal] = self._column(literal.feature, literal.up, literal.relation).get(
                     literal.key, 0

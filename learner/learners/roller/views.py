@@ -71,7 +71,9 @@ def views_of(targets: Sequence[Target], placement: Placement, *, anywhere: bool 
         for place in sorted(places, key=lambda place: (place != label.chosen, not place.whole))[:_PLACES]:
             for tag, source, reach in _attribute_views(sheet, place) if place.attribute else _text_views(sheet, place):
                 if reach.node in target.zone.spans[placement]:
-                    reach = reach._replace(cost=reach.cost + 0.1 * (place != label.chosen))
+                    reach = reach._replace(
+                        cost=reach.cost + (place != label.chosen) * (0.1 + (place[:2] in sheet.chosen))
+                    )
                     for cuts in (False, True) if reach.whole else (True,):
                         views.setdefault((tag, source, cuts), View(tag, source, cuts)).reaches[target].append(reach)
     return [
@@ -92,7 +94,7 @@ def _attribute_views(sheet: Sheet, place: Place) -> Iterator[tuple[str, Source, 
         yield tag, source, Reach(place.first, place, place.whole, 1.0 if source.name else 1.8)
         return
     cost = 0.9 if name in ("content", "href", "src", "datetime", "title", "alt") or name.startswith("data-") else 1.3
-    cost += 0 if place.whole else 0.8
+    cost += 0.8 * (not place.whole) + 1.0 * (tag == "input")  # a form repeats what was asked, not what was found
     yield tag, Source("attribute", name), Reach(place.first, place, place.whole, cost)
     if tag == "img" and name in IMAGE_ATTRIBUTES and Source("image").read(node)[0][0] == name:
         yield tag, Source("image"), Reach(place.first, place, place.whole, cost - 0.2)

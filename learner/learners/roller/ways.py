@@ -21,7 +21,7 @@ from learner.learners.roller.views import Target, View, span_in
 from learner.learners.roller.zones import Zone
 from learner.rules.slots.assembly import Placement
 from learner.rules.slots.cut import Cut
-from learner.rules.slots.selector import Selector
+from learner.rules.slots.selector import INLINE, TEXT_NODE, Selector
 from learner.rules.slots.slot_rule import Way
 
 _MAX_WAYS = 5
@@ -104,6 +104,7 @@ class SlotTask:
         found = search(table, goal, costs, allowed, bound)
         if found is None:
             return None
+        found = found.with_parent_tag(table, goal) if view.tag in (TEXT_NODE, INLINE) else found
         cut, cost = self._cut(view, table, found.covered, targets) if view.cuts else (None, 0.0)
         way = Way(
             Selector(view.tag, found.conditions(), found.hints(table, goal)),

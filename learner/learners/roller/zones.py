@@ -31,6 +31,8 @@ class Sheet:
             self.by_tag[tag].append(node)
         labels = [label for record in records for _, label in record.walk()]
         self._data = {label_key(label.value.text) for label in labels}
+        self.chosen = {label.chosen[:2] for label in labels}
+        """Where the labels begin. Two slots with one value seldom mean the same place."""
         self._values_in: dict[int, list[str]] = defaultdict(list)
         self.whole_values: set[int] = set()
         """Text nodes that are all value."""

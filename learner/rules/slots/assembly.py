@@ -13,6 +13,8 @@ Placement = Literal["inside", "after", "before", "shared", "column"]
 same back to the previous record; once for several records, in a heading or a cell that spans rows; or in its column
 of a table that has a column for each record."""
 
+_SHORT_WALK = 8
+
 APART: tuple[Placement, ...] = ("shared", "column")
 """Values so placed are looked for on the whole page."""
 
@@ -23,7 +25,7 @@ class Owners:
     def __init__(self, nodes: list[LexborNode]) -> None:
         self.nodes = nodes
         self._numbers = {node.mem_id: number for number, node in enumerate(nodes)}
-        self._sideways: dict[tuple[bool, bool], dict[int, int | None]] = {}
+        self._sideways: list[dict[int, int | None]] = [{}, {}, {}]
 
     @cached_property
     def _holders(self) -> dict[int, int]:
@@ -49,8 +51,8 @@ class Owners:
             columns = {column: number for number, node in enumerate(self.nodes) if (column := table_column(node))}
             return [(columns[column], node) for node in nodes if (column := table_column(node)) and column in columns]
         if placement != "inside":
-            owners = ((self._beside(node, forward=placement == "before"), node) for node in nodes)
-            return [(owner, node) for owner, node in owners if owner is not None]
+            beside, forward = self._beside, placement == "before"
+            return [(owner, node) for node in nodes if (owner := beside(node, forward)) is not None]
         numbers, pairs = self._numbers, []
         for node in nodes:
             at: LexborNode | None = node
@@ -61,23 +63,28 @@ class Owners:
                 at = at.parent
         return pairs
 
-    def _beside(self, node: LexborNode, *, forward: bool, anywhere: bool = False) -> int | None:
+    def _beside(self, node: LexborNode, forward: bool, anywhere: bool = False) -> int | None:
         """The nearest record among the node, its siblings on one side, its ancestors and theirs."""
-        memo, passed, owner = self._sideways.setdefault((forward, anywhere), {}), [], None
+        numbers, holders, memo = self._numbers, self._holders, self._sideways[forward + 2 * anywhere]
         at: LexborNode | None = node
-        sideways = False
+        passed, owner, sideways = [], None, False
         while at is not None:
             key = at.mem_id
-            if key in self._numbers or (key in memo and key not in self._holders):
-                owner = self._numbers[key] if key in self._numbers else memo[key]
+            if (owner := numbers.get(key)) is not None:
                 break
-            if sideways and key in self._holders:
-                owner = self._holders[key] if anywhere else None
+            if key in holders:
+                if sideways:
+                    owner = holders[key] if anywhere else None
+                    break
+            elif key in memo:
+                owner = memo[key]
                 break
             passed.append(key)
             sibling = at.next if forward else at.prev
-            at, sideways = sibling or at.parent, sibling is not None
-        memo.update(dict.fromkeys(passed, owner))
+            sideways = sibling is not None
+            at = sibling if sideways else at.parent
+        if len(passed) > _SHORT_WALK:
+            memo.update(dict.fromkeys(passed, owner))
         return owner
 
     def _share(self, nodes: list[LexborNode]) -> list[tuple[int, LexborNode]]:

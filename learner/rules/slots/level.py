@@ -1,6 +1,10 @@
 """Records from slot rules, to any depth."""
 
-from msgspec import Struct
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Annotated
+
+from msgspec import Meta, Struct
 from selectolax.lexbor import LexborNode
 
 from learner.dataset.record import Record
@@ -14,7 +18,7 @@ from learner.rules.slots.slot_rule import SlotRule, is_veiled, matches
 class Boundary(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """How the records of a list are found: each is a node, with whatever its slots take from beside it."""
 
-    first: tuple[Selector, ...]
+    first: Annotated[tuple[Selector, ...], Meta(min_length=1)]
     spare: tuple[Selector, ...] = ()
     """For when the site has been rebuilt and the names that the first ask for are gone."""
     placement: Placement = "inside"
@@ -23,17 +27,23 @@ class Boundary(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     xpath: str | None = None
 
     def find(self, reading: Reading, parents: Owners | None, *, named: bool) -> list[tuple[int, LexborNode]]:
-        selectors = self.first if named or not any(selector.on_names for selector in self.first) else self.spare
-        found = [pair for selector in selectors for pair in matches(selector, self.placement, reading, parents)]
-        if len(selectors) > 1:
-            found = list({node.mem_id: (owner, node) for owner, node in found}.values())
-            found.sort(key=lambda pair: document_order(pair[1], reading))
+        usable = [selector for selector in self.first if named or not selector.excludes_names]
+        found = self._run(usable, reading, parents) or self._run(() if named else self.spare, reading, parents)
         if self.hidden_too or not reading.page.tree.css_first('[hidden], [style*="none" i], [style*="hidden" i]'):
             return found
         return [pair for pair in found if not is_veiled(pair[1], reading)] or found
 
+    def _run(
+        self, selectors: Sequence[Selector], reading: Reading, parents: Owners | None
+    ) -> list[tuple[int, LexborNode]]:
+        found = [pair for selector in selectors for pair in matches(selector, self.placement, reading, parents)]
+        if len(selectors) > 1:
+            found = list({node.mem_id: (owner, node) for owner, node in found}.values())
+            found.sort(key=lambda pair: document_order(pair[1], reading))
+        return found
 
-class Level(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+
+class Level(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, dict=True):
     """The records of one class."""
 
     records: Boundary | None = None
@@ -55,20 +65,35 @@ class Level(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
             owners, parent_of = Owners([node for _, node in found]), [parent for parent, _ in found]
             reading.records = {node.mem_id for node in owners.nodes}
         records, own = [Record({}, {}) for _ in parent_of], reading.records
-        for rule in self.slots:
-            slot = rule.slot
-            for number, values in rule.extract(reading, owners, named=named).items():
-                records[number].values[slot] = values
+        self._fill(records, reading, owners, named)
         for slot, level in self.nested.items():
             for number, record in level.extract(reading, owners, named=named):
                 records[number].nested.setdefault(slot, []).append(record)
             reading.records = own
-        return [(parent, record) for parent, record in zip(parent_of, records, strict=True) if self._stands(record)]
+        full = len(self.slots) or -1
+        pairs = zip(parent_of, records, strict=True)
+        return [pair for pair in pairs if len(pair[1].values) == full or self._stands(pair[1])]
+
+    def _fill(self, records: list[Record], reading: Reading, owners: Owners | None, named: bool) -> None:
+        wanting = []
+        for rule in self.slots:
+            slot, found = rule.slot, rule.first_values(reading, owners, named=named)
+            for number, values in found.items():
+                records[number].values[slot] = values
+            if rule.spare and len(found) < (len(records) if rule.usual else 1):
+                wanting.append(rule)
+        for rule in wanting:
+            for number, values in rule.spare_values(reading, owners, records, named=named).items():
+                own = records[number].values | {rule.slot: values}
+                records[number] = Record({one.slot: own[one.slot] for one in self.slots if one.slot in own}, {})
+
+    @cached_property
+    def _own_and_usual(self) -> tuple[frozenset[str], frozenset[str]]:
+        own = [rule for rule in self.slots if all(way.placement != "shared" for way in rule.first)]
+        return frozenset(rule.slot for rule in own), frozenset(rule.slot for rule in own if rule.usual and self.records)
 
     def _stands(self, record: Record) -> bool:
         """A header row or a stray node gives few of the slots that every labelled record had."""
-        if len(record.values) == len(self.slots) and self.slots:
-            return True
-        own = [rule for rule in self.slots if all(way.placement != "shared" for way in rule.first)]
-        usual = [rule.slot in record.values for rule in own if rule.usual and self.records]
-        return 2 * sum(usual) >= len(usual) and bool(record.nested or any(rule.slot in record.values for rule in own))
+        own, usual = self._own_and_usual
+        found = record.values.keys()
+        return 2 * len(found & usual) >= len(usual) and bool(record.nested or not own.isdisjoint(found))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import cached_property
+from typing import NamedTuple
 
 from msgspec import Struct
 from selectolax.lexbor import LexborNode
@@ -10,13 +11,25 @@ from learner.dataset.text import BLOCKS, TEXT, UNSEEN
 from learner.features import css
 from learner.features.catalogue import FEATURES
 from learner.features.condition import Check, Condition
+from learner.features.label_search import Narrowing, narrowing
 from learner.features.reading import Reading
 
 TEXT_NODE = "#text"
 INLINE = "#inline"
 """A text node or an element that does not break the line."""
 
+_FEW = 24
+_FIRST_HINTS = 3
 _COSTLY = ("label", "content")
+
+
+class Query(NamedTuple):
+    """What the parser can do of a selector. CSS finds no text nodes, so for those it finds their parents."""
+
+    css: str
+    follows: bool
+    """Whether it finds, instead, the elements that they come after."""
+    rest: list[Condition]
 
 
 class Selector(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, dict=True):
@@ -30,59 +43,95 @@ class Selector(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         return any(condition.on_name for condition in self.conditions)
 
     @cached_property
-    def query(self) -> tuple[str, list[Condition]]:
-        """CSS for the nodes, or for their parents if they may be text, and the conditions that it leaves to check."""
+    def excludes_names(self) -> bool:
+        """Such a selector would match too much on a site that has lost those names."""
+        return any(condition.on_name and condition.negated for condition in self.conditions)
+
+    @cached_property
+    def query(self) -> Query:
         lowest = int(self.tag in (TEXT_NODE, INLINE))
-        tags, compounds, ancestor, rest = {0: css.tag(self.tag)}, defaultdict[int, str](str), "", []
+        tags, compounds, previous, rest = {0: css.tag(self.tag)}, defaultdict[int, str](str), dict[int, str](), []
         for condition in self.conditions:
-            feature = FEATURES[condition.feature]
+            feature, up = FEATURES[condition.feature], condition.up
             part = feature.selector(condition.value) if feature.selector and not condition.negated else None
-            if part and condition.relation == "self" and condition.up >= lowest:
-                if condition.feature == "tag" and condition.up not in tags:
-                    tags[condition.up] = part
+            if part and condition.relation == "self" and up >= lowest:
+                if condition.feature == "tag" and up not in tags:
+                    tags[up] = part
                 else:
-                    compounds[condition.up] += f":is({part})" if condition.feature == "tag" else part
+                    compounds[up] += f":is({part})" if condition.feature == "tag" else part
                 if feature.exact:
                     continue
+            elif part and feature.exact and condition.relation == "previous" and up not in previous:
+                previous[up] = part
+                continue
             rest.append(condition)
-        top = max(lowest, *tags, *compounds)
-        chain = " > ".join(tags.get(up, "*") + compounds[up] for up in range(top, lowest - 1, -1))
+        top = max(lowest, *tags, *compounds, *previous)
+        steps = [
+            (f"{previous[up]} + " if up in previous else "") + tags.get(up, "*") + compounds[up]
+            for up in range(top, lowest - 1, -1)
+        ]
+        follows = bool(lowest) and 0 in previous
+        chain = " > ".join([*steps, previous[0]] if follows else steps)
         for condition in rest:
             feature = FEATURES[condition.feature]
             if condition.relation == "ancestor" and top == condition.up and not condition.negated and feature.selector:
-                ancestor = feature.selector(condition.value) + " "
+                ancestor = feature.selector(condition.value)
+                # lexbor looks no higher than the parent for a selector that begins with a pseudo-class.
+                chain = f"{'*' * ancestor.startswith(':')}{ancestor} {chain}"
                 if feature.exact:
                     rest.remove(condition)
                 break
-        return ancestor + chain, sorted(rest, key=lambda one: FEATURES[one.feature].evidence in _COSTLY)
+        return Query(chain, follows, sorted(rest, key=lambda one: FEATURES[one.feature].evidence in _COSTLY))
 
     @cached_property
     def _checks(self) -> list[Check]:
-        return [condition.check() for condition in self.query[1]]
+        return [condition.check() for condition in self.query.rest]
+
+    @cached_property
+    def _narrowing(self) -> Narrowing | None:
+        return next(filter(None, map(narrowing, self.conditions)), None)
 
     @cached_property
     def _hints(self) -> dict[bool, list[Check]]:
         return {named: [hint.check() for hint in self.hints if named or not hint.on_name] for named in (True, False)}
 
     def find(self, root: LexborNode, reading: Reading) -> list[LexborNode]:
-        nodes = root.css(self.query[0])
+        query = self.query
+        nodes = root.css(query.css)
+        few = _FEW if self.tag not in (TEXT_NODE, INLINE) else _FEW // 4
+        if len(nodes) > few and self._narrowing and (regions := self._narrowing(reading.page.root)) is not None:
+            nodes = list({node.mem_id: node for region in regions for node in region.css(query.css)}.values())
         if self.tag in (TEXT_NODE, INLINE):
-            inline = self.tag == INLINE
-            nodes = [
-                child
-                for parent in nodes
-                if parent.tag not in UNSEEN
-                for child in parent.iter(include_text=True)
-                if (is_inline(child) if inline else (child.text_content or "").strip())
-            ]
+            if query.follows:
+                nodes = [node for element in nodes for node in _up_to_next_element(element)]
+            else:
+                nodes = [
+                    node for parent in nodes if parent.tag not in UNSEEN for node in parent.iter(include_text=True)
+                ]
+            if self.tag == INLINE:
+                nodes = [node for node in nodes if is_inline(node)]
+            else:
+                nodes = [node for node in nodes if (text := node.text_content) and not text.isspace()]
         for check in self._checks:
             nodes = [node for node in nodes if check(node, reading)]
         return nodes
 
-    def agreement(self, node: LexborNode, reading: Reading, *, named: bool) -> float:
-        """The share of the hints that hold. On a rebuilt site, those on names do not count."""
-        hints = self._hints[named]
-        return sum(hint(node, reading) for hint in hints) / len(hints) if hints else 1.0
+    def agreement(self, node: LexborNode, reading: Reading, *, named: bool, quickly: bool = False) -> float:
+        """The share of the hints that hold, less those on names on a rebuilt site. `quickly`, the best few will do."""
+        hints, held = self._hints[named], 0
+        for asked, hint in enumerate(hints, 1):
+            held += hint(node, reading)
+            if quickly and held == asked == _FIRST_HINTS:
+                return 1.0
+        return held / len(hints) if hints else 1.0
+
+
+def _up_to_next_element(element: LexborNode) -> list[LexborNode]:
+    nodes, at = [], element.next
+    while at is not None:
+        nodes.append(at)
+        at = None if at.is_element_node else at.next
+    return nodes
 
 
 def is_inline(node: LexborNode) -> bool:

@@ -1,16 +1,16 @@
 """How one slot's values are found."""
 
-import re
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 from selectolax.lexbor import LexborNode
 
-from learner.dataset.record import Value
+from learner.dataset.record import Record, Value
 from learner.dataset.text import is_hidden, reader_text
 from learner.features.reading import Reading
 from learner.rules.slots.assembly import APART, Owners, Placement, document_order
 from learner.rules.slots.cut import Cut
+from learner.rules.slots.repetition import repeats
 from learner.rules.slots.selector import Selector
 from learner.rules.slots.source import Source
 
@@ -18,10 +18,6 @@ FIRST, SPARE = "first", "spare"
 _LEAST_AGREEMENT = 0.2
 _LEAST_AGREEMENT_TO_OVERRULE = 0.6
 """For a spare to answer although the first way, which could have, found nothing."""
-_LINK_STEM = re.compile(r"(?:https?://[^/]*)?[./]*(?:[^/?#\d]*[/?](?=.))?")
-_DIGIT = re.compile(r"\d")
-_LIST_ITEMS = frozenset({"li", "dd"})
-_LIST_SEPARATOR = re.compile(r"\s*(?:[,;|/·•、，&]|and)\s*")
 
 
 class Way(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -49,7 +45,7 @@ class Way(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
 
 class SlotRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     slot: str
-    first: tuple[Way, ...]
+    first: Annotated[tuple[Way, ...], Meta(min_length=1)]
     """One for each form that the slot takes on the site."""
     spare: tuple[Way, ...] = ()
     """These rest on other evidence, and answer where the first find nothing."""
@@ -61,19 +57,26 @@ class SlotRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     xpath: str | None = None
     """The first ways as Scrapy would write them. They are shown, and never run."""
 
-    def extract(self, reading: Reading, owners: Owners | None, *, named: bool) -> dict[int, list[Value]]:
+    def first_values(self, reading: Reading, owners: Owners | None, *, named: bool) -> dict[int, list[Value]]:
         """The values by record number. Without `owners` the page is the one record."""
-        usable = [way for way in self.first if named or not way.selector.on_names]
+        ways = [way for way in self.first if named or not way.selector.excludes_names]
         # A list gives its rule so many examples that the hints add little.
-        found = self._run(usable, FIRST, reading, owners, named, _LEAST_AGREEMENT if owners is None else None)
-        if found and not (self.usual and owners and len(found) < len(owners.nodes)):
-            return found
-        lost = len(usable) < len(self.first)
-        spares = [
-            way for way in self.spare if (named or not way.selector.on_names) and (lost or not way.only_if_rebuilt)
-        ]
-        least = _LEAST_AGREEMENT if lost else _LEAST_AGREEMENT_TO_OVERRULE
-        return self._run(spares, SPARE, reading, owners, named, least) | found
+        return self._run(ways, FIRST, reading, owners, named, _LEAST_AGREEMENT if owners is None else None)
+
+    def spare_values(
+        self, reading: Reading, owners: Owners | None, records: list[Record], *, named: bool
+    ) -> dict[int, list[Value]]:
+        """Values for those of the records that have none yet."""
+        lost = not named and any(way.selector.on_names for way in self.first)
+        ways = [way for way in self.spare if (named or not way.selector.on_names) and (lost or not way.only_if_rebuilt)]
+        found = self._run(
+            ways, SPARE, reading, owners, named, _LEAST_AGREEMENT if lost else _LEAST_AGREEMENT_TO_OVERRULE
+        )
+        return {
+            number: values
+            for number, values in found.items()
+            if self.slot not in records[number].values and (lost or not _is_taken(values[0], records[number]))
+        }
 
     def _run(
         self, ways: list[Way], role: str, reading: Reading, owners: Owners | None, named: bool, least: float | None
@@ -92,7 +95,7 @@ class SlotRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
                     values = [Value(text, confidence, role, (node, None, "", text))]
                 else:
                     if least is not None:
-                        agreement = way.selector.agreement(node, reading, named=named)
+                        agreement = way.selector.agreement(node, reading, named=named, quickly=role == FIRST)
                         if agreement < least:
                             continue
                         confidence = round(way.confidence * (0.5 + agreement / 2), 2)
@@ -127,7 +130,7 @@ class SlotRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         nodes = [value.source[0] for value in values]
         scores = [way_of.get(node.mem_id, default).selector.agreement(node, reading, named=named) for node in nodes]
         best = values[scores.index(max(scores))]
-        kin = [value for value in values if value is best or _repeats(best.source[0], value.source[0])]
+        kin = [value for value in values if value is best or repeats(best.source[0], value.source[0])]
         if self.count == "repeating" and len(kin) > 1:
             return _distinct(kin)
         if scores.count(max(scores)) > 1:  # nothing but their order tells the matches apart
@@ -162,39 +165,20 @@ def is_veiled(node: LexborNode, reading: Reading) -> bool:
     return veiled
 
 
+def _is_taken(value: Value, record: Record) -> bool:
+    """Whether the value is, or holds, another slot's: a neighbour that has moved up into an absent slot's place."""
+    node, attribute, _, text = value.source
+    for _, other in record.walk() if attribute is None else ():
+        at = other.source[0] if other.source[1] is None and other.source[3] in text else None
+        while at is not None and at.mem_id != node.mem_id:
+            at = at.parent
+        if at is not None:
+            return True
+    return False
+
+
 def _distinct(values: list[Value]) -> list[Value]:
     first: dict[str, Value] = {}
     for value in values:
         first.setdefault(value.text, value)
     return list(first.values())
-
-
-def _repeats(first: LexborNode, second: LexborNode) -> bool:
-    """Whether two nodes stand in like items of one list: links side by side, `li`s, or parted by commas."""
-    linked = False
-    for _ in range(4):
-        if first.mem_id == second.mem_id:
-            return True
-        if first.tag != second.tag or first.attributes.get("class") != second.attributes.get("class"):
-            return False
-        if first.tag == "a":
-            if _link_kind(first) != _link_kind(second):
-                return False
-            linked = True
-        if first.parent is None or second.parent is None:
-            return False
-        if first.parent.mem_id == second.parent.mem_id:
-            if first.tag in ("td", "tr"):
-                return False
-            if "class" in first.attributes and not _DIGIT.search(reader_text(first) + reader_text(second)):
-                return True  # two names may be two authors, but of two prices one is mostly the old one
-            gaps = (node.text_content or "" for node in (second.prev, second.next) if node is not None)
-            return first.tag in _LIST_ITEMS or linked or any(map(_LIST_SEPARATOR.fullmatch, gaps))
-        first, second = first.parent, second.parent
-    return False
-
-
-def _link_kind(link: LexborNode) -> str:
-    """An address up to where it begins to name its own page: "/name/" for "/name/nm07/"."""
-    match = _LINK_STEM.match(link.attributes.get("href") or "")
-    return match[0] if match else ""

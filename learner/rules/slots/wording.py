@@ -12,8 +12,9 @@ from learner.rules.slots.selector import INLINE, TEXT_NODE, Selector
 from learner.rules.slots.slot_rule import FIRST, SPARE, SlotRule, Way
 
 _NOUNS = {
-    TEXT_NODE: "piece of text", "-text": "piece of text", INLINE: "piece of a line", "a": "link", "article": "article",
-    "aside": "side panel", "b": "bold part", "blockquote": "quotation", "body": "page's body", "br": "line break",
+    TEXT_NODE: "piece of text", "-text": "piece of text", INLINE: "piece of a line", "a": "link",
+    "address": "address block", "article": "article", "aside": "side panel", "b": "bold part", "br": "line break",
+    "blockquote": "quotation", "body": "page's body", "figcaption": "caption", "input": "form field",
     "button": "button", "caption": "caption", "dd": "definition", "del": "struck-out part", "div": "block",
     "dl": "definition list", "dt": "term", "font": "styled part", "footer": "footer", "form": "form",
     "h1": "main heading", "head": "page's head", "header": "header", "hr": "dividing line", "i": "italic part",

@@ -1,0 +1,74 @@
+"""Narrows a search to where a label stands: the parser finds a text faster than Python tests each node for it."""
+
+import re
+from collections.abc import Callable
+
+from selectolax.lexbor import LexborNode
+
+from learner.features import css
+from learner.features.condition import Condition
+from learner.features.nearby_text import HEADINGS, edge_text, label_key, neighbouring_text
+
+_MOST_HITS = 12
+_WORD = re.compile(r"[^\W\d_]+")
+
+Narrowing = Callable[[LexborNode], list[LexborNode] | None]
+"""From the root of a page, elements outside which no node meets a condition. None if that is not worth working out."""
+
+
+def narrowing(condition: Condition) -> Narrowing | None:
+    region = _REGIONS.get(condition.feature) if condition.relation == "self" else None
+    word = max(_WORD.findall(label_key(condition.value)), key=len, default="")
+    at = condition.value.lower().find(word)
+    if region is None or condition.negated or not word or at < 0:
+        return None
+    query = f":not(script, style):lexbor-contains({css.string(condition.value[at : at + len(word)])}"
+
+    def regions(root: LexborNode) -> list[LexborNode] | None:
+        holders = root.css(query + ")") or root.css(query + " i)")  # to ignore case is many times slower
+        if len(holders) > _MOST_HITS:
+            return None
+        found: dict[int, LexborNode] = {}
+        for holder in holders:
+            for text in holder.iter(include_text=True):
+                if word in (text.text_content or "").lower():
+                    if len(found) > _MOST_HITS or (element := region(text, holder)) is None:
+                        return None
+                    found[element.mem_id] = element
+        return list(found.values())
+
+    return regions
+
+
+def _with_next_text(text: LexborNode, _: LexborNode) -> LexborNode | None:
+    """What follows a label begins before the next text does, and so lies in the element that holds both."""
+    following, above = neighbouring_text(text, forward=True, walls=()), set()
+    at: LexborNode | None = text
+    while at is not None:
+        above.add(at.mem_id)
+        at = at.parent
+    while following is not None and following.mem_id not in above:
+        following = following.parent
+    return following
+
+
+def _begun_by(text: LexborNode, holder: LexborNode) -> LexborNode:
+    first = edge_text(text, first=True)
+    while (parent := holder.parent) is not None and parent.is_element_node and edge_text(parent, first=True) == first:
+        holder = parent
+    return holder
+
+
+def _under_heading(_: LexborNode, holder: LexborNode) -> LexborNode | None:
+    at: LexborNode | None = holder
+    while at is not None and at.tag not in HEADINGS:
+        at = at.parent
+    return at.parent if at is not None else holder
+
+
+_REGIONS: dict[str, Callable[[LexborNode, LexborNode], LexborNode | None]] = {
+    "after": _with_next_text,
+    "listed after": _with_next_text,
+    "begins": _begun_by,
+    "heading": _under_heading,
+}

@@ -1,0 +1,43 @@
+"""Tells several values of a slot, where the examples showed one, from several matches of which one is right."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from learner.dataset.text import reader_text
+
+_LINK_STEM = re.compile(r"(?:https?://[^/]*)?[./]*(?:[^/?#\d]*[/?](?=.))?")
+_DIGIT = re.compile(r"\d")
+_LIST_ITEMS = frozenset({"li", "dd"})
+_LIST_SEPARATOR = re.compile(r"\s*(?:[,;|/·•、，&]|and)\s*")
+
+
+def repeats(first: LexborNode, second: LexborNode) -> bool:
+    """Whether two nodes stand in like items of one list: links side by side, `li`s, or parted by commas."""
+    linked = False
+    for _ in range(4):
+        if first.mem_id == second.mem_id:
+            return True
+        if first.tag != second.tag or first.attributes.get("class") != second.attributes.get("class"):
+            return False
+        if first.tag == "a":
+            if _link_kind(first) != _link_kind(second):
+                return False
+            linked = True
+        if first.parent is None or second.parent is None:
+            return False
+        if first.parent.mem_id == second.parent.mem_id:
+            if first.tag in ("td", "tr"):
+                return False
+            if "class" in first.attributes and not _DIGIT.search(reader_text(first) + reader_text(second)):
+                return True  # two names may be two authors, but of two prices one is mostly the old one
+            gaps = (node.text_content or "" for node in (second.prev, second.next) if node is not None)
+            return first.tag in _LIST_ITEMS or linked or any(map(_LIST_SEPARATOR.fullmatch, gaps))
+        first, second = first.parent, second.parent
+    return False
+
+
+def _link_kind(link: LexborNode) -> str:
+    """An address up to where it begins to name its own page: "/name/" for "/name/nm07/"."""
+    match = _LINK_STEM.match(link.attributes.get("href") or "")
+    return match[0] if match else ""
