@@ -4,7 +4,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
 BENCH ?= ../shared/bench
 
-.PHONY: run test test-postgres lint browser bench-studio
+.PHONY: run test test-postgres lint browser bench-studio bench bench-floor
 
 # Roller works without a browser, and says what it then lacks, so a failed install does not stop it.
 run: .venv/installed
@@ -22,6 +22,25 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/installed .venv/peers/installed
+	$(BIN)/python -m benchmarks.extraction $(BENCH) .venv/peers/bin/python $(ARGS)
+	$(BIN)/python -m benchmarks.growth
+
+# A quick form of the bench, with floors a little under what it gives.
+bench-floor: .venv/installed
+	$(BIN)/python -B $(BENCH)/score.py $(BENCH)/sites --tool $(BIN)/roller --test 10 --splits 1 --jobs 2 \
+	  --min-f1 0.975 --min-precision 0.985 --min-record-f1 0.9
+
+# The peers need older libraries than Roller does, and scrapely builds only with its stale C files made anew.
+.venv/peers/installed: | $(BIN)/python
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet autoscraper==1.1.14 mlscraper==1.0.0rc3 beautifulsoup4==4.12.3 "lxml<6" "w3lib<2" \
+	  "cython<3" numpy six setuptools wheel selectolax
+	cd $(@D) && bin/pip download --quiet --no-deps --no-binary :all: --no-build-isolation scrapely==0.14.1 && \
+	  tar -xf scrapely-0.14.1.tar.gz && find scrapely-0.14.1 -name '*.c' -delete && \
+	  CYTHONIZE=1 bin/pip install --quiet --no-build-isolation ./scrapely-0.14.1
+	touch $@
 
 bench-studio: browser
 	$(BIN)/python -m benchmarks.studio $(BENCH) $(ARGS)

@@ -69,7 +69,8 @@ def learn_profile(labelled: Sequence[tuple[Page, Annotation]]) -> Profile:
     telling += islice(filter(surveys[0].is_only_near_values, markup), LANDMARKS - len(telling))
     slots = [dict.fromkeys(path[0] for record in records for path, _ in record.walk()) for _, records in pages]
     usual = tuple(slot for slot in slots[0] if all(slot in one for one in slots))
-    return Profile(tuple(telling if len(telling) > 1 else distinct[:3]), _phrases(surveys), learn_build(pages), usual)
+    landmarks = telling if len(telling) > 1 else distinct[:3]
+    return Profile(tuple(landmarks), _phrases(surveys), learn_build(pages), usual, len(telling) > 1)
 
 
 class _Survey:

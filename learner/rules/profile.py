@@ -38,13 +38,15 @@ class Build(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
         return not self.names or page.tree.css_first(self._selector) is not None
 
 
-class Profile(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
+class Profile(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, dict=True):
     landmarks: tuple[Landmark, ...]
     phrases: tuple[Landmark, ...]
     """Texts from all over the example pages, which tell the site where class names cannot."""
     build: Build
     usual: tuple[str, ...]
     """The slots that had a value on every example page with records."""
+    telling: bool = True
+    """False if the landmarks stand in the site's header or footer too, so that only the slots can tell."""
 
     @cached_property
     def _selectors(self) -> dict[bool, list[str]]:
@@ -65,6 +67,8 @@ class Profile(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     def fits(self, page: Page, records: list[Record]) -> bool:
         """Finding the usual slots makes up for missing landmarks, and the other way round."""
         found = sum(any(slot in record.values or slot in record.nested for record in records) for slot in self.usual)
+        if not self.telling and 2 * found <= len(self.usual) > 0:
+            return False
         # One slot found is little evidence, since a rule for a heading matches the heading of any page.
         needed = 0.75 - 0.6 * found / (len(self.usual) + 1)
         named = self.build.made(page)

@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 
 from learner.commands.dispatch import COMMANDS
+
+MANUAL = (Path(__file__).parents[3] / "docs" / "command-line.md").read_text("utf-8")
 from tests.labelled_pages import detail_page, framed
 
 
@@ -108,5 +110,18 @@ def test_a_mistake_gets_its_cause_and_its_status(folder, words, status, cause):
 
 
 def test_every_command_is_in_the_manual():
-    manual = (Path(__file__).parents[3] / "docs" / "command-line.md").read_text("utf-8")
-    assert [name for name in ("serve", *COMMANDS) if f"roller {name}" not in manual] == []
+    assert [name for name in ("serve", *COMMANDS) if f"roller {name}" not in MANUAL] == []
+
+
+def test_the_examples_in_the_manual_run(tmp_path):
+    (tmp_path / "more-pages").mkdir()
+    for number, name in enumerate(["kettle.html", "lamp.html", "more-pages/easel.html"]):
+        (tmp_path / name).write_text(detail_page(number)[0].html)
+    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", MANUAL, re.S))
+    (tmp_path / "examples.jsonl").write_text(blocks["json"])
+    for line in blocks["sh"].splitlines():
+        assert roller(tmp_path, *line.split()[1:]).returncode == 0, line
+    assert "Copper Easel,$140.00" in (tmp_path / "records.csv").read_text("utf-8-sig")
+    done = subprocess.run([sys.executable, "-c", blocks["python"]], cwd=tmp_path, capture_output=True, text=True)
+    assert "{'name': ['Copper Easel'], 'price': ['$140.00']}" in done.stdout
+    assert "('price',) 1.0 1.0" in done.stdout
