@@ -17,7 +17,7 @@ from learner.dataset.occurrences import Place, place_at
 from learner.dataset.ontology import RecordClass
 from learner.dataset.outline import Outline, outline_of
 from learner.dataset.page import Page
-from learner.dataset.pinning import Label, PinnedRecord, pin
+from learner.dataset.pinning import Label, PinnedRecord, pin, prominence
 from learner.dataset.record import SlotPath, path_name
 from learner.dataset.text import TEXT, reader_text, squeezed
 from learner.learners.paper.heartbeat import patiently
@@ -58,6 +58,8 @@ class Labelling:
                     by_slot[path].append((sheet, label))
         for path, labels in by_slot.items():
             pulse()
+            if len(path) == 1 and all(len(records) <= 1 and one.annotation.complete for one, records in pages):
+                _prefer_whole_nodes(labels)
             self._place(path, labels)
         unsure = not any(sheet.annotation.complete and records for sheet, records in pages)
         self.records = self._level((), dataset.ontology.root, pages, several=unsure or None)
@@ -109,7 +111,9 @@ class Labelling:
     def _level(self, path: SlotPath, kind: RecordClass, lists: list[Siblings], *, several: bool | None) -> Level:
         """`several` is whether there may be several records side by side; None leaves that to the examples."""
         lists = [(sheet, [record for record in records if any(self._held(record))]) for sheet, records in lists]
-        uses = Counter((s, *held) for s, records in lists for record in records for held in set(self._held(record)))
+        uses = Counter(
+            (s, *held) for s, records in lists for record in records for held in dict.fromkeys(self._held(record))
+        )
         shared = {name for (_, name, _), count in uses.items() if count > 1}
         if shared == {name for _, name, _ in uses}:
             shared = set()
@@ -190,6 +194,16 @@ def _nodes_at(outline: Outline, place: Place) -> list[int]:
     lowest = outline.meeting(place.first, place.last)
     nodes = [lowest, outline.parents[lowest]] if outline.tags[lowest] == TEXT else [lowest]
     return [node for node in nodes if squeezed(reader_text(outline.nodes[node])) == place.text]
+
+
+def _prefer_whole_nodes(labels: list[tuple[Sheet, Label]]) -> None:
+    """On a page with one record any occurrence of a value will do, so one that is a node replaces one that is not."""
+    whole = {label: [place for place in label.places if _nodes_at(sheet.outline, place)] for sheet, label in labels}
+    votes = Counter(path for s, label in labels for path in {s.outline.paths[place.first] for place in whole[label]})
+    for sheet, label in labels:
+        if whole[label] and label.chosen not in whole[label]:
+            worth = {p: (votes[sheet.outline.paths[p.first]], prominence(sheet.outline, p)) for p in whole[label]}
+            label.chosen = max(worth, key=worth.__getitem__)
 
 
 def _page_order(records: list[list[tuple[int, str]]], names: list[str]) -> list[str]:

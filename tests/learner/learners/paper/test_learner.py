@@ -89,6 +89,14 @@ def test_a_value_without_a_node_is_named_and_never_extracted(item, cause):
     assert ex.extracted(rule, shop(PRODUCTS[5:], item)) == [{"name": [name]} for name in NAMES[5:]]
 
 
+def test_a_value_that_is_part_of_the_title_is_taken_from_its_own_node():
+    def page(at):
+        return f"<title>Buy {NAMES[at]} now</title><div class=build{at}><h1>{NAMES[at]}</h1></div>"
+
+    rule = ex.learnt(ex.dataset(*((page(at), [{"name": NAMES[at]}]) for at in range(3))))
+    assert ex.extracted(rule, page(5)) == [{"name": [NAMES[5]]}]
+
+
 def test_examples_of_which_nothing_can_be_expressed_give_a_rule_that_finds_nothing():
     page = Page(shop(PRODUCTS, "<p>{name} for {price}</p>"))
     rules = decode_rule(encode_rule(learn(ex.dataset((page, PRODUCTS)), "roller-paper", monitor=ex.Listener())))
