@@ -67,6 +67,7 @@ class Migration(migrations.Migration):
                 ("record_count", models.IntegerField(default=0)),
                 ("filled", models.JSONField(default=list)),
                 ("alarms", models.JSONField(default=list)),
+                ("standard", models.TextField(blank=True)),
                 ("announced", models.BooleanField(db_index=True, default=False)),
                 ("compared_with", models.IntegerField(null=True)),
                 ("key", models.JSONField(default=list)),
