@@ -123,19 +123,20 @@ def _storable(text: str) -> str:
 
 
 def _conclude(crawled: Run, monitor: JobMonitor) -> None:
-    baseline, review = baseline_of(crawled), Review(crawled, monitor)
+    baseline = baseline_of(crawled)
+    review = Review(crawled, baseline, monitor)
     if baseline and review.dead_ends:
         # A robot check in place of a list ends a crawl as quietly as the last page does.
         unseen = baseline.changes.filter(kind=RunChange.Kind.UNSEEN)
         known = {*baseline.records.values_list("page", flat=True), *unseen.values_list("page", flat=True)}
         crawled.complete &= known.isdisjoint(review.dead_ends)
-    alarms = [*review.alarms, *losses(crawled, baseline, review.last_pages, review.alarms)]
+    alarms = review.alarms or list(losses(crawled, baseline, review.last_pages))
     comparison = Comparison(crawled, baseline, monitor, trusted=crawled.complete and not alarms)
     with transaction.atomic():
         locked_source(crawled.project)
         with _writing(monitor):
             comparison.store()
             RunSample.objects.bulk_create(review.samples)
-            crawled.alarms = msgspec.to_builtins(alarms)
+            crawled.alarms, crawled.standard = msgspec.to_builtins(alarms), review.standard
             crawled.outcome = Run.Outcome.BROKEN if alarms else Run.Outcome.GOOD
             crawled.save()

@@ -68,6 +68,8 @@ class Run(models.Model):
     """[slot id, records that have a value for it] pairs."""
     alarms = models.JSONField(default=list)
     """`learner.feeds.checking.Alarm`s as plain values. A good run has some only if a user accepted it."""
+    standard = models.TextField(blank=True)
+    """What later runs of its rule are held against in place of the rule's norms, once a user has accepted a run."""
     announced = models.BooleanField(default=False, db_index=True)
 
     compared_with = models.IntegerField(null=True)

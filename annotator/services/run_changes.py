@@ -15,7 +15,7 @@ from annotator.jobs import queue
 from annotator.models import Project, Run, RunChange, RunRecord
 from annotator.models.runs import PAGE_ADDRESS
 from annotator.schema import Schema
-from annotator.services.runs import runs_of
+from annotator.services.runs import active_run, runs_of
 from annotator.services.sources import locked_source, source_of
 from learner.dataset.record import Record, SlotPath
 from learner.errors import RollerError
@@ -59,7 +59,7 @@ def set_key(project: Project, slot_ids: Sequence[int]) -> None:
     if key != source.key:
         source.key = key
         source.save(update_fields=["key"])
-        if newest := project.runs.exclude(outcome="").first():
+        if (newest := project.runs.exclude(outcome="").first()) and not active_run(project):
             queue.start(project, "rekey", run=newest.number)
 
 
@@ -196,5 +196,11 @@ def compare_again(run: Run, monitor: Monitor) -> None:
         numbers = set(run.project.runs.values_list("number", flat=True))
         if not {run.number, (baseline or run).number} <= numbers:
             raise RollerError(f"Run {run.number}, or the one before it, was deleted while they were compared.")
+        if any(
+            one.active or one.outcome == Run.Outcome.GOOD for one in runs_of(run.project).filter(number__gt=run.number)
+        ):
+            raise RollerError(
+                f"A newer run builds on run {run.number}, which stays as it is. The key counts from now on."
+            )
         comparison.store()
         run.save(update_fields=COUNTS)

@@ -22,9 +22,9 @@ def alarms_of(run: Run) -> list[Alarm]:
     return msgspec.convert(run.alarms, list[Alarm])
 
 
-def losses(run: Run, baseline: Run | None, last_pages: tuple[str, ...], sounded: list[Alarm]) -> Iterator[Alarm]:
+def losses(run: Run, baseline: Run | None, last_pages: tuple[str, ...]) -> Iterator[Alarm]:
     """Where a link no longer works, every page that is still reached may look as it should."""
-    if baseline is None or baseline.record_count < _ENOUGH_RECORDS or sounded:
+    if baseline is None or baseline.record_count < _ENOUGH_RECORDS:
         return
     if (run.urls, run.sitemap) != (baseline.urls, baseline.sitemap) or run.max_pages < baseline.max_pages:
         return

@@ -18,7 +18,9 @@ MAX_KEPT = 1000
 
 def runs_of(project: Project) -> QuerySet[Run]:
     """Newest first."""
-    return project.runs.select_related("job", "version").defer("urls", "vouched", "version__body", "version__scores")
+    return project.runs.select_related("job", "version").defer(
+        "urls", "vouched", "standard", "version__body", "version__scores"
+    )
 
 
 def last_good_run(project: Project) -> Run | None:

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from contextlib import suppress
+from itertools import groupby, zip_longest
+from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -31,6 +33,12 @@ def _kind(change: Change) -> str:
     return "added" if change.before is None else "removed" if change.after is None else "changed"
 
 
+def _page_by_page(changes: list[Change]) -> list[Change]:
+    """One from each page in turn, or a long list would hide what the detail pages give."""
+    pages = [list(some) for _, some in groupby(changes, lambda one: one.page)]
+    return [one for turn in zip_longest(*pages) for one in turn if one]
+
+
 @in_project
 def show(request: HttpRequest, project: Project, number: int) -> HttpResponse:
     if request.method == "POST":
@@ -39,17 +47,16 @@ def show(request: HttpRequest, project: Project, number: int) -> HttpResponse:
             return redirect("repair", project.pk, number)
         return redirect("run", project.pk, number)
     repair = _offer(project, number)
-    context = {"project": project, "run": repair.run, "repair": repair}
+    context: dict[str, Any] = {"project": project, "run": repair.run, "repair": repair}
     if repair.version and not repair.job.active:
-        changes, table = repairs.changes_of(repair), Table(repair.version)
+        changes, table = _page_by_page(repairs.changes_of(repair)), Table(repair.version)
         paging = Paginator(changes, ROWS_SHOWN).get_page(request.GET.get("page"))
-        rows = [table.row(one.page, one.before, one.after, _kind(one)) for one in paging]
-        counts = dict(Counter(map(_kind, changes)))
-        return render(
-            request,
-            "runs/repair.html",
-            context | {"paging": paging, "columns": table.columns, "rows": rows, "counts": counts},
-        )
+        context |= {
+            "paging": paging,
+            "columns": table.columns,
+            "rows": [table.row(one.page, one.before, one.after, _kind(one)) for one in paging],
+            "counts": dict(Counter(map(_kind, changes))),
+        }
     return render(request, "runs/repair.html", context)
 
 

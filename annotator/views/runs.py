@@ -110,6 +110,7 @@ def show(request: HttpRequest, project: Project, number: int) -> HttpResponse:
         "run": run,
         "mark": _mark(run),
         "good": runs.last_good_run(project),
+        "source": source_of(project),
         "shown": shown,
         "paging": paging,
         "columns": table.columns,
