@@ -21,6 +21,7 @@ from learner.dataset.record import Record, SlotPath, Value
 
 _SAMPLE = 25
 """Records of a list on which the possible anchors are tried."""
+_PLACES = 200
 _NEARBY = 12
 """Occurrences on each side of an anchor that are considered."""
 
@@ -179,7 +180,7 @@ def _anchor_keys(lists: list[_List]) -> list[tuple[SlotPath, Hashable]]:
         for record in one.records:
             for slot, label in _first_labels(record).items():
                 by_path = defaultdict(list)
-                for place in one.places(label)[:200]:
+                for place in one.places(label)[:_PLACES]:
                     by_path[_path(one.outline, place)].append(place)
                 for path, places in by_path.items():
                     worth[slot, path] += (0.5 + 0.5 / len(places)) * (1 + prominence(one.outline, places[0]) / 20)
@@ -212,7 +213,7 @@ def _anchor(one: _List, slot: SlotPath, path: Hashable) -> None:
         label = labels.get(slot) or min(labels.values(), key=lambda label: len(label.places))
         places = one.places(label)
         at = bisect_left(places, (previous + 1,))
-        later = places[at : at + 200]
+        later = places[at : at + _PLACES]
         place = next((p for p in later if _path(one.outline, p) == path and p.first not in taken), None) or max(
             [*later[:20], *places[:20]],
             key=lambda p: (p.first not in taken, _path(one.outline, p) == path, prominence(one.outline, p)),
@@ -259,7 +260,8 @@ def _side_by_side(outline: Outline, anchors: list[int]) -> bool:
 
 
 def _pin_single_records(lists: list[_List]) -> None:
-    options: dict[str, list[_Open]] = defaultdict(list)
+    """Each slot's places are ranked over all the pages, so that every page takes the same heading or breadcrumb."""
+    labelled: dict[str, list[tuple[_List, int, Label]]] = defaultdict(list)
     for one in lists:
         for record in one.records:
             outline, labels = one.outline, [label for _, label in record.walk()]
@@ -268,20 +270,33 @@ def _pin_single_records(lists: list[_List]) -> None:
             if row := _row_with_all(one, surest, labels):
                 one.zones, record.anchor = [row], within(surest.places, row)[0].first
             for slot, labels in record.labels.items():
-                for label in labels:
-                    ways: dict[_Way, list[Place]] = defaultdict(list)
-                    for place in one.places(label):
-                        climb = (
-                            outline.depths[record.anchor] - outline.depths[outline.meeting(record.anchor, place.first)]
-                        )
-                        ways[_Way((_path(outline, place), _names_above(outline, place)), climb)].append(place)
-                    options[slot].append(_Open(outline, record.anchor, label, ways))
-    _choose(options, anchored=False)
+                labelled[slot] += [(one, record.anchor, label) for label in labels]
+    taken: set[tuple[Outline, Place]] = set()
+    for entries in labelled.values():
+        worth: dict[Hashable, float] = defaultdict(float)
+        settings = []
+        for one, anchor, label in entries:
+            outline, own = one.outline, dict[Hashable, float]()
+            places = {place: _settings(outline, place) for place in one.places(label)[:_PLACES]}
+            for place, keys in places.items():
+                climb = outline.depths[anchor] - outline.depths[outline.meeting(anchor, place.first)]
+                merit = 1 + prominence(outline, place) - climb / 20 - ((outline, place) in taken)
+                own.update({key: max(merit, own.get(key, 0)) for key in keys})
+            for key, merit in own.items():
+                worth[key] += merit
+            settings.append(places)
+        for (one, _, label), places in zip(entries, settings, strict=True):
+            label.chosen = max(
+                places, key=lambda p: (sum(worth[key] for key in places[p]), (one.outline, p) not in taken)
+            )
+            taken.add((one.outline, label.chosen))
 
 
-def _names_above(outline: Outline, place: Place) -> tuple[str | None, ...]:
-    nodes = (outline.above(place.first, max(outline.depths[place.first] - up, 0)) for up in (1, 2, 3))
-    return tuple(outline.nodes[node].attributes.get("class") for node in nodes)
+def _settings(outline: Outline, place: Place) -> tuple[Hashable, Hashable]:
+    """Where a place stands: by the tags above it, and by their classes too."""
+    nodes = (outline.above(place.first, max(outline.depths[place.first] - up, 0)) for up in (1, 2, 3, 4))
+    path = _path(outline, place)
+    return path, (path, *(outline.nodes[node].attributes.get("class") for node in nodes))
 
 
 def _row_with_all(one: _List, surest: Label, labels: list[Label]) -> range | None:
@@ -296,18 +311,16 @@ def _row_with_all(one: _List, surest: Label, labels: list[Label]) -> range | Non
     return None
 
 
-def _choose(options: dict[str, list[_Open]], *, anchored: bool = True) -> float:
+def _choose(options: dict[str, list[_Open]]) -> float:
     """Gives each label the way that most labels of its slot share. Returns the sum of those shares."""
     agreement, taken = 0.0, set()
     for labels in options.values():
-        votes = Counter(key for one in labels for key in {way if anchored else way.path for way in one.ways})
+        votes = Counter(way for one in labels for way in one.ways)
         for outline, anchor, label, ways in labels:
             worth = {}
             for way, places in ways.items():
                 for place in places:
-                    share = (
-                        (votes[way] if anchored else 2 * votes[way.path]) / len(labels) * (1, 0.6, 0.4)[way.distance]
-                    )
+                    share = votes[way] / len(labels) * (1, 0.6, 0.4)[way.distance]
                     reuse = (id(outline), place) in taken and not way.distance
                     gap = min(abs(place.first - anchor), 100) / 5000
                     worth[place] = share + prominence(outline, place) / 8 - way.climb / 100 - reuse / 10 - gap

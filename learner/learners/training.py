@@ -116,7 +116,7 @@ def _report_differences(page: Page, annotation: Annotation, records: list[Record
     for slot, texts in _by_slot(missed).items():
         monitor.warn(
             f"{page.name}: {path_name(slot)}: the rule misses {_quoted(texts)}; "
-            "nothing was found that this has in common with the slot's other values and that sets it apart"
+            "no condition that the learner can state holds for it and leaves the unlabelled places out"
         )
     if annotation.complete:
         extra = [(slot, value.text) for slot, value in walk(records) if spare[slot, squeezed(value.text)] > 0]

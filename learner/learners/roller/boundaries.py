@@ -1,8 +1,9 @@
 """Learns the rule that finds a list's record nodes."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
+from learner.dataset.outline import Outline
 from learner.dataset.pinning import PinnedRecord
 from learner.dataset.record import SlotPath
 from learner.dataset.text import TEXT
@@ -12,7 +13,7 @@ from learner.learners.roller.record_nodes import MOST, Apart, Likeness, own_node
 from learner.learners.roller.search import Goal, search
 from learner.learners.roller.slots import placement_of, survives_rebuild
 from learner.learners.roller.table import Table, bits
-from learner.learners.roller.zones import PAGE, Zone
+from learner.learners.roller.zones import PAGE, Sheet, Zone
 from learner.rules.slots.level import Boundary
 from learner.rules.slots.selector import TEXT_NODE, Selector
 
@@ -25,6 +26,10 @@ class BoundaryLearner:
         self._parents, self._nodes, self._apart, self._path = parents, nodes, apart, path
         self._records = [(zone, nodes[record]) for zone in parents for record in zone.children if record in nodes]
         self._placement = placement_of(self._records)
+        labelled = [{slot for slot, _ in record.walk() if slot[0] not in apart} for record in nodes]
+        self._slots = [
+            (*path, *slot) for slot in set.union(*labelled) if 2 * sum(slot in one for one in labelled) >= len(nodes)
+        ]
         self._pages = len({zone.sheet for zone, _ in self._records})
         self._alike = Likeness(parents, nodes, apart)
 
@@ -36,18 +41,21 @@ class BoundaryLearner:
             table = Table(self._parents, self._placement, TEXT_NODE if tag == TEXT else tag, of_records=True)
             goal = self._goal(table)
             if goal.labels:
-                selectors = self._selectors(table, goal, lambda literal: literal.feature != "record")
+                selectors = self._selectors(table, goal, named=True)
                 first += selectors
                 if any(selector.on_names for selector in selectors):
-                    selectors = self._selectors(
-                        table, goal, lambda one: one.feature != "record" and survives_rebuild(one)
-                    )
+                    selectors = self._selectors(table, goal, named=False)
                 spare += selectors
         hidden = any(zone.sheet.outline.veils[node] >= 0 for zone, node in self._records)
         return Boundary(tuple(first), tuple(spare) if spare != first else (), self._placement, hidden)
 
-    def _selectors(self, table: Table, goal: Goal, allowed: Callable[[Literal], bool]) -> list[Selector]:
+    def _selectors(self, table: Table, goal: Goal, *, named: bool) -> list[Selector]:
         """One conjunction for all the records if that is right, and else one for each form that they take."""
+
+        def allowed(literal: Literal) -> bool:
+            counts = literal.feature == "position" and not literal.up and bool(goal.likely)
+            return literal.feature != "record" and not counts and (named or survives_rebuild(literal))
+
         costs = Costs(self._path[-1] if self._path else "", self._pages, len(goal.labels), of_records=True)
         whole = search(table, goal, costs, allowed, _WORST)
         found = [whole] if whole else []
@@ -72,7 +80,10 @@ class BoundaryLearner:
             mine = [record for record in zone.children if record in self._nodes]
             complete = zone.is_complete(self._path)
             taken = [] if complete else [self._extent(zone, record) for record in mine]
-            rejected = [] if complete else self._rejected(zone)
+            rejected = {slot: sheet.rejected(slot) for slot in self._slots} if not complete else {}
+            # People start anywhere, so a record that they passed over is suspect only if it looks different.
+            last = max((extent.start for extent in taken), default=0)
+            usual = set[str]().union(*(_markup(sheet, self._nodes[record]) for record in mine if taken))
             for bit in bits(table.masks[zone] & ~labelled):
                 node = table.rows[bit][1]
                 if outline.veils[node] >= 0 and not hidden_too:
@@ -81,9 +92,9 @@ class BoundaryLearner:
                     goal.wrong |= 1 << bit
                 elif (likeness := self._alike(sheet, node)) < MOST:
                     unlike |= (not likeness) << bit
-                elif any(outline.holds(node, one) for one in rejected):
+                elif self._is_refused(outline, node, rejected):
                     refused |= 1 << bit
-                elif taken and node < max(extent.start for extent in taken):
+                elif node < last and not _markup(sheet, node) <= usual:
                     skipped |= 1 << bit
                 else:
                     goal.likely |= 1 << bit
@@ -97,14 +108,12 @@ class BoundaryLearner:
         values = [value for some in own_nodes(record, self._apart).values() for value in some]
         return range(min(node, *values), max(zone.sheet.outline.ends[node], *values))
 
-    def _rejected(self, zone: Zone) -> list[int]:
-        """Refused values that stand just where the labelled ones do, so that it is their record that is wrong."""
-        homes = {
-            ((*self._path, *slot), parent.sheet.outline.paths[label.chosen.first])
-            for parent in self._parents
-            for record in parent.children
-            for slot, label in record.walk()
-        }
-        paths = zone.sheet.outline.paths
-        nodes = [node for slot, path in homes for node, _ in zone.sheet.rejected(slot) if paths[node] == path]
-        return nodes + [node for node, _ in zone.sheet.rejected(self._path)]
+    def _is_refused(self, outline: Outline, node: int, rejected: dict[SlotPath, list[tuple[int, str | None]]]) -> bool:
+        """To refuse one value says that it is wrong. To refuse most of a record's says that the record is."""
+        refused = sum(any(outline.holds(node, one) for one, _ in places) for places in rejected.values() if places)
+        return 2 * refused > len(self._slots)
+
+
+def _markup(sheet: Sheet, node: int) -> set[str]:
+    nodes = range(node, sheet.outline.ends[node])
+    return {name for one in nodes for name in (sheet.outline.tags[one], *sheet.keys("class", one))}

@@ -24,6 +24,9 @@ from learner.rules.slots.slot_rule import SlotRule, Way
 from learner.rules.slots.source import Source
 
 _SPARE_TRUST = 0.8
+_WORST_SPARE = 3.0
+_WORST_AFTER_REBUILD = 12.0
+"""The most that a spare may cost: one that overrules the first way, and one that has to stand in for it."""
 
 
 def survives_rebuild(literal: Literal) -> bool:
@@ -117,14 +120,16 @@ def _spares(task: SlotTask, first: list[Attempt]) -> list[Way]:
     used = [option.literal for attempt in first for option in attempt.found.chosen]
     views = views_of(task.targets, task.placement, anywhere=True)
     if rebuildable := not all(map(survives_rebuild, used)):
-        attempts = task.ways(views, survives_rebuild)
+        attempts = task.ways(views, survives_rebuild, _WORST_AFTER_REBUILD)
+    elif not task.usual:
+        return []
     else:
         spent = {
             FEATURES[one.literal.feature].evidence for attempt in first for one in attempt.found.chosen if one.anchors
         }
         if not spent:
             views = [view for view in views if all(view.tag != attempt.view.tag for attempt in first)]
-        attempts = task.ways(views, lambda literal: FEATURES[literal.feature].evidence not in spent)
+        attempts = task.ways(views, lambda literal: FEATURES[literal.feature].evidence not in spent, _WORST_SPARE)
     return [
         replace(
             attempt.way,
@@ -132,5 +137,5 @@ def _spares(task: SlotTask, first: list[Attempt]) -> list[Way]:
             only_if_rebuilt=bool(attempt.wrong) or not (attempt.anchored and task.usual),
         )
         for attempt in attempts
-        if rebuildable or (attempt.anchored and task.usual and not attempt.wrong)
+        if rebuildable or (attempt.anchored and not attempt.wrong)
     ]

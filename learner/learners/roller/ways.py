@@ -60,11 +60,11 @@ class SlotTask:
     several: bool
     monitor: Monitor
 
-    def ways(self, views: list[View], allowed: Callable[[Literal], bool]) -> list[Attempt]:
+    def ways(self, views: list[View], allowed: Callable[[Literal], bool], worst: float = _WORST) -> list[Attempt]:
         attempts: list[Attempt] = []
         remaining = list(self.targets)
         while remaining and len(attempts) < _MAX_WAYS:
-            best = self._best(views, remaining, allowed, bool(attempts))
+            best = self._best(views, remaining, allowed, bool(attempts), worst)
             if best is None or best.wrong > len(best.targets):
                 break
             attempts.append(best)
@@ -73,7 +73,12 @@ class SlotTask:
         return attempts
 
     def _best(
-        self, views: list[View], remaining: list[Target], allowed: Callable[[Literal], bool], further: bool
+        self,
+        views: list[View],
+        remaining: list[Target],
+        allowed: Callable[[Literal], bool],
+        further: bool,
+        worst: float,
     ) -> Attempt | None:
         def shortfall(count: int) -> float:
             return 1.5 + 5 * (1 - count / len(remaining)) if count < len(remaining) else 0
@@ -84,7 +89,7 @@ class SlotTask:
         for floor, view, targets in sorted(queue, key=lambda item: item[0])[:_MAX_VIEWS]:
             for group in (targets, _commonest_form(view, targets)):
                 base = floor - shortfall(len(targets)) + shortfall(len(group))
-                bound = best.cost if best else _WORST
+                bound = best.cost if best else worst
                 if base >= bound or (group is not targets and len(group) == len(targets)):
                     break
                 self.monitor.progress(0, f"Learning {self.slot[-1]}")

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from typing import get_args
+from typing import Any, get_args
+from weakref import WeakKeyDictionary
 
 from learner.dataset.annotation import Annotation
 from learner.dataset.occurrences import place_at
-from learner.dataset.outline import outline_of
+from learner.dataset.outline import Outline, outline_of
 from learner.dataset.page import Page
 from learner.dataset.pinning import PinnedRecord
 from learner.dataset.record import SlotPath
@@ -21,14 +22,30 @@ PAGE = -1
 """The node of a zone that is a whole page."""
 
 
+class _Known:
+    """What is known of a page whatever its labels. The studio learns from the same pages after every click."""
+
+    def __init__(self, outline: Outline) -> None:
+        self.by_tag: dict[str, list[int]] = defaultdict(list)
+        for node, tag in enumerate(outline.tags):
+            self.by_tag[tag].append(node)
+        self.marked: dict[tuple[str, str], list[int]] = {}
+        """The elements with each (feature, value) that has been searched for."""
+        self.keys: dict[str, dict[int, Collection[str]]] = defaultdict(dict)
+        self.memos: dict[str, dict[int, Any]] = defaultdict(dict)
+
+
+_KNOWN: WeakKeyDictionary[Page, _Known] = WeakKeyDictionary()
+
+
 class Sheet:
     """An example page, with the features of its nodes as they are asked for."""
 
     def __init__(self, page: Page, annotation: Annotation | None = None, records: Sequence[PinnedRecord] = ()) -> None:
         self.page, self.annotation, self.outline, self.reading = page, annotation, outline_of(page), Reading(page)
-        self.by_tag: dict[str, list[int]] = defaultdict(list)
-        for node, tag in enumerate(self.outline.tags):
-            self.by_tag[tag].append(node)
+        known = _KNOWN.get(page) or _KNOWN.setdefault(page, _Known(self.outline))
+        self.by_tag, self.marked, self.reading.memos = known.by_tag, known.marked, known.memos
+        self._keys = known.keys
         labels = [label for record in records for _, label in record.walk()]
         self._data = {label_key(label.value.text) for label in labels}
         self.chosen = {label.chosen[:2] for label in labels}
@@ -47,13 +64,10 @@ class Sheet:
             while node >= 0 and node not in self.value_holders:
                 self.value_holders.add(node)
                 node = self.outline.parents[node]
-        self.marked: dict[tuple[str, str], list[int]] = {}
-        """The elements with each (feature, value) that has been searched for."""
-        self._keys: dict[str, dict[int, Collection[str]]] = defaultdict(dict)
 
     def keys(self, feature: str, node: int) -> Collection[str]:
         """The node's values for the feature, in the form in which they are compared."""
-        known = self._keys[feature]
+        known = self._keys[feature] if feature != "record" else {}
         if node not in known:
             values, key = FEATURES[feature].values(self.outline.nodes[node], self.reading), FEATURES[feature].key
             known[node] = tuple(map(key, values)) if key else values
@@ -70,7 +84,6 @@ class Sheet:
 
     def take_as_records(self, nodes: Collection[int]) -> None:
         self.reading.records = {self.outline.nodes[node].mem_id for node in nodes}
-        self._keys.pop("record", None)
 
     def rejected(self, slot: SlotPath) -> list[tuple[int, str | None]]:
         """(text node or element, attribute) for each place that the user has refused for the slot."""

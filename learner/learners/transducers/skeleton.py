@@ -6,15 +6,14 @@ transition that passes it by, a repeated one as a loop, and a nested record in h
 
 import re
 from bisect import bisect_left, insort
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
 from learner.dataset.annotation import Dataset
 from learner.dataset.occurrences import Place, place_at
-from learner.dataset.outline import outline_of
 from learner.dataset.page import Page
 from learner.dataset.pinning import Label, PinnedRecord, pin
 from learner.dataset.record import SlotPath
@@ -24,7 +23,6 @@ from learner.rules.transducer.transducer import State, Transition
 
 _EMPHASIS = frozenset({"a", "b", "em", "i", "mark", "strong", "sub", "sup", "u", "wbr"})
 _INLINE = _EMPHASIS | {"abbr", "br", "code", "font", "small", "span"}
-_PLACES = 30
 _TAG_NAME = re.compile(r"</?+([^@ >][^ >]*)")
 
 
@@ -96,7 +94,6 @@ class _Visit(NamedTuple):
 def create_skeleton(dataset: Dataset, monitor: Monitor | None = None) -> Skeleton:
     monitor, labelled = monitor or Monitor(), dataset.labelled
     pinned = pin(labelled)
-    _agree([page for page, _ in labelled], pinned)
     shown = {
         attribute
         for (page, _), records in zip(labelled, pinned, strict=True)
@@ -155,34 +152,6 @@ def _labels(
                 yield (*prefix, slot), label, (*above, record)
         for slot, nested in record.nested.items():
             yield from _labels(nested, (*prefix, slot), (*above, record))
-
-
-def _agree(pages: list[Page], pinned: list[list[PinnedRecord]]) -> None:
-    """A title that stands in a breadcrumb, a heading and an `alt` must be read from the same one on every page."""
-    votes: dict[SlotPath, Counter[Hashable]] = defaultdict(Counter)
-    choices = []
-    lists = any(len(records) > 1 for records in pinned)
-    for page, records in zip(pages, pinned, strict=True):
-        for slot, label, lineage in _labels(records):
-            alone = not lists and len(lineage) == 1
-            settings: dict[Hashable, Place] = {}
-            for place in sorted(label.places, key=lambda one: abs(one.first - label.chosen.first))[:_PLACES]:
-                settings.setdefault(_setting(page, place) if alone else place.attribute, place)
-            chosen = _setting(page, label.chosen) if alone else label.chosen.attribute
-            votes[slot].update([*settings, *settings, chosen])
-            choices.append((votes[slot], label, settings | {chosen: label.chosen}))
-    for tally, label, settings in choices:
-        label.chosen = settings[max(settings, key=tally.__getitem__)]
-
-
-def _setting(page: Page, place: Place) -> Hashable:
-    outline = outline_of(page)
-    classes: list[str | None] = []
-    node = outline.parents[place.first]
-    while node > 0 and len(classes) < 4:
-        classes.append(outline.nodes[node].attrs.get("class"))
-        node = outline.parents[node]
-    return place.attribute, place.whole, outline.paths[place.first], *classes
 
 
 def _visits(page: Page, view: TextView, records: list[PinnedRecord]) -> list[_Visit]:

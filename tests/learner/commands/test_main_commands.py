@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from learner.commands.dispatch import COMMANDS
+from tests.labelled_pages import detail_page, framed
 
 MANUAL = (Path(__file__).parents[3] / "docs" / "command-line.md").read_text("utf-8")
-from tests.labelled_pages import detail_page, framed
 
 
 def roller(folder, *words, **environment):

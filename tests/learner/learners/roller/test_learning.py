@@ -20,10 +20,10 @@ def at(page, selector, index=0):
     return locate(page, page.tree.css(selector)[index])
 
 
-@pytest.mark.parametrize("labelled", [1, 2])
-def test_the_first_records_of_one_page_are_enough(labelled):
+@pytest.mark.parametrize("labelled", [[0], [1], [5], [0, 1], [1, 2], [0, 4]])
+def test_a_record_or_two_of_one_page_are_enough(labelled):
     page, records = list_page(0, 6)
-    rule = learn(dataset(example(page, records[:labelled], complete=False)))
+    rule = learn(dataset(example(page, [records[at] for at in labelled], complete=False)))
     assert plain(rule, page) == records
     assert plain(rule, list_page(6, 4)[0]) == list_page(6, 4)[1]
 
@@ -64,13 +64,15 @@ def test_a_click_settles_which_of_two_equal_texts_is_meant():
         assert plain(rule, page("$9", "$7")) == [{"price": [wanted]}]
 
 
-def test_a_rejected_value_removes_the_advert_that_it_stands_in():
+def test_a_record_goes_only_when_its_values_are_all_rejected():
     page, records = list_page(0, 5)
     advert = '<li class="card"><h3>Buy now</h3><span class="cost">$0.99</span><small>Sponsored</small></li>'
     page = replace(page, html=page.html.replace("</ul>", advert + "</ul>"))
     assert len(plain(learn(dataset(example(page, records[:2], complete=False))), page)) == 6
-    rejected = (Rejection(("name",), at(page, "h3", 5)),)
-    assert plain(learn(dataset(example(page, records[:2], complete=False, rejected=rejected))), page) == records
+    rejected = Rejection(("price",), at(page, ".cost", 5)), Rejection(("name",), at(page, "h3", 5))
+    one, both = (learn(dataset(example(page, records[:2], complete=False, rejected=rejected[:n]))) for n in (1, 2))
+    assert plain(one, page) == [*records, {"name": ["Buy now"]}]
+    assert plain(both, page) == records
 
 
 def test_a_slot_marked_absent_teaches_on_a_page_that_is_not_complete():
@@ -168,9 +170,7 @@ def test_labels_that_no_rule_can_reproduce_are_named():
     main = "<ul><li>Oak</li><li>Elm</li></ul>"
     warnings = Warnings()
     learn(dataset((framed(main, "a"), [{"wood": ["Oak"]}]), (framed(main, "b"), [{"wood": ["Elm"]}])), monitor=warnings)
-    assert any(
-        re.match(r"[ab]: wood: the rule (misses|also finds) '(Oak|Elm)'; nothing", one) for one in warnings.messages
-    )
+    assert any(re.match(r"[ab]: wood: the rule (misses|also finds) '(Oak|Elm)'; no", one) for one in warnings.messages)
 
 
 def test_what_cannot_be_learnt_from_is_refused_with_its_cause():
