@@ -26,7 +26,7 @@ from learner.dataset.record import path_name
 from learner.errors import RollerError
 from learner.feeds.crawling.job import without_login
 from learner.utilities.addresses import normalise_url
-from learner.utilities.download import _GuardedAdapter
+from learner.utilities.download import GuardedAdapter
 
 PAUSES = [timedelta(minutes=minutes) for minutes in (0.25, 1, 5, 30, 120, 360, 960)]
 """Before each further try: eight tries in about a day."""
@@ -138,7 +138,7 @@ def _post(source: Source, delivery: Delivery) -> int:
         "webhook-timestamp": str(int(now.timestamp())),
         "webhook-signature": signer.sign(delivery.message_id, now, delivery.body),
     }
-    with closing(_GuardedAdapter(network.guard(source.webhook_vouched), _ANSWER_SECONDS)) as adapter:
+    with closing(GuardedAdapter(network.guard(source.webhook_vouched), _ANSWER_SECONDS)) as adapter:
         try:
             request = requests.Request("POST", source.webhook_url, headers, data=delivery.body.encode())
             with adapter.send(request.prepare(), stream=True) as response:

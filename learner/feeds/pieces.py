@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,9 +17,8 @@ from learner.errors import RollerError
 from learner.feeds.warc_ranges import ranges, read_range
 from learner.rules.batch import detached, extract_one
 from learner.rules.rule_file import decode_rule
-from learner.utilities import saved_pages
 from learner.utilities.files import FORMATS, Pages, read_file, unreadable
-from learner.utilities.folder import _head, _listed
+from learner.utilities.folder import page_files
 
 _ARCHIVES = tuple(suffix for one in FORMATS for suffix in one.suffixes if ".htm" not in suffix)
 
@@ -77,21 +76,13 @@ def _items(location: str, sources: Sources, size: int, count: int) -> Iterator[I
     else:
         failures: list[OSError] = []
         empty = True
-        for path in _files_in(Path(location), failures):
+        for path in page_files(Path(location), failures):
             empty = False
             yield from _of_file(path, sources, size, count)
         if empty:
             yield from sources.read(location)
         else:
             yield from (Unreadable(one.filename, str(unreadable(one.filename, one))) for one in failures)
-
-
-def _files_in(root: Path, failures: list[OSError]) -> Iterator[Path]:
-    for folder, below, names in os.walk(root, onerror=failures.append):
-        pages = set(map(saved_pages.comparable, names))
-        below[:] = [one for one in _listed(below) if not saved_pages.belongs_to_a_page(one, pages)]
-        paths = (Path(folder, name) for name in _listed(names))
-        yield from (path for path in paths if saved_pages.is_page(path.name, partial(_head, path)))
 
 
 def _of_file(path: Path, sources: Sources, size: int, count: int) -> Iterator[Item]:

@@ -46,9 +46,9 @@ _CAUSES = {
 def capture(chromium: Chromium, url: str, guard: Guard, *, resources: bool = True) -> Snapshot:
     mark = f"data-roller-{secrets.token_hex(6)}"
 
-    async def job(context: BrowserContext) -> tuple[_Visit, dict[str, Any]]:
+    async def job(context: BrowserContext) -> tuple[Visit, dict[str, Any]]:
         page = await context.new_page()
-        visit = _Visit(url, page, await context.new_cdp_session(page), proxy, resources)
+        visit = Visit(url, page, await context.new_cdp_session(page), proxy, resources)
         return visit, await visit.freeze(mark)
 
     with FilteringProxy(guard) as proxy:
@@ -67,12 +67,12 @@ def capture(chromium: Chromium, url: str, guard: Guard, *, resources: bool = Tru
     check_structure(html, url)
     if frozen["empty"]:
         raise RollerError(f"{url} is empty.")
-    snapshot = Snapshot(html, frozen["url"], True, rendering=_rendering(html, marked, mark, frozen["rows"]))
+    snapshot = Snapshot(html, frozen["url"], True, rendering=rendering_of(html, marked, mark, frozen["rows"]))
     snapshot = with_resources(snapshot, visit.fetched.get) if resources else snapshot
     return replace(snapshot, warnings=(*visit.warnings(), *snapshot.warnings))
 
 
-class _Visit:
+class Visit:
     """Watches one page from its first request until it is frozen."""
 
     def __init__(self, url: str, page: Page, session: CDPSession, proxy: FilteringProxy, resources: bool) -> None:
@@ -243,7 +243,7 @@ def _explain(url: str, message: str) -> RollerError:
     return responses.load_failure(url, next(causes, f"the browser reported {first_line}"))
 
 
-def _rendering(html: str, marked: str, mark: str, rows: list[list[str | float] | None]) -> Rendering | None:
+def rendering_of(html: str, marked: str, mark: str, rows: list[list[str | float] | None]) -> Rendering | None:
     """Parsing changes a tree that scripts built, so the marks say which row is whose."""
     elements = LexborHTMLParser(marked).css("*")
     # In badly nested markup even attributes can change the tree; no boxes are better than other elements' boxes.

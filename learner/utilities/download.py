@@ -29,7 +29,7 @@ def download_page(url: str, guard: Guard, *, resources: bool = True) -> Snapshot
     with _get(url, guard, limits.LOAD_SECONDS, "text/html,application/xhtml+xml,*/*;q=0.8") as response:
         content_type = response.headers.get("Content-Type")
         responses.check_page_headers(url, content_type, response.headers.get("Content-Length"))
-        body = _body(response, limits.MAX_PAGE_BYTES)
+        body = read_body(response, limits.MAX_PAGE_BYTES)
     snapshot = snapshot_from_bytes(body, url, content_type=content_type, url=response.url)
     if not resources:
         return snapshot
@@ -41,7 +41,7 @@ def download_page(url: str, guard: Guard, *, resources: bool = True) -> Snapshot
             if (seconds := deadline - time.monotonic()) > 0:
                 with _get(address, guard, seconds, "*/*") as answer:
                     moved = answer.url if answer.history else None
-                    content = _body(answer, limits.MAX_RESOURCE_BYTES)
+                    content = read_body(answer, limits.MAX_RESOURCE_BYTES)
                     return Fetched(answer.headers.get("Content-Type", ""), content, moved)
         missed.append(address)
         return None
@@ -54,7 +54,7 @@ def download_page(url: str, guard: Guard, *, resources: bool = True) -> Snapshot
     return snapshot
 
 
-class _GuardedAdapter(HTTPAdapter):
+class GuardedAdapter(HTTPAdapter):
     """Gets its sockets from the guard, and cuts them after `seconds`: a read timeout lets a trickle go on for ever."""
 
     def __init__(self, guard: Guard, seconds: float) -> None:
@@ -96,7 +96,7 @@ class _GuardedAdapter(HTTPAdapter):
 
 @contextmanager
 def _get(url: str, guard: Guard, seconds: float, accept: str) -> Iterator[requests.Response]:
-    adapter = _GuardedAdapter(guard, seconds)
+    adapter = GuardedAdapter(guard, seconds)
     with requests.Session() as session:
         session.trust_env = False  # a proxy would go round the guard, and .netrc would give away passwords
         session.max_redirects = limits.MAX_REDIRECTS
@@ -123,7 +123,7 @@ def _skip_redirect_body(response: requests.Response, **_: Any) -> None:
         response.close()
 
 
-def _body(response: requests.Response, limit: int) -> bytes:
+def read_body(response: requests.Response, limit: int) -> bytes:
     """All of the body, or a little more than `limit`."""
     body = bytearray()
     for piece in response.iter_content(1 << 16):

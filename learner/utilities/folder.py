@@ -1,6 +1,7 @@
 """Pages in a folder on disk."""
 
 import os
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -13,18 +14,22 @@ from learner.utilities.snapshot import Snapshot
 def read_folder(root: Path, resources: bool) -> Pages:
     failures: list[OSError] = []
     empty = True
-    for folder, folders, files in os.walk(root, onerror=failures.append):
-        known = {saved_pages.comparable(file) for file in files}
-        folders[:] = [name for name in _listed(folders) if not saved_pages.belongs_to_a_page(name, known)]
-        for file in _listed(files):
-            path = Path(folder, file)
-            if saved_pages.is_page(file, partial(_head, path)):
-                empty = False
-                yield from read_file(path, root if resources else None)
+    for path in page_files(root, failures):
+        empty = False
+        yield from read_file(path, root if resources else None)
     for failure in failures:
         yield failure.filename, unreadable(failure.filename, failure)
     if empty and not failures:
         yield str(root), RollerError(f"{root} holds no web pages.")
+
+
+def page_files(root: Path, failures: list[OSError]) -> Iterator[Path]:
+    """The files below `root` that hold pages, in natural order. Folders that cannot be listed go to `failures`."""
+    for folder, folders, files in os.walk(root, onerror=failures.append):
+        known = {saved_pages.comparable(file) for file in files}
+        folders[:] = [name for name in _listed(folders) if not saved_pages.belongs_to_a_page(name, known)]
+        paths = (Path(folder, file) for file in _listed(files))
+        yield from (path for path in paths if saved_pages.is_page(path.name, partial(_head, path)))
 
 
 def with_files_on_disk(snapshot: Snapshot, page: Path, root: Path) -> Snapshot:

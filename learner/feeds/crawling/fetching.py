@@ -19,7 +19,7 @@ from urllib3.util import Retry
 from learner.errors import RollerError
 from learner.feeds.crawling.job import MAX_WAIT_SECONDS, ROBOT, Job, cookies_in, without_login
 from learner.utilities import limits
-from learner.utilities.download import _body, _GuardedAdapter
+from learner.utilities.download import GuardedAdapter, read_body
 from learner.utilities.guard import ForbiddenAddress
 from learner.utilities.resources import media_type
 from learner.utilities.responses import HTML_TYPES
@@ -73,13 +73,13 @@ def _download(request: Request, job: Job) -> Response:
     headers = {"accept-encoding": "gzip, deflate", **own, **job.headers_for(request.url)}
     if "cookie" in own:
         headers["cookie"] = "; ".join(map("=".join, cookies_in(headers["cookie"], own["cookie"]).items()))
-    with closing(_GuardedAdapter(job.guard, limits.LOAD_SECONDS)) as adapter:
+    with closing(GuardedAdapter(job.guard, limits.LOAD_SECONDS)) as adapter:
         try:
             prepared = requests.Request("GET", without_login(request.url), headers=headers).prepare()
             with adapter.send(prepared, stream=True) as answer:
                 kind = media_type(answer.headers.get("Content-Type"))
                 unwanted = answer.status_code >= 300 or kind.startswith(_UNWANTED)
-                body = b"" if unwanted else _body(answer, limits.MAX_PAGE_BYTES)
+                body = b"" if unwanted else read_body(answer, limits.MAX_PAGE_BYTES)
         except ForbiddenAddress:
             raise
         except RollerError as error:
