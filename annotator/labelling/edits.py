@@ -45,20 +45,26 @@ class AddLabel(Change, frozen=True):
 
 
 class Accept(Change, frozen=True):
-    """Turns suggestions, named by their places in `Context.found`, into labels in the records they were shown in."""
+    """Turns suggestions, named by their places in `Context.found`, into labels."""
 
     found: frozenset[int]
+    as_shown: bool = False
+    """Whether their records are accepted too. A rule's records can be poor while the first labels are being given."""
 
     def apply(self, labels: Labels, context: Context) -> Labels:
         offered = suggestions(context.found, labels, context.schema, context.page)
         first = max((label.id for label in labels.labels), default=0) + 1
         taken = (one.label for one in offered if one.number in self.found)
         new = [replace(label, id=number) for number, label in enumerate(taken, first)]
-        labels = _affirmed(replace(labels, labels=(*labels.labels, *new)), new, context)
+        every = (*labels.labels, *new)
+        # Only the rule's records can have one place in several of them.
+        as_shown = self.as_shown or len({(one.slot, one.locator) for one in every}) < len(every)
+        labels = _affirmed(replace(labels, labels=every), new, context)
         if labels.arranged:
             return labels
         formed = _regrouped(labels, context)
-        return formed if _partition(formed, context) == _partition(labels, context) else replace(labels, arranged=True)
+        differs = as_shown and _partition(formed, context) != _partition(labels, context)
+        return replace(labels, arranged=True) if differs else formed
 
 
 class Reject(Change, frozen=True):

@@ -1,7 +1,9 @@
 """A page's labels and suggestions, and an element's values, in the form in which the studio's scripts take them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
+
+from selectolax.lexbor import LexborNode
 
 from annotator.labelling.labels import Label, Labels
 from annotator.labelling.places import element_of, lineage
@@ -14,6 +16,8 @@ from learner.dataset.text import squeezed
 from learner.rules.links import label_of
 
 Shown = dict[str, Any]
+Source = tuple[str, LexborNode, str | None]
+"""What to call it, its element and its attribute."""
 
 _LAST = ("class", "id", "style", "width", "height", "target", "rel", "srcset", "loading", "align")
 """Attributes that seldom hold a value."""
@@ -74,8 +78,10 @@ def shown_links(links: LinkLabels, page: Page) -> Shown:
 def shown_sources(page: Page, node: int) -> list[Shown]:
     """Each value that an element offers: its text, its attributes, and those of the link or image that goes with it."""
     element = element_of(page, node)
+    if node == 0:
+        return _offered(page, _details(page))
     names = sorted(element.attributes, key=lambda name: name in _LAST)
-    sources = [("its text", element, None), *((f"its {name}", element, name) for name in names)]
+    sources: list[Source] = [("its text", element, None), *((f"its {name}", element, name) for name in names)]
     links = [one for one in lineage(element) if one.tag == "a"] or element.css("a[href]")
     for owner, others, attributes in (
         ("link", links, ("href", "title")),
@@ -84,6 +90,18 @@ def shown_sources(page: Page, node: int) -> list[Shown]:
         if len(others) == 1 and others[0].mem_id != element.mem_id:
             at = len(sources) - sum(name in _LAST for name in names)
             sources[at:at] = [(f"the {owner}’s {name}", others[0], name) for name in attributes]
+    return _offered(page, sources)
+
+
+def _details(page: Page) -> Iterator[Source]:
+    """What a page says of itself where no click can reach."""
+    for element in page.tree.css("head > title, meta[content], link[rel=canonical], link[itemprop]"):
+        names = (element.attrs.get(name) for name in ("property", "itemprop", "name", "rel"))
+        if name := "title" if element.tag == "title" else next(filter(None, names), None):
+            yield f"the page’s {name}", element, {"meta": "content", "link": "href"}.get(element.tag or "")
+
+
+def _offered(page: Page, sources: Iterable[Source]) -> list[Shown]:
     return [
         {"name": name, "text": text, "place": {"node": page.number(holder), "attribute": attribute}}
         for name, holder, attribute in sources

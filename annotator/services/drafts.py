@@ -150,7 +150,7 @@ def lesson_for(page: Page, schema: Schema) -> Lesson:
         return row[0].pk == page.pk, row[0].pk in alike, row[1].taught
 
     labelled = sorted((row for row in rows if row[1].state(schema) != "unlabelled"), key=worth, reverse=True)
-    if any(one.pk in alike and summary.values(schema) for one, summary in labelled):
+    if any(one.pk in alike - {page.pk} and summary.values(schema) for one, summary in labelled):
         labelled = [row for row in labelled if row[0].pk in alike]
     chosen = labelled[:LABELLED]
     if not any(summary.values(schema) for _, summary in chosen):

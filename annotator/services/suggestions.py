@@ -74,7 +74,7 @@ def adopt_columns(page: Page, revision: int, names: Mapping[int, str]) -> list[S
             found += [
                 Found(slot.pk, at.node, at.attribute, at.span, chain, 1) for at in proposal.columns[number].cells[row]
             ]
-    annotations.edit(page, revision, [Accept(frozenset(range(len(found))))], found=tuple(found))
+    annotations.edit(page, revision, [Accept(frozenset(range(len(found))), as_shown=True)], found=tuple(found))
     return list(slots.values())
 
 

@@ -60,6 +60,7 @@ def test_a_second_tab_overwrites_nothing(user, films):
     user.tab.locator("#stage[data-ready]").wait_for()
     other = User(user.tab.context.new_page())
     other.tab.goto(user.tab.url)
+    other.suggestions()
     user.label("year", films.get_by_text("1973"))
     assert user.records() == [["1973"]]
     other.label("year", other.page.get_by_text("1979"))

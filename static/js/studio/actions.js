@@ -47,9 +47,9 @@ export class Actions {
     if (label?.id) this.store.send([{ type: "RemoveLabel", label: label.id }]);
   }
 
-  accept(suggestions, ...further) {
+  accept(suggestions, { asShown = false, further = [] } = {}) {
     const mark = ({ slot, place }) => ({ target: targetOf(this.frame, place), colour: this.slots.byId(slot)?.colour, kind: "pending" });
-    return this.store.send([{ type: "Accept", found: suggestions.map((one) => one.found) }, ...further], suggestions.map(mark));
+    return this.store.send([{ type: "Accept", found: suggestions.map((one) => one.found), as_shown: asShown }, ...further], suggestions.map(mark));
   }
 
   reject(values, rejected = true) {
@@ -92,7 +92,7 @@ export class Actions {
     if (state === "complete" && this.store.status === "saved") return true;
     if (!this.#slot() || !this.#isFresh()) return false;
     if (!suggestions.length && !labels.length) return notify("Nothing is labelled or suggested here. If the page has no records, press 0.");
-    return this.accept(suggestions, this.#completion(true));
+    return this.accept(suggestions, { asShown: true, further: [this.#completion(true)] });
   }
 
   goToSuggestion(step) {

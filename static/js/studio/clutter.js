@@ -57,6 +57,7 @@ export class Clutter {
 
   // Opens whatever keeps an element out of sight.
   #uncover(element) {
+    if (element.matches(`${NEVER}, meta, link`)) return;
     if (element.checkVisibility({ visibilityProperty: true }) && !element.matches("details:not([open])")) return;
     for (let one = element; one; one = one.parentElement) open([one, foldOf(one)]);
     this.#changed();

@@ -27,15 +27,16 @@ export class Inspector {
   }
 
   // With a label, what is taken replaces its value. With `part`, starts at cutting the text.
+  // Without a pick, offers the page's title and metadata.
   async open(pick, { label, part = false } = {}) {
     const { cursor, slots, store, actions } = this.studio;
-    if (!pick) return notify("Point at something in the page first, or select it with the arrow keys.");
     cursor.select(pick, { reveal: false });
+    const { node = 0, attribute = null } = pick?.place ?? {};
     this.#asking?.abort();
-    const answer = await ask(`sources?node=${pick.place.node}`, (this.#asking = new AbortController()).signal);
+    const answer = await ask(`sources?node=${node}`, (this.#asking = new AbortController()).signal);
     if (!answer?.sources) return answer && notify(answer.error);
     const there = actions.valueAt(pick, store.state.labels);
-    this.#label = label ?? (there?.slot === slots.current?.id && there?.place.node === pick.place.node ? there : null);
+    this.#label = label ?? (there?.slot === slots.current?.id && there?.place.node === node ? there : null);
     const slot = slots.byId(this.#label?.slot) ?? slots.current;
     const { title, sources, corrections, nothing } = this.parts;
     title.textContent = slot ? `Value for ${slot.name}` : "Values of this element";
@@ -45,8 +46,8 @@ export class Inspector {
     this.parts.part.hidden = true;
     if (!this.dialog.open) this.dialog.showModal();
     sources.querySelector("button")?.focus();
-    const source = answer.sources.find(({ place }) => place.attribute === (pick.place.attribute ?? null)) ?? answer.sources[0];
-    if (part && source) this.#cut(source);
+    const source = answer.sources.find(({ place }) => place.attribute === attribute) ?? answer.sources[0];
+    if (part && pick && source) this.#cut(source);
   }
 
   #row(source) {

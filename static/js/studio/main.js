@@ -30,7 +30,7 @@ export const studio = {
   overlay: new Overlay(frame),
   cursor: new Cursor(frame),
   slots: new Slots(byId("slots"), given("chains")),
-  store: new Store(given("state"), byId("studio").dataset.csrf),
+  store: new Store(given("state"), byId("studio").dataset.csrf, !byId("studio").matches(".read-only")),
 };
 studio.actions = new Actions(studio);
 studio.inspector = new Inspector(studio);

@@ -7,7 +7,7 @@ const STATES = { unlabelled: "Not labelled", started: "Started", recheck: "Check
 export function showPanel({ slots, store }) {
   const listed = document.querySelector(".page-list [aria-current] .state");
   const completion = byId("completion");
-  const { advice, acceptPage, acceptSlot, slotName, complete, completeWords, done } = partsOf(completion);
+  const { advice, acceptPage, acceptSlot, complete, done } = partsOf(completion);
 
   function adviceOn({ state, labels, suggestions, unchecked }) {
     if (store.learningError) return `No suggestions: ${store.learningError}`;
@@ -15,7 +15,7 @@ export function showPanel({ slots, store }) {
       const names = unchecked.map((id) => slots.byId(id)?.name).join(", ");
       return `New since you marked this page complete: ${names}. Label what is there, then mark it again.`;
     }
-    if (suggestions.length) return `${counted(suggestions.length, "suggestion")}, drawn dashed. Correct any that are wrong.`;
+    if (suggestions.length) return `${counted(suggestions.length, "suggestion")}. Correct any wrong ones.`;
     return labels.length ? "Mark the page complete once every value on it is labelled." : "";
   }
 
@@ -31,7 +31,7 @@ export function showPanel({ slots, store }) {
     byId("absent").hidden = !slots.current;
     byId("absent").ariaPressed = absent.includes(slots.current?.id);
     acceptSlot.disabled = store.learning || !suggested.has(slots.current?.id);
-    slotName.textContent = `Accept ${slots.current?.chain.at(-1)}`;
+    acceptSlot.title = `Accept the suggestions for ${slots.current?.name}`;
   }
 
   function render() {
@@ -45,7 +45,9 @@ export function showPanel({ slots, store }) {
     acceptPage.disabled = store.learning;
     done.hidden = !isComplete;
     complete.classList.toggle("small", isComplete || suggestions.length > 0);
-    completeWords.textContent = isComplete ? "Reopen" : !labels.length ? (suggestions.length ? "No records here" : "This page has no records") : suggestions.length ? "Complete without them" : "Mark page complete";
+    const words = suggestions.length ? ["No records here", "Ignore the rest"] : ["This page has no records", "Mark page complete"];
+    complete.textContent = isComplete ? "Reopen" : words[Number(labels.length > 0)];
+    complete.title = suggestions.length && !isComplete ? "Marks the page complete without its suggestions (C)" : "";
     byId("no-records").hidden = labels.length + suggestions.length > 0;
     byId("no-records").dataset.case = !slots.all.length ? "no-slots" : isComplete ? "none" : "fresh";
     byId("undo").disabled = !canUndo;

@@ -8,14 +8,14 @@ import { targetOf } from "./selection.js";
 const COLOURS = 8;
 const KEPT = 12; // Columns that are ticked at first.
 
-export function proposeColumns({ frame, overlay, slots, store }) {
+export function proposeColumns({ frame, overlay, cursor, slots, store }) {
   const form = byId("proposal");
   const { title, columns, dismiss, use } = partsOf(form);
   let [rows, asked, dismissed] = [[], false, false];
 
   function isWanted() {
     const { state, suggestions } = store.state;
-    return !dismissed && state === "unlabelled" && !suggestions.length && store.status === "saved";
+    return store.canEdit && !dismissed && state === "unlabelled" && !suggestions.length && store.status === "saved";
   }
 
   const marksOf = ({ places, colour }, kind) => places.map((place) => ({ target: targetOf(frame, place), colour, kind }));
@@ -48,7 +48,11 @@ export function proposeColumns({ frame, overlay, slots, store }) {
     rows = proposal.columns?.map(rowOf) ?? [];
     title.textContent = `This looks like a list of ${counted(proposal.records ?? 0, "record")}`;
     columns.replaceChildren(...rows.map((row) => row.root));
-    frame.whenReady(render);
+    frame.whenReady(() => {
+      render();
+      const first = rows.flatMap((row) => marksOf(row)).find(({ target }) => target && frame.rectangles(target).length);
+      if (first && isWanted() && !cursor.current && !frame.iframe.contentWindow.scrollY) frame.reveal(first.target);
+    });
   }
 
   form.addEventListener("input", render);

@@ -57,7 +57,7 @@ export function showRecords(studio) {
     root.classList.toggle("suggested", unconfirmed);
     [join.hidden, accept.hidden, reject.hidden] = [!index || unconfirmed, !suggested.length, !unconfirmed];
     join.onclick = () => store.send([{ type: "JoinRecord", record: values.find((one) => one.id).records[depth] }]);
-    accept.onclick = () => actions.accept(suggested);
+    accept.onclick = () => actions.accept(suggested, { asShown: true });
     reject.onclick = () => actions.reject(suggested);
     const bySlot = values.toSorted((one, other) => slots.byId(one.slot).order - slots.byId(other.slot).order);
     root.append(...bySlot.filter((one) => one.records.length === depth + 1).map(valueRow));

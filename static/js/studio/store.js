@@ -15,15 +15,19 @@ export class Store extends EventTarget {
   #waiting = [];
   #relearning = null;
 
-  constructor(state, csrfToken) {
+  constructor(state, csrfToken, canEdit) {
     super();
-    this.state = state;
+    Object.assign(this, { state, canEdit });
     this.headers = { "Content-Type": "application/json", "X-CSRFToken": csrfToken };
   }
 
   // `changes` is a list of `annotator.labelling.edits.Change`, or a Travel. `marks` are drawn until it is saved.
   // Resolves to whether the edit was made.
   send(changes, marks = []) {
+    if (!this.canEdit) {
+      this.#refuse("You can view this project, but not label it.");
+      return Promise.resolve(false);
+    }
     const id = crypto.getRandomValues(new Uint32Array(3)).join("-");
     return new Promise((settle) => {
       this.#waiting.push({ id, changes, marks, settle, found: this.#found });
