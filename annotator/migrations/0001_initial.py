@@ -354,6 +354,7 @@ class Migration(migrations.Migration):
                 ("fits", models.BooleanField()),
                 ("template", models.TextField(blank=True)),
                 ("record_count", models.IntegerField()),
+                ("filled", models.JSONField(default=dict)),
                 ("digest", models.CharField(max_length=64)),
                 (
                     "page",
