@@ -56,6 +56,8 @@ class PageResult(models.Model):
     fits = models.BooleanField()
     template = models.TextField(blank=True)
     record_count = models.IntegerField()
+    filled = models.JSONField(default=dict)
+    """By slot id, the number of records that have a value for it."""
     digest = models.CharField(max_length=64)
     """Of the records' values, whatever their order and their slots' names."""
 

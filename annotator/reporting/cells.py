@@ -2,9 +2,8 @@
 
 import re
 import unicodedata
-from decimal import Decimal
 
-from learner.dataset.record import Value
+from learner.dataset.record import Record, SlotPath, Value
 from learner.rules.slots.slot_rule import SPARE
 
 LOW_CONFIDENCE = 0.5
@@ -13,6 +12,19 @@ LOCALE_HINT = "--locale"
 
 _KEY_LENGTH = 120
 _NUMBER = re.compile(r"([1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])|[0-9]+)((?:[.,][0-9]+)?)")
+
+
+def aligned(record: Record) -> dict[SlotPath, list[Value | None]]:
+    """Each slot's values a line apiece, with gaps such that those of one nested record stand side by side."""
+    lines: dict[SlotPath, list[Value | None]] = {(slot,): list(values) for slot, values in record.values.items()}
+    for slot, records in record.nested.items():
+        top = 0
+        for inner in map(aligned, records):
+            for path, values in inner.items():
+                own = lines.setdefault((slot, *path), [])
+                own += [None] * (top - len(own)) + values
+            top += max(map(len, inner.values()), default=0)
+    return lines
 
 
 def doubt(value: Value) -> str | None:
@@ -40,8 +52,8 @@ def folded(text: str) -> str:
 def sort_key(value: Value) -> float | str:
     """Numbers by their size, also inside a text, and dates by time."""
     typed = value.typed["amount"] if isinstance(value.typed, dict) else value.typed
-    if isinstance(typed, int | float) or (isinstance(typed, str) and re.fullmatch(r"-?[0-9.]+", typed)):
-        return float(Decimal(typed))
+    if isinstance(typed, int | float) or (isinstance(typed, str) and re.fullmatch(r"-?[0-9]{1,200}(\.[0-9]+)?", typed)):
+        return float(typed)
     text = folded(typed if isinstance(typed, str) else value.text)[:_KEY_LENGTH]
     return _NUMBER.sub(lambda number: number[1].replace(",", "").zfill(15) + number[2], text)
 

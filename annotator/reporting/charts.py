@@ -88,5 +88,5 @@ def _box_plot(report: Report, measure: Measure) -> BoxPlot:
             words = f"median {median}, from {least} to {most}"
         rows.append(BoxRow(standing.variant.name, number * BOX_ROW, tuple(map(x, points)), words))
     ticks = [10.0**power for power in range(low, high + 1)] if timed else [0, 0.25, 0.5, 0.75, 1]
-    title = TITLES[measure] + (", in CPU seconds" if timed else "")
+    title = TITLES[measure] + (", CPU seconds on a log scale" if timed else "")
     return BoxPlot(title, rows, [(x(tick), f"{tick:g}") for tick in ticks], len(rows) * BOX_ROW)

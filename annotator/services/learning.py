@@ -17,6 +17,9 @@ from learner.validation.cross_validation import TooFewPages, cross_validate
 from learner.validation.laboratory.variants import Variant
 from learner.validation.learning_curve import learning_curve
 
+CURVE_SECONDS = 5
+"""Of CPU time. The user is waiting for the records, and a shorter curve is no less true."""
+
 
 class _Noting(Stage):
     """Keeps the warnings, which belong to the rule and not to the job."""
@@ -54,7 +57,7 @@ def learn_version(project: Project, monitor: Monitor) -> RuleVersion:
     try:
         validation = cross_validate(dataset, project.learner, options, Stage(monitor, 0.2, 0.6))
         version.scores = msgspec.json.encode(validation).decode()
-        curve = learning_curve(dataset, project.learner, options, Stage(monitor, 0.6, 0.8))
+        curve = learning_curve(dataset, project.learner, options, Stage(monitor, 0.6, 0.8), seconds=CURVE_SECONDS)
         version.curve = msgspec.json.encode(curve).decode()
     except TooFewPages as reason:
         version.unscored_because = str(reason)

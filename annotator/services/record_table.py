@@ -1,9 +1,10 @@
 """Searching, sorting and counting a rule version's stored records."""
 
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Container
 from typing import NamedTuple
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.db.models.fields.json import KeyTransform
 
 from annotator.models import RecordRow, RuleVersion
@@ -23,6 +24,13 @@ class Fill(NamedTuple):
         return self.filled / self.records if self.records else None
 
 
+class Coverage(NamedTuple):
+    pages: int
+    without_records: int
+    fills: dict[int, Fill]
+    """By slot id."""
+
+
 def find_rows(
     version: RuleVersion, words: str = "", *, doubtful: bool = False, by: int | None = None, descending: bool = False
 ) -> QuerySet[RecordRow]:
@@ -40,23 +48,25 @@ def find_rows(
     )
 
 
-def fill_rates(version: RuleVersion, slots: Iterable[int], labelled_pages: list[int]) -> dict[int, Fill]:
-    """How many of the records on the other pages have each slot.
+def coverage(version: RuleVersion, labelled_pages: Container[int]) -> Coverage:
+    """What the version found on the other pages.
 
     A slot that only the detail pages have is not missing from the lists, so a template counts for the slots that were
     found in it at all.
     """
-    rows, rates = RecordRow.objects.filter(result__version=version), {}
-    unlabelled, slots = ~Q(result__page_id__in=labelled_pages), list(slots)
-    counts = {"records": Count("id", filter=unlabelled)}
-    for slot in slots:
-        has = Q(sort_keys__has_key=RecordRow.key_of(slot))
-        counts |= {f"anywhere{slot}": Count("id", filter=has), f"filled{slot}": Count("id", filter=has & unlabelled)}
-    templates = [dict(one) for one in rows.order_by().values("result__template").annotate(**counts)]
-    for slot in slots:
-        own = [one for one in templates if one[f"anywhere{slot}"]] or templates
-        rates[slot] = Fill(sum(one[f"filled{slot}"] for one in own), sum(one["records"] for one in own))
-    return rates
+    records, filled, templates_with, pages, empty = Counter[str](), Counter[str](), defaultdict(set), 0, 0
+    for page, template, count, own in version.results.values_list("page_id", "template", "record_count", "filled"):
+        for slot in own:
+            templates_with[slot].add(template)
+        if page not in labelled_pages:
+            records[template] += count
+            filled.update(own)
+            pages, empty = pages + 1, empty + (not count)
+    fills = {
+        slot: Fill(filled[str(slot)], sum(records[template] for template in templates_with[str(slot)] or records))
+        for slot in version.slot_ids.values()
+    }
+    return Coverage(pages, empty, fills)
 
 
 def unsettled_value(version: RuleVersion) -> tuple[SlotPath, Value] | None:

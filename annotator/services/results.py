@@ -1,5 +1,6 @@
 """Running a rule version on a project's pages, and reading back what it found."""
 
+from collections import Counter
 from collections.abc import Iterator
 from hashlib import sha256
 
@@ -36,6 +37,7 @@ def store(version: RuleVersion, extracted: dict[int, Extraction]) -> None:
             fits=extracted[number].fits,
             template=extracted[number].template or "",
             record_count=len(extracted[number].records),
+            filled=_filled(version, extracted[number].records),
             digest=_digest(version, extracted[number].records),
         )
         for number in wanted
@@ -57,6 +59,10 @@ def _row(version: RuleVersion, result: PageResult, position: int, record: Record
         sort_keys={RecordRow.key_of(version.slot_ids[slot]): sort_key(value) for slot, value in reversed(values)},
         doubtful=any(doubt(value) for _, value in values),
     )
+
+
+def _filled(version: RuleVersion, records: list[Record]) -> dict[int, int]:
+    return Counter(slot for record in records for slot in {version.slot_ids[path] for path, _ in record.walk()})
 
 
 def _digest(version: RuleVersion, records: list[Record]) -> str:

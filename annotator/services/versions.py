@@ -73,7 +73,7 @@ def _records(version: RuleVersion, page_ids: list[int]) -> dict[int, list[Record
 
 def values_by_slot(record: Plain | None) -> dict[int, list[str]]:
     """One side of a change, with its nested records flattened."""
-    found = defaultdict(list)
+    found: dict[int, list[str]] = defaultdict(list)
     for slot, values in (record or {}).items():
         for value in values:
             if isinstance(value, dict) and "amount" not in value:

@@ -124,7 +124,7 @@ def download(request: HttpRequest, project: Project) -> FileResponse:
 def search(request: HttpRequest, project: Project) -> HttpResponse:
     if request.method == "POST":
         with showing_errors(request):
-            points = {name: request.POST.get(name) or None for name in ("base_learner", "scorer")}
+            points: dict[str, Any] = {name: request.POST.get(name) or None for name in ("base_learner", "scorer")}
             Variant(PAPER_LEARNER, **points).check()
             check_ready(project)
             comparison, _ = project.comparisons.get_or_create(user=user_of(request))

@@ -15,6 +15,7 @@ from learner.learners.paper import base_learners, scoring
 from learner.validation.laboratory import Limits, Protocol, Variant, Weights
 from learner.validation.laboratory.runs import MEASURES
 from learner.validation.laboratory.tables import TITLES
+from learner.validation.laboratory.variants import PAPER_BASE_LEARNERS, PAPER_SCORERS
 
 
 class PlanForm(forms.Form):
@@ -25,6 +26,7 @@ class PlanForm(forms.Form):
     seconds = forms.FloatField(label="CPU seconds a run", min_value=1, max_value=86_400)
     megabytes = forms.IntegerField(label="Megabytes a run", min_value=64, max_value=10**6)
     jobs = forms.IntegerField(label="Runs at a time", min_value=1, max_value=MAX_JOBS)
+    papers_variants = forms.BooleanField(label="The paper’s 72", required=False)
 
     def __init__(self, data: Any, projects: list[tuple[Project, int]], plan: Plan) -> None:
         """`projects` are those on offer, each with its number of complete pages. `plan` fills in the fields."""
@@ -54,8 +56,10 @@ class PlanForm(forms.Form):
         if not self.is_valid():
             raise RollerError(" ".join(f"{self[name].label}: {errors[0]}" for name, errors in self.errors.items()))
         data, variants = self.cleaned_data, []
+        points = (data["base_learners"] or [base_learners.DEFAULT], data["scorers"] or [scoring.DEFAULT])
+        if data["papers_variants"]:
+            points = PAPER_BASE_LEARNERS, PAPER_SCORERS
         for learner in data["learners"]:
-            points = (data["base_learners"] or [base_learners.DEFAULT], data["scorers"] or [scoring.DEFAULT])
             variants += [Variant(learner, *pair) for pair in (product(*points) if learner == PAPER_LEARNER else [()])]
         return Plan(
             tuple(sorted(set(map(int, data["projects"])))),

@@ -43,14 +43,14 @@ def classes(request: HttpRequest, project: Project) -> HttpResponse:
         "project": project,
         "file_name": name,
         "words": words,
-        "classes": found[:CLASSES_SHOWN],
+        "classes": found[:CLASSES_SHOWN] if words else sorted(found[:CLASSES_SHOWN], key=lambda c: c.name.casefold()),
         "more": max(len(found) - CLASSES_SHOWN, 0),
     }
     if chosen := next((one for one in vocabulary.classes if one.iri == iri), None):
         offered = ontology_files.offered_slots(project, vocabulary, chosen)
         context |= {
             "chosen": chosen,
-            "ancestors": [one.name for one in vocabulary.classes if one.iri in chosen.ancestors],
+            "ancestors": sorted({one.name for one in vocabulary.classes if one.iri in chosen.ancestors}),
             "offered": offered,
             "ticked": sum(not one.inner for one in offered) <= MAX_TICKED,
         }

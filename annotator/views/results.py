@@ -66,23 +66,21 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
 
 def _scores(version: RuleVersion, columns: list[Column]) -> dict[str, Any]:
     states = page_states(version.project.pages.exclude(annotation=None), Schema(version.project))
-    labelled = [one.page.pk for one in states if one.state != "unlabelled"]
-    fills = record_table.fill_rates(version, [version.slot_ids[column.path] for column in columns], labelled)
+    pages, empty, fills = record_table.coverage(version, {one.page.pk for one in states if one.state != "unlabelled"})
     counts = {score.slot: score.counts for score in version.validation.slots} if version.validation else {}
     points = msgspec.json.decode(version.curve, type=list[Point])
     growth = defaultdict(list)
     for point in points:
         for score in point.slots:
             growth[score.slot].append((point.pages, score.counts.f1))
-    unlabelled = version.results.exclude(page__in=labelled)
     return {
         "scores": [
             ScoreRow(one, counts.get(one.path), fills[version.slot_ids[one.path]], charts.curve(growth[one.path]))
             for one in columns
         ],
         "records_curve": charts.curve([(point.pages, point.records.f1) for point in points]),
-        "unlabelled_count": unlabelled.count(),
-        "empty_count": unlabelled.filter(record_count=0).count(),
+        "unlabelled_count": pages,
+        "empty_count": empty,
     }
 
 
@@ -128,11 +126,12 @@ def _records(request: HttpRequest, version: RuleVersion, columns: list[Column]) 
     }
 
 
-def _cells(record: Record, columns: list[Column]) -> list[tuple[Column, list[Shown]]]:
-    shown = defaultdict(list)
-    for slot, value in record.walk():
-        shown[slot].append(Shown(value, cells.doubt(value), cells.reading(value)))
-    return [(column, shown[column.path]) for column in columns]
+def _cells(record: Record, columns: list[Column]) -> list[tuple[Column, list[Shown | None]]]:
+    lines = {
+        slot: [None if one is None else Shown(one, cells.doubt(one), cells.reading(one)) for one in values]
+        for slot, values in cells.aligned(record).items()
+    }
+    return [(column, lines.get(column.path, [])) for column in columns]
 
 
 urlpatterns = [path("results/", show, name="results")]

@@ -1,19 +1,16 @@
 """A rule version in words, beside a page on which its conditions light up."""
 
-from typing import Any
-
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
 
 from annotator.access import in_project
+from annotator.labelling.shown import Places
 from annotator.models import Page, Project, RuleVersion
 from annotator.services.pages import document_of
 from annotator.views.live_rule import Column, number_in, version_context, version_numbered
-from learner.dataset.locator import Locator, locate, source_text
-from learner.dataset.page import Page as Document
+from learner.dataset.locator import Locator, locate
 from learner.dataset.record import path_name, walk
-from learner.dataset.text import squeezed
 from learner.errors import RollerError
 from learner.rules.rule import Explanation
 from learner.rules.rule_set import Template
@@ -67,23 +64,21 @@ def matches(request: HttpRequest, project: Project, page_id: int) -> HttpRespons
     if (version := version_numbered(project, request.GET.get("version"))) is None:
         raise Http404
     rule, document = _template(request, version).rule, document_of(page)
+    places = Places(document)
     number, clause, condition = (number_in(request.GET.get(name)) for name in ("slot", "clause", "condition"))
     try:
         explanation = rule.explain()[number or 0]
         if isinstance(rule, SlotsRule) and clause is not None:
             nodes = matching_nodes(rule, explanation.slot, clause, condition, document)
-            places = [
-                {"node": document.number(node), "offset": None}
-                if node.is_element_node
-                else _place(locate(document, node), document)
+            shown = [
+                {"node": document.number(node)} if node.is_element_node else places.of(locate(document, node))
                 for node in nodes[:NODES_SHOWN]
             ]
-            return JsonResponse({"count": len(nodes), "noun": "node", "places": places})
+            return JsonResponse({"count": len(nodes), "noun": "node", "places": shown})
         found = _values(version, page, explanation, clause)
     except (IndexError, RollerError) as error:
         raise Http404 from error
-    places = [_place(locator, document) for locator in found[:NODES_SHOWN]]
-    return JsonResponse({"count": len(found), "noun": "value", "places": places})
+    return JsonResponse({"count": len(found), "noun": "value", "places": list(map(places.of, found[:NODES_SHOWN]))})
 
 
 def _values(version: RuleVersion, page: Page, explanation: Explanation, clause: int | None) -> list[Locator]:
@@ -97,13 +92,6 @@ def _values(version: RuleVersion, page: Page, explanation: Explanation, clause: 
         for slot, value in walk(records)
         if value.locator and slot[: len(explanation.slot)] == explanation.slot and role in (None, value.rule)
     ]
-
-
-def _place(locator: Locator, document: Document) -> dict[str, Any]:
-    if not locator.span or locator.attribute:
-        return {"node": locator.node, "offset": None}
-    before = source_text(document.elements[locator.node], None)[: locator.span[0]]
-    return {"node": locator.node, "offset": len(squeezed(before)), "quote": locator.quote}
 
 
 urlpatterns = [path("rule/", show, name="rule"), path("rule/matches/<int:page_id>", matches, name="rule-matches")]

@@ -19,7 +19,6 @@ SIZES = (1, 2, 4, 8, 16)
 SPLITS = 3
 MAX_TESTING = 15
 MAX_UNLABELLED = 10
-SECONDS = 10.0
 
 
 class Point(Struct, frozen=True):
@@ -46,7 +45,7 @@ class _Timed(Stage):
 
 
 def learning_curve(
-    dataset: Dataset, learner: str, options: Options, monitor: Monitor, *, seconds: float = SECONDS
+    dataset: Dataset, learner: str, options: Options, monitor: Monitor, *, seconds: float
 ) -> list[Point]:
     """The points, fewest pages first, that were finished within `seconds` of CPU time."""
     plan, timed = list(_plan(dataset)), _Timed(monitor, seconds)

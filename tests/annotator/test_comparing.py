@@ -102,6 +102,10 @@ def test_variants_are_each_base_learner_with_each_scorer(ask):
     assert [one.name for one in variants] == ["nlr", "roller-paper:jrip:phi", "roller-paper:part:phi"]
 
 
+def test_the_papers_variants_take_one_tick(ask):
+    assert "0 of 72 runs" in ask(learners=["roller-paper"], papers_variants="on")
+
+
 def test_adopting_a_learner_learns_with_it(signed_in, shop, work):
     for variant in ("all", "guess", "nlr"):
         signed_in.post(reverse("adopt-learner", args=[shop.pk]), {"variant": variant})

@@ -6,7 +6,7 @@ from annotator.reporting import cells, charts
 from annotator.services import record_table, slots
 from annotator.services.learning import learn_version
 from annotator.services.pages import document_of
-from learner.dataset.record import Value
+from learner.dataset.record import Record, Value
 from learner.learners.protocol import Monitor
 
 STOCK = {"Élan": "$1,200.00", "zinc": "$9.50", "Anvil": "$10.25", "100% wool": None}
@@ -78,7 +78,7 @@ def test_the_fill_rate_leaves_labelled_pages_out(shop, screen):
 def test_a_slot_of_the_detail_pages_is_not_missing_from_the_lists(demo):
     version = learn_version(demo, Monitor())
     author, name = version.slot_ids["review", "author"], version.slot_ids["name",]
-    rates = record_table.fill_rates(version, [author, name], [])
+    rates = record_table.coverage(version, ()).fills
     assert rates[author].records == version.results.filter(template="detail").count() < rates[name].records
 
 
@@ -96,6 +96,12 @@ def test_what_is_doubtful(value, cause):
     assert cause in cells.doubt(value) if cause else cells.doubt(value) is None
 
 
+def test_typed_values_sort_by_their_type():
+    numbers = [Value("x", typed=typed) for typed in (-2.5, {"amount": 1.0}, 3, "12345678901234567890.5")]
+    assert sorted(reversed(numbers), key=cells.sort_key) == numbers
+    assert cells.sort_key(Value("..", typed="..")) == ".."
+
+
 def test_an_ambiguous_date_is_asked_about_and_the_answer_is_used(signed_in, project, labeller, screen, work):
     labeller("<h1>Fair</h1><time>03/04/2021</time>").click("day", "03/04/2021")
     project.slots.update(datatype="date")
@@ -108,7 +114,7 @@ def test_an_ambiguous_date_is_asked_about_and_the_answer_is_used(signed_in, proj
         signed_in.post(reverse("learn-options", args=[project.pk]), {"locale": locale})
         assert "have changed since" in screen(project).html
         work()
-        assert screen(project).css_first(".cell-value small").text() == day
+        assert screen(project).css_first(".cell-value small").text() == f"→ {day}"
         assert not screen(project).css("#locale-question")
 
 
@@ -145,7 +151,16 @@ def test_mistakes_are_listed_with_their_pages(shop, labeller, screen):
     assert [cell.text(strip=True) for cell in row.css("td")] == ["kitchen.html", "$2.00", "–"]
 
 
-def test_scores_come_with_an_interval_and_a_curve(demo, screen):
+def test_the_values_of_a_nested_record_stand_side_by_side():
+    offers = [Record({"tag": [Value("a"), Value("b")]}), Record({"tag": [Value("c")], "price": [Value("$1")]})]
+    lines = cells.aligned(Record({"name": [Value("Pot")]}, {"offer": offers}))
+    assert {path[-1]: [one and one.text for one in values] for path, values in lines.items()} == {
+        "name": ["Pot"], "tag": ["a", "b", "c"], "price": [None, None, "$1"],
+    }  # fmt: skip
+
+
+def test_scores_come_with_an_interval_and_a_curve(demo, screen, monkeypatch):
+    monkeypatch.setattr("annotator.services.learning.CURVE_SECONDS", 600)
     learn_version(demo, Monitor())
     row = screen(demo).css_first("#scores tbody tr")
     assert row.css_first(".interval").text() == "0.64–1.00"

@@ -4,8 +4,6 @@ import { Frame } from "../studio/frame.js";
 import { Overlay } from "../studio/overlay.js";
 import { targetOf } from "../studio/selection.js";
 
-const watched = new WeakSet();
-
 function watch(preview) {
   const frame = new Frame(preview.querySelector(".stage"));
   const overlay = new Overlay(frame);
@@ -30,12 +28,13 @@ function watch(preview) {
     const answer = await answerTo(part.dataset.matches).catch(() => null);
     if (part !== current) return;
     const { colour } = part.closest("[data-colour]").dataset;
-    const marks = (answer?.places ?? []).map((place) => ({ target: targetOf(frame, place), colour, kind: "match" }));
+    const marks = (answer?.places ?? []).map((place) => ({ target: targetOf(frame, place), colour }));
     const visible = marks.filter(({ target }) => target && frame.rectangles(target).length);
     const inView = (box) => box.bottom > 0 && box.top < frame.stage.clientHeight;
     if (visible.length && !visible.some(({ target }) => frame.rectangles(target).some(inView))) {
-      const [first] = frame.rectangles(visible[0].target);
-      frame.scroll({ x: 0, y: 0 }, 0, first.top - frame.stage.clientHeight / 3);
+      // Not `frame.reveal`, which would also scroll the rule away from under the pointer.
+      const top = visible[0].target.getBoundingClientRect().top - frame.iframe.contentWindow.innerHeight / 3;
+      frame.iframe.contentWindow.scrollBy({ top, behavior: "instant" });
     }
     overlay.show("matches", visible);
     status.textContent = answer ? counted(answer, visible.length) : "The matches could not be loaded.";
@@ -48,7 +47,7 @@ function watch(preview) {
       if (part && part !== current) show(part);
     });
   }
-  frame.iframe.addEventListener("load", () => current && show(current));
+  frame.whenReady(() => current && show(current));
 }
 
 function counted({ count, noun }, drawn) {
@@ -56,12 +55,11 @@ function counted({ count, noun }, drawn) {
   return `${count} ${noun}${count === 1 ? "" : "s"} on this page${drawn < count ? `, ${drawn} drawn` : ""}`;
 }
 
-function start() {
-  const preview = document.getElementById("preview");
-  if (!preview || watched.has(preview)) return;
-  watched.add(preview);
-  watch(preview);
-}
+const preview = document.getElementById("preview");
+if (preview) watch(preview);
 
-start();
-document.addEventListener("htmx:afterSwap", start);
+// A frame is watched for as long as its document lives, so a new rule brings a new document.
+document.getElementById("live").addEventListener("htmx:beforeRequest", (event) => {
+  event.preventDefault();
+  location.reload();
+});

@@ -31,7 +31,7 @@ def test_no_page_is_scored_by_a_rule_that_learnt_from_it(monkeypatch):
     monkeypatch.setattr(module, "learn", Watched)
     dataset = shop(4)
     with_copies = Dataset((*dataset.examples, *(Example(one.page) for one in dataset.examples)), dataset.ontology)
-    points = learning_curve(with_copies, "roller", Options(), Monitor())
+    points = learning_curve(with_copies, "roller", Options(), Monitor(), seconds=600)
     assert [(point.pages, point.records.f1) for point in points] == [(1, 1), (2, 1), (3, 1)]
     assert set(tried) == {False}
 

@@ -1,0 +1,142 @@
+"""Records, scores, the rule in words and its versions."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.accessibility import serious_findings
+
+FAIRS = [
+    "<h1>Fairs</h1><ul>"
+    + "".join(f"<li><b>Fair {n}</b> on <time>0{n % 9 + 1}/11/2021</time>" for n in range(start, start + count))
+    for start, count in ((1, 2), (3, 2), (5, 60))
+]
+
+
+def learn(user, number):
+    user.press("Learn")
+    expect(user.tab.locator("#jobs")).to_contain_text(f"Learnt rule {number}")
+
+
+@pytest.fixture
+def demo(user):
+    user.tab.get_by_role("link", name="Demo").click()
+    user.go("Results")
+    user.tab.wait_for_url("**/results/")
+    if user.tab.get_by_text("No rule yet").count():
+        learn(user, 1)
+    expect(user.tab.locator("#extracted")).to_be_visible()
+    return user.tab
+
+
+def test_sort_search_and_follow_a_cell_into_its_page(user, demo):
+    prices, headings = demo.locator("#extracted tbody td:nth-child(3)"), demo.locator("#extracted thead")
+    expect(demo.locator("#scores").get_by_role("img", name="with 1 page")).to_have_count(7)
+    assert serious_findings(demo) == []
+    for first in ("£5.20", "£21.00"):
+        headings.get_by_role("link", name="price").click()
+        expect(prices.first).to_have_text(first)
+    expect(headings).to_be_in_viewport()
+    demo.get_by_label("Search the records").fill("HERBAL egypt")
+    demo.keyboard.press("Enter")
+    expect(prices).to_have_text(["£5.60"])
+    expect(headings.locator("[aria-sort=descending]")).to_have_text("price")
+
+    demo.get_by_role("link", name="Faiyum, Egypt").click()
+    expect(demo.locator(".box.selected")).to_have_count(1)
+    origin = user.page.get_by_text("Faiyum, Egypt")
+    assert demo.locator(".box.selected").bounding_box() == pytest.approx(origin.bounding_box(), abs=2)
+    demo.go_back()
+    expect(prices).to_have_text(["£5.60"])
+
+
+def test_a_condition_lights_up_what_it_matches(user, demo):
+    user.go("Rule")
+    demo.locator(".stage[data-ready]").wait_for()
+    name, page = demo.locator(".explanation", has=demo.locator("h2", has_text="name")), demo.frame_locator("iframe")
+    name.get_by_text("node.tag = a").first.hover()
+    expect(demo.locator("#match-count")).to_contain_text(f"{page.locator('a').count()} nodes")
+    name.locator(".clause > p").first.focus()
+    expect(demo.locator(".box")).to_have_count(6)
+    assert demo.locator(".box").first.bounding_box() == pytest.approx(
+        page.locator(".tea-name a").first.bounding_box(), abs=2
+    )
+    assert serious_findings(demo) == []
+    demo.get_by_label("Page", exact=True).select_option(label="/green/")
+    expect(page.locator("h1")).to_contain_text("Green")
+    demo.get_by_role("link", name="On “detail” pages").click()
+    demo.wait_for_url("**template=1*")
+    demo.get_by_role("heading", name="review.author").hover()
+    expect(demo.locator("#match-count")).to_contain_text("2 values")
+
+
+def test_from_a_doubtful_date_to_an_earlier_version(user):
+    tab = user.tab
+    user.start_labelling("name, day", *FAIRS)
+    for slot, selector in (("name", "b"), ("day", "time")):
+        user.label(slot, user.page.locator(selector).nth(0), user.page.locator(selector).nth(1))
+    assert len(user.records()) == 2
+    user.go("Slots")
+    with tab.expect_response("**/slots/"):
+        tab.get_by_label("Type of day").select_option("date")
+    user.go("Results")
+    learn(user, 1)
+    tab.get_by_label("with a doubtful value").check()
+    tab.wait_for_url("**doubtful=only*")
+    expect(tab.locator(".cell-value.doubtful")).to_have_count(50)
+    assert serious_findings(tab) == []
+    tab.get_by_role("link", name="Next").click()
+    expect(tab.locator("#extracted tbody tr")).to_have_count(14)
+    tab.get_by_role("link", name="Show all").click()
+    expect(tab.locator("#extracted tbody tr")).to_have_count(50)
+
+    tab.get_by_label("How does this site write dates").select_option("en_GB")
+    user.press("Read them this way")
+    expect(tab.locator("#extracted tbody tr").first).to_contain_text("2021-11-02")
+    expect(tab.locator("#locale-question")).to_have_count(0)
+
+    user.go("Rule")
+    user.press("Ways to learn")
+    tab.get_by_label("Learner", exact=True).select_option("roller-paper")
+    expect(tab.get_by_label("Scorer")).to_be_visible()
+    assert serious_findings(tab) == []
+    tab.get_by_label("Learner", exact=True).select_option("nlr")
+    expect(tab.get_by_label("Scorer")).to_be_hidden()
+    user.press("Learn with these")
+    expect(tab.locator(".heading")).to_contain_text("Learnt by “nlr”")
+
+    tab.get_by_role("link", name="Versions").click()
+    expect(tab.locator("tbody tr")).to_have_count(3)
+    assert serious_findings(tab) == []
+    tab.get_by_label("From rule", exact=True).select_option("1")
+    tab.get_by_label("To rule").select_option("2")
+    user.press("Show the difference")
+    expect(tab.get_by_role("row", name="changed Fair 1 day")).to_contain_text("02/11/2021 2021-11-02")
+    assert serious_findings(tab) == []
+    tab.get_by_role("link", name="All versions").click()
+    user.press("Make live: rule 1")
+    expect(tab.get_by_role("rowheader", name="Rule 1")).to_contain_text("Live")
+    user.go("Results")
+    expect(tab.locator("#locale-question")).to_be_visible()
+
+
+def test_a_mistake_leads_to_its_page(user):
+    tab = user.tab
+    user.start_labelling("name", "<p>Shop<h1>Pot</h1><h2>Red</h2>", "<p>Shop<h1>Pan</h1><h2>Blue</h2>")
+    for text in ("Pot", "Blue"):
+        expect(user.page.get_by_text(text)).to_be_visible()
+        user.label("name", user.page.get_by_text(text))
+        tab.locator("#complete").click()
+        expect(tab.locator("#saving")).to_have_text("Saved")
+        tab.get_by_role("link", name="1.html").click()
+    user.go("Results")
+    learn(user, 1)
+    tab.locator("#mistakes summary").click()
+    expect(tab.locator("#mistakes").get_by_role("row", name="1.html")).to_contain_text("Blue")
+    assert serious_findings(tab) == []
+    tab.locator("#mistakes").get_by_role("link", name="0.html").click()
+    expect(user.page.locator("h1")).to_have_text("Pot")
+
+
+def test_the_accessibility_check_can_fail(user):
+    user.tab.evaluate("document.querySelector('main').append(document.createElement('button'))")
+    assert {name for name, _ in serious_findings(user.tab)} == {"button-name"}
