@@ -67,7 +67,7 @@ def capture(chromium: Chromium, url: str, guard: Guard, *, resources: bool = Tru
     check_structure(html, url)
     if frozen["empty"]:
         raise RollerError(f"{url} is empty.")
-    snapshot = Snapshot(html, frozen["url"], True, rendering=rendering_of(html, marked, mark, frozen["rows"]))
+    snapshot = Snapshot(html, frozen["url"], True, rendering=marked_rendering(html, marked, mark, frozen["rows"]))
     snapshot = with_resources(snapshot, visit.fetched.get) if resources else snapshot
     return replace(snapshot, warnings=(*visit.warnings(), *snapshot.warnings))
 
@@ -243,7 +243,7 @@ def _explain(url: str, message: str) -> RollerError:
     return responses.load_failure(url, next(causes, f"the browser reported {first_line}"))
 
 
-def rendering_of(html: str, marked: str, mark: str, rows: list[list[str | float] | None]) -> Rendering | None:
+def marked_rendering(html: str, marked: str, mark: str, rows: list[list[str | float] | None]) -> Rendering | None:
     """Parsing changes a tree that scripts built, so the marks say which row is whose."""
     elements = LexborHTMLParser(marked).css("*")
     # In badly nested markup even attributes can change the tree; no boxes are better than other elements' boxes.

@@ -18,7 +18,7 @@ from learner.feeds.crawling.fetching import Transient
 from learner.feeds.crawling.job import USER_AGENT, Job
 from learner.utilities import limits
 from learner.utilities.browser import find_chromium, missing_chromium
-from learner.utilities.capture import Visit, rendering_of
+from learner.utilities.capture import Visit, marked_rendering
 from learner.utilities.chromium import Chromium, evaluate_apart
 from learner.utilities.html_file import check_size, check_structure
 from learner.utilities.layout import script_call
@@ -123,7 +123,7 @@ class _Stay(Visit):
         html = re.sub(rf' {self._mark}="\d+"', "", marked)
         check_size(len(html), name)
         check_structure(html, name)
-        return Page(html, frozen["url"], name, True, rendering_of(html, marked, self._mark, frozen["rows"]))
+        return Page(html, frozen["url"], name, True, marked_rendering(html, marked, self._mark, frozen["rows"]))
 
     async def _forward(self, event: dict[str, Any]) -> None:
         """Playwright's own routing would carry added headers along a redirect; this is asked at every hop."""
