@@ -47,6 +47,7 @@ FEATURES = {
     "position": Feature(markup.position, "structure", _position_selector),
     "record": Feature(markup.record, "structure"),
     "class": Feature(markup.classes, "name", lambda value: f".{css.name(value)}"),
+    "classes": Feature(markup.all_classes, "name"),
     "id": Feature(markup.identifier, "name", lambda value: f"[id={css.string(value)}]"),
     "id stem": Feature(markup.identifier_stem, "name", lambda value: f"[id^={css.string(value)}]", exact=False),
     "attribute": Feature(markup.attributes, "markup", _attribute_selector, test=markup.attribute_test),

@@ -23,6 +23,10 @@ def classes(node: LexborNode, _: Reading) -> Collection[str]:
     return (node.attributes.get("class") or "").split()
 
 
+def all_classes(node: LexborNode, reading: Reading) -> Collection[str]:
+    return (" ".join(classes(node, reading)),)
+
+
 def identifier(node: LexborNode, _: Reading) -> Collection[str]:
     name = node.attributes.get("id")
     return (name,) if name else ()

@@ -128,7 +128,19 @@ def _edges(points: list[_Point], spans: list[Span], judge: _Judge) -> tuple[tupl
         edges.append(best[1])
         total = total + 0.3 if total else best[0]
         left = [one for one, answer in zip(left, best[2], strict=True) if answer is None]
-    return tuple(edges), total
+    return (*_guarded(edges, points, judge), *edges), total
+
+
+def _guarded(edges: list[Edge], points: list[_Point], judge: _Judge) -> list[Edge]:
+    """A comma may turn up inside a name. If a number always follows the one that matters, that is tried first."""
+    if len(edges) != 1 or edges[0].nth != 1 or judge.variety < 2:
+        return []
+    left, right = edges[0].left, edges[0].right
+    delimiter, other = (left, right) if judge.is_start else (right, left)
+    if other or not delimiter or any(len(token) > 1 or token.isalpha() for token in delimiter):
+        return []
+    guarded = Edge(left, (*right, token_class("number")))
+    return [guarded] if all(judge.answer(guarded, point) for point in points) else []
 
 
 def _candidates(point: _Point, span: Span, judge: _Judge, fixed: bool) -> Iterator[tuple[float, Edge]]:

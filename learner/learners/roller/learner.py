@@ -12,6 +12,7 @@ from learner.learners.profiling import learn_build
 from learner.learners.protocol import Monitor, Options, Stage
 from learner.learners.roller.boundaries import BoundaryLearner
 from learner.learners.roller.lines import learn_lines
+from learner.learners.roller.objects import learn_objects
 from learner.learners.roller.record_nodes import record_nodes, slots_apart
 from learner.learners.roller.scrapy_selectors import with_selectors
 from learner.learners.roller.slots import SlotLearner
@@ -43,6 +44,8 @@ class RollerLearner:
 
 
 def _learn_level(parents: Sequence[Zone], record_class: RecordClass, path: SlotPath, monitor: Monitor) -> Level:
+    if objects := learn_objects(parents):
+        return Level(objects=objects)
     if lines := learn_lines(parents, path):
         return Level(lines=lines)
     apart = slots_apart(parents)

@@ -137,7 +137,10 @@ class Found(NamedTuple):
                 names += evidence == "name"
                 if evidence != "name" or names <= _HINTS // 2:
                     hints[kind] = witness.condition(literal)
-        return tuple(islice(hints.values(), _HINTS))
+        # Of "price" and "price old", the one that has just the examples' classes is the likelier.
+        classes = {tuple(zone.sheet.keys("classes", node)) for zone, node in map(table.rows.__getitem__, rows)}
+        exact = [Condition("classes", one[0]) for one in classes if len(classes) == 1 and any(one)]
+        return (*islice(hints.values(), _HINTS), *exact)
 
 
 def search(table: Table, goal: Goal, costs: Costs, allowed: Callable[[Literal], bool], bound: float) -> Found | None:

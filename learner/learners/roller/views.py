@@ -15,7 +15,7 @@ from learner.learners.roller.cutting import Span
 from learner.learners.roller.zones import Sheet, Zone
 from learner.rules.slots.assembly import APART, Placement
 from learner.rules.slots.selector import INLINE, TEXT_NODE, is_inline
-from learner.rules.slots.source import IMAGE_ATTRIBUTES, Source, types_of
+from learner.rules.slots.source import IMAGE_ATTRIBUTES, Source, route_to
 
 _PLACES = 30
 _CUT = 0.7
@@ -87,10 +87,7 @@ def _attribute_views(sheet: Sheet, place: Place) -> Iterator[tuple[str, Source, 
     node, name = sheet.outline.nodes[place.first], place.attribute or ""
     tag = sheet.outline.tags[place.first]
     if embedded_json.is_pointer(name):
-        trail = embedded_json.trail(embedded_json.document(node), name)
-        start = next((at for at, (container, _) in enumerate(trail) if types_of(container)), None)
-        keys = tuple(key for container, key in trail[start:] if isinstance(container, dict))
-        source = Source("json", "" if start is None else types_of(trail[start][0])[0], keys)
+        source = Source("json", *route_to(embedded_json.document(node), name))
         yield tag, source, Reach(place.first, place, place.whole, 1.0 if source.name else 1.8)
         return
     cost = 0.9 if name in ("content", "href", "src", "datetime", "title", "alt") or name.startswith("data-") else 1.3

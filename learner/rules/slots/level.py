@@ -11,6 +11,7 @@ from learner.dataset.record import Record
 from learner.features.reading import Reading
 from learner.rules.slots.assembly import Owners, Placement, document_order
 from learner.rules.slots.lines import Lines
+from learner.rules.slots.objects import Objects
 from learner.rules.slots.selector import Selector
 from learner.rules.slots.slot_rule import SlotRule, is_veiled, matches
 
@@ -51,12 +52,13 @@ class Level(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True,
     slots: tuple[SlotRule, ...] = ()
     nested: dict[str, "Level"] = {}
     lines: Lines | None = None
-    """In place of all the above, where the records are parts of one text."""
+    objects: Objects | None = None
+    """In place of all the above, where the records are parts of one text, or objects in embedded JSON."""
 
     def extract(self, reading: Reading, parents: Owners | None, *, named: bool) -> list[tuple[int, Record]]:
         """Each record with the number of its parent."""
-        if self.lines:
-            return list(self.lines.extract(reading, parents))
+        if nodeless := self.lines or self.objects:
+            return list(nodeless.extract(reading, parents))
         owners, parent_of = parents, list(range(len(parents.nodes) if parents else 1))
         if self.records:
             found = self.records.find(reading, parents, named=named)

@@ -93,7 +93,9 @@ class Selector(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
 
     @cached_property
     def _hints(self) -> dict[bool, list[Check]]:
-        return {named: [hint.check() for hint in self.hints if named or not hint.on_name] for named in (True, False)}
+        # A further class, as in "price old", says more than the other hints do.
+        weighted = [hint for hint in self.hints for _ in range(3 if hint.feature == "classes" else 1)]
+        return {named: [hint.check() for hint in weighted if named or not hint.on_name] for named in (True, False)}
 
     def find(self, root: LexborNode, reading: Reading) -> list[LexborNode]:
         query = self.query

@@ -15,6 +15,7 @@ from learner.rules.slots.selector import Selector
 from learner.rules.slots.source import Source
 
 FIRST, SPARE = "first", "spare"
+_STRUCK = ("del", "s", "strike")
 _LEAST_AGREEMENT = 0.2
 _LEAST_AGREEMENT_TO_OVERRULE = 0.6
 """For a spare to answer although the first way, which could have, found nothing."""
@@ -125,6 +126,7 @@ class SlotRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         if self.count == "many":
             return _distinct(values)
         values = [value for value in values if not is_veiled(value.source[0], reading)] or values
+        values = [value for value in values if not _is_struck(value.source[0])] or values
         if len(_distinct(values)) == 1:
             return values[:1]
         nodes = [value.source[0] for value in values]
@@ -163,6 +165,10 @@ def is_veiled(node: LexborNode, reading: Reading) -> bool:
     for key in passed:
         memo[key] = veiled
     return veiled
+
+
+def _is_struck(node: LexborNode) -> bool:
+    return node.tag in _STRUCK or (node.parent is not None and node.parent.tag in _STRUCK)
 
 
 def _is_taken(value: Value, record: Record) -> bool:

@@ -30,27 +30,36 @@ class Source(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
         if not node.is_element_node:
             return []
         if self.kind == "json":
-            return list(self._leaves(embedded_json.document(node)))
+            found = follow("", embedded_json.document(node), self.name, self.keys)
+            return [(pointer, embedded_json.leaf_text(leaf)) for pointer, leaf in found]
         if self.kind == "attribute":
             return [(self.name, attribute_text(node, self.name))]
         addresses = ((name, attribute_text(node, name)) for name in IMAGE_ATTRIBUTES)
         return [next(((name, text) for name, text in addresses if text and not text.startswith("data:")), ("src", ""))]
 
-    def _leaves(self, data: Any) -> Iterator[tuple[str, str]]:
-        found = [("", data)]
-        if self.name:
-            typed = [(at, one) for at, one in embedded_json.descendants(data) if self.name in types_of(one)]
-            shallowest = min((pointer.count("/") for pointer, _ in typed), default=0)
-            found = [(pointer, one) for pointer, one in typed if pointer.count("/") == shallowest]
-        for key in self.keys:
-            items = _unlisted(found)
-            found = [
-                (embedded_json.step(at, key), one[key]) for at, one in items if isinstance(one, dict) and key in one
-            ]
-        return ((pointer, embedded_json.leaf_text(leaf)) for pointer, leaf in _unlisted(found))
+
+def follow(start: str, data: Any, kind: str, keys: tuple[str, ...]) -> Iterator[tuple[str, Any]]:
+    """What the keys lead to, with its pointer: from the highest objects of that `@type`, or else from `data`."""
+    found = [(start, data)]
+    if kind:
+        typed = [(start + at, one) for at, one in embedded_json.descendants(data) if kind in _types_of(one)]
+        shallowest = min((pointer.count("/") for pointer, _ in typed), default=0)
+        found = [(pointer, one) for pointer, one in typed if pointer.count("/") == shallowest]
+    for key in keys:
+        items = _unlisted(found)
+        found = [(embedded_json.step(at, key), one[key]) for at, one in items if isinstance(one, dict) and key in one]
+    return _unlisted(found)
 
 
-def types_of(data: Any) -> list[str]:
+def route_to(data: Any, pointer: str, start: str = "") -> tuple[str, tuple[str, ...]]:
+    """The `@type` and the keys with which `follow` gets from `start` to the pointer. Only the top has a type."""
+    trail = embedded_json.trail(data, pointer)[start.count("/") :]
+    typed = None if start else next((at for at, (container, _) in enumerate(trail) if _types_of(container)), None)
+    keys = tuple(key for container, key in trail[typed:] if isinstance(container, dict))
+    return "" if typed is None else _types_of(trail[typed][0])[0], keys
+
+
+def _types_of(data: Any) -> list[str]:
     named = data.get("@type") if isinstance(data, dict) else None
     return [name for name in (named if isinstance(named, list) else [named]) if isinstance(name, str)]
 

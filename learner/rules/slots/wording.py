@@ -8,6 +8,7 @@ from learner.features.nearby_text import ELLIPSIS
 from learner.rules.rule import Clause, Explanation
 from learner.rules.slots.cut import SPACE, Cut, Edge, class_of
 from learner.rules.slots.level import Boundary, Level
+from learner.rules.slots.objects import Objects
 from learner.rules.slots.selector import INLINE, TEXT_NODE, Selector
 from learner.rules.slots.slot_rule import FIRST, SPARE, SlotRule, Way
 
@@ -27,6 +28,7 @@ _NOUNS = {
 
 _PHRASES = {
     "class": "named {}",
+    "classes": "named exactly {}",
     "id": "with the id {}",
     "id stem": "with an id that begins with {}",
     "link": "with {} in its address",
@@ -50,6 +52,8 @@ _TOKEN_CLASSES = {"capitalised": "a capitalised word", "currency": "a currency s
 
 
 def explanations(level: Level, path: SlotPath) -> Iterator[Explanation]:
+    if level.objects:
+        yield from _object_explanations(level.objects, path)
     if lines := level.lines:
         part = "line" if lines.separator == "\n" else f"part between {_quoted(lines.separator)} signs"
         marks = " and ".join(_tokens(mark.left) for mark in lines.marks)
@@ -63,6 +67,15 @@ def explanations(level: Level, path: SlotPath) -> Iterator[Explanation]:
         yield Explanation((*path, rule.slot), tuple(_slot_clauses(rule)))
     for slot, nested in level.nested.items():
         yield from explanations(nested, (*path, slot))
+
+
+def _object_explanations(objects: Objects, path: SlotPath) -> Iterator[Explanation]:
+    route = " › ".join(filter(None, (objects.type, *objects.keys))) or "object"
+    yield Explanation(path, (Clause(FIRST, f"one record for each {route} in the page's embedded data"),))
+    for slot, keys in objects.slots.items():
+        yield Explanation((*path, slot), (Clause(FIRST, f"the {' › '.join(keys)} of the record"),))
+    for slot, nested in objects.nested.items():
+        yield from _object_explanations(nested, (*path, slot))
 
 
 def _record_clauses(boundary: Boundary) -> Iterator[Clause]:

@@ -437,6 +437,163 @@ def advert_not_seen_before(dice, new):
     return f"<ul>{each(item, items[:2])}{advert}{each(item, items[2:])}</ul>", items
 
 
+@site
+def separated_values_in_a_list(dice, new):
+    items = [{"name": dice.name(), "tag": dice.sample(WORDS, dice.randint(0, 4))} for _ in range(5)]
+    rows = (f"<li><b>{i['name']}</b><span>{' · '.join(i['tag'])}</span></li>" for i in items)
+    return f"<ul>{''.join(rows)}</ul>", [{slot: v for slot, v in item.items() if v} for item in items]
+
+
+@site
+def optional_nested_rows(dice, new):
+    shops = [{"shop": dice.person(), "item": dice.items(0, 3)} for _ in range(3)]
+    row, head = "<tr><td>{name}</td><td>{price}</td></tr>", "<tr><th>Item</th><th>Cost</th></tr>"
+    tables = (f"<table>{head}{each(row, shop['item'])}</table>" * bool(shop["item"]) for shop in shops)
+    html = "".join(f"<div><h3>{shop['shop']}</h3>{table}</div>" for shop, table in zip(shops, tables, strict=True))
+    return html, [{slot: v for slot, v in shop.items() if v} for shop in shops]
+
+
+@site
+def definitions_come_and_go(dice, new):
+    record = {"name": dice.name(), "cast": [dice.person() for _ in range(dice.randint(1, 3) if new else 1)]}
+    record |= {"music": [dice.person()]} if not new or dice.random() < 0.5 else {}
+    facts = [*list(record.items())[1:], ("camera", [dice.person()])]
+    dice.shuffle(facts if new else [])
+    terms = "".join(f"<dt>{term.title()}</dt>" + "".join(map("<dd>{}</dd>".format, some)) for term, some in facts)
+    return f"<h1>{record['name']}</h1><dl>{terms}</dl>", [record]
+
+
+@site
+def label_and_value_in_one_item(dice, new):
+    record = {"name": dice.name(), "weight": f"{dice.randint(1, 99)} kg", "load": f"{dice.randint(100, 999)} kg"}
+    facts = [f"Weight {record['weight']}", f"Load {record['load']}", "Boxed 7 kg"]
+    dice.shuffle(facts if new else [])
+    return f"<h1>{record['name']}</h1><ul>{''.join(map('<li>{}</li>'.format, facts))}</ul>", [record]
+
+
+@site
+def headings_at_two_levels(dice, new):
+    html, records = "", []
+    for county in dice.sample(WORDS, 2):
+        html += f"<h2>{county}</h2>"
+        for town in (dice.person() for _ in range(dice.randint(1, 2))):
+            items = dice.items(1, 3)
+            html += f"<h3>{town}</h3><ul>{each('<li><a>{name}</a> {price}</li>', items)}</ul>"
+            records += [{"county": county, "town": town} | item for item in items]
+    return html, records
+
+
+@site
+def spanning_cell_in_the_middle(dice, new):
+    rows, records = "", []
+    for maker in dice.sample(WORDS, 3):
+        items = dice.items(1, 3)
+        for n, item in enumerate(items):
+            cell = f'<td rowspan="{len(items)}">{maker}</td>' * (not n)
+            rows += f"<tr><td>{item['name']}</td>{cell}<td>{item['price']}</td></tr>"
+        records += [item | {"maker": maker} for item in items]
+    return f"<table><tr><th>Item</th><th>Maker</th><th>Cost</th></tr>{rows}</table>", records
+
+
+@site
+def list_in_json_ld(dice, new):
+    items = [item | {"tag": dice.sample(WORDS, dice.randint(1, 2))} for item in dice.items(1 if new else 3)]
+    products = [{"name": i["name"], "keywords": i["tag"], "offers": {"price": i["price"]}} for i in items]
+    data = {"@type": "ItemList", "itemListElement": [{"@type": "ListItem", "item": one} for one in products]}
+    return f'<div id="app"></div><script type="application/ld+json">{json.dumps(data)}</script>', items
+
+
+@site
+def nested_records_in_json_ld(dice, new):
+    record = {"title": dice.person(), "offer": dice.items(1 if new else 2, 3)}
+    offers = [{"@type": "Offer", "seller": {"name": one["name"]}, "price": one["price"]} for one in record["offer"]]
+    data = json.dumps({"@type": "Product", "offers": offers if len(offers) > 1 else offers[0]})
+    return f'<h1>{record["title"]}</h1><script type="application/ld+json">{data}</script>', [record]
+
+
+@site
+def json_in_an_attribute(dice, new):
+    items = [{"name": dice.name(), "sku": f"K-{dice.randint(100, 99999)}"} for _ in range(4)]
+    return each("""<div data-track='{{"list":"all","sku":"{sku}","n":1}}'><h3>{name}</h3></div>""", items), items
+
+
+@site
+def featured_record_with_its_own_markup(dice, new):
+    items = dice.items()
+    top = each('<section class="top"><h2>{name}</h2><p><em>{price}</em></p></section>', items[:1])
+    return f"{top}<ul class='rest'>{each('<li><a>{name}</a><b>{price}</b></li>', items[1:])}</ul>", items
+
+
+@site
+def tables_with_their_own_column_order(dice, new):
+    first, second = dice.items(), dice.items()
+    return (
+        f"<table><tr><th>Item</th><th>Cost</th></tr>{each('<tr><td>{name}<td>{price}', first)}</table>"
+        f"<table><tr><th>Cost</th><th>Item</th></tr>{each('<tr><td>{price}<td>{name}', second)}</table>"
+    ), first + second
+
+
+@site
+def no_slot_in_every_record(dice, new):
+    items = dice.items(5)
+    del items[1]["name"], items[3]["price"]
+    cells = (each("<b>{name}</b>" * ("name" in i) + "<i>{price}</i>" * ("price" in i), [i]) for i in items)
+    return "".join(f'<div class="hit">{cell}</div>' for cell in cells), items
+
+
+@site
+def identical_records(dice, new):
+    items = dice.items(2, 3)
+    items = [items[0], *items, items[-1]]
+    return f"<ol>{each('<li><a>{name}</a><b>{price}</b></li>', items)}</ol>", items
+
+
+@site
+def text_split_by_comments(dice, new):
+    items = [{"name": dice.name(), "left": str(dice.randint(1, 99))} for _ in range(4)]
+    return each("<div><h3>{name}</h3><p>Only <!-- -->{left}<!-- --> left</p></div>", items), items
+
+
+@site
+def old_price_after_the_new(dice, new):
+    [record] = dice.items(1, 1)
+    old = f' <s class="price">{dice.price()}</s> <span class="price was">{dice.price()}</span>' * new
+    return each('<h1>{name}</h1><p class="buy"><span class="price">{price}</span>' + old + "</p>", [record]), [record]
+
+
+@site
+def old_price_before_the_new(dice, new):
+    [record] = dice.items(1, 1)
+    old = f'<span class="price price--old">{dice.price()}</span> ' * new
+    return each('<h1>{name}</h1><p class="buy">' + old + '<span class="price">{price}</span></p>', [record]), [record]
+
+
+@site
+def address_over_several_lines(dice, new):
+    record = {"name": dice.name()}
+    lines = [f"{dice.randint(1, 99)} {dice.choice(WORDS)} Road", *(dice.person() for _ in range(dice.randint(1, 3)))]
+    return f"<h1>{record['name']}</h1><p><b>Address:</b><br>{'<br>'.join(lines)}<br><b>Phone:</b> 012</p>", [
+        record | {"address": " ".join(lines)}
+    ]
+
+
+@site
+def several_slots_in_a_text_with_a_separator_inside(dice, new):
+    items = [
+        {"who": dice.person() + ", Jr." * (new and not n), "year": str(dice.randint(1950, 2020)), "town": dice.person()}
+        for n in range(4)
+    ]
+    return each("<p class='cite'>{who}, {year}, {town}</p>", items), items
+
+
+@site
+def sponsored_mark_in_an_attribute(dice, new):
+    items, item = dice.items(), "<li{mark}><a>{name}</a><b>{price}</b></li>"
+    rows = [item.format(mark="", **one) for one in items]
+    rows.insert(dice.randint(0, len(rows)), item.format(mark=" data-promoted", name=dice.name(), price=dice.price()))
+    return f"<ul>{''.join(rows)}</ul>", items
+
+
 def page_of(name, number, *, new):
     dice = Dice(f"{name}/{number}")
     main, records = SITES[name](dice, new)
