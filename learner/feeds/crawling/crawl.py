@@ -7,7 +7,7 @@ from pathlib import Path
 from learner.dataset.record import Extraction
 from learner.feeds.crawling.engine import Engine, identity_of, started
 from learner.feeds.crawling.job import CrawlOptions, Job
-from learner.feeds.crawling.joining import Joiner
+from learner.feeds.crawling.joining import Joiner, Traced
 from learner.feeds.crawling.journal import FILE, Journal, Tally
 from learner.learners.protocol import Monitor
 from learner.rules.rule_file import encode_rule
@@ -42,6 +42,11 @@ class Crawl:
         A run on a `state` folder that has been used goes on from there, and gives all the records from the start.
         To cancel, raise from `monitor.progress` or close the generator.
         """
+        with closing(self.traced(state, monitor)) as pages:
+            yield from (extraction for extraction, _ in pages)
+
+    def traced(self, state: Path, monitor: Monitor | None = None) -> Generator[Traced, None, None]:
+        """As `run`, and says of each record which page is its own and whether that gave anything."""
         monitor, self.complete = monitor or Monitor(), False
         has_details = any(template.links and template.links.detail for template in self._rules.templates)
         with started(self._job, state, monitor) as engine:

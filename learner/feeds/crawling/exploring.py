@@ -35,14 +35,7 @@ class Explorer(PageReader):
         if self._first is None:
             self._render = len(self._addresses(page)) < 3 and "<script" in page.html and find_chromium() is not None
         if self._render:
-            rendered: list[Page] = []
-
-            def keep(one: Page) -> tuple[bool, None]:
-                rendered.append(one)
-                return True, None
-
-            self.browser.browse(page, cookies, keep)
-            page = rendered[0]
+            page = self.rendered(page, cookies)
         first = self._first = self._first or page
         home, likeness = first.url or "", similarity(first, page)
         self._seen.add(key_of(page.url or ""))

@@ -4,6 +4,7 @@ import re
 from base64 import b64encode
 from collections.abc import Iterable
 from functools import cached_property
+from typing import Literal
 from urllib.parse import unquote, urlsplit
 
 from msgspec import Struct
@@ -56,6 +57,8 @@ class Job(Struct, frozen=True, dict=True):
     trusted: frozenset[tuple[str, int]]
     rule: bytes | None
     """The rule file. Without one, the spider looks for pages like the first."""
+    keep: Literal["plain", "rendered"] | None = None
+    """Has it keep the pages at `urls` instead, and follow no link."""
 
     @classmethod
     def of(cls, urls: Iterable[str], options: CrawlOptions, guard: Guard, rule: bytes | None) -> "Job":

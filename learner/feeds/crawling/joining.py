@@ -3,12 +3,26 @@
 from collections.abc import Callable, Iterable, Iterator
 from hashlib import blake2b
 from itertools import repeat
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from learner.dataset.record import Extraction, Record
 from learner.feeds.crawling.journal import Entry, Visit, key_of
 from learner.feeds.differences import fingerprint
+
+
+class Origin(NamedTuple):
+    """Where a record got the values that its list did not have."""
+
+    detail: str | None = None
+    """Its own page; of pages behind pages, the last."""
+    partial: bool = False
+    """That page gave nothing."""
+
+
+Traced = tuple[Extraction, list[Origin]]
+"""A page, and the origin of each of its records."""
 
 
 class Joiner:
@@ -19,7 +33,7 @@ class Joiner:
         self.unjoined = 0
         """List records whose detail page gave nothing."""
 
-    def extractions(self, entries: Iterable[Entry]) -> Iterator[Extraction]:
+    def extractions(self, entries: Iterable[Entry]) -> Iterator[Traced]:
         # A page from a sitemap or a list of addresses may yet turn out to be some record's detail page.
         held = []
         for entry in entries:
@@ -33,28 +47,32 @@ class Joiner:
             if later.visit and later.visit.extraction:
                 yield from self._alone(later.visit, later.visit.extraction)
 
-    def _alone(self, visit: Visit, extraction: Extraction) -> Iterator[Extraction]:
+    def _alone(self, visit: Visit, extraction: Extraction) -> Iterator[Traced]:
         if extraction.error:
-            yield extraction
+            yield extraction, []
         elif self._is_new(_landing(extraction)):
             # The first page of a list often has two addresses.
             records = extraction.records
             if len(records) < 2 or self._is_new(*map(fingerprint, records), repr(visit.details).encode()):
-                yield replace(extraction, records=list(self._joined(visit, extraction, ())))
+                joined = list(self._joined(visit, extraction, ()))
+                yield replace(extraction, records=[record for record, _ in joined]), [origin for _, origin in joined]
 
-    def _joined(self, visit: Visit, extraction: Extraction, above: tuple[str | None, ...]) -> Iterator[Record]:
+    def _joined(
+        self, visit: Visit, extraction: Extraction, above: tuple[str | None, ...]
+    ) -> Iterator[tuple[Record, Origin]]:
         above = (*above, extraction.template)
         for record, url in zip(extraction.records, visit.details or repeat(None), strict=False):
             if url is None:
-                yield record
+                yield record, Origin()
             # A featured record stands on every page, and a list may shift while it is read.
             elif self._is_new(fingerprint(record), key_of(url).encode()):
                 details = list(self._details(url, above))
                 self.unjoined += not details
-                for detail in details or [Record()]:
-                    yield Record(record.values | detail.values, record.nested | detail.nested)
+                for detail, origin in details or [(Record(), Origin(partial=True))]:
+                    whole = Record(record.values | detail.values, record.nested | detail.nested)
+                    yield whole, Origin(origin.detail or url, origin.partial)
 
-    def _details(self, url: str | None, above: tuple[str | None, ...]) -> Iterator[Record]:
+    def _details(self, url: str | None, above: tuple[str | None, ...]) -> Iterator[tuple[Record, Origin]]:
         passed = set()
         while url and (entry := self._settled(url)) and entry.visit and (extraction := entry.visit.extraction):
             # A record that is gone often redirects to the list, whose records are not its details.

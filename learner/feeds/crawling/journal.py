@@ -14,6 +14,7 @@ from w3lib.url import canonicalize_url
 
 from learner.dataset.record import Extraction
 from learner.rules.links import is_route
+from learner.utilities.snapshot import Snapshot
 
 FILE = "crawl.sqlite3"
 Role = Literal["start", "next", "detail", "sitemap"]
@@ -41,6 +42,8 @@ class Visit(msgspec.Struct, frozen=True, omit_defaults=True):
     rendered: bool = False
     likeness: float = 0.0
     """To the first page, in a search for pages like it."""
+    snapshot: Snapshot | None = None
+    """The page itself, where that was asked for."""
 
 
 class Entry(NamedTuple):

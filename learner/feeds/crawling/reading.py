@@ -9,13 +9,14 @@ from msgspec.structs import replace
 
 from learner.dataset.locator import locate
 from learner.dataset.page import Page
-from learner.dataset.record import Record
+from learner.dataset.record import Extraction, Record
 from learner.feeds.crawling.job import Job
 from learner.feeds.crawling.journal import Role, Visit
 from learner.feeds.differences import fingerprint
 from learner.rules.batch import detached
 from learner.rules.links import BUTTONS, Links
 from learner.rules.rule_set import RuleSet
+from learner.utilities.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from learner.feeds.crawling.browsing import Browser
@@ -50,6 +51,23 @@ class PageReader:
 
     def read(self, page: Page, cookies: dict[str, str], role: Role, spare_loads: int) -> Outcome:
         raise NotImplementedError
+
+    def rendered(self, page: Page, cookies: dict[str, str]) -> Page:
+        pages: list[Page] = []
+
+        def keep(one: Page) -> tuple[bool, None]:
+            pages.append(one)
+            return True, None
+
+        self.browser.browse(page, cookies, keep)
+        return pages[0]
+
+
+class Keeper(PageReader):
+    def read(self, page: Page, cookies: dict[str, str], role: Role, spare_loads: int) -> Outcome:
+        page = self.rendered(page, cookies) if self.job.keep == "rendered" else page
+        snapshot = Snapshot(page.html, page.url, page.rendered, rendering=page.rendering)
+        return Outcome(Visit(Extraction(page.name, page.url), snapshot=snapshot), [])
 
 
 class RecordReader(PageReader):

@@ -23,7 +23,7 @@ from learner.errors import RollerError
 from learner.feeds.crawling.fetching import GuardedDownloads, Manners, Postponed, Transient
 from learner.feeds.crawling.job import ROBOT, USER_AGENT, Job, cookies_in, without_login
 from learner.feeds.crawling.journal import Entry, Journal, Role, Visit, key_of
-from learner.feeds.crawling.reading import Outcome, PageReader, RecordReader
+from learner.feeds.crawling.reading import Keeper, Outcome, PageReader, RecordReader
 from learner.feeds.crawling.sitemaps import is_robots_file, listed_in
 from learner.rules.links import is_route
 from learner.rules.rule_file import decode_rule
@@ -190,10 +190,12 @@ def _end_with_parent() -> None:
 def main(folder: Path) -> None:
     job = msgspec.json.decode(sys.stdin.buffer.readline(), type=Job)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    if job.rule is None:
+    if job.keep:
+        reader: PageReader = Keeper(job)
+    elif job.rule is None:
         from learner.feeds.crawling.exploring import Explorer
 
-        reader: PageReader = Explorer(job)
+        reader = Explorer(job)
     else:
         reader = RecordReader(job, decode_rule(job.rule))
     with FileLock(folder / "spider.lock"):  # the spider of a killed crawl may take a moment to notice

@@ -9,11 +9,11 @@ from benchmarks import crawl as benchmark
 from benchmarks.shop import list_page, product
 from learner import Monitor, RollerError
 from learner.commands.dispatch import COMMANDS, run
-from learner.feeds.crawling import Crawl, CrawlOptions, find_similar_pages
+from learner.feeds.crawling import Crawl, CrawlOptions, fetch_pages, find_similar_pages
 from learner.feeds.crawling.job import Job
 from learner.rules.rule_file import save_rule
 from learner.utilities.guard import Guard
-from tests.small_shop import Crawled, SmallShop, shop_rule
+from tests.small_shop import Crawled, Listener, SmallShop, shop_rule
 
 EVERYTHING = [product(number) for number in range(38)]
 
@@ -38,6 +38,21 @@ def test_a_killed_crawl_gives_every_record_once(tmp_path):
     assert (result.records, result.lost, result.doubled_or_wrong) == (95, 0, 0)
     assert result.fetched_twice < 30
     assert {301, 429, 500} <= result.answers.keys()
+
+
+def test_records_are_traced_to_their_detail_pages(rules, site, tmp_path):
+    site.serve("/item/1", status=404)
+    crawl = Crawl(rules, [f"{site.url}/list/1"], Guard().trusting(site.url), CrawlOptions(delay=0))
+    (_, origins), *_ = crawl.traced(tmp_path)
+    assert origins[:2] == [(f"{site.url}/item/0", False), (f"{site.url}/item/1", True)]
+
+
+def test_given_pages_are_fetched_and_no_link_is_followed(site):
+    urls, listener = [f"{site.url}/list/1", f"{site.url}/gone"], Listener()
+    pages = fetch_pages(urls, Guard().trusting(urls), CrawlOptions(delay=0), listener)
+    assert {url: page.html for url, page in pages.items()} == {urls[0]: list_page(1, 2)}
+    assert "404" in listener.warnings[0]
+    assert sorted(site.requests) == ["/gone", "/list/1", "/robots.txt"]
 
 
 def test_details_are_joined_in_order_and_a_failed_one_keeps_its_list_values(rules, site, tmp_path):
