@@ -21,6 +21,7 @@ from annotator.services.sources import crawl_options, locked_source, source_of
 from learner.dataset.record import Extraction, SlotPath
 from learner.errors import RollerError
 from learner.feeds.crawling import Crawl
+from learner.feeds.crawling.joining import Origin
 from learner.learners.protocol import Monitor
 
 _FLUSH_SECONDS = 1
@@ -75,9 +76,9 @@ class _Recorder(Monitor):
             crawled.failures.all().delete()
             crawled.save(update_fields=["record_count"])
         try:
-            with closing(self._crawl.run(runs.state_folder(crawled), self)) as extractions:
-                for extraction in extractions:
-                    self._take(extraction)
+            with closing(self._crawl.traced(runs.state_folder(crawled), self)) as pages:
+                for extraction, origins in pages:
+                    self._take(extraction, origins)
         except (Cancelled, RollerError):
             self._flush()
             raise
@@ -85,13 +86,14 @@ class _Recorder(Monitor):
         crawled.complete = self._crawl.complete
         crawled.filled = [[crawled.version.slot_ids[slot], count] for slot, count in self._filled.items()]
 
-    def _take(self, extraction: Extraction) -> None:
+    def _take(self, extraction: Extraction, origins: list[Origin]) -> None:
         page = _storable(extraction.page)
         if extraction.error or not extraction.fits:
             self._failures.append(FailedPage(run=self._run, page=page, error=_storable(extraction.error or "")))
-        for record in extraction.records:
+        for record, origin in zip(extraction.records, origins, strict=True):
             row = RunRecord(run=self._run, position=self._run.record_count, page=page)
             row.url, row.data = _storable(extraction.url or page), msgspec.json.encode(record).decode()
+            row.detail, row.partial = _storable(origin.detail or ""), origin.partial
             self._records.append(row)
             self._filled.update({slot for slot, _ in record.walk()})
             self._run.record_count += 1

@@ -1,0 +1,78 @@
+"""A feed's life, in a real server with its workers."""
+
+import os
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks import shop
+from tests.changing_shop import ChangingShop
+from tests.running_app import eventually
+
+SET_UP = """
+import runpy, sys
+from roller_site.startup import set_up
+set_up()
+from annotator.services import accounts, projects
+runpy.run_path(sys.argv[1])["teach"](projects.create_project(accounts.owner(), "Goods"), sys.argv[2])
+"""
+
+
+@pytest.fixture
+def site(app):
+    with ChangingShop() as site:
+        command = [sys.executable, "-c", SET_UP, str(Path(__file__).parents[1] / "shop_project.py"), site.url]
+        subprocess.run(command, env=os.environ | {"ROLLER_DATA": str(app.data)}, check=True, timeout=120)
+        yield site
+
+
+def test_a_killed_run_a_change_a_breakage_and_a_repair(app, site, user):
+    tab = user.tab
+    current = tab.get_by_role("region", name="Current data")
+    tab.get_by_role("link", name="Goods").click()
+    user.go("Runs")
+    tab.get_by_role("link", name="Set the source").click()
+    expect(tab.get_by_label("Start pages")).to_have_value(f"{site.url}/list/1")
+    tab.get_by_label("code").check()
+    user.press("Save the key")
+    tab.get_by_label("Seconds between pages").fill("0")
+    user.press("Save the source")
+
+    opened = threading.Event()
+    site.serve("/item/30", lambda: [opened.wait(120) and shop.detail_page(30).encode()])
+    user.press("Run now")
+    expect(tab.get_by_role("region", name="Progress")).to_contain_text("19 records")
+    workers = psutil.Process(app.process.pid).children()
+    next(worker for worker in workers if "crawling" in worker.cmdline()).kill()
+    eventually(lambda: site.requests.count("/item/30") > 1, 120)
+    opened.set()
+    expect(current).to_contain_text("38 records")
+    assert site.requests.count("/item/3") == 1
+
+    site.serve("/item/30", shop.detail_page(30))
+    site.reprice(7, "$1.23")
+    user.press("Run now")
+    expect(current).to_contain_text("From run 2")
+    tab.get_by_role("link", name="1", exact=True).click()
+    expect(tab.locator("ins")).to_have_text("$1.23")
+
+    site.redesign()
+    user.go("Runs")
+    user.press("Run now")
+    expect(tab.get_by_role("region", name="Breakage")).to_contain_text("/list/1")
+    expect(tab.get_by_role("navigation", name="Project")).to_contain_text("Broken")
+    expect(current).to_contain_text("From run 2")
+
+    user.press("Repair")
+    expect(tab.get_by_role("heading", name="Rule 2 is on offer")).to_be_visible()
+    expect(tab.get_by_role("group", name="Records")).to_contain_text(shop.product(1)["name"][0])
+    user.press("Make it live and run")
+    expect(current).to_contain_text("From run 4")
+    user.press("Export")
+    lines = user.download("CSV").decode().splitlines()[1:]
+    assert [shop.product(number)["code"][0] in line for number, line in enumerate(lines)] == [True] * 38
