@@ -14,8 +14,12 @@ run: .venv/installed
 test: lint browser
 	$(BIN)/pytest $(ARGS)
 
+# Those that store, query and lock; the rest of tests/annotator spends its time on learning and crawling.
+ON_POSTGRES := tests/roller_site/test_postgresql.py $(addprefix tests/annotator/,api test_annotations.py test_jobs.py \
+  test_people.py test_results.py test_slots.py test_versions.py runs/test_changes.py runs/test_setup.py runs/test_webhooks.py)
+
 test-postgres: .venv/installed-dev
-	tests/with-postgres $(BIN)/pytest $(or $(ARGS),tests/annotator tests/roller_site/test_postgresql.py)
+	tests/with-postgres $(BIN)/pytest $(or $(ARGS),$(ON_POSTGRES))
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

@@ -23,7 +23,7 @@ class SlotSerializer(serializers.Serializer[Any]):
     path = serializers.CharField(help_text="With the slots that it is nested in: offer.price.")
     holds_records = serializers.BooleanField(source="slot.holds_records")
     datatype = serializers.CharField(source="slot.datatype")
-    many = serializers.BooleanField(source="slot.many", allow_null=True, help_text="Null lets the examples decide.")
+    many = serializers.BooleanField(source="slot.many", allow_null=True)  # type: ignore[assignment]
     iri = serializers.CharField(source="slot.iri")
 
 
@@ -50,7 +50,7 @@ class NewSlots(Body):
 class SlotChange(Body):
     name = serializers.CharField(max_length=slots.MAX_NAME, required=False)
     datatype = serializers.ChoiceField(slots.DATATYPES, required=False)
-    many = serializers.BooleanField(allow_null=True, required=False)
+    many = serializers.BooleanField(allow_null=True, required=False)  # type: ignore[assignment]
 
 
 def _ontology(project: Project) -> Response:

@@ -19,6 +19,6 @@ def icon(name: str) -> SafeString:
     return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name)
 
 
-@register.inclusion_tag("jobs/status.html")
-def job_status(project: Project) -> dict[str, Any]:
-    return status_context(project, arriving=True)
+@register.inclusion_tag("jobs/status.html", takes_context=True)
+def job_status(context: template.Context, project: Project) -> dict[str, Any]:
+    return status_context(project, arriving=True) | {"can_edit": context.get("can_edit")}

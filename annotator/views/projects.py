@@ -7,9 +7,9 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from annotator.access import in_project, owners_change, projects_of, user_of
+from annotator.access import in_project, owners_change, projects_of, requiring, rights, user_of
 from annotator.demo.project import create_demo
-from annotator.models import Project
+from annotator.models import Project, Role
 from annotator.services.projects import change_project, create_project, delete_project
 from annotator.views.feedback import showing_errors
 from learner.learners.factory import LEARNERS
@@ -32,13 +32,15 @@ def add_demo(request: HttpRequest) -> HttpResponse:
 
 @in_project
 def enter(request: HttpRequest, project: Project) -> HttpResponse:
-    """Opens the first step that is still to do."""
+    """Opens the first step that is still to do or, for a viewer, what has come of them."""
+    if project.live_rule_id and not rights(request)["can_edit"]:
+        return redirect("results", project.pk)
     if not project.slots.filter(deleted=False).exists():
         return redirect("ontology", project.pk)
     return redirect("studio" if project.pages.exists() else "pages", project.pk)
 
 
-@in_project
+@requiring(to_read=Role.EDITOR)
 def settings(request: HttpRequest, project: Project) -> HttpResponse:
     if request.method == "POST":
         with showing_errors(request):

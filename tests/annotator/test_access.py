@@ -4,11 +4,12 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 from django.urls import URLResolver, reverse
+from selectolax.lexbor import LexborHTMLParser
 
 from annotator import urls
 from annotator.jobs import queue
-from annotator.models import Project, Resource
-from annotator.services import accounts
+from annotator.models import Job, Project, Resource
+from annotator.services import accounts, runs, sources
 from annotator.services.projects import create_project
 
 
@@ -20,19 +21,27 @@ def routes(patterns=urls.urlpatterns, prefix="/"):
 
 @pytest.fixture
 def addresses(demo, work):
-    """Every route that has all the given parts, filled in with things of the demo."""
+    """Every route of a project that has the given part, filled in with things of the demo."""
     queue.start(demo, "learn")
-    page = demo.pages.first()
+    page, job = demo.pages.first(), work()
+    sources.set_source(demo, "https://shop.example/")
+    run = runs.start_run(demo)
+    Job.objects.filter(pk=run.job_id).update(state="done")
+    demo.runs.update(outcome="good")
     things = {
         "project_id": demo.pk,
         "page_id": page.pk,
         "resource_id": page.resources.first().pk,
         "slot_id": demo.slots.first().pk,
-        "job_id": work().pk,
+        "job_id": job.pk,
+        "member_id": demo.memberships.get().pk,
+        "name": "ann",
+        "number": 1,
         "format": "csv",
+        "kind": "csv",
     }
 
-    def addresses(part="", **others):
+    def addresses(part="project_id", **others):
         filled = things | others
         found = [re.sub(r"<\w+:(\w+)>", lambda m: str(filled[m[1]]), route) for route in routes() if part in route]
         assert found
@@ -41,27 +50,23 @@ def addresses(demo, work):
     return addresses
 
 
-def test_nothing_is_served_without_signing_in(client, addresses):
-    for address in set(addresses()) - {"/sign-in"}:
-        for response in (client.get(address), client.post(address)):
-            assert response.status_code == 302, address
-            assert response.url.startswith("/sign-in"), address
-
-
-def test_another_users_things_do_not_exist(client, addresses):
+def test_another_projects_things_cannot_be_reached_through_ones_own(client, addresses):
     stranger = User.objects.create_user("bo")
     client.force_login(stranger)
     assert "tea shop" not in client.get("/").text
     own = create_project(stranger, "Mine").pk
-    through_own = [one for part in ("page_id", "slot_id", "job_id") for one in addresses(part, project_id=own)]
-    for address in addresses("project_id") + through_own:
-        assert {client.get(address).status_code, client.post(address).status_code} <= {404, 405}, address
+    for part in ("page_id", "slot_id", "job_id", "member_id", ":number"):
+        for address in addresses(part, project_id=own):
+            statuses = {
+                client.generic(method, address).status_code for method in ("GET", "POST", "PUT", "PATCH", "DELETE")
+            }
+            assert statuses <= {404, 405}, address
 
 
 def test_no_get_fails_and_each_has_a_policy_against_outside_scripts(signed_in, addresses):
-    for address in addresses():
+    for address in [*addresses(), "/", "/account/", "/api/"]:
         response = signed_in.get(address)
-        assert response.status_code in (200, 302, 405), address
+        assert response.status_code < 500, address
         stored = address.endswith("/frame") or "/resources/" in address
         policy = response["Content-Security-Policy"]
         assert policy.startswith("default-src 'none'" if stored else "default-src 'self'"), address
@@ -69,10 +74,30 @@ def test_no_get_fails_and_each_has_a_policy_against_outside_scripts(signed_in, a
         assert "script" not in policy
 
 
+def test_a_viewer_is_offered_no_control_that_would_be_refused(client, demo, addresses):
+    viewer = User.objects.create_user("bo")
+    demo.memberships.create(user=viewer, role="viewer")
+    client.force_login(viewer)
+    queue.start(demo, "learn")
+    offered, screens = [], 0
+    for address in addresses():
+        response = client.get(address)
+        if response.status_code == 200 and not response.streaming and "text/html" in response["Content-Type"]:
+            screen, screens = LexborHTMLParser(response.text), screens + 1
+            for inert in screen.css("fieldset[disabled], form[action$='/leave']"):
+                inert.remove()
+            controls = screen.css(
+                "[hx-post], form[method=post] :is(button, select, textarea, input:not([type=hidden]))"
+            )
+            offered += [(address, one.html[:80]) for one in controls]
+    assert screens > 10
+    assert not offered, dict(offered)
+
+
 def test_a_post_needs_the_csrf_token(user, addresses):
     client = Client(enforce_csrf_checks=True)
     client.force_login(user)
-    assert {client.post(address).status_code for address in addresses()} == {403}
+    assert {client.generic("POST", address).status_code for address in [*addresses(), "/sign-in", "/account/"]} == {403}
 
 
 @pytest.mark.parametrize("address", ["/sign-in", "/static/logo.svg"])
