@@ -11,6 +11,7 @@ LOCALE_HINT = "--locale"
 """In the problem of every value that a locale could settle."""
 
 _KEY_LENGTH = 120
+_IGNORED = re.compile(r"[\0\u0300-\u036f]")
 _NUMBER = re.compile(r"([1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])|[0-9]+)((?:[.,][0-9]+)?)")
 
 
@@ -45,8 +46,7 @@ def for_the_screen(message: str) -> str:
 
 def folded(text: str) -> str:
     """Without case, accents or differences in white space, as people search and sort."""
-    plain = "".join(one for one in unicodedata.normalize("NFKD", text.casefold()) if not "\u0300" <= one <= "\u036f")
-    return " ".join(plain.replace("\0", "").split())
+    return " ".join(_IGNORED.sub("", unicodedata.normalize("NFKD", text.casefold())).split())
 
 
 def sort_key(value: Value) -> float | str:

@@ -39,7 +39,7 @@ def check_ready(project: Project) -> None:
 
 
 def learn_version(project: Project, monitor: Monitor) -> RuleVersion:
-    """The version goes live, with all its records, or nothing is written."""
+    """The version goes live once it has all its records. If learning fails or is cancelled, nothing is written."""
     schema = Schema(project)
     basis = basis_of(schema)  # before the labels are read, so that a change meanwhile shows as one
     dataset = dataset_of(schema)
@@ -65,7 +65,7 @@ def learn_version(project: Project, monitor: Monitor) -> RuleVersion:
     with transaction.atomic():
         version.number = (project.rule_versions.aggregate(last=Max("number"))["last"] or 0) + 1
         version.save()
-        results.store(version, extracted)
-        versions.make_live(version)
+    results.store(version, extracted)
+    versions.make_live(version)
     results.catch_up(project, Monitor())
     return version

@@ -15,6 +15,8 @@ from learner.dataset.record import Extraction, Record, SlotPath
 from learner.feeds.differences import fingerprint
 from learner.learners.protocol import Monitor
 
+BATCH_ROWS = 2_000
+
 
 def extract(version: RuleVersion, pages: QuerySet[Page], monitor: Monitor) -> dict[int, Extraction]:
     """By page id."""
@@ -26,27 +28,34 @@ def extract(version: RuleVersion, pages: QuerySet[Page], monitor: Monitor) -> di
     return extracted
 
 
-@transaction.atomic
 def store(version: RuleVersion, extracted: dict[int, Extraction]) -> None:
-    """Pages that were deleted meanwhile, or have their result already, are passed over."""
-    wanted = [number for number in pending(version).values_list("id", flat=True) if number in extracted]
-    made = PageResult.objects.bulk_create(
-        PageResult(
+    """A batch of pages at a time, each made ready beforehand, so that other writers never wait long for SQLite."""
+    batch: list[tuple[PageResult, list[RecordRow]]] = []
+    size = 0
+    for number, extraction in extracted.items():
+        result = PageResult(
             version=version,
             page_id=number,
-            fits=extracted[number].fits,
-            template=extracted[number].template or "",
-            record_count=len(extracted[number].records),
-            filled=_filled(version, extracted[number].records),
-            digest=_digest(version, extracted[number].records),
+            fits=extraction.fits,
+            template=extraction.template or "",
+            record_count=len(extraction.records),
+            filled=_filled(version, extraction.records),
+            digest=_digest(version, extraction.records),
         )
-        for number in wanted
-    )
-    RecordRow.objects.bulk_create(
-        _row(version, result, position, record)
-        for result in made
-        for position, record in enumerate(extracted[result.page_id].records)
-    )
+        batch.append((result, [_row(version, result, *one) for one in enumerate(extraction.records)]))
+        if (size := size + 1 + result.record_count) >= BATCH_ROWS:
+            _write(version, batch)
+            batch, size = [], 0
+    _write(version, batch)
+
+
+@transaction.atomic
+def _write(version: RuleVersion, batch: list[tuple[PageResult, list[RecordRow]]]) -> None:
+    """Pages that were deleted meanwhile, or have their result already, are passed over."""
+    wanted = set(pending(version).filter(pk__in=[result.page_id for result, _ in batch]).values_list("id", flat=True))
+    batch = [one for one in batch if one[0].page_id in wanted]
+    PageResult.objects.bulk_create(result for result, _ in batch)
+    RecordRow.objects.bulk_create(row for _, rows in batch for row in rows)
 
 
 def _row(version: RuleVersion, result: PageResult, position: int, record: Record) -> RecordRow:

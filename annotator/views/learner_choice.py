@@ -6,8 +6,8 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import render
 from django.urls import path
 
-from annotator.access import in_project
-from annotator.models import Project
+from annotator.access import requiring
+from annotator.models import Project, Role
 from annotator.models.projects import PAPER_LEARNER
 from annotator.services import learner_choice
 from annotator.views import jobs
@@ -16,7 +16,7 @@ from learner.learners.factory import LEARNERS
 from learner.validation.laboratory.variants import Variant
 
 
-@in_project
+@requiring(to_read=Role.EDITOR)
 def options(request: HttpRequest, project: Project) -> HttpResponseBase:
     """A POST keeps those of the choices that it has, and learns."""
     if request.method != "POST":

@@ -10,6 +10,7 @@ from annotator.models import Comparison, Role
 from annotator.reporting import search_steps
 from annotator.services import comparing
 from annotator.services.projects import create_project
+from learner.errors import RollerError
 from learner.features.paper.vectors import Link
 from learner.learners.paper.search import Candidate, Step
 from learner.learners.protocol import Monitor
@@ -121,3 +122,22 @@ def test_a_step_is_drawn_as_a_tree_with_the_best_candidate_first():
         ("node", 0, False), ("parent", 1, False), ("leftSibling", 2, True), ("rightSibling", 1, False),
     ]  # fmt: skip
     assert [one.name for one in step.candidates] == ["node.parent.leftSibling", "node.parent.parent", "node.child"]
+
+
+def test_the_search_shows_the_neighbour_that_it_took(signed_in, project, labeller, work, monkeypatch):
+    def no_browser(page):
+        raise RollerError("there is no browser")
+
+    monkeypatch.setattr("learner.learners.paper.learner.rendering_of", no_browser)
+    for number, (wanted, other) in enumerate([("Peru", "Chad"), ("Chad", "Peru")] * 2):
+        parts = [f"<p class=list><i>{wanted}</i></p>", f"<p class=legal><i>{other}</i></p>"]
+        page = labeller("".join(parts[:: 1 if number < 2 else -1]), f"{number}.html")
+        page.click("country", wanted)
+        page.complete()
+    address = reverse("search", args=[project.pk])
+    signed_in.post(address, {"base_learner": "tree", "scorer": "phi"})
+    assert work().message == "The search took 2 steps."
+    first, last = LexborHTMLParser(signed_in.get(address).text).css(".step")
+    assert first.css_first(".taken").text().startswith("node.parent1.000")
+    assert [one.text() for one in last.css(".context text")] == ["node", "parent"]
+    assert not project.rule_versions.exists()

@@ -1,7 +1,6 @@
 import pytest
 from django.urls import reverse
-from rdflib import XSD, Graph, URIRef
-from rdflib.namespace import SDO
+from rdflib import Graph, URIRef, namespace
 
 from annotator.schema import Schema
 from annotator.services import ontology_files, slots
@@ -39,14 +38,14 @@ def iris(record_class):
 @pytest.mark.parametrize("format", ["turtle", "rdfxml", "jsonld"])
 @pytest.mark.parametrize("name", ["product", "book", "film", "job", "event", "recipe"])
 def test_a_starter_has_real_terms_and_comes_back_from_owl(signed_in, project, name, format):
-    assert [iri for iri in iris(STARTERS[name].root) if URIRef(iri) not in SDO] == []
+    assert [iri for iri in iris(STARTERS[name].root) if URIRef(iri) not in namespace.SDO] == []
     signed_in.post(reverse("start-from", args=[project.pk]), {"starter": name})
     body = signed_in.get(reverse("export-ontology", args=[project.pk]), {"format": format}).getvalue()
     assert read_ontology(body, "saved") == STARTERS[name]
 
 
 def test_an_invented_term_would_be_noticed():
-    assert URIRef("https://schema.org/bookPrice") not in SDO
+    assert URIRef("https://schema.org/bookPrice") not in namespace.SDO
 
 
 def test_a_starter_keeps_what_the_user_had(project, labeller):
@@ -86,7 +85,7 @@ def test_an_uploaded_range_reaches_the_export_until_the_property_is_another(sign
     learn_version(project, Monitor())
     body = signed_in.get(reverse("export-records", args=[project.pk, "turtle"])).getvalue()
     (weight,) = Graph().parse(data=body, format="turtle").objects(None, URIRef(TERMS + "weight"))
-    assert (weight.value, weight.datatype) == (1.5, XSD.float)
+    assert (weight.value, weight.datatype) == (1.5, namespace.XSD.float)
     slots.identify_slot(project.slots.get(), " <https://schema.org/weight> ")
     assert project.slots.values_list("iri", "range").get() == ("https://schema.org/weight", "")
 

@@ -61,6 +61,12 @@ def test_a_search_looks_in_values_and_page_names(shop, screen, words, found):
     assert names(screen(shop, q=words)) == found
 
 
+def test_records_are_stored_whole_in_small_batches(shop, screen, monkeypatch):
+    monkeypatch.setattr("annotator.services.results.BATCH_ROWS", 2)
+    learn_version(shop, Monitor())
+    assert names(screen(shop)) == ["Rake", "Hose", *STOCK]
+
+
 def test_a_cell_leads_to_its_node(shop, screen):
     version = learn_version(shop, Monitor())
     page = shop.pages.get(name="other.html")
@@ -98,7 +104,7 @@ def test_what_is_doubtful(value, cause):
 
 def test_typed_values_sort_by_their_type():
     numbers = [Value("x", typed=typed) for typed in (-2.5, {"amount": 1.0}, 3, "12345678901234567890.5")]
-    assert sorted(reversed(numbers), key=cells.sort_key) == numbers
+    assert sorted(numbers[1::2] + numbers[::2], key=cells.sort_key) == numbers
     assert cells.sort_key(Value("..", typed="..")) == ".."
 
 

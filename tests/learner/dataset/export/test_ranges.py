@@ -2,11 +2,12 @@
 
 import pytest
 from msgspec.structs import replace
-from rdflib import RDF, XSD, Graph, URIRef
+from rdflib import RDF, Graph, Namespace, URIRef
 
 from learner.dataset.owl import read_ontology, write_ontology
 from learner.dataset.record import Extraction, Record, Value
 
+XSD = Namespace("http://www.w3.org/2001/XMLSchema#")
 PROPERTY = URIRef("https://shop.example/terms#p")
 OWL = """
 @prefix : <https://shop.example/terms#> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
