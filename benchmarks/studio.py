@@ -23,8 +23,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from playwright.sync_api import Page as Tab
 from playwright.sync_api import FilePayload, sync_playwright
+from playwright.sync_api import Page as Tab
 
 from benchmarks.studio_user import Effort, User, Wanted
 from learner import load_examples
@@ -176,9 +176,10 @@ def report(outcomes: list[Outcome], crowded: Outcome) -> bool:
     waits = [time for one in outcomes for time in one.effort.suggestions]
     reached = sum(one.f1 >= GOOD for one in outcomes)
     actions, among_many = statistics.median(one.per_slot for one in outcomes), crowded.effort.suggestions
+    slow_click = clicks[math.ceil(0.95 * len(clicks)) - 1]
     figures = [
         (f"Actions a slot, median of {len(outcomes)} sites ({reached} reach {GOOD})", actions, 2),
-        (f"Click to highlight, ms, 95% of {len(clicks)}", clicks[math.ceil(0.95 * len(clicks)) - 1], 50),
+        (f"Click to highlight, ms, 95% of {len(clicks)} (median {statistics.median(clicks):.0f})", slow_click, 50),
         (f"Label to suggestions, ms, median of {len(waits)}", statistics.median(waits), 1000),
         (f"The same with {CROWD} pages, median of {len(among_many)}", statistics.median(among_many), 1000),
     ]

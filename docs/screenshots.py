@@ -1,5 +1,6 @@
 """Takes the tutorial's pictures, by following it: python -m docs.screenshots"""
 
+import re
 import tempfile
 from pathlib import Path
 
@@ -33,7 +34,7 @@ def saved_copy(tab: Tab) -> str:
     saved: str = tab.context.new_cdp_session(tab).send("Page.captureSnapshot")["data"]
     tab.goto(studio)
     settle(tab)
-    return saved
+    return re.sub(r"http://[\d.:]+/[\w/]+/resources", "https://wrenandkettle.example/files", saved.replace("=\r\n", ""))
 
 
 def follow_tutorial(tab: Tab) -> None:

@@ -85,7 +85,7 @@ def test_from_nothing_to_triples(user, shop):
     expect(tab.locator("#scores")).to_contain_text("No score yet")
 
     user.go("Label")
-    tab.get_by_role("link", name="Next page to label").click()
+    tab.locator(".page-list").get_by_role("link", name="/study").click()
     tab.wait_for_url("**/label/*/")
     expect(user.page.locator("h2").first).to_have_text("Lamp")
     label_all(user)

@@ -46,12 +46,13 @@ export function proposeColumns({ frame, overlay, cursor, slots, store }) {
     asked = true;
     const proposal = await ask("proposal");
     rows = proposal.columns?.map(rowOf) ?? [];
-    title.textContent = `This looks like a list of ${counted(proposal.records ?? 0, "record")}`;
+    title.textContent = `There is a list of ${counted(proposal.records ?? 0, "record")} here`;
     columns.replaceChildren(...rows.map((row) => row.root));
     frame.whenReady(() => {
       render();
       const first = rows.flatMap((row) => marksOf(row)).find(({ target }) => target && frame.rectangles(target).length);
-      if (first && isWanted() && !cursor.current && !frame.iframe.contentWindow.scrollY) frame.reveal(first.target);
+      // Someone who has named slots knows what they came for, and it may not be this list.
+      if (first && !slots.all.length && isWanted() && !cursor.current && !frame.iframe.contentWindow.scrollY) frame.reveal(first.target);
     });
   }
 
