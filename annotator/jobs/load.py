@@ -42,6 +42,8 @@ def run(job: Job, monitor: Monitor) -> str:
 
 def _from_files(job: Job, monitor: Monitor) -> Iterator[Loaded]:
     names: list[str] = job.arguments["names"]
+    if not uploads.folder_of(job).exists():  # as after a restore from a backup
+        raise RollerError("The uploaded files are no longer on the server. Upload them again.")
     for number, name in enumerate(names):
         with (uploads.folder_of(job) / str(number)).open("rb") as stream:
             for loaded in read_source(Source(name, stream)):

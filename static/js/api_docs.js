@@ -1,6 +1,6 @@
 // Swagger UI on the API's schema, with the requests that it sends signed in as the reader.
 
-const holder = document.getElementById("operations");
+const holder = document.getElementById("api");
 
 SwaggerUIBundle({
   domNode: holder,

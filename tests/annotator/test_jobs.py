@@ -35,6 +35,11 @@ def test_bad_files_are_named_and_the_rest_go_on(project, work):
     assert not uploads.folder_of(job).exists()
 
 
+def test_an_upload_whose_files_are_gone_says_so(project, work):
+    uploads.discard(upload(project, [("a.html", b"<p>A")]))
+    assert "Upload them again" in work().message
+
+
 def test_without_chromium_pages_are_downloaded_and_the_app_says_so(signed_in, project, work, monkeypatch, user):
     monkeypatch.setenv("ROLLER_CHROMIUM", "no-such-browser")
     with LoopbackSite() as site:

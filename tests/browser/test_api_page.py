@@ -1,5 +1,8 @@
 from playwright.sync_api import expect
 
+from tests.loopback import LoopbackSite
+from tests.running_app import eventually
+
 
 def test_the_api_page_works_with_nothing_from_outside(user, app):
     tab, asked = user.tab, []
@@ -22,3 +25,27 @@ def test_a_reload_neither_shows_a_token_again_nor_makes_another(user):
     tab.reload()
     expect(tab.get_by_role("button", name="Revoke Nightly")).to_have_count(1)
     assert secret not in tab.content()
+
+
+def test_a_rule_from_rendered_pages_extracts_from_an_address_in_a_browser(user, app):
+    user.tab.goto(f"{app.url}/api/")
+    headers = {"X-CSRFToken": user.tab.locator("#api").get_attribute("data-csrf")}
+
+    def call(method, path, **body):
+        address = f"{app.url}/api/v1/{path}"
+        return user.tab.request.fetch(address, method=method, headers=headers, data=body or None, timeout=0).json()
+
+    def built_by_script(*names):
+        rows = "".join(f"<li><b>{name}</b> in stock" for name in names)
+        return f"<ul id=goods></ul><script>goods.innerHTML = '{rows}'</script>"
+
+    at = f"projects/{call('POST', 'projects', name='Scripted')['id']}"
+    call("POST", f"{at}/slots", paths=["name"])
+    with LoopbackSite() as site:
+        call("POST", f"{at}/pages/load", urls=[site.serve("/1", built_by_script("Mug", "Tray"))])
+        (page,) = eventually(lambda: call("GET", f"{at}/pages")["results"])
+        call("PUT", f"{at}/pages/{page['id']}/annotation", records=[{"name": "Mug"}, {"name": "Tray"}])
+        call("POST", f"{at}/learn")
+        eventually(lambda: call("GET", at)["live_rule"])
+        answer = call("POST", f"{at}/extract", url=site.serve("/2", built_by_script("Jug", "Pan")))
+    assert answer["records"] == [{"name": ["Jug"]}, {"name": ["Pan"]}]

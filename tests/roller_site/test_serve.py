@@ -7,6 +7,7 @@ import subprocess
 import psutil
 import pytest
 import requests
+from django.conf import settings
 
 from tests.running_app import ROLLER, RunningApp, eventually
 
@@ -37,7 +38,7 @@ def refusal(*arguments):
 def test_the_workers_end_with_the_server(data, number, status):
     with RunningApp(data) as app:
         workers = workers_of(app)
-        assert len(workers) == 2
+        assert len(workers) == len(settings.JOB_QUEUES)
         app.process.send_signal(number)
         assert app.process.wait(30) == status
         eventually(lambda: all(map(is_gone, workers)))
