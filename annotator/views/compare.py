@@ -131,9 +131,12 @@ def search(request: HttpRequest, project: Project) -> HttpResponse:
             queue.start(project, "trace-search", comparison=comparison.pk, **points)
         return redirect("search", project.pk)
     context: dict[str, Any] = {"project": project, "chosen": project, **learner_choice.variation_points()}
-    if trace := trace_of(comparing.comparison_of(project, user_of(request))):
+    comparison = comparing.comparison_of(project, user_of(request))
+    if trace := trace_of(comparison):
         searches = [(name, list(map(search_steps.drawn, steps))) for name, steps in trace.searches]
         context |= {"trace": trace, "chosen": trace.variant, "searches": searches}
+    if job := comparing.active_job(comparison, "trace-search"):
+        context["chosen"] = job.arguments
     return render(request, "compare/search.html", context)
 
 

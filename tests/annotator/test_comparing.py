@@ -135,7 +135,8 @@ def test_the_search_shows_the_neighbour_that_it_took(signed_in, project, labelle
         page.click("country", wanted)
         page.complete()
     address = reverse("search", args=[project.pk])
-    signed_in.post(address, {"base_learner": "tree", "scorer": "phi"})
+    waiting = signed_in.post(address, {"base_learner": "tree", "scorer": "phi"}, follow=True).text
+    assert "<option selected>tree" in waiting
     assert work().message == "The search took 2 steps."
     first, last = LexborHTMLParser(signed_in.get(address).text).css(".step")
     assert first.css_first(".taken").text().startswith("node.parent1.000")

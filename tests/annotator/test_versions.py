@@ -5,6 +5,7 @@ from selectolax.lexbor import LexborHTMLParser
 from annotator.services import slots, versions
 from annotator.services.learning import learn_version
 from annotator.services.results import extractions_of
+from learner.errors import RollerError
 from learner.learners.protocol import Monitor
 
 
@@ -86,3 +87,21 @@ def test_matches_of_a_slot_a_clause_and_a_condition(signed_in, project, page):
     for query in ({}, {"clause": 0}, {"clause": 0, "condition": 0}):
         assert [place["node"] for place in matches(slot=slot, **query).json()["places"]] == nodes
     assert {matches(slot=9).status_code, matches(slot=slot, clause=0, condition=9).status_code} == {404}
+
+
+@pytest.mark.parametrize("learner", ["roller-paper", "nlr"])
+def test_other_learners_light_up_their_values(signed_in, project, page, learner, monkeypatch):
+    def no_browser(page):
+        raise RollerError("there is no browser")
+
+    monkeypatch.setattr("learner.learners.paper.learner.rendering_of", no_browser)
+    page.complete()
+    project.learner = learner
+    learn_version(project, Monitor())
+    screen = LexborHTMLParser(signed_in.get(address("rule", project)).text)
+    (name,) = (one for one in screen.css(".explanation") if one.css_first("h2").text() == "name")
+    parts = name.css("[data-matches]")
+    assert len(parts) == (2 if learner == "roller-paper" else 1)
+    for part in parts:
+        query = f"{screen.css_first('#preview').attributes['data-address']}&{part.attributes['data-matches']}"
+        assert [place["quote"] for place in signed_in.get(query).json()["places"]] == ["Pot", "Rake"]
