@@ -99,7 +99,7 @@ def test_other_learners_light_up_their_values(signed_in, project, page, learner,
     project.learner = learner
     learn_version(project, Monitor())
     screen = LexborHTMLParser(signed_in.get(address("rule", project)).text)
-    (name,) = (one for one in screen.css(".explanation") if one.css_first("h2").text() == "name")
+    (name,) = (one for one in screen.css(".explanation") if one.css_first("h2").text(strip=True) == "name")
     parts = name.css("[data-matches]")
     assert len(parts) == (2 if learner == "roller-paper" else 1)
     for part in parts:
