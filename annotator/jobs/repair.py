@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import msgspec
 from django.db import transaction
-from django.db.models import Max
 
 from annotator.jobs.monitor import JobMonitor
 from annotator.models import Job, Repair, RuleVersion, Run
@@ -62,8 +61,7 @@ def run(job: Job, monitor: JobMonitor) -> str:
         warnings=monitor.problems,
     )
     with transaction.atomic():
-        version.number = (job.project.rule_versions.aggregate(last=Max("number"))["last"] or 0) + 1
-        version.save()
+        versions.save_new(version)
         offer.save(force_update=True)
     versions.bring_back(job.project, [version], Stage(monitor, 0.95, 1))
     return f"Learnt rule {version.number}."

@@ -1,8 +1,6 @@
 """From a project's labels to a new rule version, with its scores and its records."""
 
 import msgspec
-from django.db import transaction
-from django.db.models import Max
 
 from annotator.models import Project, RuleVersion
 from annotator.schema import Schema
@@ -62,9 +60,7 @@ def learn_version(project: Project, monitor: Monitor) -> RuleVersion:
     except TooFewPages as reason:
         version.unscored_because = str(reason)
     extracted = results.extract(version, project.pages.all(), Stage(monitor, 0.8, 1))
-    with transaction.atomic():
-        version.number = (project.rule_versions.aggregate(last=Max("number"))["last"] or 0) + 1
-        version.save()
+    versions.save_new(version)
     results.store(version, extracted)
     versions.make_live(version)
     results.catch_up(project, Monitor())

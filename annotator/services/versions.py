@@ -8,6 +8,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import Max
 from django.utils import timezone
 
 from annotator.models import Page, PageResult, Project, RecordRow, RuleVersion
@@ -29,6 +30,12 @@ class Comparable(NamedTuple):
 
 
 @transaction.atomic
+def save_new(version: RuleVersion) -> None:
+    with transaction.atomic():
+        version.number = (version.project.rule_versions.aggregate(last=Max("number"))["last"] or 0) + 1
+        version.save()
+
+
 def make_live(version: RuleVersion) -> None:
     """The version has its records by now."""
     project = version.project
