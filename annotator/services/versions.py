@@ -31,11 +31,11 @@ class Comparable(NamedTuple):
 
 @transaction.atomic
 def save_new(version: RuleVersion) -> None:
-    with transaction.atomic():
-        version.number = (version.project.rule_versions.aggregate(last=Max("number"))["last"] or 0) + 1
-        version.save()
+    version.number = (version.project.rule_versions.aggregate(last=Max("number"))["last"] or 0) + 1
+    version.save()
 
 
+@transaction.atomic
 def make_live(version: RuleVersion) -> None:
     """The version has its records by now."""
     project = version.project
