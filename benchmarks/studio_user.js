@@ -1,4 +1,4 @@
-// The scripted user's eyes and stopwatch. It reads the studio and finds where things are; all input is real.
+// The scripted user's eyes and stopwatch. It reads the studio, scrolls and selects; every edit is a real click or key.
 async () => {
   const main = document.querySelector("script[src*='studio/main']").src;
   const { studio } = await import(main);

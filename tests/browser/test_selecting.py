@@ -160,3 +160,15 @@ def test_shadow_trees_and_frames_can_be_labelled(user):
     user.label("name", user.page.get_by_text("Kettle"))
     user.label("price", user.page.get_by_text("$9"))
     assert user.records() == [["Kettle", "$9"]]
+
+
+def test_records_are_split_and_values_moved_by_keys(user):
+    user.start_labelling("name, seat", MEMBERS)
+    user.label("name", user.page.locator("h2"))
+    user.label("seat", user.page.locator("b"))
+    assert user.records() == [["Ann Lee", "Dallas"]]
+    for steps, records in ((1, [["Ann Lee"], ["Dallas"]]), (2, [["Ann Lee", "Dallas"]])):
+        user.keys("i")
+        user.tab.locator("#inspector[open]").wait_for()
+        user.keys(*["ArrowDown"] * steps, "Enter")
+        assert user.records() == records

@@ -1,6 +1,8 @@
 // The layer over the frame: it takes the pointer, and draws boxes.
 // A mark is {target, colour, tag?, kind?}; marks come in named layers, each of which is replaced as a whole.
 
+const RUN_GAP = 20;
+
 export class Overlay {
   #layers = new Map();
 
@@ -35,11 +37,19 @@ export class Overlay {
 
   #draw(layer) {
     const height = this.element.clientHeight;
+    // In a table, tags would cover the column to their left, so a run down a column has just one.
+    const bottoms = new Map();
+    const startsRun = ({ tag }, { x, top, bottom }) => {
+      const column = `${tag} ${Math.round(x)}`;
+      const gap = top - (bottoms.get(column) ?? -Infinity);
+      bottoms.set(column, bottom);
+      return Math.abs(gap) > RUN_GAP;
+    };
     const boxes = layer.marks.flatMap((mark) =>
       this.frame
         .rectangles(mark.target)
         .filter((rectangle) => rectangle.bottom > 0 && rectangle.top < height)
-        .map((rectangle, index) => box(mark, rectangle, index === 0)),
+        .map((rectangle, index) => box(mark, rectangle, startsRun(mark, rectangle) && index === 0)),
     );
     layer.element.replaceChildren(...boxes);
   }
