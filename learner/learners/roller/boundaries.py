@@ -90,10 +90,10 @@ class BoundaryLearner:
                     continue
                 if complete or any(node in extent or outline.holds(node, extent.start) for extent in taken):
                     goal.wrong |= 1 << bit
-                elif (likeness := self._alike(sheet, node)) < MOST:
-                    unlike |= (not likeness) << bit
                 elif self._is_refused(outline, node, rejected):
                     refused |= 1 << bit
+                elif (likeness := self._alike(sheet, node)) < MOST:
+                    unlike |= (not likeness) << bit
                 elif node < last and not _markup(sheet, node) <= usual:
                     skipped |= 1 << bit
                 else:

@@ -233,7 +233,8 @@ class Likeness:
         outline = sheet.outline
         above = [outline.above(node, max(outline.depths[node] - up, 0)) for up in (1, 2, 3)]
         ids = tuple(name for one in above for name in sheet.keys("id", one) if not any(map(str.isdigit, name)))
-        return outline.paths[node], tuple(tuple(sheet.keys("class", one))[:1] for one in above[:2]), ids
+        looks = [(*tuple(sheet.keys("class", one))[:1], *sorted(outline.nodes[one].attributes)) for one in above[:2]]
+        return outline.paths[node], *looks, ids
 
     def __call__(self, sheet: Sheet, node: int) -> float:
         """The share of the labelled records' places that the node has, or 0 if it stands elsewhere."""

@@ -131,12 +131,13 @@ class SlotTask:
         goal = Goal([rows(target) for target in targets])
         others = _readable(table, view) & ~reduce(or_, map(rows, self.targets))
         labelled = {target.zone for target in self.targets}
-        filled = unfilled = 0
+        filled = unfilled = foreign = 0
         for zone in self.zones:
             mask = table.masks[zone] & others
             if zone.is_complete(self.slot):
                 goal.wrong |= mask
             elif zone in labelled:
+                foreign |= mask & _labelled_otherwise(table, zone, view, self.slot[-1])
                 filled |= mask
             elif zone.record is not None:
                 unfilled |= mask
@@ -146,7 +147,7 @@ class SlotTask:
                 if bool(attribute) == (view.source.kind in ("attribute", "image", "json")):
                     goal.wrong |= _holding(table, zone, node) & others
         # A record that is labelled in part may have more values like those given, or one for a slot that has none.
-        goal.doubtful = [(filled & ~_kin(table, goal.right), 3.0), (filled, 0.3), (unfilled, 0.8)]
+        goal.doubtful = [(filled & ~_kin(table, goal.right), 3.0), (filled, 0.3), (unfilled, 0.8), (foreign, 4.0)]
         goal.cost_of_none = 0 if partial else 3.0 if self.usual else 1.0
         goal.cost_of_several = 0 if self.several else 1.0
         return goal
@@ -216,21 +217,38 @@ def _holding(table: Table, zone: Zone, node: int) -> int:
     return mask
 
 
+def _labelled_otherwise(table: Table, zone: Zone, view: View, slot: str) -> int:
+    """The rows whose whole text is labelled as another slot."""
+    labels = zone.record.walk() if zone.record and view.source.kind == "text" and not view.cuts else ()
+    places = (label.chosen for path, label in labels if path != (slot,))
+    return reduce(or_, (_holding(table, zone, one.first) for one in places if one.whole and not one.attribute), 0)
+
+
 def _form(zone: Zone, node: int) -> tuple[int, frozenset[str]]:
     return zone.sheet.outline.paths[node], frozenset(zone.sheet.keys("class", node))
 
 
 def _kin(table: Table, right: int) -> int:
-    """Links and list items that stand beside a labelled one and look like it."""
-    kin = 0
+    """Nodes like a labelled one that stand with it: among the slot's other labels, or as links or list items."""
+    by_zone: dict[Zone, list[int]] = defaultdict(list)
     for zone, node in map(table.rows.__getitem__, islice(bits(right), 50)):
-        outline = zone.sheet.outline
-        if not zone.is_complete(()) and {outline.tags[node], outline.tags[outline.parents[node]]} & {"a", "li", "dd"}:
-            near = outline.above(node, outline.depths[node] - (2 if outline.tags[outline.parents[node]] == "li" else 1))
-            for other in range(near, outline.ends[near]):
-                if outline.paths[other] == outline.paths[node] and _form(zone, other) == _form(zone, node):
-                    kin |= table.mask(zone, other)
+        by_zone[zone].append(node)
+    kin = 0
+    for zone, nodes in by_zone.items():
+        outline, node = zone.sheet.outline, nodes[0]
+        near, parent = outline.meeting(node, nodes[-1]), outline.parents[node]
+        if {outline.tags[node], outline.tags[parent]} & {"a", "li", "dd"}:
+            near = min(near, outline.parents[parent] if outline.tags[parent] == "li" else parent)
+        for other in range(near, outline.ends[near]) if not zone.is_complete(()) else ():
+            if outline.paths[other] == outline.paths[node] and _kind(zone, other) == _kind(zone, node):
+                kin |= table.mask(zone, other)
     return kin
+
+
+def _kind(zone: Zone, node: int) -> object:
+    """Its form and, in a table, its column."""
+    outline = zone.sheet.outline
+    return _form(zone, node), [outline.ranks[one] for one in (node, outline.parents[node]) if outline.tags[one] == "td"]
 
 
 def _commonest_form(view: View, targets: list[Target]) -> list[Target]:

@@ -75,6 +75,16 @@ def test_a_record_goes_only_when_its_values_are_all_rejected():
     assert plain(both, page) == records
 
 
+def test_what_is_labelled_as_one_slot_is_not_suggested_for_another():
+    def section(title, names):
+        return f"<div><h2>{title}</h2><table>{''.join(f'<tr><td><a>{name}</a><td>5%' for name in names)}</table></div>"
+
+    best, worst = ["Ash", "Beech", "Cedar"], ["Dogwood", "Elm", "Fir"]
+    page = framed(f"<h1>Oak</h1>{section('Grows well with', best)}{section('Grows badly with', worst)}")
+    rule = learn(dataset(example(page, [{"name": ["Oak"], "best": best[:2], "worst": worst[:2]}], complete=False)))
+    assert plain(rule, page) == [{"name": ["Oak"], "best": best, "worst": worst}]
+
+
 def test_a_slot_marked_absent_teaches_on_a_page_that_is_not_complete():
     first = framed('<h1>Lamp</h1><p class="note"><em>Handmade</em></p>')
     second = framed('<h1>Easel</h1><p class="note warning"><em>Sold out</em></p>')
