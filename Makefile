@@ -12,7 +12,7 @@ run: .venv/installed
 	@exec $(BIN)/roller serve $(ARGS)
 
 test: lint browser
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 # Those that store, query and lock; the rest of tests/annotator spends its time on learning and crawling.
 ON_POSTGRES := tests/roller_site/test_postgresql.py $(addprefix tests/annotator/,api test_annotations.py test_jobs.py \
