@@ -6,6 +6,7 @@ python -m benchmarks.extraction BENCH PEERS_PYTHON [accuracy] [peers] [speed]
 import argparse
 import json
 import re
+import resource
 import statistics
 import subprocess
 import sys
@@ -24,6 +25,7 @@ SETTINGS = {
     "Three pages, then the site is rebuilt": ["sites", "--redesign"],
     "The invented hard cases": ["cases"],
 }
+MEMORY = 6 * 2**30
 QUICK = ["sites", "--test", "10", "--splits", "1"]
 
 
@@ -35,8 +37,11 @@ class Bench:
         self.tools["roller"] = ROLLER
 
     def run(self, script: str, *arguments: str) -> str:
+        def cap_memory() -> None:  # mlscraper would take all there is
+            resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
+
         command = [sys.executable, "-B", script, *arguments]
-        return subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False).stdout
+        return subprocess.run(command, cwd=self.folder, capture_output=True, text=True, preexec_fn=cap_memory).stdout
 
     def score(self, tool: str, arguments: list[str], jobs: int = 2) -> list[dict[str, Any]]:
         with tempfile.NamedTemporaryFile() as runs:
