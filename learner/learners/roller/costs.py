@@ -67,7 +67,7 @@ class Costs:
         if literal.relation == "ancestor":
             return cost + 0.12
         if literal.relation == "descendant" and self.of_records and witness.node in witness.sheet.value_holders:
-            return cost + 0.05  # a record without it would have no value to give
+            return cost + 0.05 + witness.sheet.value_holders[witness.node]
         if literal.relation != "self":
             return cost + 0.45 + 0.2 * (literal.relation == "next") + 0.3 * self.of_records
         return cost

@@ -27,6 +27,8 @@ from learner.rules.slots.slot_rule import Way
 _MAX_WAYS = 5
 _MAX_VIEWS = 8
 _WORST = 30.0
+_LISTED = frozenset({"a", "li", "dd"})
+"""Tags of which one value in the examples is often several elsewhere."""
 
 
 class Attempt(NamedTuple):
@@ -147,9 +149,9 @@ class SlotTask:
                 if bool(attribute) == (view.source.kind in ("attribute", "image", "json")):
                     goal.wrong |= _holding(table, zone, node) & others
         # A record that is labelled in part may have more values like those given, or one for a slot that has none.
-        goal.doubtful = [(filled & ~_kin(table, goal.right), 3.0), (filled, 0.3), (unfilled, 0.8), (foreign, 4.0)]
+        goal.doubtful = [(filled & ~_kin(table, goal.right), 3.0), (unfilled, 0.8), (foreign, 4.0)]
         goal.cost_of_none = 0 if partial else 3.0 if self.usual else 1.0
-        goal.cost_of_several = 0 if self.several else 1.0
+        goal.cost_of_several = 0 if self.several or view.tag in _LISTED else 1.0
         return goal
 
     def _cut(self, view: View, table: Table, covered: int, targets: list[Target]) -> tuple[Cut, float]:
@@ -237,7 +239,7 @@ def _kin(table: Table, right: int) -> int:
     for zone, nodes in by_zone.items():
         outline, node = zone.sheet.outline, nodes[0]
         near, parent = outline.meeting(node, nodes[-1]), outline.parents[node]
-        if {outline.tags[node], outline.tags[parent]} & {"a", "li", "dd"}:
+        if {outline.tags[node], outline.tags[parent]} & _LISTED:
             near = min(near, outline.parents[parent] if outline.tags[parent] == "li" else parent)
         for other in range(near, outline.ends[near]) if not zone.is_complete(()) else ():
             if outline.paths[other] == outline.paths[node] and _kind(zone, other) == _kind(zone, node):

@@ -53,17 +53,27 @@ class Sheet:
         self._values_in: dict[int, list[str]] = defaultdict(list)
         self.whole_values: set[int] = set()
         """Text nodes that are all value."""
-        self.value_holders: set[int] = set()
-        """Nodes with a labelled value in them."""
+        self.value_holders: dict[int, float] = {}
+        """Nodes with labelled values in them, each with the risk that another record lacks it."""
+        for record in records:
+            self._weigh_holders(record)
         for label in labels:
             for place in (label.chosen, *label.places[:8]):
                 if not place.attribute:
                     self._values_in[place.first].append(label.value.text)
                     self.whole_values.update(range(place.first, place.last + 1) if place.whole else ())
-            node = label.chosen.first
-            while node >= 0 and node not in self.value_holders:
-                self.value_holders.add(node)
+
+    def _weigh_holders(self, record: PinnedRecord) -> None:
+        """The more slots a node holds, the surer it is. Of single slots, people name the essential ones first."""
+        nodes = {slot: label.chosen.first for slot, label in record.walk()}
+        ranks: dict[int, list[int]] = defaultdict(list)
+        for rank, node in enumerate(nodes.values()):
+            while node >= 0:
+                ranks[node].append(rank)
                 node = self.outline.parents[node]
+        for node, held in ranks.items():
+            risk = 0.1 * (1 - len(held) / len(nodes)) + (0.08 * min(held[0], 3) if len(held) == 1 else 0)
+            self.value_holders[node] = min(risk, self.value_holders.get(node, risk))
 
     def keys(self, feature: str, node: int) -> Collection[str]:
         """The node's values for the feature, in the form in which they are compared."""

@@ -85,6 +85,24 @@ def test_what_is_labelled_as_one_slot_is_not_suggested_for_another():
     assert plain(rule, page) == [{"name": ["Oak"], "best": best, "worst": worst}]
 
 
+def test_one_click_on_a_row_of_links_suggests_the_others():
+    def page(*genres):
+        links = " | ".join(f"<a href='/genre/{genre}'>{genre}</a>" for genre in genres)
+        return framed(
+            f"<h1>Heat</h1><div><h4>Genres:</h4>{links}</div><div><h4>Country:</h4><a href='/in/Peru'>Peru</a></div>"
+        )
+
+    first = page("Crime", "Thriller")
+    rule = learn(
+        dataset(
+            example(first, [{"name": ["Heat"], "genre": ["Crime"]}], complete=False),
+            page("War", "Drama"),
+            page("A", "B"),
+        )
+    )
+    assert plain(rule, first) == [{"name": ["Heat"], "genre": ["Crime", "Thriller"]}]
+
+
 def test_a_slot_marked_absent_teaches_on_a_page_that_is_not_complete():
     first = framed('<h1>Lamp</h1><p class="note"><em>Handmade</em></p>')
     second = framed('<h1>Easel</h1><p class="note warning"><em>Sold out</em></p>')

@@ -594,6 +594,17 @@ def sponsored_mark_in_an_attribute(dice, new):
     return f"<ul>{''.join(rows)}</ul>", items
 
 
+@site
+def slot_missing_for_the_first_time(dice, new):
+    items = dice.items()
+    if new:
+        del items[1]["price"]
+    cards = (
+        each('<h3 class="heading">{name}</h3>' + '<p class="cost">{price}</p>' * ("price" in i), [i]) for i in items
+    )
+    return f"<div><ul>{''.join(map('<li>{}</li>'.format, cards))}</ul></div>", items
+
+
 def page_of(name, number, *, new):
     dice = Dice(f"{name}/{number}")
     main, records = SITES[name](dice, new)
