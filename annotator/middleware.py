@@ -6,6 +6,7 @@ from typing import Any
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
+from django.utils import timezone
 
 APP_POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; "
@@ -18,6 +19,7 @@ View = Callable[[HttpRequest], HttpResponse]
 def guard_responses(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         request.get_host()  # refuses a foreign Host, for static files too
+        vars(request)["arrived"] = timezone.now()
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", APP_POLICY)
         response.headers.setdefault("Cross-Origin-Resource-Policy", "same-origin")

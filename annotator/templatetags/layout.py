@@ -21,4 +21,4 @@ def icon(name: str) -> SafeString:
 
 @register.inclusion_tag("jobs/status.html", takes_context=True)
 def job_status(context: template.Context, project: Project) -> dict[str, Any]:
-    return status_context(project, arriving=True) | {"can_edit": context.get("can_edit")}
+    return status_context(project, arrived=context["request"].arrived) | {"can_edit": context.get("can_edit")}

@@ -1,6 +1,6 @@
 """Starting, watching and cancelling background work."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db.models import Q
@@ -20,16 +20,19 @@ LINGER = timedelta(seconds=8)
 """How long a job that went well stays on screen. One that did not stays until it is dismissed."""
 
 
-def status_context(project: Project, *, arriving: bool = False) -> dict[str, Any]:
-    """Someone who is `arriving` on another screen has no need to be told again that learning went well."""
+def status_context(project: Project, *, arrived: datetime | None = None) -> dict[str, Any]:
+    """`arrived` is when a request for a whole screen began. Its reader need not hear again that learning went well."""
     recent = Q(ended__gt=timezone.now() - LINGER)
-    passing = Q(state__in=Job.ACTIVE) | (recent & ~Q(kind="learn") if arriving else recent)
+    passing = Q(state__in=Job.ACTIVE) | (recent & ~Q(kind="learn") | Q(ended__gte=arrived) if arrived else recent)
     jobs = list(project.jobs.filter(passing | Q(state=Job.State.FAILED) | ~Q(problems=[]), dismissed=False))
+    # The screen may have been drawn from what stood before such a job ended, so the first poll must report its end.
+    late = {job.pk for job in jobs if arrived and job.ended and job.ended >= arrived}
     return {
         "project": project,
         "jobs": [(job, queue.KINDS[job.kind].title) for job in jobs],
-        "states": ",".join(f"{job.pk}-{job.state}" for job in jobs),
-        "changing": any(job.active or not (job.problems or job.state == Job.State.FAILED) for job in jobs),
+        "states": ",".join(f"{job.pk}-{Job.State.RUNNING if job.pk in late else job.state}" for job in jobs),
+        "changing": bool(late)
+        or any(job.active or not (job.problems or job.state == Job.State.FAILED) for job in jobs),
     }
 
 

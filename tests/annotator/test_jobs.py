@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 
 import pytest
@@ -33,6 +34,16 @@ def test_bad_files_are_named_and_the_rest_go_on(project, work):
     assert job.problems == ["b.pdf is a PDF, not a web page.", "c.html is empty."]
     assert [page.name for page in project.pages.all()] == ["a.html", "d.zip/e.html", "a.html (2)"]
     assert not uploads.folder_of(job).exists()
+
+
+def test_a_job_that_ends_while_a_screen_is_drawn_still_refreshes_it(signed_in, project, work, monkeypatch):
+    upload(project, [("a.html", b"<p>A")])
+    monkeypatch.setattr("annotator.views.pages.find_chromium", work)  # asked after the pages have been listed
+    screen = signed_in.get(reverse("pages", args=[project.pk])).text
+    assert "Added 1 page" in screen
+    assert "Next: label" not in screen
+    [poll] = re.findall(r'id="jobs".*? hx-get="(.*?)"', screen)
+    assert signed_in.get(poll).headers["HX-Trigger"] == "job-ended"
 
 
 def test_an_upload_whose_files_are_gone_says_so(project, work):
