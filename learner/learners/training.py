@@ -15,6 +15,7 @@ from learner.learners.profiling import learn_profile
 from learner.learners.protocol import Monitor, Options, Stage
 from learner.learners.templates import Labelled, by_template
 from learner.rules.census import with_norms
+from learner.rules.profile import Profile
 from learner.rules.rule_set import RuleSet, Template
 
 _NAMED = 3
@@ -37,15 +38,10 @@ def learn(
     profiles = [learn_profile(group) for group in groups]
     templates: list[Template] = []
     for number, (group, profile) in enumerate(zip(groups, profiles, strict=True)):
-        others = (
-            example
-            for example in dataset.examples
-            if (example.annotation is None or not example.annotation.records)
-            and profile.likeness(example.page) >= max(0.6, *(other.likeness(example.page) for other in profiles))
-        )
         examples = [Example(*one) for one in group]
-        for example in others:
-            if example.annotation or len(examples) < len(group) + _UNLABELLED:
+        for example in dataset.examples:
+            wanted = not example.annotation.records if example.annotation else len(examples) < len(group) + _UNLABELLED
+            if wanted and _is_nearest(profile, profiles, example.page):
                 examples.append(example)
         stage = Stage(monitor, 0.1 + 0.8 * number / len(groups), 0.1 + 0.8 * (number + 1) / len(groups))
         rule = technique.learn(Dataset(tuple(examples), dataset.ontology), stage)
@@ -61,6 +57,11 @@ def learn(
     rules = _with_conversions(rules, dataset, options.locale, monitor)
     seen = [*(page for page, _ in dataset.labelled), *dataset.unlabelled[:_UNLABELLED]]
     return with_norms(rules, map(rules.extract, seen))
+
+
+def _is_nearest(profile: Profile, profiles: list[Profile], page: Page) -> bool:
+    own = profile.likeness(page)
+    return own >= 0.6 and all(own >= other.likeness(page) for other in profiles if other is not profile)
 
 
 def usable_pages(dataset: Dataset, monitor: Monitor) -> list[Labelled]:

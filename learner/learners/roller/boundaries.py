@@ -30,6 +30,7 @@ class BoundaryLearner:
         self._slots = [
             (*path, *slot) for slot in set.union(*labelled) if 2 * sum(slot in one for one in labelled) >= len(nodes)
         ]
+        self._hidden_too = any(zone.sheet.outline.veils[node] >= 0 for zone, node in self._records)
         self._pages = len({zone.sheet for zone, _ in self._records})
         self._alike = Likeness(parents, nodes, apart)
 
@@ -46,8 +47,7 @@ class BoundaryLearner:
                 if any(selector.on_names for selector in selectors):
                     selectors = self._selectors(table, goal, named=False)
                 spare += selectors
-        hidden = any(zone.sheet.outline.veils[node] >= 0 for zone, node in self._records)
-        return Boundary(tuple(first), tuple(spare) if spare != first else (), self._placement, hidden)
+        return Boundary(tuple(first), tuple(spare) if spare != first else (), self._placement, self._hidden_too)
 
     def _selectors(self, table: Table, goal: Goal, *, named: bool) -> list[Selector]:
         """One conjunction for all the records if that is right, and else one for each form that they take."""
@@ -73,7 +73,6 @@ class BoundaryLearner:
     def _goal(self, table: Table) -> Goal:
         goal = Goal([mask for zone, node in self._records if (mask := table.mask(zone, node))])
         labelled = sum(set(goal.labels))
-        hidden_too = any(zone.sheet.outline.veils[node] >= 0 for zone, node in self._records)
         unlike = skipped = refused = 0
         for zone in self._parents:
             sheet, outline = zone.sheet, zone.sheet.outline
@@ -86,7 +85,7 @@ class BoundaryLearner:
             usual = set[str]().union(*(_markup(sheet, self._nodes[record]) for record in mine if taken))
             for bit in bits(table.masks[zone] & ~labelled):
                 node = table.rows[bit][1]
-                if outline.veils[node] >= 0 and not hidden_too:
+                if outline.veils[node] >= 0 and not self._hidden_too:
                     continue
                 if complete or any(node in extent or outline.holds(node, extent.start) for extent in taken):
                     goal.wrong |= 1 << bit
