@@ -1,5 +1,6 @@
 """Starts the spider on a journal, reports how it gets on, and ends it."""
 
+import os
 import sqlite3
 import subprocess
 import sys
@@ -22,6 +23,8 @@ from learner.learners.protocol import Monitor
 
 _POLL_SECONDS = 0.05
 _REPORT_SECONDS = 0.25
+# At a site's first cookie, Scrapy would download the list of public suffixes: past the guard, and with no time limit.
+_BUNDLED_SUFFIXES = {"TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS": ""}
 
 
 def identity_of(job: Job) -> str:
@@ -112,7 +115,8 @@ def started(job: Job, folder: Path, monitor: Monitor) -> Iterator[Engine]:
         log = stack.enter_context(tempfile.TemporaryFile())
         command = [sys.executable, "-m", "learner.feeds.crawling.spider", str(folder.resolve())]
         home = Path(__file__).parents[3]  # not the user's folder, where a file could stand in for a module
-        spider = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, cwd=home)
+        environment = os.environ | _BUNDLED_SUFFIXES
+        spider = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, cwd=home, env=environment)
         stack.enter_context(spider)
         stack.callback(spider.kill)
         assert spider.stdin

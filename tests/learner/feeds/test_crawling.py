@@ -91,6 +91,24 @@ def test_sitemaps_that_name_lists_and_details_double_nothing(rules, site, tmp_pa
     assert sorted(records, key=str) == sorted(EVERYTHING, key=str)
 
 
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_sitemap_that_is_cut_off_is_no_whole_site(rules, site, tmp_path, packed):
+    urls = "".join(f"<url><loc>{site.url}/item/{number}</loc></url>" for number in range(38))
+    whole = gzip.compress(f"<urlset>{urls}</urlset>".encode(), 0) if packed else f"<urlset>{urls}</urlset>"
+    crawled = Crawled(rules, [site.serve("/map", whole[: len(whole) // 2], "text/xml")], tmp_path)
+    assert "cut off" in crawled.errors[0] and not crawled.crawl.complete
+
+
+def test_a_cookie_is_kept_and_makes_the_crawl_call_nobody_else(rules, site, tmp_path, monkeypatch):
+    with SmallShop() as proxy:
+        monkeypatch.setenv("https_proxy", proxy.url)
+        monkeypatch.setenv("TLDEXTRACT_CACHE", str(tmp_path / "empty"))
+        site.serve("/list/1", list_page(1, 2), Set_Cookie="visit=1; Path=/")
+        Crawled(rules, [f"{site.url}/list/1"], tmp_path, max_pages=2)
+    assert site.headers[-1]["Cookie"] == "visit=1"
+    assert proxy.connections == 0
+
+
 def test_the_guard_decides_every_connection(rules, site, tmp_path):
     (failed,) = Crawl(rules, [site.url], Guard()).run(tmp_path)
     assert "private address" in failed.error
