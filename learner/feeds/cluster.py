@@ -1,8 +1,10 @@
 """Extracts on a dask.distributed cluster whose workers see the inputs at the same paths."""
 
+import pickle
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from hashlib import sha256
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -17,6 +19,7 @@ _PIECE_BYTES = 8 << 20
 _PIECE_PAGES = 500
 _CONNECT_SECONDS = 10
 _SUFFIX = ".part"
+_VERSION = version("roller")
 
 
 def extract_on_cluster(
@@ -48,14 +51,27 @@ def extract_on_cluster(
             reused += 1
             return file.read_bytes
         threads = sum(client.nthreads().values())  # workers come and go
-        # As one callable, or Dask would search the arguments for tasks of its own.
-        return partial(finish, client.submit(partial(_work, task, piece), key=f"roller-{uuid4().hex}"), file)
+        # Unpacked inside the task: a worker that cannot import what Dask itself unpacks dies without a word.
+        work = pickle.dumps(partial(_work, _VERSION, task, piece))
+        return partial(finish, client.submit(lambda: pickle.loads(work)(), key=f"roller-{uuid4().hex}"), file)
+
+    def wait_for_a_worker() -> None:
+        if not client.nthreads():
+            tell(f"the scheduler at {address} has no workers; waiting for one")
+            client.wait_for_workers(1)
 
     def finish(future: Any, file: Path | None) -> bytes:
         try:
+            while not future.done():
+                try:
+                    future.result(timeout=_CONNECT_SECONDS)
+                except TimeoutError:
+                    wait_for_a_worker()
             body: bytes = future.result()
         except dask.KilledWorker as error:
             raise RollerError("several workers died on the same pages, perhaps for want of memory") from error
+        except ImportError as error:
+            raise RollerError(f"Roller {_VERSION} must be installed on every worker: {error}") from error
         except (dask.CancelledError, OSError) as error:
             raise RollerError(
                 f"the connection to the scheduler at {address} was lost; run this again to go on"
@@ -66,8 +82,7 @@ def extract_on_cluster(
         return body
 
     with client:
-        if not client.nthreads():
-            tell(f"the scheduler at {address} has no workers yet; waiting for one")
+        wait_for_a_worker()
         pieces = pieces_of(locations, render=render, size=_PIECE_BYTES, count=_PIECE_PAGES)
         yield from decoded(task, in_order(pieces, start, lambda: 4 * threads + 4))
     if reused:
@@ -81,7 +96,9 @@ def remove_parts(parts: Path) -> None:
         parts.rmdir()
 
 
-def _work(task: Task, piece: list[Item]) -> bytes:
+def _work(wanted: str, task: Task, piece: list[Item]) -> bytes:
+    if wanted != _VERSION:
+        raise RollerError(f"a worker has Roller {_VERSION}; every machine needs Roller {wanted}, as this one has")
     for item in piece:  # or a missing mount would be kept as thousands of unreadable pages
         if isinstance(item, Stretch) and not Path(item.path).exists():
             raise RollerError(f"a worker cannot see {item.path}; the inputs must be at the same path on every machine")
@@ -90,4 +107,4 @@ def _work(task: Task, piece: list[Item]) -> bytes:
 
 def _digest(task: Task, piece: list[Item]) -> str:
     items = [(item, item.html) if isinstance(item, Page) else item for item in piece]
-    return sha256(ascii((task, items)).encode()).hexdigest()[:32]
+    return sha256(ascii((_VERSION, task, items)).encode()).hexdigest()[:32]

@@ -78,3 +78,10 @@ def test_parts_are_used_again_unless_their_input_changed(work, extract):
         _, lines, warnings = extract(*words)
     assert f"{count - 1} parts were taken".encode() in warnings
     assert b"777777" in lines and lines == extract(*words[:2])[1]
+
+
+def test_a_worker_of_another_version_is_refused(extract, monkeypatch):
+    monkeypatch.setattr("learner.feeds.cluster._VERSION", "99")
+    with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None, silence_logs=50) as cluster:
+        status, lines, warnings = extract("pages/3.html", "--scheduler", cluster.scheduler_address)
+    assert (status, lines) == (1, b"") and b"every machine needs Roller 99" in warnings
