@@ -14,7 +14,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from learner.errors import RollerError
 from learner.utilities import limits, responses
-from learner.utilities.chromium import Chromium, evaluate_apart
+from learner.utilities.chromium import Chromium, Crashed, TooMuchMemory, evaluate_apart
 from learner.utilities.guard import ForbiddenAddress, Guard, endpoint
 from learner.utilities.html_file import check_size, check_structure
 from learner.utilities.layout import rendering_of, script_call
@@ -38,8 +38,7 @@ _CAUSES = {
     "ERR_CONTENT_LENGTH_MISMATCH": "the connection broke off before the whole page had arrived",
     "ERR_INCOMPLETE_CHUNKED_ENCODING": "the connection broke off before the whole page had arrived",
     "Download is starting": "it is a file to download, not a web page",
-    "crashed": "it crashed the browser",
-    "has been closed": "it crashed the browser",
+    "has been closed": "it closed its own window",
 }
 
 
@@ -54,9 +53,13 @@ def capture(chromium: Chromium, url: str, guard: Guard, *, resources: bool = Tru
     with FilteringProxy(guard) as proxy:
         try:
             through = {"server": proxy.url, "bypass": "<-loopback>"}
-            visit, frozen = chromium.run(job, limits.LOAD_SECONDS, proxy=through, service_workers="block")
+            visit, frozen = chromium.run(
+                job, limits.LOAD_SECONDS, repeatable=True, proxy=through, service_workers="block"
+            )
         except TimeoutError as error:
             raise responses.too_slow(url) from error
+        except (Crashed, TooMuchMemory) as error:
+            raise responses.load_failure(url, error.message) from error
         except Error as error:
             raise _explain(url, error.message) from error
 
@@ -92,7 +95,6 @@ class Visit:
         page.on("response", self._on_response)
         page.on("requestfinished", self._on_finished)
         page.on("requestfailed", self._on_failed)
-        page.on("crash", lambda _: self._fail(_explain(url, "crashed")))
         session.on("Network.requestWillBeSent", self._note_worker)
         session.on("Network.responseReceived", self._on_headers)
         session.on("Network.dataReceived", self._on_data)

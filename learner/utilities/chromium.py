@@ -5,13 +5,16 @@ import os
 import threading
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
+import psutil
 from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Playwright, async_playwright
 
 from learner.errors import RollerError
+from learner.utilities import limits
 
 T = TypeVar("T")
+Job = Callable[[BrowserContext], Awaitable[T]]
 
 _ARGUMENTS = (
     # No name resolves, so the browser reaches only what a context's proxy gives it, and does not call its maker.
@@ -23,11 +26,27 @@ _ARGUMENTS = (
     "--disable-quic",
     "--disable-gpu",
 )
+MAX_PROCESS_BYTES = 1536 * limits.MEGABYTE
+"""Chromium bounds a script's objects, but not its buffers or the page's nodes."""
+_START_SECONDS = 60
 _CLOSE_SECONDS = 5
+_WATCH_SECONDS = 0.2
 
 
 class BrowserUnavailable(RollerError):
     """Chromium is missing or does not start."""
+
+
+class Crashed(Error):
+    """The browser, a page's process or Playwright's driver ended. That need not be the page's fault."""
+
+    def __init__(self) -> None:
+        super().__init__("it crashed the browser")
+
+
+class TooMuchMemory(Error):
+    def __init__(self) -> None:
+        super().__init__(f"it takes more than {limits.megabytes(MAX_PROCESS_BYTES)} of memory in the browser")
 
 
 class Chromium:
@@ -35,19 +54,26 @@ class Chromium:
 
     def __init__(self, executable: str) -> None:
         self._executable = executable
-        self._playwright: Playwright | None = None
-        self._browser: Browser | None = None
+        self._instance: _Instance | None = None
         self._starting = asyncio.Lock()
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="roller-browser", daemon=True)
         self._thread.start()
 
-    def run(self, job: Callable[[BrowserContext], Awaitable[T]], seconds: float, **options: Any) -> T:
-        """Do `job` in a fresh context. Raises TimeoutError after `seconds`, and Playwright's Error if it fails."""
+    def run(self, job: Job[T], seconds: float, *, repeatable: bool = False, **options: Any) -> T:
+        """Do `job` in a fresh context. Raises TimeoutError after `seconds`, and Playwright's Error if it fails.
+
+        A job that keeps nothing from one try to the next is `repeatable`, and gets a second after a crash.
+        """
+        options = {"viewport": {"width": 1280, "height": 900}, "accept_downloads": False, **options}
+        if repeatable:
+            with suppress(Crashed):
+                return self._wait_for(self._run(job, seconds, options))
         return self._wait_for(self._run(job, seconds, options))
 
     def close(self) -> None:
-        self._wait_for(self._stop())
+        if self._instance:
+            self._wait_for(self._instance.stop())
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
@@ -59,52 +85,118 @@ class Chromium:
         finally:
             future.cancel()  # after Ctrl-C
 
-    async def _run(self, job: Callable[[BrowserContext], Awaitable[T]], seconds: float, options: dict[str, Any]) -> T:
-        options = {"viewport": {"width": 1280, "height": 900}, "accept_downloads": False, **options}
-        second_try = False
-        while True:
-            browser = await self._started()
-            context = None
-            try:
-                async with asyncio.timeout(seconds):
-                    context = await browser.new_context(**options)
-                    return await job(context)
-            except Error:
-                if browser.is_connected() or second_try:
-                    raise
-                second_try = True
-            finally:
-                if context:
-                    await _quietly(context.close())
-
-    async def _started(self) -> Browser:
+    async def _run(self, job: Job[T], seconds: float, options: dict[str, Any]) -> T:
         async with self._starting:
-            if self._browser is None or not self._browser.is_connected():
-                await self._stop()
-                self._playwright = await async_playwright().start()
-                is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+            if self._instance is None or not await self._instance.answers():
                 try:
-                    self._browser = await self._playwright.chromium.launch(
-                        executable_path=self._executable,
-                        args=_ARGUMENTS,
-                        chromium_sandbox=not is_root and os.environ.get("ROLLER_CHROMIUM_SANDBOX") != "0",
-                        timeout=60_000,
-                    )
-                except Error as error:
-                    cause = (
-                        "this system does not let it use its sandbox; ROLLER_CHROMIUM_SANDBOX=0 runs it without"
-                        if "usable sandbox" in error.message or "sandboxing failed" in error.message
-                        else error.message.partition("\n")[0]
-                    )
-                    raise BrowserUnavailable(f"Chromium at {self._executable} did not start ({cause}).") from error
-            return self._browser
+                    self._instance = await _Instance.started(self._executable)
+                except BrowserUnavailable:  # one mishap must not cost the rest of a batch its browser
+                    self._instance = await _Instance.started(self._executable)
+            instance = self._instance
+        return await instance.run(job, seconds, options)
 
-    async def _stop(self) -> None:
-        if self._browser:
-            await _quietly(self._browser.close())
-        if self._playwright:
-            await _quietly(self._playwright.stop())
-        self._browser = self._playwright = None
+
+class _Instance:
+    """One start of Playwright's driver and its browser."""
+
+    _browser: Browser
+    _session: CDPSession
+
+    def __init__(self) -> None:
+        self._playwright: Playwright | None = None
+        self._processes: dict[int, psutil.Process] = {}
+
+    @classmethod
+    async def started(cls, executable: str) -> "_Instance":
+        instance, is_root = cls(), hasattr(os, "geteuid") and os.geteuid() == 0
+        try:
+            async with asyncio.timeout(_START_SECONDS):
+                instance._playwright = await async_playwright().start()
+                instance._browser = await instance._playwright.chromium.launch(
+                    executable_path=executable,
+                    args=_ARGUMENTS,
+                    chromium_sandbox=not is_root and os.environ.get("ROLLER_CHROMIUM_SANDBOX") != "0",
+                )
+                instance._session = await instance._browser.new_browser_cdp_session()
+                await instance._list_processes()
+        except Exception as error:  # the driver's death comes as a bare Exception
+            await instance.stop()
+            cause = (
+                "this system does not let it use its sandbox; ROLLER_CHROMIUM_SANDBOX=0 runs it without"
+                if "usable sandbox" in str(error) or "sandboxing failed" in str(error)
+                else str(error).partition("\n")[0] or "it took too long"
+            )
+            raise BrowserUnavailable(f"Chromium at {executable} did not start ({cause}).") from error
+        return instance
+
+    async def run(self, job: Job[T], seconds: float, options: dict[str, Any]) -> T:
+        crashed = asyncio.Event()
+        contexts: list[BrowserContext] = []
+
+        async def work() -> T:
+            contexts.append(context := await self._browser.new_context(**options))
+            context.on("page", lambda page: page.on("crash", lambda _: crashed.set()))
+            return await job(context)
+
+        # Calls into a crashed page or a frozen browser may never return, so the job is watched from outside.
+        working, watching = asyncio.ensure_future(work()), asyncio.ensure_future(self._watch(crashed))
+        try:
+            async with asyncio.timeout(seconds):
+                await asyncio.wait((working, watching), return_when=asyncio.FIRST_COMPLETED)
+            return working.result() if working.done() else watching.result()
+        except (TimeoutError, TooMuchMemory):
+            raise
+        except Exception as error:
+            if crashed.is_set() or not await self.answers():
+                raise Crashed from error
+            raise
+        finally:
+            working.cancel()
+            watching.cancel()
+            await asyncio.gather(working, watching, return_exceptions=True)
+            for context in contexts:
+                await _quietly(context.close())
+
+    async def _watch(self, crashed: asyncio.Event) -> NoReturn:
+        while not crashed.is_set():
+            await asyncio.sleep(_WATCH_SECONDS)
+            await asyncio.wait_for(self._list_processes(), limits.LOAD_SECONDS)
+            for process in self._processes.values():
+                with suppress(psutil.Error):
+                    if process.memory_info().rss > MAX_PROCESS_BYTES:
+                        process.kill()
+                        raise TooMuchMemory
+        raise Crashed
+
+    async def _list_processes(self) -> None:
+        """A browser in a container of its own numbers them differently, so only descendants are believed."""
+        known, listed = self._processes, {}
+        for one in (await self._session.send("SystemInfo.getProcessInfo"))["processInfo"]:
+            with suppress(psutil.Error):
+                process = known.get(one["id"]) or psutil.Process(one["id"])
+                if process.pid in known or psutil.Process() in process.parents():
+                    listed[process.pid] = process
+        self._processes = listed
+
+    async def answers(self) -> bool:
+        """If not, it is ended. `is_connected` stays true for a frozen browser, and after the driver has died."""
+        if self._playwright and await _quietly(self._list_processes()):
+            return True
+        self._kill()
+        await self.stop()
+        return False
+
+    async def stop(self) -> None:
+        """The driver closes its browser, and removes the profile."""
+        playwright, self._playwright = self._playwright, None
+        if playwright:
+            await _quietly(playwright.stop())
+            self._kill()
+
+    def _kill(self) -> None:
+        for process in self._processes.values():
+            with suppress(psutil.Error):  # psutil sees to it that the id has not gone to another process
+                process.kill()
 
 
 async def evaluate_apart(session: CDPSession, expression: str) -> Any:
@@ -119,6 +211,9 @@ async def evaluate_apart(session: CDPSession, expression: str) -> Any:
     return answer["result"].get("value")
 
 
-async def _quietly(closing: Awaitable[None]) -> None:
-    with suppress(Error, TimeoutError):
-        await asyncio.wait_for(closing, _CLOSE_SECONDS)
+async def _quietly(call: Awaitable[None]) -> bool:
+    """Whether it went well, and soon."""
+    with suppress(Exception):
+        await asyncio.wait_for(call, _CLOSE_SECONDS)
+        return True
+    return False

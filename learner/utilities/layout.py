@@ -62,7 +62,9 @@ def lay_out(chromium: Chromium, html: str, resources: Mapping[str, Resource], ur
     try:
         # Offline stops requests but not a page's preconnect hints; a proxy whose name cannot resolve does.
         nowhere = {"server": "socks5://proxy.invalid:1", "bypass": "<-loopback>"}
-        rows = chromium.run(job, limits.LOAD_SECONDS, java_script_enabled=False, offline=True, proxy=nowhere)
+        rows = chromium.run(
+            job, limits.LOAD_SECONDS, repeatable=True, java_script_enabled=False, offline=True, proxy=nowhere
+        )
     except (Error, TimeoutError) as error:
         cause = str(error).partition("\n")[0] or "it took too long"
         raise RollerError(f"Chromium could not lay out {url or 'the page'}: {cause}.") from error
