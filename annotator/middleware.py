@@ -4,9 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.contrib.sessions.backends.base import UpdateError
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils import timezone
+
+from annotator.services import disk
 
 APP_POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; "
@@ -21,11 +24,21 @@ def guard_responses(get_response: View) -> View:
         request.get_host()  # refuses a foreign Host, for static files too
         vars(request)["arrived"] = timezone.now()
         response = get_response(request)
+        _read_on_a_full_disk(request)
         response.headers.setdefault("Content-Security-Policy", APP_POLICY)
         response.headers.setdefault("Cross-Origin-Resource-Policy", "same-origin")
         return response
 
     return middleware
+
+
+def _read_on_a_full_disk(request: HttpRequest) -> None:
+    """A screen notes little things in the session, such as the open page, and is worth showing without them."""
+    if request.method == "GET" and request.session.modified and disk.is_full():
+        try:
+            request.session.save()
+        except UpdateError:
+            request.session.modified = False
 
 
 class SignInRequired(LoginRequiredMiddleware):

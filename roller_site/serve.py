@@ -9,18 +9,11 @@ import threading
 import webbrowser
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
-from typing import Any
 
 from learner.errors import RollerError
 
 HOST = "127.0.0.1"
-MAX_UPLOAD_BYTES = 1024**3
 MAX_WORKERS = 32
-_BEHIND_PROXY: dict[str, Any] = {
-    "url_scheme": "https",
-    "trusted_proxy": HOST,
-    "trusted_proxy_headers": "x-forwarded-for",
-}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -66,25 +59,23 @@ def _listen(port: int) -> socket.socket:
 def _serve(listener: socket.socket, workers: int, *, open_browser: bool) -> None:
     from django.conf import settings
     from django.core.management import call_command
-    from django.core.wsgi import get_wsgi_application
-    from waitress.server import create_server
 
-    call_command("migrate", verbosity=0)
+    from annotator.archives.hidden_project import remove_abandoned
+    from annotator.jobs import time_limits
+    from roller_site.database import bring_up_to_date
+    from roller_site.gateway import server_on
+    from roller_site.supervisor import Supervisor
+
+    for limit in time_limits.DEFAULTS:
+        time_limits.seconds(limit)  # a wrong setting is refused now, and not in the middle of a job
+    bring_up_to_date()
+    remove_abandoned()
     call_command("prune_db_task_results", queue_name="*", min_age_days=1, verbosity=0)
     call_command("clearsessions")
-    server = create_server(
-        get_wsgi_application(),
-        sockets=[listener],
-        threads=8,
-        max_request_body_size=MAX_UPLOAD_BYTES,
-        ident="Roller",
-        **(_BEHIND_PROXY if settings.SHARED else {}),
-    )
+    server = server_on(listener)
     stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())
-
-    from roller_site.supervisor import Supervisor
 
     with Supervisor(settings.JOB_QUEUES, workers) as supervisor:
         threading.Thread(target=server.run, daemon=True).start()

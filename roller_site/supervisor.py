@@ -1,18 +1,22 @@
-"""Keeps the workers of each queue alive, and takes up the jobs that a dead one left."""
+"""Keeps the workers of each queue alive, ends one whose job has to stop, and takes up the jobs that a dead one left."""
 
 import logging
+import time
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Self
 
-from django.db import Error, close_old_connections
+from django.db import Error, connection
 
-from annotator.jobs import clock, queue
+from annotator.jobs import clock, queue, recovery, time_limits
+from annotator.models import Job
 from roller_site.worker import Worker
 
 SILENT_CHECKS = 120
 """Counted in checks that reached the database, so that an outage or a laptop's sleep is not held against a worker."""
+CANCEL_SECONDS = 5
+"""How long a cancelled job has to stop by itself."""
 
 
 class Supervisor:
@@ -20,10 +24,13 @@ class Supervisor:
 
     def __init__(self, queues: Sequence[str], workers_each: int = 1) -> None:
         self._queues = queues
+        recovery.tidy()
         for name in queues:
-            queue.recover(name)
+            recovery.recover(name)
         self._workers = [Worker(name) for name in queues for _ in range(workers_each)]
-        self._seen: Counter[tuple[str, datetime | None]] = Counter()
+        self._beats: Counter[tuple[int, datetime | None]] = Counter()
+        self._since: dict[tuple[int, str, bool], float] = {}
+        self._trouble = ""
 
     def __enter__(self) -> Self:
         return self
@@ -31,22 +38,55 @@ class Supervisor:
     def __exit__(self, *_: object) -> None:
         for worker in self._workers:
             worker.stop()
-        for name in self._queues:
-            queue.recover(name, blameless=True)
+        try:
+            for name in self._queues:
+                recovery.recover(name, blameless=True)
+        except Error as error:
+            self._report(error)  # the next start takes them up
 
     def check(self) -> None:
         try:
-            silent = self._silent()
+            stuck = self._stuck()
             for number, worker in enumerate(self._workers):
-                if worker.name in silent or not worker.alive:
-                    worker.stop()
-                    queue.recover(worker.queue, sparing=[one.name for one in self._workers if one is not worker])
-                    self._workers[number] = Worker(worker.queue)
+                if worker.name in stuck or not worker.alive:
+                    self._workers[number] = self._replace(worker, stuck.get(worker.name))
             clock.tick()
+            self._trouble = ""
         except Error as error:  # a busy database, a restart of it or a full disk may pass
-            logging.getLogger(__name__).error("The jobs could not be checked: %s", error)
-            close_old_connections()
+            self._report(error)
+            # A sound one stays open: SQLite removes the log's index with the last connection, and a full disk
+            # would have no room for another, without which nothing can be read.
+            if connection.connection and not connection.is_usable():
+                connection.close()
 
-    def _silent(self) -> set[str]:
-        self._seen = Counter({beat: self._seen[beat] + 1 for beat in queue.heartbeats()})
-        return {worker for (worker, _), checks in self._seen.items() if checks > SILENT_CHECKS}
+    def _report(self, error: Error) -> None:
+        if str(error) != self._trouble:
+            logging.getLogger(__name__).error("The jobs could not be checked: %s", error)
+        self._trouble = str(error)
+
+    def _replace(self, worker: Worker, stuck: Job | None) -> Worker:
+        cause = "Its worker stopped answering" if worker.alive else worker.cause_of_death
+        worker.stop()
+        if stuck and (limit := self._overrun(stuck)):
+            recovery.give_up(stuck, time_limits.overrun(limit))
+        recovery.recover(worker.queue, cause, sparing=[one.name for one in self._workers if one is not worker])
+        return Worker(worker.queue)
+
+    def _stuck(self) -> dict[str, Job]:
+        """By their workers' names. Timed here, since a learner can hold up every thread of its own process."""
+        jobs, now = recovery.running(), time.monotonic()
+        self._beats = Counter({(job.pk, job.heartbeat): self._beats[job.pk, job.heartbeat] + 1 for job in jobs})
+        phases = [(job.pk, job.worker, cancelled) for job in jobs for cancelled in {False, job.cancel_requested}]
+        self._since = {phase: self._since.get(phase, now) for phase in phases}
+        return {job.worker: job for job in jobs if self._overrun(job) or self._deaf(job) or self._silent(job)}
+
+    def _overrun(self, job: Job) -> time_limits.Limit | None:
+        limit, taken = queue.KINDS[job.kind].limit, time.monotonic() - self._since[job.pk, job.worker, False]
+        return limit if limit and taken > time_limits.seconds(limit) else None
+
+    def _deaf(self, job: Job) -> bool:
+        return job.cancel_requested and time.monotonic() - self._since[job.pk, job.worker, True] > CANCEL_SECONDS
+
+    def _silent(self, job: Job) -> bool:
+        """A job with a time limit may spend it in one call."""
+        return not queue.KINDS[job.kind].limit and self._beats[job.pk, job.heartbeat] > SILENT_CHECKS

@@ -1,10 +1,18 @@
 """A worker process for one queue, which lives exactly as long as the server that started it."""
 
+import ctypes
 import os
+import signal
 import subprocess
 import sys
 import threading
 import uuid
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from django_tasks import TaskResult
+
+_PR_SET_PDEATHSIG = 1
 
 
 class Worker:
@@ -25,6 +33,12 @@ class Worker:
     def alive(self) -> bool:
         return self._process.poll() is None
 
+    @property
+    def cause_of_death(self) -> str:
+        if (status := self._process.returncode) == -signal.SIGKILL:
+            return "Its worker was killed, most likely for lack of memory"
+        return f"Its worker crashed ({signal.strsignal(-status) if status < 0 else f'status {status}'})"
+
     def stop(self) -> None:
         assert self._process.stdin
         self._process.stdin.close()
@@ -41,14 +55,32 @@ def _leave_with_server() -> None:
     os._exit(0)
 
 
+def _leave_after_fault(task_result: "TaskResult[Any]", **_: object) -> None:
+    """A task fails only if its job's state could not be read or written. The server takes up a dead worker's jobs."""
+    if task_result.errors:
+        print(f"A worker stops: {task_result.errors[-1].traceback}", file=sys.stderr, flush=True)
+        os._exit(1)
+
+
 def _work(queue: str) -> None:
+    if sys.platform == "linux":  # the thread gets no turn while a learner is inside one long native call
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     threading.Thread(target=_leave_with_server, daemon=True).start()
     from django.core.management import call_command
+    from django.db import Error
+    from django_tasks.signals import task_finished
 
+    from learner.utilities.full_disk import is_full_disk
     from roller_site.startup import set_up
 
     set_up()
-    call_command("db_worker", "--no-reload", "--no-startup-delay", queue_name=queue, interval=0.15, verbosity=0)
+    task_finished.connect(_leave_after_fault)
+    try:
+        call_command("db_worker", "--no-reload", "--no-startup-delay", queue_name=queue, interval=0.15, verbosity=0)
+    except Error as error:
+        if not is_full_disk(error):
+            raise
+        sys.exit(1)  # the server says so once, and starts another when there is room
 
 
 if __name__ == "__main__":

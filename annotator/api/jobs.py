@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from annotator.api.endpoint import ProjectEndpoint, operation
 from annotator.jobs import queue
 from annotator.models import Job
+from annotator.services import disk
 from annotator.services.learning import check_ready
 
 
@@ -20,10 +21,13 @@ class JobSerializer(serializers.Serializer[Any]):
     state = serializers.ChoiceField(Job.State.values)
     active = serializers.BooleanField(help_text="Whether it is queued or running. Ask again until it is not.")
     progress = serializers.FloatField(help_text="From 0 to 1, while it runs.")
-    message = serializers.CharField(help_text="What it is doing or, once it has ended, what came of it.")
+    message = serializers.SerializerMethodField(help_text="What it is doing or, once it has ended, what came of it.")
     problems = serializers.ListField(child=serializers.CharField())
     created = serializers.DateTimeField()
     ended = serializers.DateTimeField(allow_null=True)
+
+    def get_message(self, job: Job) -> str:
+        return disk.WAITING if job.active and disk.is_full() else job.message
 
 
 def accepted(job: Job) -> Response:

@@ -1,25 +1,29 @@
-"""A job's life: queued, run by a worker, cancelled, or taken up again after its worker died."""
+"""A job's life: queued, run by a worker, and ended or cancelled."""
 
 import logging
 import os
-from collections.abc import Sequence
-from datetime import datetime
+import time
+from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from django.core.files import File
-from django.db import transaction
+from django.db import Error, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django_tasks import task
 
 from annotator.jobs import uploads
 from annotator.jobs.monitor import Cancelled, JobMonitor
+from annotator.jobs.time_limits import Limit
 from annotator.locking import taking_turns
 from annotator.models import Job, Project
+from annotator.services import disk, results
 from learner.errors import RollerError
+from learner.utilities.full_disk import is_full_disk
 
-MAX_ATTEMPTS = 2
+T = TypeVar("T")
+_ROOM_POLL_SECONDS = 1
 
 
 class Kind(NamedTuple):
@@ -27,17 +31,20 @@ class Kind(NamedTuple):
     """Its `run(job, monitor)` returns a sentence on what came of it."""
     queue: str
     title: str
+    limit: Limit | None = None
+    """The others take as long as their pages do, each of which has limits of its own."""
 
 
 KINDS = {
     "load": Kind("annotator.jobs.load", "loading", "Loading pages"),
-    "learn": Kind("annotator.jobs.learn", "learning", "Learning"),
+    "learn": Kind("annotator.jobs.learn", "learning", "Learning", "learning"),
+    "catch-up": Kind("annotator.jobs.catch_up", "learning", "Running the rule on new pages"),
     "extract-again": Kind("annotator.jobs.extract_again", "learning", "Running earlier rules"),
-    "compare": Kind("annotator.jobs.compare", "comparing", "Comparing learners"),
-    "trace-search": Kind("annotator.jobs.trace_search", "learning", "Following the search"),
+    "compare": Kind("annotator.jobs.compare", "comparing", "Comparing learners", "comparing"),
+    "trace-search": Kind("annotator.jobs.trace_search", "learning", "Following the search", "learning"),
     "run": Kind("annotator.jobs.crawl", "crawling", "Running"),
     "rekey": Kind("annotator.jobs.rekey", "learning", "Comparing runs"),
-    "repair": Kind("annotator.jobs.repair", "loading", "Repairing"),
+    "repair": Kind("annotator.jobs.repair", "loading", "Repairing", "learning"),
     "similar": Kind("annotator.jobs.similar", "loading", "Finding pages"),
 }
 
@@ -51,40 +58,60 @@ def start(project: Project, kind: str, files: Sequence["File[bytes]"] = (), **ar
         project.jobs.filter(kind=kind).exclude(state__in=Job.ACTIVE).update(dismissed=True)
         job = project.jobs.create(kind=kind, arguments=arguments, message="Waiting to start")
         if files:
-            uploads.keep(job, files)
-        _enqueue(job)
+            try:
+                uploads.keep(job, files)
+            except BaseException:
+                uploads.discard(job)
+                raise
+        enqueue(job)
     return job
 
 
-def _enqueue(job: Job) -> None:
+def enqueue(job: Job) -> None:
     run_job.using(queue_name=KINDS[job.kind].queue).enqueue(job.pk)
 
 
-def _in_queue(queue: str) -> QuerySet[Job]:
+def in_queue(queue: str) -> QuerySet[Job]:
     return Job.objects.filter(kind__in=[name for name, kind in KINDS.items() if kind.queue == queue])
 
 
 @task()
 def run_job(job_id: int) -> None:
     """A project's jobs in a queue run one by one, in order, or an older rule might go live after a newer one."""
+    _wait_for_room()
     job = Job.objects.filter(pk=job_id).first()
     if job is None:
         return
     with taking_turns(job.project_id):
-        if _claim(job):
+        if _patiently(lambda: _claim(job)):
             job.refresh_from_db()
             _run(job)
-            _call_next(job)
+
+
+def _wait_for_room() -> None:
+    while disk.is_full():
+        time.sleep(_ROOM_POLL_SECONDS)
+
+
+def _patiently(write: Callable[[], T]) -> T:
+    """For what becomes of a job, which must be on record however long the disk stays full."""
+    while True:
+        try:
+            return write()
+        except Error as error:
+            if not is_full_disk(error):
+                raise
+            time.sleep(_ROOM_POLL_SECONDS)
 
 
 def _line_of(job: Job) -> QuerySet[Job]:
-    return _in_queue(KINDS[job.kind].queue).filter(project_id=job.project_id)
+    return in_queue(KINDS[job.kind].queue).filter(project_id=job.project_id)
 
 
 def _call_next(ended: Job) -> None:
     """Its task may have come, and gone again, while it had to wait."""
     if waiting := _line_of(ended).filter(state=Job.State.QUEUED).order_by("id").first():
-        _enqueue(waiting)
+        enqueue(waiting)
 
 
 @transaction.atomic
@@ -104,54 +131,42 @@ def _run(job: Job) -> None:
             state, message = Job.State.DONE, import_module(KINDS[job.kind].module).run(job, monitor)
         except Cancelled:
             state, message = Job.State.CANCELLED, "Cancelled."
-        except RollerError as error:
-            state, message = Job.State.FAILED, str(error)
         except Exception as error:
-            logging.getLogger(__name__).exception("Job %s failed", job.pk)
-            state, message = Job.State.FAILED, f"An unexpected error stopped it ({type(error).__name__}: {error})."
-        if monitor.row.update(state=state, message=message, problems=monitor.problems, ended=timezone.now()):
-            uploads.discard(job)
+            state, message = Job.State.FAILED, _cause(error, job)
+        _patiently(lambda: end(job, monitor.row, state, message, problems=monitor.problems))
+
+
+def _cause(error: Exception, job: Job) -> str:
+    if is_full_disk(error) or disk.is_full():  # Chromium and the crawler fail in words of their own
+        return disk.FULL
+    if isinstance(error, RollerError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "It needs more memory than the server has."
+    logging.getLogger(__name__).exception("Job %s failed", job.pk)
+    return f"An unexpected error stopped it ({type(error).__name__}: {error})."
+
+
+def end(job: Job, row: QuerySet[Job], state: Job.State, message: str, **more: Any) -> None:
+    """`row` is the job's, as long as it is the caller's to end."""
+    with transaction.atomic():
+        if not row.update(state=state, message=message, ended=timezone.now(), **more):
+            return
+        _call_next(job)
+        if state != Job.State.DONE and job.kind != "catch-up":
+            _catch_up(Project.objects.get(pk=job.project_id))
+    uploads.discard(job)
+
+
+def _catch_up(project: Project) -> None:
+    """Or results and exports would quietly lack the pages that a job had stored before it was cut short."""
+    if project.live_rule and results.pending(project.live_rule).exists():
+        start(project, "catch-up")
 
 
 @transaction.atomic
 def cancel(job: Job) -> None:
-    """A waiting job ends at once, and a running one at its next report."""
+    """A waiting job ends at once, and a running one at its next report or, failing that, with its worker."""
     same = Job.objects.filter(pk=job.pk)
     same.filter(state=Job.State.RUNNING).update(cancel_requested=True)
-    waiting = same.filter(state=Job.State.QUEUED)
-    if waiting.update(state=Job.State.CANCELLED, message="Cancelled.", ended=timezone.now()):
-        uploads.discard(job)
-        _call_next(job)
-
-
-def recover(queue: str, *, sparing: Sequence[str] = (), blameless: bool = False) -> None:
-    """Takes up the jobs of all workers but those named in `sparing`. `blameless` says that they did not crash."""
-    jobs = _in_queue(queue)
-    running = jobs.filter(state=Job.State.RUNNING).exclude(worker__in=sparing)
-    if blameless:
-        running.update(attempts=0)
-    _take_up(running)
-    # The worker may have died between claiming a task and starting its job. A second task for a job does nothing.
-    for job in jobs.filter(state=Job.State.QUEUED).order_by("id"):
-        _enqueue(job)
-
-
-def heartbeats() -> list[tuple[str, datetime | None]]:
-    """Of the running jobs, each with its worker's name."""
-    return list(Job.objects.filter(state=Job.State.RUNNING).values_list("worker", "heartbeat"))
-
-
-@transaction.atomic
-def _take_up(abandoned: QuerySet[Job]) -> None:
-    for job in abandoned.select_for_update():
-        if job.cancel_requested:
-            job.state, job.message = Job.State.CANCELLED, "Cancelled."
-        elif job.attempts >= MAX_ATTEMPTS:
-            job.state, job.message = Job.State.FAILED, "Its worker stopped twice, perhaps for lack of memory."
-        else:
-            job.state, job.message, job.progress = Job.State.QUEUED, "Waiting to start again", 0
-            _enqueue(job)
-        job.ended = None if job.active else timezone.now()
-        job.save()
-        if not job.active:
-            uploads.discard(job)
+    end(job, same.filter(state=Job.State.QUEUED), Job.State.CANCELLED, "Cancelled.")

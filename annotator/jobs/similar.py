@@ -2,6 +2,7 @@
 
 from django.template.defaultfilters import pluralize
 
+from annotator.jobs.resuming import names_since
 from annotator.models import Job
 from annotator.services import network, results
 from annotator.services.pages import store_page
@@ -16,13 +17,13 @@ WANTED = 9
 def run(job: Job, monitor: Monitor) -> str:
     first, guard = job.arguments["url"], network.guard(job.arguments["vouched"])
     found = find_similar_pages(first, guard, WANTED, monitor=Stage(monitor, 0, 0.5, quiet=True))
-    urls, added = [first, *found], 0
+    urls, stored, added = [first, *found], names_since(job), 0
     try:
         with Loader(guard, render=job.arguments["render"]) as loader:
             for number, url in enumerate(urls):
                 monitor.progress(0.5 + 0.5 * number / len(urls), f"{number + 1} of {len(urls)}: {url}")
                 try:
-                    added += bool(store_page(job.project, url, loader.load(url)))
+                    added += url in stored or bool(store_page(job.project, url, loader.load(url)))
                 except RollerError as error:
                     monitor.warn(str(error))
     finally:

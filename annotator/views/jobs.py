@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 from annotator.access import in_project
 from annotator.jobs import queue
 from annotator.models import Job, Project
+from annotator.services import disk
 from annotator.services.learning import check_ready
 from learner.errors import RollerError
 
@@ -27,11 +28,15 @@ def status_context(project: Project, *, arrived: datetime | None = None) -> dict
     jobs = list(project.jobs.filter(passing | Q(state=Job.State.FAILED) | ~Q(problems=[]), dismissed=False))
     # The screen may have been drawn from what stood before such a job ended, so the first poll must report its end.
     late = {job.pk for job in jobs if arrived and job.ended and job.ended >= arrived}
+    states = [f"{job.pk}-{Job.State.RUNNING if job.pk in late else job.state}" for job in jobs]
+    full = disk.is_full()
     return {
         "project": project,
+        "no_room": disk.WAITING if full else "",
         "jobs": [(job, queue.KINDS[job.kind].title) for job in jobs],
-        "states": ",".join(f"{job.pk}-{Job.State.RUNNING if job.pk in late else job.state}" for job in jobs),
-        "changing": bool(late)
+        "states": ",".join([*states, "full"] if full else states),
+        "changing": full
+        or bool(late)
         or any(job.active or not (job.problems or job.state == Job.State.FAILED) for job in jobs),
     }
 

@@ -12,6 +12,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from learner.errors import RollerError
+from learner.utilities.full_disk import is_full_disk
 
 
 class Command(NamedTuple):
@@ -43,12 +44,24 @@ def run(commands: Mapping[str, Command], words: Sequence[str]) -> int:
     try:
         status: int = import_module(commands[arguments.command].module).run(arguments)
         sys.stdout.flush()
+    except BrokenPipeError:  # the reader, `head` say, has had enough
+        return _fail()
     except RollerError as error:
-        print(f"roller: {error}", file=sys.stderr)
-        return 1
-    except BrokenPipeError:  # the reader, `head` say, has had enough; Python would complain again as it exits
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
+        return _fail(str(error))
+    except Exception as error:
+        if not is_full_disk(error):
+            raise
+        return _fail("the disk is full; make room and try again")
     except KeyboardInterrupt:
         return 130
     return status
+
+
+def _fail(cause: str = "") -> int:
+    if cause:
+        print(f"roller: {cause}", file=sys.stderr)
+    try:
+        sys.stdout.flush()
+    except OSError:  # Python would try again as it exits, and complain
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 1

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -27,9 +27,20 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 stream.flush()
                 os.fsync(stream.fileno())
             partial.replace(target)
+            _make_lasting(target.parent)
         finally:
             partial.unlink(missing_ok=True)
     except BrokenPipeError:
         raise
     except OSError as error:
         raise RollerError(f"{path}: cannot be written: {error.strerror}") from error
+
+
+def _make_lasting(folder: Path) -> None:
+    """A new name is an entry of the folder, which a power cut could take back."""
+    with suppress(OSError):  # not every system lets a folder be opened or synced
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)

@@ -1,6 +1,7 @@
 // What every screen does, asked for by data attributes.
 
 import { notify } from "./notices.js";
+import { tooMuchIn } from "./uploads.js";
 
 document.addEventListener("click", (event) => event.target.closest("[data-dismiss]")?.closest(".toast").remove());
 
@@ -9,6 +10,12 @@ document.addEventListener("change", (event) => {
 });
 
 document.addEventListener("submit", (event) => {
+  const refusal = tooMuchIn(event.target);
+  if (refusal) {
+    event.preventDefault();
+    for (const input of event.target.querySelectorAll("input[type=file]")) input.value = "";
+    return notify(refusal, "error");
+  }
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
   if (event.submitter?.matches("[data-closes]")) event.target.closest("[popover]").hidePopover();
@@ -16,5 +23,7 @@ document.addEventListener("submit", (event) => {
 
 document.addEventListener("htmx:sendError", () => notify("Roller does not answer. Is it still running?", "error"));
 document.addEventListener("htmx:responseError", (event) => {
-  notify(`That did not work (error ${event.detail.xhr.status}). Reload the page and try again.`, "error");
+  const { status } = event.detail.xhr;
+  if (status === 507) notify("That was not saved: the server's disk is full. Make room, and try again.", "error");
+  else notify(`That did not work (error ${status}). Reload the page and try again.`, "error");
 });

@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from django_tasks_db.models import DBTaskResult
 
-from annotator.jobs import learn, monitor, queue, uploads
+from annotator.jobs import learn, monitor, queue, recovery, uploads
 from annotator.models import Job
 from annotator.services import learning, loading
 from annotator.services.pages import delete_page, document_of
@@ -129,7 +129,7 @@ def test_a_crash_ends_the_job_with_a_message(demo, work, monkeypatch):
 def test_a_dead_workers_job_is_taken_up(project, work, row, blameless, state):
     upload(project, [("a.html", b"<p>A")])
     Job.objects.update(state="running", **row)
-    queue.recover("learning")
+    recovery.recover("learning")
     assert Job.objects.get().state == "running"
-    queue.recover("loading", blameless=blameless)
+    recovery.recover("loading", blameless=blameless)
     assert work().state == state

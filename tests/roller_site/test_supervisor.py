@@ -15,6 +15,7 @@ def workers(monkeypatch):
     class Worker:
         def __init__(self, queue):
             self.queue, self.name, self.alive = queue, str(len(started)), True
+            self.cause_of_death = "Its worker crashed"
             started.append(self)
 
         def stop(self):
@@ -27,9 +28,9 @@ def workers(monkeypatch):
 
 @pytest.mark.parametrize("fate", ["dies", "falls silent"])
 def test_a_job_is_taken_up_only_once_its_worker_has_ended(db, workers, fate):
-    watching, user = supervisor.Supervisor(["learning"], 2), User.objects.create_user("ann")
+    watching, user = supervisor.Supervisor(["loading"], 2), User.objects.create_user("ann")
     for worker in workers:
-        job = queue.start(create_project(user, "Shop"), "learn")
+        job = queue.start(create_project(user, "Shop"), "load")
         Job.objects.filter(pk=job.pk).update(state="running", attempts=1, worker=worker.name, heartbeat=timezone.now())
     workers[0].alive = fate != "dies"
     for _ in range(5):
