@@ -22,6 +22,8 @@ class AnnotationStep(models.Model):
     annotation = models.ForeignKey(Annotation, models.CASCADE, related_name="steps")
     number = models.IntegerField()
     labels = models.TextField()
+    author = models.ForeignKey("auth.User", models.SET_NULL, null=True, related_name="+")
+    """Who made the change. Nobody else can undo or redo it."""
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["annotation", "number"], name="step_stored_once"),)
