@@ -2,6 +2,7 @@ from django.urls import include, path
 
 from annotator.views import (
     accounts,
+    archives,
     compare,
     exports,
     frame,
@@ -45,6 +46,7 @@ urlpatterns = [
     *accounts.urlpatterns,
     *profile.urlpatterns,
     *projects.urlpatterns,
+    *archives.urlpatterns,
     path("api/", include("annotator.api.urls")),
     path("projects/<int:project_id>/", include([one for screen in _IN_PROJECT for one in screen.urlpatterns])),
 ]

@@ -1,14 +1,19 @@
-"""Reaching the database from a command, and keeping a second server off it."""
+"""Reaching the database from a command, bringing it up to date, and keeping a second server off it."""
 
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from zlib import crc32
 
 from django.conf import settings
-from django.db import OperationalError, connection, connections
+from django.core.management import call_command
+from django.db import OperationalError, connection, connections, transaction
+from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock, Timeout
 
 from learner.errors import RollerError
+from roller_site.data_folder import KEY_FILE, data_folder
+from roller_site.startup import set_up
 
 
 def connect() -> None:
@@ -16,6 +21,46 @@ def connect() -> None:
         connection.ensure_connection()
     except OperationalError as error:
         raise RollerError(f"the database cannot be reached: {str(error).splitlines()[0]}") from error
+
+
+def reach_server_data(*, or_start: bool = False) -> None:
+    """With other settings than the server's, a command would work on a database that nobody reads."""
+    unknown = RollerError(
+        "no Roller has been started with these settings; use the server's ROLLER_DATA and DATABASE_URL"
+    )
+    if not or_start and not os.path.exists(data_folder() / KEY_FILE):  # noqa: PTH110 (Path's raises if out of reach)
+        raise unknown
+    set_up()
+    connect()
+    if not or_start and "auth_user" not in connection.introspection.table_names():
+        raise unknown
+    if _is_behind():
+        with as_only_server():
+            bring_up_to_date()
+
+
+def bring_up_to_date() -> None:
+    """For the only server."""
+    if _is_behind():
+        # Django records a migration only after committing it, and a kill in between would leave a database that never
+        # opens.
+        with connection.constraint_checks_disabled(), transaction.atomic():
+            call_command("migrate", verbosity=0)
+
+
+def _is_behind() -> bool:
+    """It refuses a database that is ahead, which Django would take as it is and write rows of the old shape into."""
+    executor = MigrationExecutor(connection)
+    loader = executor.loader
+    replaced = {one for migration in loader.disk_migrations.values() for one in migration.replaces}
+    if any(
+        app == "annotator" for app, _ in loader.applied_migrations.keys() - loader.disk_migrations.keys() - replaced
+    ):
+        raise RollerError(
+            "the database was last used by a newer Roller, and this one could damage it; "
+            "update Roller, or choose another folder with --data"
+        )
+    return bool(executor.migration_plan(loader.graph.leaf_nodes()))
 
 
 @contextmanager

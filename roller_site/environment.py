@@ -10,6 +10,9 @@ import dj_database_url
 
 from learner.errors import RollerError
 
+# Some builds would not flush each commit to the disk, and none would shrink its log again after a large write.
+_SQLITE_SETTINGS = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA journal_size_limit=67108864"
+
 
 def public_url() -> str:
     """Where a shared server's users reach it, without a closing slash. Empty for a server of one's own."""
@@ -32,7 +35,7 @@ def database(folder: Path) -> dict[str, Any]:
             "ENGINE": "django.db.backends.sqlite3",
             "NAME": folder / "roller.sqlite3",
             # A transaction that starts by reading cannot wait for the write lock later, so each takes it at once.
-            "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 20, "init_command": "PRAGMA journal_mode=WAL"},
+            "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 20, "init_command": _SQLITE_SETTINGS},
         }
     # The address holds a password, so no message repeats it.
     malformed = RollerError("DATABASE_URL must be of the form postgresql://user:password@host/name, or be unset")

@@ -5,8 +5,6 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from learner.errors import RollerError
-
 _ACTIONS = {
     "add": "make an account, and print the link with which its holder chooses a password",
     "reset": "end an account's password and sessions, and print a link for a new password",
@@ -27,9 +25,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    from roller_site.database import reach_server_data
+
     if arguments.data:
         os.environ["ROLLER_DATA"] = str(arguments.data.expanduser().resolve())
-    _reach_server_data()
+    reach_server_data()
 
     from django.conf import settings
 
@@ -46,19 +46,3 @@ def run(arguments: Namespace) -> int:
         print(f"Give this link to {user.username}. It works once, for three days.{hint}", file=sys.stderr)
         print((settings.PUBLIC_URL or "http://127.0.0.1:8000") + people.password_path(user))
     return 0
-
-
-def _reach_server_data() -> None:
-    """With other settings than the server's, accounts would go to a database that nobody reads."""
-    from django.db import connection
-
-    from roller_site.data_folder import KEY_FILE, data_folder
-    from roller_site.database import connect
-    from roller_site.startup import set_up
-
-    if os.path.exists(data_folder() / KEY_FILE):  # noqa: PTH110 (Path.exists raises for a folder out of reach)
-        set_up()
-        connect()
-        if "auth_user" in connection.introspection.table_names():
-            return
-    raise RollerError("no Roller has been started with these settings; use the server's ROLLER_DATA and DATABASE_URL")

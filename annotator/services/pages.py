@@ -22,25 +22,39 @@ MAX_NAME = 600
 
 def store_page(project: Project, name: str, snapshot: Snapshot) -> Page | None:
     """None if the project has this very page already."""
-    digest = _page_digest(snapshot)
-    document = Document(snapshot.html)
-    title, sketched = document.tree.css_first("head > title"), sketch(document)
-    body = zlib.compress(msgspec.msgpack.encode(msgspec.structs.replace(snapshot, resources={})))
+    page, body = page_row(project, name, snapshot), packed_snapshot(snapshot)
     with transaction.atomic():
-        if project.pages.filter(digest=digest).exists():
+        if project.pages.filter(digest=page.digest).exists():
             return None
-        page = project.pages.create(
-            name=_free_name(project, name),
-            url=snapshot.url or "",
-            title=reader_text(title)[:300] if title else "",
-            rendered=snapshot.rendered,
-            digest=digest,
-            sketch=sketched,
-            warnings=list(snapshot.warnings),
-        )
+        page.name = _free_name(project, page.name)
+        page.save()
         PageContent.objects.create(page=page, body=body)
         _store_resources(page, snapshot)
     return page
+
+
+def page_row(project: Project, name: str, snapshot: Snapshot) -> Page:
+    """Not saved, and with a name that another page may have."""
+    document = Document(snapshot.html)
+    title = document.tree.css_first("head > title")
+    return Page(
+        project=project,
+        name=name,
+        url=snapshot.url or "",
+        title=reader_text(title)[:300] if title else "",
+        rendered=snapshot.rendered,
+        digest=_page_digest(snapshot),
+        sketch=sketch(document),
+        warnings=list(snapshot.warnings),
+    )
+
+
+def packed_snapshot(snapshot: Snapshot) -> bytes:
+    return zlib.compress(msgspec.msgpack.encode(msgspec.structs.replace(snapshot, resources={})))
+
+
+def unpacked_snapshot(body: bytes | memoryview) -> Snapshot:
+    return msgspec.msgpack.decode(zlib.decompress(body), type=Snapshot)
 
 
 def stored_twin(project: Project, snapshot: Snapshot) -> Page:
@@ -50,6 +64,10 @@ def stored_twin(project: Project, snapshot: Snapshot) -> Page:
 
 def _page_digest(snapshot: Snapshot) -> str:
     return _digest(f"{snapshot.url}\n{snapshot.html}".encode())
+
+
+def resource_digest(content_type: str, body: bytes) -> str:
+    return _digest(f"{content_type}\n".encode() + body)
 
 
 def _digest(body: bytes) -> str:
@@ -64,7 +82,7 @@ def _free_name(project: Project, name: str) -> str:
 
 
 def _store_resources(page: Page, snapshot: Snapshot) -> None:
-    digests = {url: _digest(f"{one.content_type}\n".encode() + one.body) for url, one in snapshot.resources.items()}
+    digests = {url: resource_digest(one.content_type, one.body) for url, one in snapshot.resources.items()}
     ids = dict(page.project.resources.filter(digest__in=digests.values()).values_list("digest", "id"))
     new = {digest: snapshot.resources[url] for url, digest in digests.items() if digest not in ids}
     made = Resource.objects.bulk_create(
@@ -103,4 +121,4 @@ def documents(pages: QuerySet[Page]) -> Iterator[tuple[Page, Document]]:
 
 
 def _document(content: PageContent, name: str) -> Document:
-    return Document.from_snapshot(msgspec.msgpack.decode(zlib.decompress(content.body), type=Snapshot), name)
+    return Document.from_snapshot(unpacked_snapshot(content.body), name)

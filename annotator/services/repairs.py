@@ -31,7 +31,7 @@ _EXAMPLES_A_TEMPLATE = 3
 _UNSTYLED = "This page was kept by a repair, without its style sheets and images."
 
 
-class _Example(msgspec.Struct, frozen=True):
+class RepairExample(msgspec.Struct, frozen=True):
     name: str
     snapshot: Snapshot
     records: tuple[Record, ...]
@@ -65,8 +65,18 @@ def packed_examples(rules: RuleSet, dataset: Dataset, snapshots: dict[str, Snaps
         taken[template := rules.extract(page).template] += 1
         if taken[template] <= _EXAMPLES_A_TEMPLATE:
             snapshot = msgspec.structs.replace(snapshots[page.name], warnings=(_UNSTYLED,))
-            examples.append(_Example(page.name, snapshot, annotation.records))
+            examples.append(RepairExample(page.name, snapshot, annotation.records))
+    return packed(examples)
+
+
+def packed(examples: list[RepairExample]) -> bytes:
     return zlib.compress(msgspec.msgpack.encode(examples))
+
+
+def examples_of(repair: Repair) -> list[RepairExample]:
+    if not repair.examples:
+        return []
+    return msgspec.msgpack.decode(zlib.decompress(repair.examples), type=list[RepairExample])
 
 
 def adopt_repair(repair: Repair) -> None:
@@ -77,7 +87,7 @@ def adopt_repair(repair: Repair) -> None:
     schema = Schema(project)
     renamed = renaming(version.slot_ids, {schema.path(slot): slot for slot in schema.slots})
     with transaction.atomic():
-        for example in msgspec.msgpack.decode(zlib.decompress(repair.examples), type=list[_Example]):
+        for example in examples_of(repair):
             if page := store_page(project, example.name, example.snapshot):
                 found = found_in([renamed(record) for record in example.records], schema)
                 links = _link_edits(version.rule, Page.from_snapshot(example.snapshot, example.name))

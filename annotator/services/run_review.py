@@ -22,7 +22,7 @@ _LINKS_A_SAMPLE = 3
 _LAST_PAGES = 3
 
 
-class _Standard(msgspec.Struct, frozen=True):
+class Standard(msgspec.Struct, frozen=True):
     norms: dict[str, Norms | None] = {}
     """By template."""
     strays: bool = False
@@ -38,7 +38,7 @@ class Review:
         self._last: deque[str] = deque(maxlen=_LAST_PAGES)
         # Without this, a site that differs from its few example pages would have to be accepted after every run.
         self.standard = baseline.standard if baseline and baseline.version_id == run.version_id else ""
-        usual, rules = msgspec.json.decode(self.standard or "{}", type=_Standard), run.version.rule
+        usual, rules = msgspec.json.decode(self.standard or "{}", type=Standard), run.version.rule
         templates = tuple(replace(one, norms=usual.norms.get(one.name, one.norms)) for one in rules.templates)
         with closing(Journal(state_folder(run))) as journal:
             # A sitemap, which is read without giving an extraction, also lists pages of other kinds.
@@ -48,7 +48,7 @@ class Review:
         self.alarms = list(checker.verdict().alarms)
         if self.alarms:  # it counts only if this run is accepted
             strays = usual.strays or any(alarm.kind == "misfit" for alarm in self.alarms)
-            own = _Standard({one.name: one.norms for one in seen.templates}, strays)
+            own = Standard({one.name: one.norms for one in seen.templates}, strays)
             self.standard = msgspec.json.encode(own).decode()
         self.last_pages = tuple(self._last)
         """Where the lists ended."""

@@ -10,7 +10,7 @@ METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
 PUBLIC = {"sign-in", "choose-password"}
 OUTSIDE_PROJECTS = PUBLIC | {
     *("sign-out", "account", "revoke-token", "change-password"),
-    *("projects", "add-demo", "api-projects", "api-docs", "api-schema"),
+    *("projects", "add-demo", "import-project", "api-projects", "api-import", "api-docs", "api-schema"),
 }
 """The views that name no project. One belongs here only if it shows nothing but the user's own things."""
 VIEWERS_MAY_POST = {"/projects/<int:project_id>/leave", "/api/v1/projects/<int:project_id>/extract"}

@@ -1,0 +1,166 @@
+"""From a project to its archive, in a fixed number of queries."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import groupby
+from operator import itemgetter
+from typing import IO
+
+import msgspec
+from django.db import connection
+from django.db.models import Q
+from django.utils.text import slugify
+
+from annotator import models
+from annotator.archives import format
+from annotator.archives.container import write_archive
+from annotator.archives.exporting_runs import run_entries, source_entry
+from annotator.archives.slot_numbers import renumbered_labels
+from annotator.labelling.labels import Labels
+from annotator.schema import Schema
+from annotator.services.datasets import basis_of
+from annotator.services.ontology_files import stored_vocabulary
+from annotator.services.pages import unpacked_snapshot
+from learner.dataset.record import Record
+from learner.errors import RollerError
+from learner.validation.learning_curve import Point
+
+_LARGE_ROWS = 8
+"""How many pages, resources or rules are fetched at a time."""
+_LOGIN = re.compile(r"https?(://[^/?#\s]+@)")
+
+
+def archive_name(project: models.Project) -> str:
+    return (slugify(project.name, allow_unicode=True) or "project") + format.SUFFIX
+
+
+def export_project(project: models.Project, stream: IO[bytes]) -> None:
+    """The project as it stands at one moment. Others may go on changing it meanwhile."""
+    with _one_moment():
+        if (now := models.Project.objects.filter(pk=project.pk).first()) is None:
+            raise RollerError(f"“{project.name}” has been deleted.")
+        write_archive(stream, _Export(now).entries(), _without_logins(now))
+
+
+@contextmanager
+def _one_moment() -> Iterator[None]:
+    """Django's own transaction would take SQLite's write lock, and on PostgreSQL would see what others commit."""
+    if connection.in_atomic_block:
+        yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("BEGIN" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def _without_logins(project: models.Project) -> Callable[[bytes], bytes]:
+    """A user and password that were typed into a page's address are in its name, its links and its records too."""
+    addresses = project.pages.filter(Q(name__contains="@") | Q(url__contains="@")).values_list("name", "url")
+    logins = {login for pair in addresses for address in pair for login in _LOGIN.findall(address)}
+    written = [msgspec.json.encode(login)[1:-1] for login in logins]
+
+    def censor(line: bytes) -> bytes:
+        for login in written:
+            line = line.replace(login, b"://")
+        return line
+
+    return censor
+
+
+def _numbered(ids: Iterable[int]) -> dict[int, int]:
+    return {one: number for number, one in enumerate(ids, 1)}
+
+
+class _Export:
+    def __init__(self, project: models.Project) -> None:
+        self._project = project
+        self._slots, self._pages, self._resources = (
+            _numbered(rows.order_by("id").values_list("id", flat=True))
+            for rows in (project.slots.all(), project.pages.all(), project.resources.all())
+        )
+
+    def entries(self) -> Iterator[tuple[type[format.Entry], Iterable[format.Entry]]]:
+        yield format.Project, [self._project_entry()]
+        resources = self._project.resources.order_by("id").values_list("content_type", "body")
+        yield format.Resource, (format.Resource(kind, bytes(body)) for kind, body in resources.iterator(_LARGE_ROWS))
+        yield format.Page, self._page_entries()
+        yield format.PageResources, self._uses()
+        yield format.PageLabels, self._label_entries()
+        yield format.Step, self._steps()
+        yield format.Rule, self._rules()
+        yield format.Result, self._results()
+        yield from run_entries(self._project, self._slots)
+
+    def _project_entry(self) -> format.Project:
+        project, ontology = self._project, stored_vocabulary(self._project)
+        rows = project.slots.order_by("id").values(*format.Slot.__struct_fields__)
+        return format.Project(
+            name=project.name,
+            created=project.created,
+            learner=project.learner,
+            base_learner=project.base_learner,
+            scorer=project.scorer,
+            locale=project.locale,
+            class_name=project.class_name,
+            class_iri=project.class_iri,
+            namespace=project.namespace,
+            slots=[msgspec.convert(row | {"parent": self._slots.get(row["parent"])}, format.Slot) for row in rows],
+            live_rule=project.live_rule.number if project.live_rule else None,
+            ontology_file=format.OntologyFile(*ontology) if ontology else None,
+            source=source_entry(project, self._slots),
+        )
+
+    def _page_entries(self) -> Iterator[format.Page]:
+        rows = self._project.pages.order_by("id").values_list("name", "created", "content__body")
+        for name, created, body in rows.iterator(_LARGE_ROWS):
+            one = unpacked_snapshot(body)
+            yield format.Page(name, created, one.html, one.url, one.rendered, one.rendering, one.warnings)
+
+    def _uses(self) -> Iterator[format.PageResources]:
+        rows = models.PageResource.objects.filter(page__project=self._project).order_by("page_id", "id")
+        for page, uses in groupby(rows.values_list("page_id", "url", "resource_id").iterator(), itemgetter(0)):
+            yield format.PageResources(self._pages[page], {url: self._resources[one] for _, url, one in uses})
+
+    def _labels(self, stored: str) -> Labels:
+        return renumbered_labels(msgspec.json.decode(stored, type=Labels), self._slots)
+
+    def _label_entries(self) -> Iterator[format.PageLabels]:
+        for row in models.Annotation.objects.filter(page__project=self._project).order_by("page_id").iterator(50):
+            labels = self._labels(row.labels)
+            yield format.PageLabels(self._pages[row.pk], labels, row.revision, row.step, row.last_step)
+
+    def _steps(self) -> Iterator[format.Step]:
+        rows = models.AnnotationStep.objects.filter(annotation__page__project=self._project)
+        for row in rows.order_by("annotation_id", "number").iterator(50):
+            yield format.Step(self._pages[row.annotation_id], row.number, self._labels(row.labels))
+
+    def _rules(self) -> Iterator[format.Rule]:
+        basis = basis_of(Schema(self._project))
+        for version in self._project.rule_versions.order_by("number").iterator(_LARGE_ROWS):
+            yield format.Rule(
+                number=version.number,
+                learner=version.learner,
+                file=bytes(version.body).decode(),
+                slots=[(path, self._slots[slot]) for path, slot in version.slot_ids.items()],
+                current=version.basis == basis,
+                labelled_pages=version.labelled_pages,
+                created=version.created,
+                used=version.used,
+                scores=version.validation,
+                unscored_because=version.unscored_because,
+                curve=msgspec.json.decode(version.curve, type=tuple[Point, ...]),
+                warnings=tuple(version.warnings),
+            )
+
+    def _results(self) -> Iterator[format.Result]:
+        results = models.PageResult.objects.filter(version__project=self._project)
+        rows = results.order_by("version__number", "page_id", "rows__position").values_list(
+            "version__number", "page_id", "fits", "template", "rows__data"
+        )
+        for (rule, page, fits, template), some in groupby(rows.iterator(500), lambda row: row[:4]):
+            records = [msgspec.json.decode(row[4], type=Record) for row in some if row[4]]
+            yield format.Result(rule, self._pages[page], fits, records, template or None)

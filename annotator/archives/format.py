@@ -1,0 +1,251 @@
+"""What a project archive holds. docs/archives.md describes it.
+
+Slots, pages and resources are numbered from 1 in the order in which they stand, and rules and runs go by the numbers
+that the screens show. Nothing that can be worked out from the rest, such as a digest, is taken from an archive.
+"""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from annotator.labelling.labels import Labels
+from annotator.services.pages import MAX_NAME
+from annotator.services.repairs import RepairExample
+from annotator.services.run_review import Standard
+from learner.dataset.annotation import Annotation
+from learner.dataset.ontology import Datatype
+from learner.dataset.owl import Vocabulary
+from learner.dataset.record import Record, SlotPath
+from learner.feeds.checking import Alarm
+from learner.feeds.differences import Change
+from learner.utilities.snapshot import Rendering
+from learner.validation.cross_validation import Validation
+from learner.validation.learning_curve import Point
+
+FORMAT = "roller-project"
+VERSION = 1
+SUFFIX = ".roller.zip"
+MAX_SLOTS = 20_000
+
+# Room is left to count on from the largest in a 32-bit column.
+Count = Annotated[int, Meta(ge=0, le=2_000_000_000)]
+Number = Annotated[int, Meta(ge=1, le=2_000_000_000)]
+Moment = Annotated[datetime, Meta(tz=True)]
+Name = Annotated[str, Meta(min_length=1, max_length=200)]
+
+
+class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    pass
+
+
+class Slot(Entry, frozen=True):
+    name: Name
+    position: Count
+    colour: Count
+    parent: Number | None = None
+    iri: str = ""
+    datatype: Datatype = "text"
+    range: str = ""
+    many: bool | None = None
+    class_name: Annotated[str, Meta(max_length=200)] = ""
+    class_iri: str = ""
+    deleted: bool = False
+
+
+class OntologyFile(Entry, frozen=True):
+    name: str
+    vocabulary: Vocabulary
+
+
+class Source(Entry, frozen=True):
+    urls: list[str]
+    sitemap: bool
+    max_pages: Number
+    delay: float
+    obey_robots: bool
+    key: list[Count]
+    keep_runs: Number
+    last_run: Count
+    time_zone: str
+    schedule: Annotated[str, Meta(max_length=200)] = ""
+    had_headers: bool = False
+    had_webhook: bool = False
+    """These three only let an import say what there is to set again."""
+
+
+class Project(Entry, frozen=True):
+    name: str
+    created: Moment
+    learner: str
+    class_name: Name
+    slots: Annotated[list[Slot], Meta(max_length=MAX_SLOTS)]
+    base_learner: Annotated[str, Meta(max_length=40)] = ""
+    scorer: Annotated[str, Meta(max_length=40)] = ""
+    locale: Annotated[str, Meta(max_length=20)] = ""
+    class_iri: str = ""
+    namespace: str = ""
+    live_rule: Number | None = None
+    ontology_file: OntologyFile | None = None
+    source: Source | None = None
+
+
+class Resource(Entry, frozen=True):
+    content_type: Annotated[str, Meta(max_length=1000)]
+    body: bytes
+
+
+class Page(Entry, frozen=True):
+    name: Annotated[str, Meta(max_length=MAX_NAME + 20)]
+    """With room for the number that tells namesakes apart."""
+    created: Moment
+    html: str
+    url: str | None = None
+    rendered: bool = False
+    rendering: Rendering | None = None
+    warnings: tuple[str, ...] = ()
+
+
+class PageResources(Entry, frozen=True):
+    page: Number
+    resources: dict[str, Number]
+
+
+class PageLabels(Entry, frozen=True):
+    page: Number
+    labels: Labels
+    revision: Count
+    step: Count
+    last_step: Count
+
+
+class Step(Entry, frozen=True):
+    """A page's labels after one change, for undoing and redoing."""
+
+    page: Number
+    step: Number
+    labels: Labels
+
+
+class Rule(Entry, frozen=True):
+    number: Number
+    learner: Annotated[str, Meta(max_length=130)]
+    file: str
+    slots: list[tuple[SlotPath, Number]]
+    current: bool
+    """Whether the slots, the labels and the learner are still those that it was learnt from."""
+    labelled_pages: Count
+    created: Moment
+    used: Moment
+    scores: Validation | None = None
+    unscored_because: str = ""
+    curve: tuple[Point, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+class Result(Entry, frozen=True):
+    rule: Number
+    page: Number
+    fits: bool
+    records: list[Record]
+    template: str | None = None
+
+
+class Work(Entry, frozen=True):
+    """How the background work behind a run or a repair ended."""
+
+    state: Literal["done", "failed", "cancelled"]
+    message: str
+    problems: list[str]
+    created: Moment
+    ended: Moment | None
+
+
+class Tally(Entry, frozen=True):
+    pages_read: Count
+    pages_failed: Count
+    pages_waiting: Count
+    record_count: Count
+    added: Count
+    changed: Count
+    removed: Count
+    unseen: Count
+    without_key: Count
+    sharing_key: Count
+
+
+class Run(Entry, frozen=True):
+    number: Number
+    rule: Number
+    created: Moment
+    work: Work
+    scheduled: bool
+    urls: Annotated[list[str], Meta(min_length=1)]
+    sitemap: bool
+    max_pages: Number
+    outcome: Literal["good", "broken", ""]
+    complete: bool
+    tally: Tally
+    filled: list[tuple[Number, Count]]
+    key: list[Count]
+    compared_with: Number | None = None
+    alarms: tuple[Alarm, ...] = ()
+    standard: Standard | None = None
+
+
+class RunRecord(Entry, frozen=True):
+    run: Number
+    position: Count
+    page: str
+    url: str
+    record: Record
+    detail: str = ""
+    partial: bool = False
+
+
+class RunFailure(Entry, frozen=True):
+    run: Number
+    page: str
+    error: str = ""
+
+
+class RunChange(Entry, frozen=True):
+    run: Number
+    kind: Literal["added", "changed", "removed", "unseen"]
+    page: str
+    detail: str = ""
+    before: Record | None = None
+    after: Record | None = None
+
+
+class RunSample(Entry, frozen=True):
+    run: Number
+    page: str
+    annotation: Annotation
+
+
+class Repair(Entry, frozen=True):
+    run: Number
+    work: Work
+    rule: Number | None
+    pages: Count
+    changes: list[Change]
+    examples: list[RepairExample]
+
+
+FILES: dict[type[Entry], str] = {
+    Project: "project.jsonl",
+    Resource: "resources.jsonl",
+    Page: "pages.jsonl",
+    PageResources: "page-resources.jsonl",
+    PageLabels: "labels.jsonl",
+    Step: "label-history.jsonl",
+    Rule: "rules.jsonl",
+    Result: "results.jsonl",
+    Run: "runs.jsonl",
+    RunRecord: "run-records.jsonl",
+    RunFailure: "run-failures.jsonl",
+    RunChange: "run-changes.jsonl",
+    RunSample: "run-samples.jsonl",
+    Repair: "repairs.jsonl",
+}

@@ -1,0 +1,119 @@
+"""From an archive to a new project, all or nothing."""
+
+from collections.abc import Iterator
+from typing import IO, NamedTuple
+
+import msgspec
+from django.contrib.auth.models import User
+from django.db import IntegrityError, transaction
+
+from annotator import models
+from annotator.archives import format
+from annotator.archives.checks import Numbered, as_damage, plausible
+from annotator.archives.container import Archive, Damage
+from annotator.archives.hidden_project import hidden_project, reveal
+from annotator.archives.importing_pages import import_labels, import_pages
+from annotator.archives.importing_rules import import_results, import_rules
+from annotator.archives.importing_runs import import_runs, import_source
+from annotator.models.ontology import COLOURS
+from annotator.services.projects import MAX_NAME
+from annotator.services.slots import clean_name
+from learner.dataset.datatypes import locales
+from learner.errors import RollerError
+from learner.learners.factory import LEARNERS
+from learner.validation.laboratory.variants import Variant
+
+MAX_DEPTH = 50
+
+
+class Imported(NamedTuple):
+    project: models.Project
+    notes: list[str]
+    """What the owner has to set again, or should know before a run."""
+
+
+def import_project(stream: IO[bytes], name: str, owner: User) -> Imported:
+    """`name` is what messages call the file."""
+    archive = Archive(stream, name)
+    with archive.blamed():
+        given = _only_project(archive)
+        with as_damage():
+            title = clean_name(given.name, "project", MAX_NAME)
+        with hidden_project() as project:
+            try:
+                _fill(project, given, archive)
+            except IntegrityError as error:
+                raise Damage("holds the same thing twice") from error
+            reveal(project, title, owner)
+    return Imported(project, list(_notes(given.source)) if given.source else [])
+
+
+def _only_project(archive: Archive) -> format.Project:
+    projects = (one for batch in archive.batches(format.Project) for one in batch)
+    given = next(projects, None)
+    if given is None or next(projects, None):
+        raise Damage("does not hold exactly one project")
+    if given.learner not in LEARNERS:
+        raise RollerError(f"{archive.name} uses the learner “{given.learner[:40]}”, which this Roller does not have.")
+    return given
+
+
+def _fill(project: models.Project, given: format.Project, archive: Archive) -> None:
+    _describe(project, given)
+    slots = _import_slots(project, given.slots)
+    if given.source:
+        import_source(project, given.source, slots)
+    pages = import_pages(project, archive)
+    import_labels(project, archive, pages, slots)
+    rules = import_rules(project, archive, slots)
+    project.live_rule_id = rules[given.live_rule].version.pk if given.live_rule else None
+    import_results(archive, rules, pages)
+    import_runs(project, archive, rules, slots)
+
+
+def _describe(project: models.Project, given: format.Project) -> None:
+    project.learner, project.base_learner, project.scorer = given.learner, given.base_learner, given.scorer
+    project.class_name, project.class_iri, project.namespace = given.class_name, given.class_iri, given.namespace
+    project.created = plausible(given.created)
+    with as_damage():
+        project.locale = given.locale and locales.checked(given.locale)
+        Variant(project.learner, project.options.base_learner, project.options.scorer).check()
+    if file := given.ontology_file:
+        vocabulary = msgspec.json.encode(file.vocabulary).decode()
+        models.OntologyFile.objects.create(project=project, name=file.name, vocabulary=vocabulary)
+
+
+def _import_slots(project: models.Project, given: list[format.Slot]) -> Numbered[int]:
+    depths: dict[int | None, int] = {None: 0}
+    names: set[tuple[int | None, str]] = set()
+    for number, slot in enumerate(given, 1):
+        if slot.parent not in depths or depths[slot.parent] >= MAX_DEPTH:
+            raise Damage(f"has the slot “{slot.name}” in no earlier slot of nested records, or over {MAX_DEPTH} deep")
+        if slot.class_name:
+            depths[number] = depths[slot.parent] + 1
+        if not slot.deleted:
+            if (slot.parent, slot.name) in names:
+                raise Damage(f"has the slot “{slot.name}” twice")
+            names.add((slot.parent, slot.name))
+    rows = [
+        models.Slot(project=project, **msgspec.structs.asdict(slot) | {"parent": None, "colour": slot.colour % COLOURS})
+        for slot in given
+    ]
+    slots = Numbered[int]("slot")
+    with transaction.atomic():
+        slots.extend(row.pk for row in models.Slot.objects.bulk_create(rows))
+        for row, slot in zip(rows, given, strict=True):
+            row.parent_id = slots[slot.parent] if slot.parent else None
+        models.Slot.objects.bulk_update([row for row in rows if row.parent_id], ["parent"], 500)
+    return slots
+
+
+def _notes(source: format.Source) -> Iterator[str]:
+    if source.schedule:
+        yield f"Its schedule, “{source.schedule}” in {source.time_zone}, is off until you set it again."
+    if source.had_headers:
+        yield "Its runs sent cookies or headers, which an archive leaves out. Give them again."
+    if source.had_webhook:
+        yield "It had a webhook, which an archive leaves out. Set it again."
+    if not source.obey_robots:
+        yield "Its runs are set to ignore robots.txt."

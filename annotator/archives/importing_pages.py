@@ -1,0 +1,118 @@
+"""An archive's pages, with what they need to be shown, and their labels."""
+
+from itertools import count
+
+import msgspec
+from django.db import transaction
+
+from annotator import models
+from annotator.archives import format
+from annotator.archives.checks import Numbered, check_snapshot, create, create_dated
+from annotator.archives.container import Archive, Damage
+from annotator.archives.slot_numbers import renumbered_labels
+from annotator.labelling.labels import Labels
+from annotator.schema import Schema
+from annotator.services.pages import packed_snapshot, page_row, resource_digest
+from learner.utilities import limits
+from learner.utilities.snapshot import Snapshot
+
+
+def import_pages(project: models.Project, archive: Archive) -> Numbered[int]:
+    resources, pages = _import_resources(project, archive), Numbered[int]("page")
+    for batch in archive.batches(format.Page):
+        rows, bodies = [], []
+        for one in batch:
+            snapshot = Snapshot(one.html, one.url, one.rendered, {}, one.rendering, one.warnings)
+            check_snapshot(snapshot, one.name[:200])
+            rows.append(page_row(project, one.name, snapshot))
+            rows[-1].created = one.created
+            bodies.append(packed_snapshot(snapshot))
+        _tell_twins_apart(project, rows)
+        with transaction.atomic():
+            create_dated(models.Page, rows)
+            models.PageContent.objects.bulk_create(
+                models.PageContent(page_id=row.pk, body=body) for row, body in zip(rows, bodies, strict=True)
+            )
+        pages.extend(row.pk for row in rows)
+    for uses in archive.batches(format.PageResources):
+        if any(len(one.resources) > 10 * limits.MAX_RESOURCES for one in uses):
+            raise Damage(f"gives a page more than {10 * limits.MAX_RESOURCES:,} style sheets and images")
+        create(
+            models.PageResource,
+            (
+                models.PageResource(page_id=pages[one.page], url=url, resource_id=resources[number])
+                for one in uses
+                for url, number in one.resources.items()
+            ),
+        )
+    return pages
+
+
+def _tell_twins_apart(project: models.Project, rows: list[models.Page]) -> None:
+    """Two pages whose addresses differed only in a password have the same name here, and perhaps the same HTML."""
+    names = set(project.pages.filter(name__in=[row.name for row in rows]).values_list("name", flat=True))
+    digests = set(project.pages.filter(digest__in=[row.digest for row in rows]).values_list("digest", flat=True))
+    for row in rows:
+        if row.name in names:
+            row.name = next(name for number in count(2) if (name := f"{row.name} ({number})") not in names)
+        if row.digest in digests:
+            row.digest = resource_digest(row.digest, row.name.encode())
+        names.add(row.name)
+        digests.add(row.digest)
+
+
+def _import_resources(project: models.Project, archive: Archive) -> Numbered[int]:
+    resources = Numbered[int]("resource")
+    for batch in archive.batches(format.Resource):
+        rows = [
+            models.Resource(
+                project=project,
+                digest=resource_digest(one.content_type, one.body),
+                content_type=one.content_type,
+                body=one.body,
+            )
+            for one in batch
+        ]
+        resources.extend(row.pk for row in create(models.Resource, rows))
+    return resources
+
+
+def import_labels(project: models.Project, archive: Archive, pages: Numbered[int], slots: Numbered[int]) -> None:
+    schema, labelled = Schema(project, with_deleted=True), Numbered[int]("the labels of page")
+
+    def checked(given: Labels) -> Labels:
+        labels = renumbered_labels(given, slots)
+        if any(one.slot not in schema.attributes for one in labels.labels):
+            raise Damage("has a label on a slot of nested records")
+        if any(len(one.records) != len(schema.chains[one.slot]) for one in labels.labels):
+            raise Damage("has a label that is not in as many records as its slot is deep")
+        return labels
+
+    for batch in archive.batches(format.PageLabels):
+        create(
+            models.Annotation,
+            (
+                models.Annotation(
+                    page_id=pages[one.page],
+                    labels=msgspec.json.encode(labels := checked(one.labels)).decode(),
+                    summary=msgspec.json.encode(labels.summary()).decode(),
+                    revision=one.revision,
+                    step=one.step,
+                    last_step=one.last_step,
+                )
+                for one in batch
+            ),
+        )
+        labelled.update((one.page, pages[one.page]) for one in batch)
+    for steps in archive.batches(format.Step):
+        create(
+            models.AnnotationStep,
+            (
+                models.AnnotationStep(
+                    annotation_id=labelled[one.page],
+                    number=one.step,
+                    labels=msgspec.json.encode(checked(one.labels)).decode(),
+                )
+                for one in steps
+            ),
+        )

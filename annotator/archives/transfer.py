@@ -1,0 +1,49 @@
+"""Archives over HTTP, for the screens and the API alike."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from tempfile import TemporaryFile
+from threading import BoundedSemaphore
+from typing import IO, cast
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.files.uploadedfile import UploadedFile
+from django.http import FileResponse
+
+from annotator.archives.exporting import archive_name, export_project
+from annotator.archives.importing import Imported, import_project
+from annotator.models import Project
+from learner.errors import RollerError
+
+TRANSFERS = BoundedSemaphore(2)
+"""A large project holds one of the server's few threads for minutes, so most of them are kept for everything else."""
+
+
+class Busy(RollerError):
+    pass
+
+
+@contextmanager
+def _turn() -> Iterator[None]:
+    if not TRANSFERS.acquire(blocking=False):
+        raise Busy("Two projects are being exported or imported already. Try again in a minute.")
+    try:
+        yield
+    finally:
+        TRANSFERS.release()
+
+
+def archive_response(project: Project) -> FileResponse:
+    """The file is whole before its first byte is sent. It is not made in /tmp, which is often kept in memory."""
+    with _turn(), ExitStack() as unless_sent:
+        file = unless_sent.enter_context(TemporaryFile(dir=settings.DATA_FOLDER))
+        export_project(project, file)
+        file.seek(0)
+        unless_sent.pop_all()
+    return FileResponse(file, as_attachment=True, filename=archive_name(project), content_type="application/zip")
+
+
+def import_upload(file: "UploadedFile[bytes]", owner: User) -> Imported:
+    with _turn():
+        return import_project(cast(IO[bytes], file.file), file.name or "The file", owner)

@@ -1,0 +1,24 @@
+// The form that imports a project: it shows that work is going on, and spares an upload that would be refused.
+
+import { notify } from "./notices.js";
+
+const form = document.getElementById("import");
+const input = form.querySelector("[type=file]");
+
+function showBusy(busy) {
+  form.querySelector(".drop").hidden = busy;
+  form.querySelector("[role=status]").hidden = !busy;
+}
+
+form.addEventListener("submit", (event) => {
+  const [file] = input.files;
+  if (file.size < Number(form.dataset.mostBytes)) return showBusy(true);
+  event.preventDefault();
+  notify(`${file.name} is too big to upload. On the server, run: roller projects import FILE`, "error");
+  form.reset();
+});
+
+addEventListener("pageshow", () => {
+  showBusy(false);
+  form.reset();
+});

@@ -1,0 +1,117 @@
+"""Whoever adds a model or a field decides here whether archives carry it."""
+
+import re
+from pathlib import Path
+
+import msgspec
+from django.apps import apps
+
+from annotator.archives import format
+from tests.archive_files import changed, exported, imported, zipped
+
+CARRIED = {
+    "Project": "name learner base_learner scorer locale class_name class_iri namespace live_rule created",
+    "Slot": "parent name iri datatype range many class_name class_iri position colour deleted",
+    "OntologyFile": "name vocabulary",
+    "Page": "name url rendered warnings created",
+    "PageContent": "page body",
+    "Resource": "content_type body",
+    "PageResource": "page url resource",
+    "Annotation": "page labels revision step last_step",
+    "AnnotationStep": "annotation number labels",
+    "RuleVersion": "number learner body slots labelled_pages scores unscored_because curve warnings created used",
+    "PageResult": "version page fits template",
+    "RecordRow": "result position data",
+    "Source": "urls sitemap max_pages delay obey_robots key keep_runs last_number time_zone",
+    "Run": "number job version scheduled urls sitemap max_pages created outcome complete pages_read pages_failed "
+    "pages_waiting record_count filled alarms standard compared_with key added changed removed unseen without_key "
+    "sharing_key",
+    "Job": "state message problems created ended",  # of runs and repairs only
+    "RunRecord": "run position page url detail partial data",
+    "FailedPage": "run page error",
+    "RunChange": "run kind page detail before after",
+    "RunSample": "run page annotation",
+    "Repair": "run job version pages changes examples",
+}
+WORKED_OUT = {
+    "Page": "title digest sketch",
+    "Resource": "digest",
+    "Annotation": "summary",
+    "RuleVersion": "basis",
+    "PageResult": "record_count filled digest",
+    "RecordRow": "text sort_keys doubtful",
+    "Job": "kind arguments",
+}
+LEFT_OUT = {
+    # Secrets, trust, and whatever would start by itself.
+    "Source": "vouched sealed_headers headers_origin schedule next_run webhook_url webhook_vouched "
+    "sealed_webhook_secret",
+    "Run": "vouched announced",
+    # What means something only on this server, at this moment.
+    "Project": "is_demo",
+    "Annotation": "last_edit",
+    "Job": "progress cancel_requested worker heartbeat attempts dismissed",
+}
+# Accounts and members; one user's comparisons, which name their other projects; messages to the webhook.
+MODELS_LEFT_OUT = {"ApiToken", "SignInToken", "Membership", "Comparison", "ComparisonRun", "Delivery"}
+HOLD_SLOT_IDS = {
+    "Annotation.labels",
+    "AnnotationStep.labels",
+    "RuleVersion.slots",
+    "Source.key",
+    "Run.key",
+    "Run.filled",
+}
+
+
+def fields(*tables):
+    return {f"{model}.{name}" for table in tables for model, names in table.items() for name in names.split()}
+
+
+def test_every_field_is_carried_or_deliberately_not():
+    models = [one for one in apps.get_app_config("annotator").get_models() if one.__name__ not in MODELS_LEFT_OUT]
+    stored = {
+        f"{model.__name__}.{field.name}"
+        for model in models
+        for field in (*model._meta.fields, *model._meta.many_to_many)
+        if field.name not in ("id", "project")
+    }
+    assert stored == fields(CARRIED, WORKED_OUT, LEFT_OUT)
+
+
+def _with_nothing_left_at_its_default():
+    source = {"sitemap": True, "obey_robots": False}
+    files = changed("project.jsonl", lambda some: some[0]["source"].update(source))
+    paper = {"learner": "roller-paper", "base_learner": "part", "scorer": "kappa"}
+    files = changed("project.jsonl", lambda some: some[0].update(paper), files)
+    files = changed("rules.jsonl", lambda some: some[0].update(warnings=["Few pages"]), files)
+    files = changed("runs.jsonl", lambda some: some[0].update(tally=dict.fromkeys(some[0]["tally"], 7)), files)
+    return zipped(changed("runs.jsonl", lambda some: some[0]["work"].update(problems=["Slow"]), files))
+
+
+def test_each_field_that_is_said_to_be_carried_is(user):
+    def columns():
+        found = {}
+        for name in fields(CARRIED):
+            field = apps.get_model("annotator", (model := name.partition(".")[0]))._meta.get_field(
+                name[len(model) + 1 :]
+            )
+            values = list(field.model.objects.order_by("pk").values_list(field.name, flat=True))
+            assert any(value != field.get_default() for value in values), f"the trial project has no {name}"
+            if not field.is_relation and name not in HOLD_SLOT_IDS:
+                found[name] = [bytes(one) if isinstance(one, memoryview) else one for one in values]
+        return found
+
+    project = imported(user, _with_nothing_left_at_its_default())
+    before, archive = columns(), exported(project)
+    project.delete()
+    imported(user, archive)
+    assert columns() == before
+
+
+def test_the_manual_names_every_file_and_field():
+    """The format is made partly of types that others use too. A change to one of those is a change to the format."""
+    manual = (Path(__file__).parents[3] / "docs" / "archives.md").read_text()
+    _, types = msgspec.json.schema_components(list(format.FILES))
+    names = {name for one in types.values() for name in one.get("properties", ())} | set(format.FILES.values())
+    assert names - set(re.findall(r"`([\w.-]+)`", manual)) == set()
