@@ -54,6 +54,9 @@ class Addresses(Body):
 
 class Files(Body):
     files = serializers.ListField(child=serializers.FileField(allow_empty_file=True), min_length=1)
+    complete = serializers.BooleanField(
+        default=False, help_text="A spreadsheet has every record and value of its pages, so they can be scored."
+    )
 
 
 class Pages(ProjectEndpoint):
@@ -80,8 +83,11 @@ class Upload(ProjectEndpoint):
 
     @operation("Upload pages", JobSerializer, 202, body=Files)
     def post(self, request: Request) -> Response:
-        """HTML, zip, MHTML, HAR or WARC files."""
-        return accepted(loading.load_files(self.project, self.read(Files)["files"]))
+        """HTML, zip, MHTML, HAR or WARC files, lists of addresses, and examples in CSV, XLSX or JSON Lines.
+
+        Examples become the labels of those of their pages that have none. The job's `problems` say what was not found.
+        """
+        return accepted(loading.load_files(self.project, **self.read(Files), sent_by=self.user))
 
 
 class OnePage(ProjectEndpoint):

@@ -1,64 +1,180 @@
-"""The job that adds pages, from addresses and from uploaded files."""
+"""The job that adds pages, from addresses and from uploaded files, and takes labels from the examples among those."""
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 
+from django.contrib.auth.models import User
 from django.template.defaultfilters import pluralize
+from msgspec.structs import replace
 
 from annotator.jobs import uploads
-from annotator.models import Job
+from annotator.jobs.resuming import names_since
+from annotator.models import Job, Page
 from annotator.services import network, results
-from annotator.services.pages import store_page
+from annotator.services.example_files import Contents, ExamplesFile, Reference
+from annotator.services.given_examples import take_examples
+from annotator.services.loading import check_count
+from annotator.services.pages import store_page, stored_twin
+from learner.dataset.page_index import PageIndex
 from learner.errors import RollerError
 from learner.learners.protocol import Monitor, Stage
-from learner.utilities.files import Source, read_source
+from learner.utilities.addresses import completed, looks_like_address
+from learner.utilities.files import Pages, Source, read_source
 from learner.utilities.loader import Loader
 from learner.utilities.snapshot import Snapshot
 
-Loaded = tuple[str, Snapshot | RollerError]
-
 
 def run(job: Job, monitor: Monitor) -> str:
-    source = _from_files if job.arguments.get("names") else _from_urls
-    outcomes: Counter[str] = Counter()
+    loading, reports = _Loading(job, monitor), []
     try:
-        for name, loaded in source(job, Stage(monitor, 0, 0.95)):
-            if isinstance(loaded, RollerError):
-                monitor.warn(str(loaded))
-                outcomes["failed"] += 1
-            else:
-                outcomes["added" if store_page(job.project, name, loaded) else "known"] += 1
+        if job.arguments.get("names"):
+            reports = _Upload(job, loading, monitor).take()
+        else:
+            loading.fetch(job.arguments["urls"], job.arguments["vouched"], Stage(monitor, 0, 0.95))
     finally:  # the pages that came before a cancel stay, so they get their records too
         results.catch_up(job.project, Monitor())
-    if not outcomes["added"] and not outcomes["known"]:
+    outcomes = loading.outcomes
+    if not outcomes["added"] and not outcomes["known"] and not reports:
         raise RollerError("No page could be loaded.")
-    sentences = [f"Added {outcomes['added']:,} page{pluralize(outcomes['added'])}."]
+    sentences = [f"Added {outcomes['added']:,} page{pluralize(outcomes['added'])}."] * bool(outcomes)
     if known := outcomes["known"]:
         sentences.append(f"{known:,} {pluralize(known, 'was,were')} in the project already.")
     if failed := outcomes["failed"]:
         sentences.append(f"{failed:,} could not be loaded.")
-    return " ".join(sentences)
+    return " ".join(sentences + reports)
 
 
-def _from_files(job: Job, monitor: Monitor) -> Iterator[Loaded]:
-    names: list[str] = job.arguments["names"]
-    if not uploads.folder_of(job).exists():  # as after a restore from a backup
-        raise RollerError("The uploaded files are no longer on the server. Upload them again.")
-    for number, name in enumerate(names):
-        with (uploads.folder_of(job) / str(number)).open("rb") as stream:
-            for loaded in read_source(Source(name, stream)):
-                monitor.progress(number / len(names), loaded[0])
-                yield loaded
+class _Loading:
+    """Stores pages, and counts what comes of each."""
+
+    def __init__(self, job: Job, monitor: Monitor) -> None:
+        self._job, self._monitor = job, monitor
+        self._earlier = names_since(job)
+        self.outcomes: Counter[str] = Counter()
+
+    def fail(self, cause: object) -> None:
+        self._monitor.warn(str(cause))
+        self.outcomes["failed"] += 1
+
+    def store(self, name: str, snapshot: Snapshot) -> Page:
+        page = store_page(self._job.project, name, snapshot)
+        self.outcomes["added" if page or name in self._earlier else "known"] += 1
+        return page or stored_twin(self._job.project, snapshot)
+
+    def fetch(self, urls: list[str], vouched: list[str], stage: Monitor) -> dict[str, Page]:
+        pages, project = {}, self._job.project
+        with Loader(network.guard(vouched), render=self._job.arguments.get("render", True)) as loader:
+            for number, url in enumerate(urls):
+                stage.progress(number / len(urls), f"{number + 1} of {len(urls)}: {url}")
+                if url in self._earlier and (
+                    page := project.pages.filter(name__startswith=url).order_by("name").first()
+                ):
+                    pages[url] = page
+                    self.outcomes["added"] += 1
+                    continue
+                try:
+                    pages[url] = self.store(url, loader.load(url))
+                except RollerError as error:
+                    self.fail(error)
+            if loader.missing_browser:
+                stage.warn(f"The pages' scripts were not run. {loader.missing_browser}")
+        return pages
 
 
-def _from_urls(job: Job, monitor: Monitor) -> Iterator[Loaded]:
-    urls: list[str] = job.arguments["urls"]
-    with Loader(network.guard(job.arguments["vouched"]), render=job.arguments["render"]) as loader:
-        for number, url in enumerate(urls):
-            monitor.progress(number / len(urls), f"{number + 1} of {len(urls)}: {url}")
+class _Upload:
+    """The pages that examples name are looked up among the uploaded and the stored ones, never on the server's disk."""
+
+    def __init__(self, job: Job, loading: _Loading, monitor: Monitor) -> None:
+        if not uploads.folder_of(job).exists():  # as after a restore from a backup
+            raise RollerError("The uploaded files are no longer on the server. Upload them again.")
+        self._job, self._loading, self._monitor = job, loading, monitor
+        self._contents = Contents(monitor.warn)
+        self._with_pages: list[tuple[str, Path]] = []
+
+    def take(self) -> list[str]:
+        """Returns what came of each file of examples."""
+        for number, name in enumerate(self._job.arguments["names"]):
+            path = uploads.folder_of(self._job) / str(number)
             try:
-                yield url, loader.load(url)
+                with path.open("rb") as stream:
+                    self._with_pages += [(name, path)] * self._contents.take(name, stream)
             except RollerError as error:
-                yield url, error
-        if loader.missing_browser:
-            monitor.warn(f"The pages' scripts were not run. {loader.missing_browser}")
+                self._loading.fail(error)
+        uploaded = PageIndex(list(self._stored()))
+        if self._contents.urls:
+            self._fetch(self._contents.urls)
+        reports, complete = [], self._job.arguments.get("complete", False)
+        for file in self._contents.files:
+            try:
+                pages = self._pages_of(file, uploaded)
+                reports.append(
+                    take_examples(self._job.project, file, pages, Stage(self._monitor, 0.8, 0.95), complete=complete)
+                )
+            except RollerError as error:
+                self._monitor.warn(f"{file.name}: {error}")
+        return reports
+
+    def _read(self, stage: Monitor, *, resources: bool) -> Pages:
+        for number, (name, path) in enumerate(self._with_pages):
+            with path.open("rb") as stream:
+                for loaded in read_source(Source(name, stream, resources)):
+                    stage.progress(number / len(self._with_pages), loaded[0])
+                    yield loaded
+
+    def _stored(self) -> Iterator[tuple[str, str | None, Page]]:
+        described = self._described()
+        for name, snapshot in self._read(
+            Stage(self._monitor, 0, 0.5 if self._contents.files else 0.95), resources=True
+        ):
+            if isinstance(snapshot, RollerError):
+                self._loading.fail(snapshot)
+                continue
+            if (said := described.get(name)) and not self._is_stored(snapshot):
+                snapshot = replace(snapshot, url=said.url or snapshot.url, rendered=said.rendered or snapshot.rendered)
+            yield name, snapshot.url, self._loading.store(name, snapshot)
+
+    def _is_stored(self, snapshot: Snapshot) -> bool:
+        with suppress(Page.DoesNotExist):
+            return bool(stored_twin(self._job.project, snapshot))
+        return False
+
+    def _described(self) -> dict[str, Reference]:
+        """The uploaded pages whose address the examples tell. A stored page never changes, so that is asked first."""
+        telling = [(file, one) for file in self._contents.files for one in file.references if one.url or one.rendered]
+        if not telling:
+            return {}
+        names = PageIndex((name, None, name) for name, _ in self._read(Stage(self._monitor, 0, 0), resources=False))
+        described = {}
+        for file, reference in telling:
+            with suppress(RollerError):
+                if name := names.find(reference.location, None, file.folder):
+                    url = completed(reference.url) if reference.url else None
+                    described[name] = reference._replace(url=url if url and url.startswith("http") else None)
+        return described
+
+    def _fetch(self, urls: list[str]) -> dict[str, Page]:
+        urls = list(dict.fromkeys(urls))
+        check_count(urls)
+        user = User.objects.filter(pk=self._job.arguments.get("user")).first()
+        return self._loading.fetch(urls, network.vouched_for(user, urls), Stage(self._monitor, 0.5, 0.8))
+
+    def _pages_of(self, file: ExamplesFile, uploaded: PageIndex[Page]) -> list[Page | None]:
+        stored = PageIndex((page.name, page.url, page) for page in self._job.project.pages.defer("sketch"))
+        references, pages, wanted = file.references, list[Page | None](), {}
+        for number, (where, location, url, *_) in enumerate(references):
+            page = None
+            try:
+                page = uploaded.find(location, url, file.folder) or stored.find(location, url, file.folder)
+                if page is None and looks_like_address(location) and not location.lower().startswith("file:"):
+                    wanted[number] = completed(location)
+                elif page is None:
+                    raise RollerError(f"{location[:200]} is neither among the uploaded pages nor in the project")
+            except RollerError as error:
+                self._monitor.warn(f"{where}: left out, as {error}")
+            pages.append(page)
+        if file.zipped and self._with_pages and not any(pages):
+            raise RollerError("not taken as examples, as it names none of the pages; upload it alone to load its own")
+        fetched = self._fetch(list(wanted.values())) if wanted else {}
+        return [page or fetched.get(wanted.get(number, "")) for number, page in enumerate(pages)]

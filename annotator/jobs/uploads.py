@@ -1,5 +1,6 @@
 """Uploaded files, kept on disk from the request that brings them until their job ends."""
 
+import os
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
@@ -20,6 +21,8 @@ def keep(job: Job, files: Iterable["File[bytes]"]) -> None:
     for number, file in enumerate(files):
         with (folder_of(job) / str(number)).open("wb") as stored:
             stored.writelines(file.chunks())
+            stored.flush()
+            os.fsync(stored.fileno())  # or after a power cut the job would take half a file for a whole one
 
 
 def discard(job: Job) -> None:

@@ -9,14 +9,41 @@ import msgspec
 from msgspec.structs import replace
 
 from annotator.labelling.edits import Change, Context
-from annotator.labelling.labels import Label, Labels
-from annotator.models import Slot
-from annotator.schema import Schema
+from annotator.labelling.labels import Label, Labels, Rejected
 from learner.dataset.annotation import Annotation, Dataset, Example
 from learner.dataset.examples_file import record_from
 from learner.dataset.pinning import pinned
 from learner.dataset.record import Record, SlotPath, path_name, walk
 from learner.errors import RollerError
+
+SlotIds = dict[SlotPath, int]
+
+
+class SetAnnotation(Change, frozen=True):
+    """Takes the place of all the page's labels. Every value has its locator."""
+
+    annotation: Annotation
+    slots: SlotIds
+    """Those that it speaks of. If it is complete, it is so for these alone."""
+
+    def apply(self, labels: Labels, context: Context) -> Labels:
+        given, ids = self.annotation, self.slots
+        # Labels of deleted slots stay, so that restoring a slot brings them back.
+        hidden = [label for label in labels.labels if label.slot not in context.schema.attributes]
+        numbers = count(max((number for label in hidden for number in (label.id, *label.records)), default=0) + 1)
+        new = tuple(_labels(given.records, (), (), ids, numbers))
+        places = {(label.slot, label.locator) for label in new}
+        rejected = (*labels.rejected, *(Rejected(ids[x.slot], x.locator) for x in given.rejected if x.slot in ids))
+        absent = {*labels.absent, *(ids[slot] for slot in given.absent if slot in ids)}
+        return replace(
+            labels,
+            labels=(*hidden, *new),
+            rejected=tuple(one for one in rejected if (one.slot, one.locator) not in places),
+            absent=tuple(sorted(absent - {label.slot for label in new})),
+            checked=tuple(sorted(set(ids.values()))) if given.complete else None,
+            arranged=bool(new),
+            links=given.links or labels.links,
+        )
 
 
 class SetRecords(Change, frozen=True):
@@ -27,20 +54,9 @@ class SetRecords(Change, frozen=True):
     complete: bool
 
     def apply(self, labels: Labels, context: Context) -> Labels:
-        schema, found = context.schema, self._found(context)
-        # Labels of deleted slots stay, so that restoring a slot brings them back.
-        hidden = [label for label in labels.labels if label.slot not in schema.attributes]
-        numbers = count(max((number for label in hidden for number in (label.id, *label.records)), default=0) + 1)
-        new = tuple(_labels(found, None, (), schema, numbers))
-        places = {(label.slot, label.locator) for label in new}
-        return replace(
-            labels,
-            labels=(*hidden, *new),
-            rejected=tuple(one for one in labels.rejected if (one.slot, one.locator) not in places),
-            absent=tuple(slot for slot in labels.absent if all(label.slot != slot for label in new)),
-            checked=tuple(sorted(schema.attributes)) if self.complete else None,
-            arranged=bool(new),
-        )
+        schema = context.schema
+        ids = {schema.path(slot): slot for slot in schema.attributes}
+        return SetAnnotation(Annotation(self._found(context), self.complete), ids).apply(labels, context)
 
     def _found(self, context: Context) -> tuple[Record, ...]:
         paired = zip_longest(self.records, self.locators[: len(self.records)])
@@ -65,12 +81,13 @@ def _values(records: Sequence[Record]) -> Counter[tuple[SlotPath, str]]:
 
 
 def _labels(
-    records: Sequence[Record], parent: Slot | None, outer: tuple[int, ...], schema: Schema, numbers: Iterator[int]
+    records: Sequence[Record], prefix: SlotPath, outer: tuple[int, ...], ids: SlotIds, numbers: Iterator[int]
 ) -> Iterator[Label]:
     for record in records:
         chain = (*outer, next(numbers))
-        for slot in schema.children(parent):
-            yield from _labels(record.nested.get(slot.name, ()), slot, chain, schema, numbers)
-            for value in record.values.get(slot.name, ()):
+        for slot, values in record.values.items():
+            for value in values:
                 assert value.locator
-                yield Label(next(numbers), slot.pk, value.locator, chain)
+                yield Label(next(numbers), ids[*prefix, slot], value.locator, chain)
+        for slot, nested in record.nested.items():
+            yield from _labels(nested, (*prefix, slot), chain, ids, numbers)

@@ -9,21 +9,33 @@ from annotator.jobs import queue
 from annotator.models import Job, Project
 from annotator.services.network import vouched_for
 from learner.errors import RollerError
-from learner.utilities.addresses import urls_in
+from learner.utilities.address_lists import listed_urls
 
 MAX_URLS = 10_000
 
 
 def load_urls(project: Project, text: str, *, render: bool, typed_by: User | None = None) -> Job:
-    urls = urls_in(text)
+    urls = listed_urls(text)
     if not urls:
         raise RollerError("No address was found. Paste one a line, such as https://example.com/products.")
-    if len(urls) > MAX_URLS:
-        raise RollerError(f"That is {len(urls):,} addresses; up to {MAX_URLS:,} can be loaded at once.")
+    check_count(urls)
     return queue.start(project, "load", urls=urls, render=render, vouched=vouched_for(typed_by, urls))
 
 
-def load_files(project: Project, files: Sequence["File[bytes]"]) -> Job:
+def check_count(urls: list[str]) -> None:
+    if len(urls) > MAX_URLS:
+        raise RollerError(f"That is {len(urls):,} addresses; up to {MAX_URLS:,} can be loaded at once.")
+
+
+def load_files(
+    project: Project,
+    files: Sequence["File[bytes]"],
+    *,
+    complete: bool = False,
+    sent_by: User | None = None,
+) -> Job:
+    """Addresses in a list or in examples count as typed by `sent_by`. `complete` is said of spreadsheets."""
     if not files:
         raise RollerError("Choose one or more files first.")
-    return queue.start(project, "load", files, names=[file.name for file in files])
+    names, user = [file.name for file in files], sent_by.pk if sent_by else None
+    return queue.start(project, "load", files, names=names, complete=complete, render=True, user=user)

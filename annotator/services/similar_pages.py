@@ -7,11 +7,12 @@ from annotator.models import Job, Project
 from annotator.services.network import vouched_for
 from learner.errors import RollerError
 from learner.feeds.crawling.job import without_login
-from learner.utilities.addresses import normalise_url, urls_in
+from learner.utilities.address_lists import listed_urls
+from learner.utilities.addresses import normalise_url
 
 
 def find_more_pages(project: Project, text: str, *, render: bool, typed_by: User | None = None) -> Job:
-    urls = urls_in(text)
+    urls = listed_urls(text)
     if len(urls) != 1:
         raise RollerError("Give one address, of a page that has the records you want, and Roller looks for more.")
     url = normalise_url(urls[0])

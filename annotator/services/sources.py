@@ -13,13 +13,11 @@ from annotator.services.network import vouched_for
 from annotator.services.sealing import seal, unseal
 from learner.errors import RollerError
 from learner.feeds.crawling.job import CrawlOptions, Job
-from learner.utilities.addresses import urls_in
+from learner.utilities.address_lists import listed_urls
 from learner.utilities.guard import Guard, endpoint
+from learner.utilities.headers import headers_in
 
 MAX_PAGES = 1_000_000
-MAX_HEADER_CHARACTERS = 32_000
-
-_BARE_COOKIES = re.compile(r"[^\s:=;]+=")
 
 
 def source_of(project: Project) -> Source:
@@ -45,14 +43,14 @@ def set_source(
     typed_by: User | None = None,
 ) -> Source:
     """`headers` are lines of `Name: value`. None keeps the stored ones, unless the first address leaves their host."""
-    typed = urls_in(urls.replace("\0", ""))
+    typed = listed_urls(urls.replace("\0", ""))
     if not typed:
         raise RollerError("No address was found. Give a page or a sitemap, such as https://example.com/products.")
     if len(typed) > MAX_URLS:
         raise RollerError(f"That is {len(typed):,} addresses; a source can have {MAX_URLS:,}. Give a sitemap instead.")
     if max_pages > MAX_PAGES:
         raise RollerError(f"The page limit can be {MAX_PAGES:,} at most.")
-    given = CrawlOptions(max_pages=max_pages, delay=delay, headers=_headers_in(headers or ""))
+    given = CrawlOptions(max_pages=max_pages, delay=delay, headers=headers_in(headers or ""))
     try:
         crawl = Job.of(typed, given, Guard(), None)  # which turns the first address's user:password@ into a header
     except RollerError as error:
@@ -98,19 +96,3 @@ def _origin(url: str) -> str:
     host, port = endpoint(url)
     scheme = url.partition(":")[0]
     return f"{scheme}://{host}" + ("" if (scheme, port) in (("http", 80), ("https", 443)) else f":{port}")
-
-
-def _headers_in(text: str) -> dict[str, str]:
-    """As copied from a browser's tools, where a cookie comes without its header's name. No message quotes them."""
-    if len(text) > MAX_HEADER_CHARACTERS:
-        raise RollerError(f"The cookies and headers are longer than {MAX_HEADER_CHARACTERS:,} characters.")
-    headers: dict[str, str] = {}
-    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
-        if not line or line.startswith(("#", ":")) or re.fullmatch(r"[A-Z]+ \S+ HTTP/[\d.]+", line):
-            continue
-        name, colon, value = ("cookie", ":", line) if _BARE_COOKIES.match(line) else line.partition(":")
-        name, value = name.strip().lower(), value.strip()
-        if not (colon and value):
-            raise RollerError(f"Line {number} of the headers is not of the form “Name: value”, as in “Cookie: id=123”.")
-        headers[name] = f"{headers[name]}; {value}" if name == "cookie" and name in headers else value
-    return headers

@@ -41,7 +41,8 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
 @in_project
 def upload(request: HttpRequest, project: Project) -> HttpResponse:
     with showing_errors(request):
-        loading.load_files(project, request.FILES.getlist("files"))
+        files = request.FILES.getlist("files") + request.FILES.getlist("examples")
+        loading.load_files(project, files, complete="complete" in request.POST, sent_by=user_of(request))
     return redirect("pages", project.pk)
 
 

@@ -10,20 +10,23 @@ from learner.commands.output import printable
 from learner.feeds.checking import Checker
 from learner.rules.batch import extract_all
 from learner.rules.rule_file import load_rule
+from learner.utilities.address_lists import with_lists_opened
 
 BROKEN = 3
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("rule", metavar="RULE", type=Path)
-    parser.add_argument("inputs", metavar="INPUT", nargs="+", help="a page, a folder, an archive or a URL")
+    parser.add_argument(
+        "inputs", metavar="INPUT", nargs="+", help="a page, a folder, an archive, a URL or a list of URLs"
+    )
     parser.add_argument("--json", action="store_true", help="print the alarms as JSON")
 
 
 def run(arguments: Namespace) -> int:
     rules = load_rule(arguments.rule)
     checker, unread = Checker(rules), False
-    for extraction in extract_all(rules, arguments.inputs):
+    for extraction in extract_all(rules, with_lists_opened(arguments.inputs)):
         checker.add(msgspec.structs.replace(extraction, page=printable(extraction.page)))
         if extraction.error:
             unread = True

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import msgspec
 
-from learner.commands.learning_arguments import Terminal
+from learner.commands.learning_arguments import Terminal, add_complete, check_some_complete
+from learner.commands.output import printable
 from learner.dataset.annotation import Dataset
 from learner.dataset.loading import load_examples
 from learner.errors import RollerError
@@ -47,6 +48,7 @@ def _weights(text: str) -> Weights:
 def configure(parser: ArgumentParser) -> None:
     protocol, limits, add = Protocol(), Limits(), parser.add_argument
     add("examples", metavar="EXAMPLES", type=Path, nargs="+", help="a file of examples for each dataset")
+    add_complete(parser)
     add(
         "--learner",
         metavar="NAME",
@@ -75,7 +77,7 @@ def run(arguments: Namespace) -> int:
     _check_outputs(arguments)
     terminal = Terminal()
     comparison = Comparison(
-        _datasets(arguments.examples, terminal),
+        _datasets(arguments.examples, arguments.complete, terminal),
         arguments.learner,
         Protocol(arguments.training_pages, arguments.splits, arguments.seed, arguments.repeats),
         Limits(arguments.deadline, arguments.memory),
@@ -88,7 +90,8 @@ def run(arguments: Namespace) -> int:
     if arguments.json:
         with replacing(arguments.json) as stream:
             stream.write(msgspec.json.format(msgspec.json.encode(report)))
-    print(*(table.markdown() for table in laboratory.tables_of(report)), laboratory.verdict(report), sep="\n\n")
+    text = "\n\n".join([*(table.markdown() for table in laboratory.tables_of(report)), laboratory.verdict(report)])
+    print(*map(printable, text.split("\n")), sep="\n")
     return int(all(isinstance(one.outcome, Failure) for one in runs))
 
 
@@ -119,18 +122,19 @@ def _check_outputs(arguments: Namespace) -> None:
         taken.add(path.resolve())
 
 
-def _datasets(paths: list[Path], terminal: Terminal) -> dict[str, Dataset]:
+def _datasets(paths: list[Path], complete: bool, terminal: Terminal) -> dict[str, Dataset]:
     """Named by their files or, where those are namesakes, by their folders. A file that is given twice counts once."""
     paths = list({path.resolve(): path for path in paths}.values())
     namings = ([path.stem for path in paths], [path.resolve().parent.name for path in paths], list(map(str, paths)))
     names = next(names for names in namings if len(set(names)) == len(paths))
     datasets = {}
     for name, path in zip(names, paths, strict=True):
-        dataset = datasets[name] = load_examples(path, warn=terminal.warn)
+        dataset = datasets[name] = load_examples(path, complete=complete, warn=terminal.warn)
         try:
             usable_pages(dataset, terminal)
         except RollerError as error:
             raise RollerError(f"{path}: {error}") from error
+        check_some_complete(dataset, path)
         if partial := sum(not annotation.complete for _, annotation in dataset.labelled):
             terminal.warn(f"{path}: pages that are not complete are left out: {partial}")
     return datasets

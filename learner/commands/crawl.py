@@ -1,6 +1,5 @@
 """roller crawl"""
 
-import json
 import os
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
@@ -14,8 +13,10 @@ from learner.dataset.export import write
 from learner.errors import RollerError
 from learner.feeds.crawling import Crawl, CrawlOptions
 from learner.rules.rule_file import load_rule
-from learner.utilities.addresses import urls_in
+from learner.utilities.address_lists import SUFFIXES, urls_in_file
 from learner.utilities.guard import Guard
+from learner.utilities.headers import headers_in
+from learner.utilities.spreadsheet import read_file, text_of
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -39,12 +40,13 @@ def run(arguments: Namespace) -> int:
     rules = load_rule(arguments.rule)
     output = Output(arguments, filter(None, (arguments.rule, arguments.headers, *arguments.urls)))
     urls = [url for word in arguments.urls for url in _addresses(word)]
+    filed = text_of(read_file(arguments.headers), str(arguments.headers)) if arguments.headers else ""
     options = CrawlOptions(
         max_pages=arguments.max_pages,
         delay=arguments.delay,
         sitemap=arguments.sitemap,
         obey_robots=not arguments.ignore_robots,
-        headers=_headers([*arguments.header, *(_text_of(arguments.headers).splitlines() if arguments.headers else ())]),
+        headers=headers_in("\n".join([*filed.splitlines(), *arguments.header])),
     )
     crawl, terminal = Crawl(rules, urls, Guard().trusting(urls), options), Terminal()
     state = arguments.state or user_cache_path("roller") / "crawls" / crawl.identity
@@ -61,28 +63,5 @@ def run(arguments: Namespace) -> int:
 
 
 def _addresses(word: str) -> list[str]:
-    is_list = "://" not in word and (os.path.isfile(word) or word.lower().endswith((".txt", ".csv")))  # noqa: PTH113
-    return urls_in(_text_of(Path(word))) if is_list else [word]
-
-
-def _headers(lines: list[str]) -> dict[str, str]:
-    headers: dict[str, str] = {}
-    for number, line in enumerate(map(str.strip, lines), 1):
-        if not line or line.startswith(("#", ":")):
-            continue
-        name, colon, value = line.partition(":")
-        if not colon or "=" in name:
-            raise RollerError(f"header number {number} is not of the form 'Name: value', as in 'Cookie: id=123'")
-        name = name.strip().lower()
-        headers[name] = f"{headers[name]}; {value.strip()}" if name == "cookie" and name in headers else value.strip()
-    return headers
-
-
-def _text_of(path: Path) -> str:
-    try:
-        body = path.read_bytes()
-        return body.decode(json.detect_encoding(body))
-    except OSError as error:
-        raise RollerError(f"{path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise RollerError(f"{path}: this is not UTF-8 text; save it as UTF-8") from error
+    is_list = "://" not in word and (os.path.isfile(word) or word.lower().endswith(SUFFIXES))  # noqa: PTH113
+    return urls_in_file(read_file(Path(word)), word) if is_list else [word]

@@ -3,7 +3,8 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from itertools import zip_longest
 
-from learner.commands.learning_arguments import Terminal, add_arguments, dataset_from, options_from
+from learner.commands.learning_arguments import Terminal, add_arguments, check_some_complete, dataset_from, options_from
+from learner.commands.output import printable
 from learner.dataset.record import path_name
 from learner.learners.training import usable_pages
 from learner.validation.cross_validation import FOLDS, cross_validate
@@ -26,6 +27,7 @@ def run(arguments: Namespace) -> int:
     terminal = Terminal()
     dataset = dataset_from(arguments, terminal)
     usable_pages(dataset, terminal)
+    check_some_complete(dataset, arguments.examples)
     result = cross_validate(dataset, arguments.learner, options_from(arguments), terminal, folds=arguments.folds)
     terminal.clear()
     rows = [
@@ -37,10 +39,11 @@ def run(arguments: Namespace) -> int:
     ]
     first, *widths = (max(map(len, column)) for column in zip_longest(*rows, fillvalue=""))
     for name, *cells in rows:
-        print(name.ljust(first), *map(str.rjust, cells, widths), sep="  ")
+        print(printable(name).ljust(first), *map(str.rjust, cells, widths), sep="  ")
     print(f"\n{result.pages} complete pages in {result.folds} folds, each scored by a rule that did not learn from it.")
     for mistake in result.mistakes if arguments.mistakes else ():
-        print(f"{mistake.page}: {path_name(mistake.slot)}: missed {list(mistake.missed)}, wrong {list(mistake.wrong)}")
+        place = printable(f"{mistake.page}: {path_name(mistake.slot)}")
+        print(f"{place}: missed {list(mistake.missed)}, wrong {list(mistake.wrong)}")
     return 0
 
 

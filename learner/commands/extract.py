@@ -10,6 +10,7 @@ from learner.errors import RollerError
 from learner.rules.batch import extract_all
 from learner.rules.rule_file import encode_rule, load_rule
 from learner.rules.rule_set import RuleSet
+from learner.utilities.address_lists import with_lists_opened
 
 _MAX_JOBS = 256
 
@@ -22,7 +23,9 @@ def _jobs(text: str) -> int:
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("rule", metavar="RULE", type=Path)
-    parser.add_argument("inputs", metavar="INPUT", nargs="+", help="a page, a folder, an archive or a URL")
+    parser.add_argument(
+        "inputs", metavar="INPUT", nargs="+", help="a page, a folder, an archive, a URL or a list of URLs"
+    )
     add_output_arguments(parser)
     spread = parser.add_mutually_exclusive_group()
     spread.add_argument("--jobs", metavar="N", type=_jobs, default=1, help="processes; 0 means one for each core")
@@ -35,6 +38,7 @@ def run(arguments: Namespace) -> int:
     rules, output = load_rule(arguments.rule), Output(arguments, (arguments.rule, *arguments.inputs))
     if arguments.parts and not arguments.scheduler:
         raise RollerError("--parts goes with --scheduler")
+    arguments.inputs = with_lists_opened(arguments.inputs)
     if arguments.jobs != 1 or arguments.scheduler:
         _spread(rules, arguments, output)
         return output.status

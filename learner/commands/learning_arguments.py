@@ -4,8 +4,10 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from learner.commands.output import printable
 from learner.dataset.annotation import Dataset
 from learner.dataset.loading import load_examples
+from learner.errors import RollerError
 from learner.learners.factory import DEFAULT, LEARNERS, OWN
 from learner.learners.protocol import Monitor, Options
 
@@ -15,11 +17,11 @@ class Terminal(Monitor):
 
     def progress(self, fraction: float, message: str) -> None:
         if sys.stderr.isatty():
-            print(f"\x1b[K{fraction:4.0%} {message[:70]}\r", end="", file=sys.stderr, flush=True)
+            print(f"\x1b[K{fraction:4.0%} {printable(message[:70])}\r", end="", file=sys.stderr, flush=True)
 
     def warn(self, message: str) -> None:
         self.clear()
-        print(f"warning: {message}", file=sys.stderr)
+        print(f"warning: {printable(message)}", file=sys.stderr)
 
     def clear(self) -> None:
         if sys.stderr.isatty():
@@ -27,7 +29,10 @@ class Terminal(Monitor):
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("examples", metavar="EXAMPLES", type=Path, help="JSON Lines: a page and its records a line")
+    parser.add_argument(
+        "examples", metavar="EXAMPLES", type=Path, help="pages and their records: JSON Lines, CSV or XLSX"
+    )
+    add_complete(parser)
     parser.add_argument("--ontology", metavar="FILE", type=Path, help="an OWL file that gives slots IRIs and datatypes")
     learners = f"{', '.join(OWN)}, or one that an installed package adds"
     parser.add_argument("--learner", metavar="NAME", choices=LEARNERS, default=DEFAULT, help=learners)
@@ -36,8 +41,22 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--locale", metavar="NAME", help="how the site writes numbers and dates, such as en_GB")
 
 
+def add_complete(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--complete", action="store_true", help="the spreadsheet has every record and value of its pages"
+    )
+
+
 def dataset_from(arguments: Namespace, terminal: Terminal) -> Dataset:
-    return load_examples(arguments.examples, arguments.ontology, warn=terminal.warn)
+    return load_examples(arguments.examples, arguments.ontology, complete=arguments.complete, warn=terminal.warn)
+
+
+def check_some_complete(dataset: Dataset, path: Path) -> None:
+    if not any(annotation.complete for _, annotation in dataset.labelled):
+        raise RollerError(
+            f"{path}: only complete pages are scored, and none is. If a spreadsheet has every record and value of "
+            'its pages, say so with --complete, or with "yes" in a column headed "complete"'
+        )
 
 
 def options_from(arguments: Namespace) -> Options:

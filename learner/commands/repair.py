@@ -2,20 +2,23 @@
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from itertools import islice
 from pathlib import Path
 
 import msgspec
 
-from learner.commands.learning_arguments import Terminal
+from learner.commands.learning_arguments import Terminal, add_complete
 from learner.commands.output import printable, refuse_to_overwrite
-from learner.dataset.examples_file import read_lines
+from learner.dataset.examples_file import decode_lines, is_table
 from learner.dataset.page import Page
 from learner.dataset.sources import Sources, is_url
+from learner.dataset.spreadsheets import label, likeliest_page, read_table
 from learner.errors import RollerError
 from learner.feeds.differences import Change
 from learner.feeds.repairing import Known, repair
 from learner.rules.rule_file import load_rule, save_rule
+from learner.rules.rule_set import RuleSet
+from learner.utilities.address_lists import with_lists_opened
+from learner.utilities.spreadsheet import read_file
 
 MAX_PAGES = 200
 _SHOWN = 10
@@ -26,6 +29,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("examples", metavar="EXAMPLES", type=Path, help="the examples, or the output of a good run")
     parser.add_argument("inputs", metavar="INPUT", nargs="+", help="the pages as they are now")
     parser.add_argument("-o", "--output", metavar="NEW_RULE", type=Path, required=True)
+    add_complete(parser)
     parser.add_argument("--json", action="store_true", help="print every changed record, as JSON Lines")
 
 
@@ -34,14 +38,7 @@ def run(arguments: Namespace) -> int:
     if output.exists() and output.samefile(arguments.rule):
         raise RollerError(f"{output}: the old rule is never overwritten; give the new one another name")
     refuse_to_overwrite(output, (arguments.examples, *arguments.inputs))
-    known = [
-        Known(line.page, line.url or (line.page if is_url(line.page) else None), annotation)
-        for line, annotation in read_lines(arguments.examples)
-        if annotation
-    ]
-    result = repair(
-        rules, known, _pages(arguments.inputs, known, rules.rendered or rules.needs_browser, terminal), terminal
-    )
+    result = repair(rules, *_known_and_pages(arguments, rules, terminal), terminal)
     terminal.clear()
     save_rule(result.rules, output)
     if arguments.json:
@@ -66,9 +63,29 @@ def _kind(change: Change) -> str:
     return "added" if change.before is None else "removed" if change.after is None else "changed"
 
 
-def _pages(locations: list[str], known: list[Known], render: bool, terminal: Terminal) -> list[Page]:
-    """The first pages, and any later one that has a known page's address or file name."""
-    wanted = {name for one in islice(known, MAX_PAGES) for name in (one.url, Path(one.name).name) if name}
+def _known_and_pages(arguments: Namespace, rules: RuleSet, terminal: Terminal) -> tuple[list[Known], list[Page]]:
+    body, name = read_file(arguments.examples), str(arguments.examples)
+    inputs, render = with_lists_opened(arguments.inputs), rules.rendered or rules.needs_browser
+    if not is_table(body, name):
+        known = [
+            Known(line.page, line.url or (line.page if is_url(line.page) else None), annotation)
+            for _, line, annotation in decode_lines(body, name)
+            if annotation
+        ]
+        return known, _pages(inputs, [(one.name, one.url) for one in known], render, terminal)
+    table = read_table(body, name, terminal.warn).fitted(rules.ontology.root).within_slots(terminal.warn)
+    listed = [one for one in table.pages if one.has_values][:MAX_PAGES]
+    names = [(one.location, one.url or (one.location if is_url(one.location) else None)) for one in listed]
+    pages = _pages(inputs, names, render, terminal)
+    # Only a page can tell which text a number or a date stands for, and the old pages may be gone.
+    homes = {one: page for one in listed if (page := likeliest_page(one, pages))}
+    examples = label(homes, terminal.warn, complete=arguments.complete).examples
+    return [Known(homes[one].name, homes[one].url, x.annotation) for one, x in examples.items() if x.annotation], pages
+
+
+def _pages(locations: list[str], known: list[tuple[str, str | None]], render: bool, terminal: Terminal) -> list[Page]:
+    """The first pages, and any later one that has a known page's file name or address."""
+    wanted = {name for file, url in known[:MAX_PAGES] for name in (url, Path(file).name) if name}
     pages: list[Page] = []
     skipped = 0
     with Sources(locations, render=render) as sources:

@@ -3,8 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -12,8 +11,11 @@ from learner.dataset.annotation import Annotation, Example, LinkLabels, Rejectio
 from learner.dataset.locator import Locator
 from learner.dataset.record import Record, SlotPath, Value
 from learner.errors import RollerError
+from learner.utilities.spreadsheet import is_workbook
 
 MAX_NESTING = 20
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+_JSON_START = re.compile(rb'\s*(?:\[\s*)?\{\s*"')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -33,12 +35,21 @@ class Line(msgspec.Struct, frozen=True, omit_defaults=True):
 _KNOWN_KEYS = {*Line.__struct_fields__, "fits", "template", "error", "problems", "details"}
 
 
-def read_lines(path: Path) -> list[tuple[Line, Annotation | None]]:
+class Numbered(NamedTuple):
+    number: int
+    line: Line
+    annotation: Annotation | None
+
+
+def is_table(body: bytes, name: str) -> bool:
+    """Whether a file of examples is a spreadsheet and not JSON. Its content goes before its name."""
+    start = body[:400].translate(None, b"\0\xef\xbb\xbf\xfe\xff")
+    return not _JSON_START.match(start) and (is_workbook(body) or not name.lower().endswith(JSON_SUFFIXES))
+
+
+def decode_lines(body: bytes, path: str) -> list[Numbered]:
     try:
-        body = path.read_bytes()
         text = body.decode(json.detect_encoding(body))
-    except OSError as error:
-        raise RollerError(f"{path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise RollerError(f"{path}: this is not UTF-8 text; save it as UTF-8") from error
     lines = []
@@ -49,7 +60,7 @@ def read_lines(path: Path) -> list[tuple[Line, Annotation | None]]:
             line = msgspec.convert(data, Line, strict=False)
             if unknown := sorted(data.keys() - _KNOWN_KEYS):
                 raise ValueError(f"unknown key {unknown[0]!r}; a line has {', '.join(Line.__struct_fields__)}")
-            lines.append((line, _annotation(line)))
+            lines.append(Numbered(number, line, _annotation(line)))
         except (ValueError, msgspec.ValidationError) as error:
             raise RollerError(f"{path}, line {number}: {error}") from error
     if not lines:
@@ -57,7 +68,7 @@ def read_lines(path: Path) -> list[tuple[Line, Annotation | None]]:
     return lines
 
 
-def _objects(text: str, path: Path) -> Iterator[tuple[int, Any]]:
+def _objects(text: str, path: str) -> Iterator[tuple[int, Any]]:
     """The objects with their line numbers. An editor may have spread them over lines, or put them in an array."""
     decoder = json.JSONDecoder(parse_float=str, parse_int=str)  # 9.90 has to be looked for as "9.90"
     at, number = 0, 1

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
 from learner.dataset import embedded_json
@@ -19,6 +19,7 @@ from learner.dataset.text import TEXT, squeezed
 
 _LINK = re.compile(r"[^\s'\"()]*[^\s'\"(),;]")
 _RUN = re.compile(r"[0-9]+|[A-Za-z]+|.")
+_JOINED_DIGITS = re.compile(r"[0-9][.,]?[0-9]")
 _SCANS = 1500
 _PREFIXES = (1, 3, 6, 12, 24)
 _EDGE_PUNCTUATION = ":;,|·•"
@@ -50,7 +51,7 @@ class _Stream:
         self.offsets: list[int] = []
         self.raw: list[str] = []
         parts, length = [], 0
-        for node, attribute, text, joins in _texts(page):
+        for node, attribute, text, joins in texts_on(page):
             part = squeezed(text) if joins else "\0" + squeezed(text)
             self.owners.append((node, attribute))
             self.offsets.append(length + (not joins))
@@ -116,6 +117,24 @@ class _Stream:
         joined = (left.isdigit() and right.isdigit()) or (_is_cased(left) and _is_cased(right))
         return not joined or at - self.offsets[segment] in self._ends(segment)
 
+    def cut_through(self, place: Place) -> Literal["number", "word"] | None:
+        first, last = (self._segments[node, place.attribute] for node in (place.first, place.last))
+        edges = (first, self.offsets[first] + place.start), (last, self.offsets[last] + place.end)
+        if any(self._splits_number(*edge) for edge in edges):
+            return "number"
+        return None if all(self._breaks(*edge) for edge in edges) else "word"
+
+    @cached_property
+    def _segments(self) -> dict[tuple[int, str | None], int]:
+        return {owner: segment for segment, owner in enumerate(self.owners)}
+
+    def _splits_number(self, segment: int, at: int) -> bool:
+        ends, offset = self._ends(segment), self.offsets[segment]
+        joins = filter(None, (_JOINED_DIGITS.match(self.text, start) for start in range(max(at - 2, 0), at)))
+        return any(
+            at < join.end() and ends.isdisjoint(range(join.start() + 1 - offset, join.end() - offset)) for join in joins
+        )
+
     def links(self, page: Page, address: str) -> list[Place]:
         """Attributes that hold a link which resolves to `address`, alone or as in `srcset` and `url()`."""
         tail = re.split(r"[/?]", address.rstrip("/"))
@@ -130,7 +149,7 @@ class _Stream:
         return places
 
 
-def _texts(page: Page) -> Iterator[tuple[int, str | None, str, bool]]:
+def texts_on(page: Page) -> Iterator[tuple[int, str | None, str, bool]]:
     """(node, attribute, text, whether it continues the text before it). Hidden text stands apart from visible."""
     outline = outline_of(page)
     by_veil = defaultdict(list)
@@ -174,15 +193,25 @@ def _folded(text: str) -> str:
 
 
 _STREAMS: WeakKeyDictionary[Page, _Stream] = WeakKeyDictionary()
+_FOLLOWED: WeakKeyDictionary[Page, dict[Locator, Place | None]] = WeakKeyDictionary()
+
+
+def _stream_of(page: Page) -> _Stream:
+    if page not in _STREAMS:
+        _STREAMS[page] = _Stream(page)
+    return _STREAMS[page]
+
+
+def cut_through(page: Page, place: Place) -> Literal["number", "word"] | None:
+    """What a place that `places_of` found by its text begins or ends in the middle of."""
+    return _stream_of(page).cut_through(place)
 
 
 def places_of(page: Page, value: Value) -> list[Place]:
     """Where the value stands, in document order. A locator that still holds settles it."""
     if value.locator and (place := place_at(page, value.locator)):
-        return [place._replace(link=squeezed(value.text) != place.text and place.attribute is not None)]
-    if page not in _STREAMS:
-        _STREAMS[page] = _Stream(page)
-    stream = _STREAMS[page]
+        return [place._replace(link=squeezed(value.text) != place.text) if place.attribute else place]
+    stream = _stream_of(page)
     if value.text not in stream.found:
         wanted = squeezed(value.text)
         places = stream.search(stream.text, wanted)
@@ -198,6 +227,13 @@ def places_of(page: Page, value: Value) -> list[Place]:
 
 def place_at(page: Page, locator: Locator) -> Place | None:
     """The place that a locator names, or None if it no longer holds or holds no text."""
+    followed = _FOLLOWED.setdefault(page, {})
+    if locator not in followed:
+        followed[locator] = _follow(page, locator)
+    return followed[locator]
+
+
+def _follow(page: Page, locator: Locator) -> Place | None:
     element, outline, text = locator.element(page), outline_of(page), squeezed(locator.quote)
     if element is None or element.mem_id not in outline.index or not text:
         return None

@@ -1,9 +1,6 @@
 """Web addresses as people type and paste them."""
 
-import csv
 import re
-from contextlib import suppress
-from itertools import takewhile
 from urllib.parse import urlsplit, urlunsplit
 
 from learner.errors import RollerError
@@ -19,7 +16,11 @@ _LOOKS_LIKE_ADDRESS = re.compile(
     r"(?::\d+)?(?:[/?#]|$)",
     re.IGNORECASE,
 )
+_FILE_NAME = re.compile(
+    r"[\w.-]+\.(?:[sx]?html?|mht(?:ml)?|har|warc|zip|gz|php|aspx?|jsp|csv|txt|xlsx)(?:[/?]|$)", re.IGNORECASE
+)
 _BETWEEN_ADDRESSES = re.compile(r"\s+|(?<=[\"'])[,;]|[,;](?=\")")
+_COMMENT = re.compile(r"^\s*(?:#(?![,;\t])|//\s).*")
 _BRACKETS = {"<": ">", "(": ")", '"': '"', "'": "'", "“": "”"}
 
 
@@ -44,37 +45,35 @@ def normalise_url(text: str) -> str:
 
 
 def urls_in(text: str) -> list[str]:
-    """The addresses in a pasted list, in order and once each; headers, comments and other columns are left out.
+    """The addresses anywhere in a text but its comments, in order and once each.
 
     An address that is malformed comes back as typed, so that loading it says what is wrong and the rest go on.
     """
-    found: dict[str, None] = {}
-    lines = [line for line in text.translate(_INVISIBLE).splitlines() if not line.lstrip().startswith("#")]
-    for line in _with_columns_apart(lines):
-        for word in _addresses_on(line):
-            try:
-                found[normalise_url(word)] = None
-            except RollerError:
-                found[word] = None
-    return list(found)
+    return list(dict.fromkeys(completed(word) for line in uncommented(text) for word in _addresses_on(line)))
 
 
-def _with_columns_apart(lines: list[str]) -> list[str]:
-    """A header such as "url,name" shows that commas or semicolons part columns and are not inside the addresses."""
-    rows = [line for line in lines if line.strip()]
-    header = list(takewhile(lambda line: not _addresses_on(line), rows))[-1:]
-    for separator in ";,":
-        if header and separator in header[0] and all(separator in row for row in rows[rows.index(header[0]) :]):
-            with suppress(csv.Error):
-                return [" ".join(next(csv.reader([row], delimiter=separator))) for row in rows]
-    return rows
+def uncommented(text: str) -> list[str]:
+    """The text's lines. "#," begins a header whose first column numbers the rows."""
+    return [_COMMENT.sub("", line) for line in text.translate(_INVISIBLE).splitlines()]
+
+
+def completed(text: str) -> str:
+    """Like `normalise_url`, but what is malformed comes back as it is."""
+    try:
+        return normalise_url(text)
+    except RollerError:
+        return text
+
+
+def looks_like_address(text: str) -> bool:
+    return bool(_LOOKS_LIKE_ADDRESS.match(text)) and not _FILE_NAME.match(text)
 
 
 def _addresses_on(line: str) -> list[str]:
     # Commas are legal in an address, so they separate only where another address starts.
     line = re.sub(r"[,;](?=https?://)", " ", line, flags=re.IGNORECASE)
     words = [_unwrap(word.strip(",;")) for word in _BETWEEN_ADDRESSES.split(line)]
-    addresses = [word for word in words if _LOOKS_LIKE_ADDRESS.match(word)]
+    addresses = list(filter(looks_like_address, words))
     return [address for address in addresses if "://" in address] or addresses
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from learner import RollerError, learn, load_examples
-from learner.dataset.examples_file import encode_examples, read_lines
+from learner.dataset.examples_file import decode_lines, encode_examples
 from learner.dataset.pinning import pinned
 from learner.rules.rule_file import encode_rule
 from tests.labelled_pages import dataset, detail_page, list_page
@@ -16,9 +16,8 @@ LINES = [
 CLEAN = "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in LINES)
 
 
-def read(tmp_path, body):
-    (tmp_path / "examples.jsonl").write_bytes(body)
-    return [(line.page, annotation) for line, annotation in read_lines(tmp_path / "examples.jsonl")]
+def read(body):
+    return [(line.page, annotation) for _, line, annotation in decode_lines(body, "examples.jsonl")]
 
 
 @pytest.mark.parametrize(
@@ -35,8 +34,8 @@ def read(tmp_path, body):
         CLEAN.replace('"price"', '"none": null, "blank": [""], "price"').encode(),
     ],
 )
-def test_a_file_as_people_save_it_reads_as_the_clean_one(tmp_path, body):
-    assert read(tmp_path, body) == read(tmp_path, CLEAN.encode())
+def test_a_file_as_people_save_it_reads_as_the_clean_one(body):
+    assert read(body) == read(CLEAN.encode())
 
 
 @pytest.mark.parametrize(
@@ -52,9 +51,9 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(tmp_path, body):
         (b"[" * 100_000, "nested too deeply"),
     ],
 )
-def test_a_bad_file_is_refused_with_its_line_and_cause(tmp_path, body, cause):
+def test_a_bad_file_is_refused_with_its_line_and_cause(body, cause):
     with pytest.raises(RollerError, match=cause):
-        read(tmp_path, body)
+        read(body)
 
 
 def test_written_examples_give_the_same_rule_and_a_lost_page_does_not_stop_them(tmp_path):

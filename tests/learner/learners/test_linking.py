@@ -6,7 +6,7 @@ from benchmarks import shop
 from learner import Annotation, Dataset, Example, Ontology, Page, Record, Value, learn, load_examples, save_rule
 from learner.commands.dispatch import COMMANDS, run
 from learner.dataset.annotation import LinkLabels
-from learner.dataset.examples_file import encode_examples, read_lines
+from learner.dataset.examples_file import decode_lines, encode_examples
 from learner.learners.linking import propose_links
 from learner.rules.links import Links
 from learner.rules.rule_file import decode_rule, encode_rule
@@ -80,8 +80,8 @@ def test_proposed_links_can_be_taught_and_survive_the_examples_file(tmp_path):
     labels = propose_links(page, names(shop.numbers_on(1)))
     assert (labels.next.quote, labels.more.quote, labels.detail[1].quote) == ("2", "Show more", "/item/1")
     assert labels == propose_links(page) and len(labels.detail) == shop.PER_PAGE
-    (tmp_path / "e.jsonl").write_bytes(encode_examples([Example(page, Annotation(links=labels))]))
-    assert read_lines(tmp_path / "e.jsonl")[0][1].links == labels
+    [line] = decode_lines(encode_examples([Example(page, Annotation(links=labels))]), "e.jsonl")
+    assert line.annotation.links == labels
     rules, other = taught(page, labels), listing(2)
     assert rules.templates[0].links.detail_pages(other, rules.extract(other).records)[1] == f"{SITE}/item/20"
 

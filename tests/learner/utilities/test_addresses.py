@@ -1,7 +1,8 @@
 import pytest
 
 from learner.errors import RollerError
-from learner.utilities.addresses import normalise_url, urls_in
+from learner.utilities.address_lists import listed_urls
+from learner.utilities.addresses import normalise_url
 
 
 @pytest.mark.parametrize(
@@ -42,8 +43,8 @@ def test_what_is_no_web_address_is_refused(typed):
     ],
 )
 def test_a_pasted_list_gives_its_addresses(text):
-    assert urls_in(text) == ["https://a.example/1,2", "https://b.example/"]
+    assert listed_urls(text) == ["https://a.example/1,2", "https://b.example/"]
 
 
 def test_a_bad_address_stays_in_the_list_to_be_reported():
-    assert urls_in("ftp://a.example/x\nb.example") == ["ftp://a.example/x", "https://b.example/"]
+    assert listed_urls("ftp://a.example/x\nb.example") == ["ftp://a.example/x", "https://b.example/"]
