@@ -2,6 +2,7 @@
 
 import json
 import socket
+import sys
 from typing import Any
 
 from django.conf import settings
@@ -14,6 +15,7 @@ from waitress.utilities import Error, RequestEntityTooLarge
 from annotator.services import disk
 from learner.utilities.full_disk import is_full_disk
 
+_OPEN_FILES = 10_000  # macOS refuses more than 10,240
 _TOO_LARGE = f"An upload may have {settings.MAX_UPLOAD_BYTES // 1024**3} GB in all. Send the files in several goes."
 
 
@@ -29,6 +31,8 @@ class _Refusal(Error):
 
 
 class _Request(HTTPRequestParser):
+    path: str
+
     def received(self, data: bytes) -> int:
         try:
             taken = super().received(data)
@@ -50,7 +54,19 @@ class _Channel(HTTPChannel):
     parser_class = _Request
 
 
+def _allow_open_files() -> None:
+    """Django keeps each file of an upload open, and a process may often have only 256 or 1,024."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+        if soft != resource.RLIM_INFINITY and soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
 def server_on(listener: socket.socket) -> BaseWSGIServer:
+    _allow_open_files()
     behind_proxy: dict[str, Any] = {
         "url_scheme": "https",
         "trusted_proxy": listener.getsockname()[0],

@@ -47,7 +47,7 @@ def run(commands: Mapping[str, Command], words: Sequence[str]) -> int:
     except BrokenPipeError:  # the reader, `head` say, has had enough
         return _fail()
     except RollerError as error:
-        return _fail(str(error))
+        return _fail(f"{error} (the disk is full)" if is_full_disk(error) else str(error))
     except Exception as error:
         if not is_full_disk(error):
             raise
@@ -59,7 +59,9 @@ def run(commands: Mapping[str, Command], words: Sequence[str]) -> int:
 
 def _fail(cause: str = "") -> int:
     if cause:
-        print(f"roller: {cause}", file=sys.stderr)
+        from learner.commands.output import printable
+
+        print("roller:", "\n".join(map(printable, cause.split("\n"))), file=sys.stderr)
     try:
         sys.stdout.flush()
     except OSError:  # Python would try again as it exits, and complain

@@ -1,11 +1,13 @@
 """A plain download, through the guard and within a size and a time."""
 
+import os
 import socket
 import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import requests
@@ -69,6 +71,14 @@ class GuardedAdapter(HTTPAdapter):
         self._timer = threading.Timer(seconds, self._expire)
         self._timer.daemon = True
         self._timer.start()
+
+    def send(self, request: requests.PreparedRequest, *arguments: Any, **options: Any) -> requests.Response:
+        """The one setting of requests' environment that is taken: a company's own certificate authorities."""
+        bundle = os.environ.get("REQUESTS_CA_BUNDLE")
+        if bundle and (request.url or "").startswith("https:") and not Path(bundle).exists():
+            raise RollerError(f"REQUESTS_CA_BUNDLE names {bundle}, which does not exist")
+        options["verify"] = bundle or True
+        return super().send(request, *arguments, **options)
 
     def _guarded(self, pool: type[HTTPConnectionPool]) -> type:
         methods = {"_new_conn": lambda connection: self._connect(connection.host, connection.port)}
