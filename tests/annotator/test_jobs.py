@@ -10,7 +10,8 @@ from django_tasks_db.models import DBTaskResult
 from annotator.jobs import learn, monitor, queue, recovery, uploads
 from annotator.models import Job
 from annotator.services import learning, loading
-from annotator.services.pages import delete_page, document_of
+from annotator.services.pages import delete_page, document_of, store_page
+from learner.utilities.snapshot import Snapshot
 from tests.loopback import RED_SQUARE, LoopbackSite
 
 
@@ -133,3 +134,32 @@ def test_a_dead_workers_job_is_taken_up(project, work, row, blameless, state):
     assert Job.objects.get().state == "running"
     recovery.recover("loading", blameless=blameless)
     assert work().state == state
+
+
+@pytest.mark.parametrize("attempts", [0, 1])
+def test_a_job_that_is_taken_up_stores_no_page_twice(project, work, user, attempts):
+    with LoopbackSite() as site:
+        urls = [site.serve(f"/{name}", f"<p>{name} at noon") for name in ("one", "two")]
+        loading.load_urls(project, "\n".join(urls), render=False, typed_by=user)
+        store_page(project, urls[0], Snapshot("<p>one in the morning", urls[0]))
+        Job.objects.update(attempts=attempts)
+        assert work().message == "Added 2 pages."
+    assert [page.name for page in project.pages.all()] == urls
+
+
+def test_the_pages_of_a_job_that_was_given_up_get_their_records(demo, work):
+    queue.start(demo, "learn")
+    work()
+    job = upload(demo, [("a.html", b"<p>A")])
+    page = store_page(demo, "new.html", Snapshot(document_of(demo.pages.first()).html))
+    Job.objects.filter(pk=job.pk).update(state="running", attempts=2)
+    recovery.recover("loading")
+    assert work().state == "done"
+    assert page.results.get().record_count
+
+
+def test_files_that_no_job_waits_for_are_removed_at_the_start(project):
+    waiting, ended = (upload(project, [("a.html", b"<p>A")]) for _ in range(2))
+    Job.objects.filter(pk=ended.pk).update(state="done")
+    recovery.tidy()
+    assert [uploads.folder_of(job).exists() for job in (waiting, ended)] == [True, False]

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 from django.contrib.auth.models import User
 from django.utils import timezone
@@ -38,3 +40,49 @@ def test_a_job_is_taken_up_only_once_its_worker_has_ended(db, workers, fate):
         watching.check()
     assert list(Job.objects.order_by("id").values_list("state", flat=True)) == ["queued", "running"]
     assert [worker.alive for worker in workers] == [False, True, True]
+
+
+def running(kind, worker, **row):
+    job = queue.start(create_project(User.objects.create_user(kind), "Shop"), kind)
+    Job.objects.filter(pk=job.pk).update(**{"state": "running", "attempts": 1, "worker": worker.name, **row})
+    return Job.objects.filter(pk=job.pk)
+
+
+@pytest.fixture
+def check_at(monkeypatch):
+    def check_at(watching, seconds):
+        monkeypatch.setattr(supervisor, "time", SimpleNamespace(monotonic=lambda: seconds))
+        watching.check()
+
+    return check_at
+
+
+def test_learning_ends_at_its_limit_however_silent_it_is(db, workers, check_at, monkeypatch):
+    monkeypatch.setenv("ROLLER_LEARNING_SECONDS", "120")
+    watching = supervisor.Supervisor(["learning"])
+    job = running("learn", workers[0])
+    for seconds in range(0, 121, 20):
+        check_at(watching, seconds)
+    assert job.get().state == "running"
+    check_at(watching, 121)
+    assert job.get().state == "failed"
+    assert "limit of 2 minutes" in job.get().message
+    assert [worker.alive for worker in workers] == [False, True]
+
+
+def test_a_cancelled_job_that_does_not_stop_loses_its_worker(db, workers, check_at):
+    watching = supervisor.Supervisor(["learning"])
+    job = running("learn", workers[0])
+    check_at(watching, 0)
+    queue.cancel(job.get())
+    check_at(watching, 100)
+    assert job.get().state == "running"
+    check_at(watching, 101 + supervisor.CANCEL_SECONDS)
+    assert (job.get().state, workers[0].alive) == ("cancelled", False)
+
+
+def test_a_job_that_ends_its_worker_twice_fails_with_the_cause(db, workers):
+    watching = supervisor.Supervisor(["learning"])
+    job, workers[0].alive = running("learn", workers[0], attempts=2), False
+    watching.check()
+    assert (job.get().state, job.get().message) == ("failed", "Its worker crashed. It was tried 2 times.")
