@@ -14,12 +14,12 @@ from playwright.async_api import BrowserContext, Error, Request, Response
 
 from learner.dataset.page import Page
 from learner.errors import RollerError
-from learner.feeds.crawling.fetching import Transient
+from learner.feeds.crawling.fetching import Hung, Transient
 from learner.feeds.crawling.job import USER_AGENT, Job
-from learner.utilities import limits
+from learner.utilities import limits, responses
 from learner.utilities.browser import find_chromium, missing_chromium
 from learner.utilities.capture import Visit, marked_rendering
-from learner.utilities.chromium import Chromium, evaluate_apart
+from learner.utilities.chromium import Chromium, Crashed, TooMuchMemory, evaluate_apart
 from learner.utilities.html_file import check_size, check_structure
 from learner.utilities.layout import script_call
 from learner.utilities.proxy import FilteringProxy
@@ -68,7 +68,11 @@ class Browser:
             try:
                 self._chromium.run(work, seconds, proxy=through, service_workers="block", user_agent=USER_AGENT)
             except TimeoutError:
-                raise Transient(f"its scripts took more than {limits.LOAD_SECONDS:g} seconds") from None
+                raise Hung(f"its scripts took more than {limits.LOAD_SECONDS:g} seconds") from None
+            except TooMuchMemory as error:  # another try would end the same way
+                raise responses.load_failure(url, error.message) from None
+            except Crashed as error:
+                raise Transient(error.message) from None
             except Error:  # the message may quote a header
                 raise Transient("the browser failed on it") from None
 

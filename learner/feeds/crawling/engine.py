@@ -1,6 +1,7 @@
 """Starts the spider on a journal, reports how it gets on, and ends it."""
 
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from learner.errors import RollerError
 from learner.feeds.crawling.job import Job
 from learner.feeds.crawling.journal import Entry, Journal, Role, Tally
 from learner.learners.protocol import Monitor
+from learner.utilities.limits import MEGABYTE
 
 _POLL_SECONDS = 0.05
 _REPORT_SECONDS = 0.25
@@ -76,6 +78,8 @@ class Engine:
             self._log.seek(0)
             last_words = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
             cause = self.journal.noted("stopped") or f"The crawler broke down: {last_words or f'status {status}'}."
+            if shutil.disk_usage(self.journal.folder).free < MEGABYTE:  # then there may have been no room to say so
+                cause = "The disk is full."
             raise RollerError(f"{cause} Start the crawl again to go on where it stopped.")
         return status is None
 

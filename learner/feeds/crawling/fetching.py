@@ -34,6 +34,10 @@ class Transient(Exception):
     """A failure that is worth another try. The message is its cause."""
 
 
+class Hung(Transient):
+    """It is tried once more only, as every other page waits for the browser meanwhile."""
+
+
 class Postponed(IgnoreRequest):
     """The crawl is stopping, and the page stays waiting."""
 

@@ -70,6 +70,7 @@ def key_of(url: str) -> str:
 
 class Journal:
     def __init__(self, folder: Path) -> None:
+        self.folder = folder
         self._database = sqlite3.connect(folder / FILE, timeout=60)
         self._database.executescript(_SCHEMA)
 

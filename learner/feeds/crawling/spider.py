@@ -20,7 +20,7 @@ from scrapy.http import Response
 from learner.dataset.page import Page
 from learner.dataset.record import Extraction
 from learner.errors import RollerError
-from learner.feeds.crawling.fetching import GuardedDownloads, Manners, Postponed, Transient
+from learner.feeds.crawling.fetching import GuardedDownloads, Hung, Manners, Postponed, Transient
 from learner.feeds.crawling.job import ROBOT, USER_AGENT, Job, cookies_in, without_login
 from learner.feeds.crawling.journal import Entry, Journal, Role, Visit, key_of
 from learner.feeds.crawling.reading import Keeper, Outcome, PageReader, RecordReader
@@ -78,7 +78,9 @@ class SiteSpider(Spider):
         try:
             outcome = await self._read(entry, response)
         except Transient as error:
-            if response.request and (again := get_retry_request(response.request, spider=self, reason=error)):
+            tries = 1 if isinstance(error, Hung) else _RETRIES
+            request = response.request
+            if request and (again := get_retry_request(request, spider=self, reason=error, max_retry_times=tries)):
                 return [again]
             outcome = _failed(entry, responses.load_failure(entry.url, error))
         except RollerError as error:
