@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import urljoin
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
+from learner.errors import RollerError
 from learner.utilities.snapshot import Rendering, Snapshot
 
 
@@ -26,7 +27,10 @@ class Page:
 
     @cached_property
     def tree(self) -> LexborHTMLParser:
-        return LexborHTMLParser(self.html)
+        try:
+            return LexborHTMLParser(self.html)
+        except (SelectolaxError, MemoryError) as error:  # no markup is an error to the parser
+            raise RollerError(f"{self.name} is too big for this machine's memory.") from error
 
     @cached_property
     def root(self) -> LexborNode:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from learner.dataset.page import Page
 from learner.errors import RollerError
 from learner.utilities.files import read_path
+from learner.utilities.globs import is_pattern, matches
 
 if TYPE_CHECKING:
     from learner.utilities.loader import Loader
@@ -24,7 +25,7 @@ def is_url(location: str) -> bool:
 
 
 class Sources(ExitStack):
-    """Reads files, folders, archives and URLs. The URLs among `locations` count as typed by the machine's owner."""
+    """Reads files, folders, patterns, archives and URLs. The URLs among `locations` count as typed by the owner."""
 
     def __init__(self, locations: Sequence[str], *, render: bool) -> None:
         super().__init__()
@@ -46,5 +47,9 @@ class Sources(ExitStack):
             except RollerError as error:
                 yield Unreadable(location, str(error))
             return
-        for name, found in read_path(folder / location if folder else Path(location), resources=False):
-            yield Unreadable(name, str(found)) if isinstance(found, RollerError) else Page.from_snapshot(found, name)
+        paths = [location]
+        if is_pattern(location, folder) and not (paths := matches(location, folder)):
+            yield Unreadable(location, f"{location}: no page matches this pattern.")
+        for path in paths:
+            for name, page in read_path(folder / path if folder else Path(path), resources=False):
+                yield Unreadable(name, str(page)) if isinstance(page, RollerError) else Page.from_snapshot(page, name)

@@ -3,16 +3,20 @@
 import io
 import os
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from learner.errors import RollerError
 from learner.utilities import limits
+from learner.utilities.expansion import Expansion
 from learner.utilities.html_file import snapshot_from_bytes
 from learner.utilities.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from learner.utilities.saved_pages import Beside
 
 Pages = Iterator[tuple[str, Snapshot | RollerError]]
 """Each page's name, with the page or the reason why it could not be read."""
@@ -27,7 +31,7 @@ class Format(NamedTuple):
 
 
 FORMATS = (
-    Format("zip_file", (".zip",), rb"PK\x03\x04|PK\x05\x06"),
+    Format("zip_file", (".zip", ".wacz"), rb"PK\x03\x04|PK\x05\x06"),
     Format("gzip_file", (".warc.gz", ".html.gz", ".htm.gz", ".har.gz"), rb"\x1f\x8b"),
     Format("warc_file", (".warc",), rb"WARC/\d"),
     Format("har_file", (".har",), rb'\{\s*"log"\s*:'),
@@ -43,6 +47,10 @@ class Source:
     resources: bool = True
     depth: int = 0
     """How many archives the file lies in."""
+    beside: "Callable[[], Beside] | None" = None
+    """The files around it, if it lies in a folder or a zip."""
+    expansion: Expansion | None = None
+    """What the outermost archive may still unpack to."""
 
 
 def read_pages(name: str, body: bytes) -> Pages:
@@ -62,14 +70,15 @@ def read_path(path: Path, *, resources: bool = True) -> Pages:
 def read_file(path: Path, root: Path | None) -> Pages:
     """`root` is the folder inside which a page's style sheets and images may lie, or None to leave them out."""
     name = str(path)
+
+    def beside() -> "Beside":
+        from learner.utilities.folder import files_on_disk
+
+        return files_on_disk(path, root or path.parent)
+
     try:
         with path.open("rb") as stream:
-            for page_name, page in read_source(Source(name, stream, root is not None)):
-                if root is not None and page_name == name and isinstance(page, Snapshot) and not page.resources:
-                    from learner.utilities.folder import with_files_on_disk
-
-                    page = with_files_on_disk(page, path, root)
-                yield page_name, page
+            yield from read_source(Source(name, stream, root is not None, beside=beside))
     except OSError as error:
         yield name, unreadable(name, error)
 
@@ -80,10 +89,12 @@ def read_source(source: Source) -> Pages:
     try:
         head = source.stream.read(HEAD_BYTES)
         if (file_format := _format_of(name, head)) is None:
-            yield name, snapshot_from_bytes(head + _read_up_to(source.stream, limits.MAX_PAGE_BYTES), name)
+            yield name, _page(source, head)
             return
         if source.depth > limits.MAX_ARCHIVE_DEPTH:
             raise RollerError(f"{name} lies in too many archives: unpack it first.")
+        if source.expansion is None:
+            source = replace(source, expansion=Expansion(name, source.stream.seek(0, os.SEEK_END)))
         source.stream.seek(0)
         empty = True
         for page in import_module(f"learner.utilities.{file_format.module}").read(source):
@@ -92,7 +103,17 @@ def read_source(source: Source) -> Pages:
         if empty:
             raise RollerError(f"{name} holds no web pages.")
     except RollerError as error:
+        if source.depth and source.expansion and source.expansion.spent:
+            raise  # it ends the whole archive, and is said once
         yield name, error
+    except MemoryError:
+        yield name, RollerError(f"{name} is too big for this machine's memory.")
+
+
+def _page(source: Source, head: bytes) -> Snapshot:
+    body, beside = head + _read_up_to(source.stream, limits.MAX_PAGE_BYTES), source.beside
+    snapshot = snapshot_from_bytes(body, source.name, parts=beside and (lambda address: beside().fetch(address)))
+    return beside().added_to(snapshot) if beside and source.resources else snapshot
 
 
 def read_whole(source: Source) -> bytes:

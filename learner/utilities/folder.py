@@ -8,7 +8,6 @@ from pathlib import Path
 from learner.errors import RollerError
 from learner.utilities import limits, saved_pages
 from learner.utilities.files import HEAD_BYTES, Pages, read_file, unreadable
-from learner.utilities.snapshot import Snapshot
 
 
 def read_folder(root: Path, resources: bool) -> Pages:
@@ -29,21 +28,23 @@ def page_files(root: Path, failures: list[OSError]) -> Iterator[Path]:
         known = {saved_pages.comparable(file) for file in files}
         folders[:] = [name for name in _listed(folders) if not saved_pages.belongs_to_a_page(name, known)]
         paths = (Path(folder, file) for file in _listed(files))
-        yield from (path for path in paths if saved_pages.is_page(path.name, partial(_head, path)))
+        yield from (path for path in paths if holds_pages(path))
 
 
-def with_files_on_disk(snapshot: Snapshot, page: Path, root: Path) -> Snapshot:
-    real_root = root.resolve()
+def holds_pages(path: Path) -> bool:
+    return saved_pages.is_page(path.name, partial(_head, path))
 
+
+def files_on_disk(page: Path, root: Path) -> saved_pages.Beside:
     def read(file: str) -> bytes | None:
         try:
             path = (root / file).resolve()
-            usable = path.is_relative_to(real_root) and path.is_file()
+            usable = path.is_relative_to(root.resolve()) and path.is_file()
             return path.read_bytes() if usable and path.stat().st_size <= limits.MAX_RESOURCE_BYTES else None
         except (OSError, ValueError, RuntimeError):  # unreadable, not a legal name, or a loop of links
             return None
 
-    return saved_pages.with_files_beside(snapshot, page.relative_to(root).as_posix(), read)
+    return saved_pages.Beside(page.relative_to(root).as_posix(), read)
 
 
 def _listed(names: list[str]) -> list[str]:

@@ -1,12 +1,25 @@
 """From the bytes of one HTML page to a snapshot. `roller extract` passes every page through here, so it is lean."""
 
 import re
+from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from w3lib.encoding import html_to_unicode
 
 from learner.errors import RollerError
 from learner.utilities import limits
 from learner.utilities.snapshot import Snapshot
+from learner.utilities.structure import check_structure
+
+if TYPE_CHECKING:
+    from learner.utilities.resources import Fetch
+
+__all__ = ["COMPANION", "SAVED_FROM", "check_size", "check_structure", "snapshot_from_bytes"]
+
+COMPANION = (
+    r"[_.-](?:files?|dateien|fichiers|archivos|arquivos|ficheiros|bestanden|pliki|soubory|filer|tiedostot|dosyalar)"
+)
+"""What browsers add to a page's name, in the user's language, to name the folder of a "Web page, complete"."""
 
 _SIGNATURES = {
     "a PDF": (b"%PDF-",),
@@ -15,15 +28,27 @@ _SIGNATURES = {
     "a Safari web archive (save it as Page Source instead)": (b"bplist00",),
 }
 _ANY_SIGNATURE = tuple(signature for signatures in _SIGNATURES.values() for signature in signatures)
+_FOLDER_END = re.compile(f"{COMPANION}/", re.IGNORECASE)
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-_SAVED_FROM = re.compile(
+SAVED_FROM = re.compile(
     r"<!--\s*(?:saved from url=\(\d+\)|(?:Page saved with|Archive processed by) SingleFile\s+url:\s*)"
     r"(https?://\S+?)(?:\s|-->)"
 )
 
 
-def snapshot_from_bytes(body: bytes, name: str, *, content_type: str | None = None, url: str | None = None) -> Snapshot:
-    """Decode a page as a browser would. Without `url`, the address that a saved file notes in itself is kept."""
+def snapshot_from_bytes(
+    body: bytes,
+    name: str,
+    *,
+    content_type: str | None = None,
+    url: str | None = None,
+    parts: "Fetch | None" = None,
+    saved: bool = False,
+) -> Snapshot:
+    """Decode a page as a browser would. Without `url`, the address that a saved file notes in itself is kept.
+
+    `parts` gives the files that came with it. `saved` says that a browser wrote it out, where the page does not.
+    """
     check_size(len(body), name)
     if body.startswith(_ANY_SIGNATURE):
         kind = next(kind for kind, signatures in _SIGNATURES.items() if body.startswith(signatures))
@@ -36,27 +61,32 @@ def snapshot_from_bytes(body: bytes, name: str, *, content_type: str | None = No
     if len(_CONTROL.findall(start)) > len(start) // 32 and not start.lstrip().startswith("<"):
         raise RollerError(f"{name} holds binary data, not a web page.")
     check_structure(html, name)
-    if url is None and (saved_from := _SAVED_FROM.search(html, 0, 4096)):
-        url = saved_from[1]
-    return Snapshot(html, url)
+    if note := SAVED_FROM.search(html, 0, 4096):
+        url = url or note[1]
+    # Sites serve pages that were once saved, note and all. Their "copies" are real addresses.
+    from_file = content_type is None
+    saved = saved or (from_file and (note is not None or _names_its_folder(html, name)))
+    if not saved and "shadowrootmode" not in html:
+        return Snapshot(html, url)
+
+    from learner.utilities.composition import composed
+
+    snapshot = composed(Snapshot(html, url, saved), name, parts)
+    if snapshot.html is not html:
+        check_structure(snapshot.html, name)
+    return snapshot
+
+
+def _names_its_folder(html: str, name: str) -> bool:
+    """Firefox leaves no note in a "Web page, complete"."""
+    stem = name.replace("\\", "/").rpartition("/")[2].rpartition(".")[0]
+    for spelling in {stem, quote(stem, errors="replace"), quote(stem, "&',()!", errors="replace")}:
+        start = '="' + spelling.replace("&", "&amp;")
+        if (at := html.find(start, 0, 1 << 16)) >= 0:
+            return any(_FOLDER_END.match(rest) for rest in html[at : 1 << 16].split(start)[1:])
+    return False
 
 
 def check_size(size: int, name: str) -> None:
     if size > limits.MAX_PAGE_BYTES:
         raise RollerError(f"{name} is too big: a page may have up to {limits.megabytes(limits.MAX_PAGE_BYTES)}.")
-
-
-def check_structure(html: str, name: str) -> None:
-    """Refuse a page whose tree would take too long to build."""
-    # Counting would cost a tenth of a parse, so samples come first; two, as one could be in step with repeated markup.
-    if all(html[::step].count("<") * step < limits.HARMLESS_TAGS / 2 for step in (59, 61)):
-        return
-    if (tags := html.count("<")) <= limits.HARMLESS_TAGS:
-        return
-    if tags > limits.MAX_TAGS:
-        raise RollerError(f"{name} has too many nodes: a page may have up to {limits.MAX_TAGS:,} tags.")
-
-    from learner.utilities.nesting import nests_deeper_than
-
-    if nests_deeper_than(html, limits.MAX_DEPTH):
-        raise RollerError(f"{name} is nested too deeply: a page may have up to {limits.MAX_DEPTH:,} levels.")

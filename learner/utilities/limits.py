@@ -1,13 +1,16 @@
-"""The limits on what is loaded. Each lies well above what real sites need; docs/pages.md lists them."""
+"""The limits on what is loaded. Each lies well above what real sites need; docs/limits.md lists them."""
 
 MEGABYTE = 1024 * 1024
 
 MAX_PAGE_BYTES = 50 * MEGABYTE
 MAX_TAGS = 1_000_000
-"""Start and end tags together, which bounds the number of nodes."""
+"""Start and end tags together."""
+MAX_ELEMENTS = 1_000_000
+"""A parser adds elements that have no tags: it opens a formatting element that was left open again in each block."""
 MAX_DEPTH = 5_000
-HARMLESS_TAGS = 12_000
-"""A page with no more tags than this parses quickly however deep it is, so its depth is not measured."""
+PARSE_SECONDS = 5
+PARSE_BYTES = 1024 * MEGABYTE
+MAX_FRAMES = 100
 
 MAX_RESOURCE_BYTES = 20 * MEGABYTE
 MAX_RESOURCES = 1_000
@@ -16,10 +19,12 @@ MAX_RESOURCES_BYTES = 100 * MEGABYTE
 MAX_ARCHIVE_DEPTH = 2
 MAX_ZIP_MEMBERS = 200_000
 MAX_EXPANSION = 200
-"""How many times its own size a zip may unpack to, once past `HARMLESS_EXPANSION_BYTES`."""
+"""How many times its own size a file may unpack to, at all levels together, once past `HARMLESS_EXPANSION_BYTES`."""
 HARMLESS_EXPANSION_BYTES = 200 * MEGABYTE
 MAX_CAPTURE_BYTES = 300 * MEGABYTE
 """For MHTML and HAR files, which have to be read whole."""
+MAX_HEADER_BYTES = MEGABYTE
+"""Of a record in a WARC file."""
 
 MAX_REDIRECTS = 10
 CONNECT_SECONDS = 10.0

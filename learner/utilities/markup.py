@@ -1,5 +1,6 @@
 """What HTML says about how a page is shown: its doctype, and the style sheets and images that it asks for."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from urllib.parse import quote, urljoin, urlsplit
@@ -10,6 +11,9 @@ from learner.utilities.stylesheets import Reference, css_references
 
 NO_ADDRESS = "https://saved-page.invalid/"
 """Stands in for the address of a page that has none, so that its resources too have absolute keys."""
+
+COPY = "cid:"
+"""Starts the address of a file that was saved with a page: a part of an MHTML file, or a file in the page's folder."""
 
 LAZY_SOURCES = ("data-src", "data-original", "data-lazy-src")
 """Where lazy-loading scripts keep an image's real address."""
@@ -31,8 +35,10 @@ def resource_address(base: str, link: str) -> str | None:
     link = link.strip()
     if not link or link.startswith(("#", "data:")):
         return None
-    if link.startswith("cid:"):  # a part of an MHTML file
+    if link.startswith(COPY):
         return link
+    if base.startswith(COPY) and not re.match(r"[a-zA-Z][\w+.-]*:|/", link):
+        return COPY + posixpath.normpath(posixpath.join(posixpath.dirname(base.removeprefix(COPY)), link))
     try:
         parts = urlsplit(urljoin(base, link.replace("\\", "/")))
         host = parts.netloc.lower().removesuffix(":443" if parts.scheme == "https" else ":80")

@@ -2,12 +2,14 @@
 
 import email
 import quopri
+from copy import copy
 from email.message import Message
+from functools import cache
 
 from learner.errors import RollerError
 from learner.utilities.files import Pages, Source, read_whole
 from learner.utilities.html_file import snapshot_from_bytes
-from learner.utilities.markup import NO_ADDRESS, resource_address
+from learner.utilities.markup import COPY, NO_ADDRESS, resource_address
 from learner.utilities.resources import Fetched, with_resources
 from learner.utilities.responses import HTML_TYPES
 
@@ -21,29 +23,37 @@ def read(source: Source) -> Pages:
         return
     if page is parts[-1] and any("CloseBoundary" in type(defect).__name__ for defect in message.defects):
         raise RollerError(f"{source.name} is cut short.")
-    location = _location(page)
-    url = location if location.startswith(("http://", "https://")) else None
-    contents = {part: _content(part) for part in (parts if source.resources else [page])}
-    content = contents[page]
-    snapshot = snapshot_from_bytes(content.body, source.name, content_type=content.content_type, url=url)
-    if source.resources:
-        stored = {resource_address(url or NO_ADDRESS, _location(part)): contents[part] for part in parts}
-        stored |= {f"cid:{str(part['Content-ID']).strip('<>')}": contents[part] for part in parts if part["Content-ID"]}
-        snapshot = with_resources(snapshot, stored.get)
-    yield source.name, snapshot
+    url = _web_address(page)
+    stored = {resource_address(url or NO_ADDRESS, _location(part)): part for part in reversed(parts)}
+    stored |= {COPY + str(part["Content-ID"]).strip("<> "): part for part in parts if part["Content-ID"]}
+
+    @cache
+    def fetch(address: str) -> Fetched | None:
+        return _content(stored[address]) if address in stored else None
+
+    kind, body, _ = _content(page)
+    snapshot = snapshot_from_bytes(body, source.name, content_type=kind, url=url, parts=fetch, saved=True)
+    yield source.name, with_resources(snapshot, fetch) if source.resources else snapshot
 
 
 def _location(part: Message) -> str:
     return "".join(str(part.get("Content-Location", "")).split())
 
 
+def _web_address(part: Message) -> str | None:
+    return location if (location := _location(part)).startswith(("http://", "https://")) else None
+
+
 def _content(part: Message) -> Fetched:
     encoding = str(part.get("Content-Transfer-Encoding", "")).strip().lower()
     # The email package does not allow for the spaces and line ends that an editor may leave.
+    part = copy(part)
     del part["Content-Transfer-Encoding"]
     if encoding == "base64":
         part["Content-Transfer-Encoding"] = encoding
     body = part.get_payload(decode=True)
     if encoding == "quoted-printable" and isinstance(body, bytes):
         body = quopri.decodestring(b"\n".join(line.rstrip() for line in body.splitlines()))
-    return Fetched(str(part.get("Content-Type", "")), body if isinstance(body, bytes) else b"")
+    # A frame is asked for by its number, but its links count from its address.
+    address = _web_address(part) if part.get_content_type() in HTML_TYPES else None
+    return Fetched(str(part.get("Content-Type", "")), body if isinstance(body, bytes) else b"", address)

@@ -41,7 +41,7 @@ def with_resources(snapshot: Snapshot, fetch: Fetch, *, location: str | None = N
     base = resource_base(tree, snapshot.url)
     seen: set[str] = set()
     waiting = list(_wanted(page_references(tree), base, location or base, seen))
-    resources: dict[str, Resource] = {}
+    resources = dict(snapshot.resources)
     size = 0
     while waiting:
         waiting.sort(key=lambda wanted: not wanted.is_sheet)  # sheets matter most to the look
@@ -93,4 +93,8 @@ def _sheet_text(fetched: Fetched) -> str:
     if not (moved := fetched.redirected_to):
         return css
     # Its links count from where it ended up, but it is stored under the address that the page asked for.
-    return rewrite_css(css, lambda reference: resource_address(moved, reference.link) or reference.link)
+    return with_absolute_links(css, moved)
+
+
+def with_absolute_links(css: str, base: str) -> str:
+    return rewrite_css(css, lambda reference: resource_address(base, reference.link) or reference.link)

@@ -3,46 +3,96 @@
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import IO, Any, cast
+from math import inf
+from typing import IO, Any, NamedTuple, cast
 
 from warcio.archiveiterator import WARCIterator
 from warcio.exceptions import ArchiveLoadFailed
 
 from learner.errors import RollerError
 from learner.utilities import limits
+from learner.utilities.expansion import Expansion
 from learner.utilities.files import Pages, Source
 from learner.utilities.html_file import snapshot_from_bytes
+from learner.utilities.http_body import CutShort, decoded
 from learner.utilities.markup import resource_address
 from learner.utilities.resources import Fetched, media_type, with_resources
 from learner.utilities.responses import HTML_TYPES
 
+_PAGE, _REDIRECT = ("200", "203"), ("301", "302", "303", "307", "308")
+
+
+class _Capture(NamedTuple):
+    url: str
+    status: str
+    content_type: str
+    record: Any
+
+    @property
+    def digest(self) -> str | None:
+        digest: str | None = self.record.rec_headers.get_header("WARC-Payload-Digest")
+        return digest
+
+    @property
+    def is_revisit(self) -> bool:
+        """Whether it holds no content, as that was the same as in an earlier capture."""
+        return bool(self.record.rec_type == "revisit")
+
 
 def read(source: Source) -> Pages:
+    """A revisit is no page of its own: its records would only repeat those of the capture that it refers to."""
     stored = _resources(source) if source.resources else {}
-    for url, content_type, record in _responses(source):
-        if media_type(content_type) not in HTML_TYPES:
+    held: set[int] = set()
+    revisited: dict[int, str] = {}
+    for capture in _captures(source):
+        url, content_type = capture.url, capture.content_type
+        if capture.status not in _PAGE or media_type(content_type) not in HTML_TYPES:
             continue
+        if capture.is_revisit:
+            if hash(capture.digest) not in held and hash(url) not in held:
+                revisited[hash(capture.digest or url)] = url
+            continue
+        held.add(hash(capture.digest or url))
         try:
-            body = _body(record, url, limits.MAX_PAGE_BYTES)
+            body = _body(capture, limits.MAX_PAGE_BYTES, source.expansion)
             snapshot = snapshot_from_bytes(body, url, content_type=content_type, url=url)
             yield url, with_resources(snapshot, stored.get) if stored else snapshot
         except RollerError as error:
+            if source.expansion and source.expansion.spent:
+                raise
             yield url, error
+    # Only a whole file has an allowance. A stretch of one cannot tell what the rest holds.
+    if source.expansion and (absent := [url for key, url in revisited.items() if key not in held]):
+        more = f" and {len(absent) - 1:,} more" if len(absent) > 1 else ""
+        raise RollerError(f"{source.name} has no content for {absent[0]}{more}, and refers to an earlier archive.")
 
 
 def _resources(source: Source) -> dict[str | None, Fetched]:
     """A page's files may be anywhere in the archive, so they are gathered in a pass of their own."""
     stored: dict[str | None, Fetched] = {}
+    by_digest: dict[str | None, Fetched] = {}
+    moved: dict[str | None, str | None] = {}
     room = limits.MAX_CAPTURE_BYTES
     with suppress(RollerError):  # the pass over the pages reports it
-        for url, content_type, record in _responses(source):
-            if any(kind in media_type(content_type) for kind in ("text/css", "image/", "font")):
+        for capture in _captures(source):
+            key, kind = resource_address("", capture.url), media_type(capture.content_type)
+            if capture.status in _REDIRECT:
+                moved[key] = resource_address(capture.url, capture.record.http_headers.get_header("Location") or "")
+            elif capture.is_revisit:
+                if capture.digest and capture.digest in by_digest:
+                    stored[key] = by_digest[capture.digest]
+            elif capture.status in _PAGE and any(wanted in kind for wanted in ("text/css", "image/", "font")):
                 with suppress(RollerError):
-                    body = _body(record, url, limits.MAX_RESOURCE_BYTES)
-                    stored[resource_address("", url)] = Fetched(content_type, body)
+                    body = _body(capture, limits.MAX_RESOURCE_BYTES, source.expansion)
+                    stored[key] = by_digest[capture.digest] = Fetched(capture.content_type, body)
                     room -= len(body)
-            if room < 0:
+            if room < 0 or (source.expansion and source.expansion.spent):
                 break
+    for key, target in moved.items():
+        for _ in range(limits.MAX_REDIRECTS - 1):
+            target = target if target in stored else moved.get(target)
+        if target and target in stored:
+            stored.setdefault(key, stored[target]._replace(redirected_to=stored[target].redirected_to or target))
     source.stream.seek(0)
     return stored
 
@@ -52,18 +102,23 @@ class _Watched:
 
     def __init__(self, stream: IO[bytes]) -> None:
         self.broken = False
+        self.room: float = limits.MAX_HEADER_BYTES
+        """warcio would read a header of any length, in quadratic time."""
         self.tell = stream.tell
         self._read = cast(Any, stream).read1
 
     def read(self, size: int = -1) -> bytes:
         try:
-            return b"" if self.broken else bytes(self._read(size))
+            self.broken |= self.room < 0
+            piece = b"" if self.broken else bytes(self._read(size))
         except (EOFError, zlib.error, OSError):
             self.broken = True
             return b""
+        self.room -= len(piece)
+        return piece
 
 
-def _responses(source: Source) -> Iterator[tuple[str, str, Any]]:
+def _captures(source: Source) -> Iterator[_Capture]:
     damaged = RollerError(f"{source.name} is not a whole WARC file: it is damaged or cut short.")
     stream = _Watched(source.stream)
     records = WARCIterator(stream)
@@ -73,12 +128,14 @@ def _responses(source: Source) -> Iterator[tuple[str, str, Any]]:
             http = record.http_headers
             if record.length is None:
                 raise damaged
-            if record.rec_type == "response" and http and http.get_statuscode() in ("200", "203"):
-                yield url, http.get_header("Content-Type") or "", record
+            stream.room = inf
+            if record.rec_type in ("response", "revisit") and http:
+                yield _Capture(url, http.get_statuscode(), http.get_header("Content-Type") or "", record)
             elif record.rec_type == "resource" and url.startswith(("http://", "https://")):
-                yield url, record.content_type or "", record
+                yield _Capture(url, "200", record.content_type or "", record)
             if not _is_whole(record):
                 raise damaged
+            stream.room = limits.MAX_HEADER_BYTES
     except (ArchiveLoadFailed, AttributeError, EOFError) as error:  # warcio trips over a record that has no address
         raise damaged from error
     # It also stops without a word at a record that ends with its own headers.
@@ -92,13 +149,22 @@ def _is_whole(record: Any) -> bool:
     return bool(record.raw_stream.limit == 0)
 
 
-def _body(record: Any, url: str, limit: int) -> bytes:
-    """warcio hands over a truncated record without complaint, and half a page would give half its records."""
-    headers = record.http_headers or record.rec_headers
-    body = bytes(record.content_stream().read(limit + 1))
-    declared = headers.get_header("Content-Length") or ""
-    as_sent = not (headers.get_header("Content-Encoding") or headers.get_header("Transfer-Encoding"))
-    short = as_sent and declared.isdecimal() and len(body) < int(declared)
-    if len(body) <= limit and (short or record.rec_headers.get_header("WARC-Truncated") or not _is_whole(record)):
-        raise RollerError(f"{url} is cut short in the archive.")
+def _body(capture: _Capture, limit: int, expansion: Expansion | None) -> bytes:
+    """All of it, or a little more than `limit`.
+
+    warcio hands over a truncated record without complaint, and half a page would give half its records.
+    """
+    record = capture.record
+    stored = bytes(record.raw_stream.read(limit + 1))
+    if len(stored) > limit:
+        return stored
+    try:
+        partial = any(map(record.rec_headers.get_header, ("WARC-Truncated", "WARC-Segment-Number")))
+        if partial or not _is_whole(record):
+            raise CutShort
+        body = decoded(stored, record.http_headers.get_header, limit) if record.http_headers else stored
+    except CutShort:
+        raise RollerError(f"{capture.url} is cut short in the archive.") from None
+    if expansion:
+        expansion.add(max(0, len(body) - len(stored)))
     return body

@@ -1,30 +1,57 @@
-"""Pages in a zip, with the style sheets and images beside them. Nothing is written to disk."""
+"""Pages in a zip, with the style sheets and images beside them. No member is written to disk under its own name."""
 
-import lzma
 import posixpath
+import struct
 import zlib
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
-from zipfile import BadZipFile, ZipFile, ZipInfo
+from shutil import copyfileobj
+from tempfile import TemporaryFile
+from typing import IO
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from learner.errors import RollerError
 from learner.utilities import limits, saved_pages
+from learner.utilities.expansion import Expansion
 from learner.utilities.files import HEAD_BYTES, Pages, Source, read_source
-from learner.utilities.snapshot import Snapshot
 
-_DAMAGE = (BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError, RuntimeError)
+_DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
 _ENCRYPTED = 0x1
 _UTF8_NAME = 0x800
+_UNICODE_PATH = 0x7075
 
 
 def read(source: Source) -> Pages:
+    if not source.depth:
+        yield from _pages(source)
+        return
+    # A zip is read out of order, and each step back in a packed stream unpacks it again from the start.
+    with TemporaryFile() as unpacked:
+        copyfileobj(source.stream, unpacked)
+        yield from _pages(replace(source, stream=unpacked))
+
+
+def members_of(source: Source) -> tuple[ZipFile, list[tuple[str, ZipInfo]]]:
+    """The opened zip, if it keeps to the limits, and its files by clean path. Open them with `opened`."""
     try:
         archive = ZipFile(source.stream)
     except _DAMAGE as error:
         raise RollerError(f"{source.name} is not a whole zip file: it is damaged or cut short.") from error
     _check_expansion(archive.infolist(), source)
-    members = [(_path_of(info), info) for info in archive.infolist() if not info.filename.endswith(("/", "\\"))]
+    return archive, [(_path_of(info), info) for info in archive.infolist() if not info.filename.endswith(("/", "\\"))]
+
+
+def opened(archive: ZipFile, info: ZipInfo) -> IO[bytes]:
+    """Only for these two methods does zipfile unpack no more than is asked for."""
+    if info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+        raise BadZipFile("it is not packed in the standard way (deflate)")
+    return archive.open(info)
+
+
+def _pages(source: Source) -> Pages:
+    archive, members = members_of(source)
     by_path = {saved_pages.comparable(path): info for path, info in members}
 
     def beside(path: str) -> bytes | None:
@@ -46,11 +73,9 @@ def read(source: Source) -> Pages:
             continue
         name = f"{source.name}/{path}"
         try:
-            with archive.open(info) as stream:
-                for page_name, page in read_source(Source(name, stream, source.resources, source.depth + 1)):
-                    if source.resources and page_name == name and isinstance(page, Snapshot) and not page.resources:
-                        page = saved_pages.with_files_beside(page, path, beside)
-                    yield page_name, page
+            with opened(archive, info) as stream:
+                around = partial(saved_pages.Beside, path, beside)
+                yield from read_source(replace(source, name=name, stream=stream, depth=source.depth + 1, beside=around))
         except _DAMAGE as error:
             cause = "it is protected by a password" if info.flag_bits & _ENCRYPTED else str(error) or "it is cut short"
             yield name, RollerError(f"{name} could not be unpacked: {cause}.")
@@ -60,24 +85,31 @@ def _check_expansion(members: list[ZipInfo], source: Source) -> None:
     """The declared sizes can be relied on: zipfile gives no more of a member than it declares."""
     if len(members) > limits.MAX_ZIP_MEMBERS:
         raise RollerError(f"{source.name} holds too many files: a zip may have up to {limits.MAX_ZIP_MEMBERS:,}.")
-    unpacked = sum(info.file_size for info in members)
-    if unpacked > max(limits.HARMLESS_EXPANSION_BYTES, limits.MAX_EXPANSION * source.stream.seek(0, 2)):
-        raise RollerError(
-            f"{source.name} unpacks to {limits.megabytes(unpacked)}, more than {limits.MAX_EXPANSION} times its size."
-        )
+    expansion = source.expansion or Expansion(source.name, source.stream.seek(0, 2))
+    expansion.add(sum(info.file_size for info in members))
 
 
 def _path_of(info: ZipInfo) -> str:
     path = info.filename
     if not info.flag_bits & _UTF8_NAME:
         with suppress(UnicodeError):  # macOS writes UTF-8 names without saying so
-            path = path.encode("cp437").decode()
+            path = (_unicode_path(info.extra) or path.encode("cp437")).decode()
     return posixpath.normpath("/" + path.replace("\\", "/").lstrip("/"))[1:]
+
+
+def _unicode_path(extra: bytes) -> bytes | None:
+    """WinZip, WinRAR and 7-Zip put it beside a name in the system's code page. zipfile reads it from Python 3.12 on."""
+    while len(extra) >= 4:
+        kind, size = struct.unpack_from("<HH", extra)
+        if kind == _UNICODE_PATH:
+            return extra[9 : 4 + size]
+        extra = extra[4 + size :]
+    return None
 
 
 def _start_of(archive: ZipFile, info: ZipInfo, size: int) -> bytes | None:
     try:
-        with archive.open(info) as stream:
+        with opened(archive, info) as stream:
             return stream.read(size)
     except _DAMAGE:
         return None

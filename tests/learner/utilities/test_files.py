@@ -4,16 +4,20 @@ import io
 import json
 import random
 import re
+import struct
 import subprocess
 import sys
 import zipfile
+import zlib
 from email.message import EmailMessage
 
+import brotli
 import pytest
 
 from learner.errors import RollerError
 from learner.utilities import limits
 from learner.utilities.files import read_pages, read_path
+from learner.utilities.http_body import zstd
 from learner.utilities.markup import NO_ADDRESS
 
 SHOP = "https://shop.example/"
@@ -43,9 +47,9 @@ def zipped(files, compression=zipfile.ZIP_DEFLATED):
     return stream.getvalue()
 
 
-def warc_record(path, content_type, body, status="200 OK"):
-    block = f"HTTP/1.1 {status}\r\nContent-Type: {content_type}\r\n\r\n".encode() + body
-    head = f"WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: {SHOP}{path}\r\nContent-Length: {len(block)}\r\n\r\n"
+def warc_record(path, content_type, body, status="200 OK", headers=(), kind="response"):
+    block = "\r\n".join([f"HTTP/1.1 {status}", f"Content-Type: {content_type}", *headers, "", ""]).encode() + body
+    head = f"WARC/1.0\r\nWARC-Type: {kind}\r\nWARC-Target-URI: {SHOP}{path}\r\nContent-Length: {len(block)}\r\n\r\n"
     return head.encode() + block + b"\r\n\r\n"
 
 
@@ -197,3 +201,75 @@ def test_a_plain_file_is_read_without_heavy_imports(tmp_path):
 [(_, page)] = files.read_path(pathlib.Path({str(tmp_path)!r}), resources=False)
 print(page.html, *{{'tinycss2', 'warcio', 'requests', 'playwright'}} & sys.modules.keys())"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "<p>Text\n"
+
+
+def chunked(body):
+    return b"5;x=1\r\n%s\r\n%x\r\n%s\r\n0\r\nTrailer: 1\r\n\r\n" % (body[:5], len(body) - 5, body[5:])
+
+
+CODINGS = {"gzip": gzip.compress, "deflate": zlib.compress, "br": brotli.compress, "zstd": zstd.compress}
+LONG_PAGE = "".join(f"<p>{number}" for number in range(40_000))[:100_000]
+
+
+@pytest.mark.parametrize("coding", CODINGS)
+@pytest.mark.parametrize("stored", ["packed", "chunked", "decoded"])
+def test_a_recorded_body_is_decoded(coding, stored):
+    body = LONG_PAGE.encode() if stored == "decoded" else CODINGS[coding](LONG_PAGE.encode())
+    headers = [f"Content-Encoding: {coding}", *["Transfer-Encoding: Chunked"] * (stored != "packed")]
+    record = warc_record("", "text/html", chunked(body) if stored == "chunked" else body, headers=headers)
+    assert [page.html for _, page in read_pages("a.warc", record)] == [LONG_PAGE]
+
+
+@pytest.mark.parametrize("coding", CODINGS)
+@pytest.mark.parametrize("framing", ["length", "chunks", "none"])
+def test_a_download_that_broke_off_gives_no_page(coding, framing):
+    body = CODINGS[coding](LONG_PAGE.encode())
+    told = {"length": [f"Content-Length: {len(body)}"], "chunks": ["Transfer-Encoding: chunked"], "none": []}[framing]
+    half = (chunked(body) if framing == "chunks" else body)[: len(body) // 2]
+    record = warc_record("", "text/html", half, headers=[f"Content-Encoding: {coding}", *told])
+    assert [str(page) for _, page in read_pages("a.warc", record)] == [f"{SHOP} is cut short in the archive."]
+
+
+def test_revisits_and_redirects_lead_to_their_content():
+    def digested(kind, digest):
+        return f"{kind}\r\nWARC-Payload-Digest: sha1:{digest}"
+
+    records = [
+        warc_record("old", "text/html", b"<p>Moved", "301 Moved", ["Location: /"]),
+        warc_record("", "text/html", PAGE.encode(), kind=digested("response", "A")),
+        warc_record("", "text/html", b"", kind=digested("revisit", "A")),
+        warc_record("a.css", "text/html", b"", "302 Found", ["Location: v2/a.css"]),
+        warc_record("v2/a.css", "text/css", b"p{}"),
+        warc_record("b.png", "image/png", b"png", kind=digested("response", "B")),
+        warc_record("a.png", "image/png", b"", kind=digested("revisit", "B")),
+        warc_record("elsewhere", "text/html", b"", kind=digested("revisit", "C")),
+    ]
+    (_, page), (_, error) = read_pages("a.warc", b"".join(records))
+    assert {key: one.body for key, one in page.resources.items()} == {SHOP + "a.css": b"p{}", SHOP + "a.png": b"png"}
+    assert f"a.warc has no content for {SHOP}elsewhere" in str(error)
+
+
+@pytest.mark.parametrize("packing", ["gzip", "zips in a zip", "content encoding"])
+def test_one_allowance_covers_all_that_a_file_unpacks_to(monkeypatch, packing):
+    monkeypatch.setattr(limits, "HARMLESS_EXPANSION_BYTES", limits.MEGABYTE)
+    page = b"<p>" + b"x" * 600_000
+    body = {
+        "gzip": gzip.compress(warc_record("", "text/html", page) * 4),
+        "zips in a zip": zipped({f"{number}.zip": zipped({"p.html": page}) for number in range(4)}),
+        "content encoding": warc_record("", "text/html", gzip.compress(page), headers=["Content-Encoding: gzip"]) * 4,
+    }[packing]
+    *before, (_, error) = read_pages("bomb", body)
+    assert [one.html for _, one in before] in ([], [page.decode()])
+    assert "bomb unpacks to 1 MB or more" in str(error)
+
+
+def test_a_method_that_unpacks_without_bound_is_refused():
+    [(_, error)] = read_pages("z.zip", zipped({"a.html": PAGE}, zipfile.ZIP_BZIP2))
+    assert "not packed in the standard way" in str(error)
+
+
+def test_a_name_in_a_code_page_is_read_from_its_unicode_twin():
+    info, name = zipfile.ZipInfo("XXX.html"), "Чай.html".encode()
+    info.extra = struct.pack("<HHBI", 0x7075, 5 + len(name), 1, zlib.crc32("Чай.html".encode("cp866"))) + name
+    body = zipped({info: PAGE}).replace(b"XXX", "Чай".encode("cp866"))
+    assert [name for name, _ in read_pages("z.zip", body)] == ["z.zip/Чай.html"]

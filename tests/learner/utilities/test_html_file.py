@@ -34,6 +34,8 @@ def test_a_page_is_decoded(html, encoding):
         (b"<div>" * 30_000 + b"</div>" * 30_000, "is nested too deeply"),
         (b"<p>x</p>" * 20_000 + b"<ul>" * 6_000, "is nested too deeply"),
         (b"<template>" + b"<div>" * 60_000, "is nested too deeply"),
+        (b"<div>" * 4_999 + b"</div>" * 4_999, "is nested too deeply"),
+        (b"<table><td>" * 1_500, "is nested too deeply"),
         (b"<br>" * (limits.MAX_TAGS + 1), "has too many nodes"),
         (b"x" * (limits.MAX_PAGE_BYTES + 1), "is too big"),
     ],
@@ -64,3 +66,21 @@ def test_a_saved_page_keeps_its_address(note):
     body = f"<!DOCTYPE html>\n{note}<p>x".encode()
     assert snapshot_from_bytes(body, "p").url == "https://shop.example/1"
     assert snapshot_from_bytes(body, "p", url="https://given.example/").url == "https://given.example/"
+
+
+def test_a_page_at_the_depth_limit_is_taken():
+    assert snapshot_from_bytes(b"<div>" * (limits.MAX_DEPTH - 2), "p")
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<p>" + "".join(f"<b id={number}>" for number in range(2_000)) + "<p>x" * 2_000,
+        f"<p><b title='{'x' * 100_000}'>" + "<p>x" * 2_000,
+    ],
+    ids=["many reopened", "a long one reopened"],
+)
+def test_a_short_page_with_a_huge_tree_is_refused(html, monkeypatch):
+    monkeypatch.setattr(limits, "PARSE_BYTES", 100 * limits.MEGABYTE)
+    with pytest.raises(RollerError, match="p is too tangled"):
+        snapshot_from_bytes(html.encode(), "p")
