@@ -1,5 +1,6 @@
 """The tree view of a page that learners work on: its nodes as numbers, so that order and descent are comparisons."""
 
+from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
 from selectolax.lexbor import LexborNode
@@ -95,6 +96,14 @@ class Outline:
             children.append(child)
             child = self.ends[child]
         return children
+
+    def siblings(self, node: int) -> Iterator[int]:
+        """One by one, so that a search among thousands can stop at the first."""
+        sibling, end = self.parents[node] + 1, self.ends[self.parents[node]]
+        while sibling < end:
+            if sibling != node:
+                yield sibling
+            sibling = self.ends[sibling]
 
 
 _OUTLINES: WeakKeyDictionary[Page, Outline] = WeakKeyDictionary()

@@ -18,6 +18,7 @@ from learner.dataset.text import attribute_text, reader_text
 from learner.learners.profiling import class_names, learn_build
 from learner.learners.protocol import Monitor, Options, Stage
 from learner.learners.roller.learner import RollerLearner
+from learner.learners.roller.scrapy_selectors import with_selectors
 from learner.learners.templates import Labelled, by_template
 from learner.rules import links as rules
 from learner.rules.links import ANCHORS, BUTTONS, LINK, Control, Links, address_of, label_of
@@ -103,7 +104,8 @@ def _learn_rule(examples: list[Labelled], monitor: Monitor) -> SlotsRule | None:
     if not any(value.text for record in records for value in record.values.get(LINK, ())):
         return None
     dataset = Dataset(tuple(Example(*one) for one in examples), Ontology.describing(records))
-    return RollerLearner(Options()).learn(dataset, Stage(monitor, 0.9, 0.9, message="Learning the links"))
+    rule = RollerLearner(Options()).learn(dataset, Stage(monitor, 0.9, 0.9, message="Learning the links"))
+    return with_selectors(rule, [page for page, _ in examples])
 
 
 def _with_details(page: Page, annotation: Annotation, monitor: Monitor) -> Annotation:

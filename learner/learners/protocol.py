@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from learner.dataset.annotation import Dataset
+from learner.dataset.record import SlotPath
 from learner.rules.rule import Rule
 
 
@@ -16,6 +17,9 @@ class Monitor:
 
     def warn(self, message: str) -> None:
         logging.getLogger("learner").warning(message)
+
+    def leave_out(self, slot: SlotPath) -> None:
+        """The learner has warned that it cannot express the slot, so its missed values need no further warning."""
 
 
 class Stage(Monitor):
@@ -30,6 +34,9 @@ class Stage(Monitor):
     def warn(self, message: str) -> None:
         if not self._quiet:
             self._whole.warn(message)
+
+    def leave_out(self, slot: SlotPath) -> None:
+        self._whole.leave_out(slot)
 
 
 @dataclass(frozen=True)

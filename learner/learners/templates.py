@@ -1,7 +1,6 @@
 """Sorts example pages by template, so that list and detail pages get separate rules."""
 
 from collections.abc import Hashable
-from itertools import combinations
 
 from learner.dataset.annotation import Annotation
 from learner.dataset.occurrences import places_of
@@ -12,16 +11,24 @@ from learner.dataset.similarity import similarity
 
 Labelled = tuple[Page, Annotation]
 
+_COMPARED = 50
+"""The pages of a group that a further page is held against."""
+
 
 def by_template(labelled: list[Labelled]) -> list[list[Labelled]]:
     """Pages, all with records, belong together if their values stand in like places or their markup is much alike."""
     homes = [_homes(*one) for one in labelled]
-    groups = list(range(len(labelled)))
-    for first, second in combinations(range(len(labelled)), 2):
-        if groups[first] != groups[second] and _same(labelled[first], labelled[second], homes[first], homes[second]):
-            old, new = groups[second], groups[first]
-            groups = [new if group == old else group for group in groups]
-    return [[one for one, its in zip(labelled, groups, strict=True) if its == group] for group in dict.fromkeys(groups)]
+    groups: list[list[int]] = []
+    for new, page in enumerate(labelled):
+        joined, apart = [new], []
+        for group in groups:
+            if any(_same(labelled[old], page, homes[old], homes[new]) for old in group[:_COMPARED]):
+                group += joined
+                joined = group
+            else:
+                apart.append(group)
+        groups = [*apart, joined]
+    return [[labelled[number] for number in group] for group in sorted(map(sorted, groups))]
 
 
 def _homes(page: Page, annotation: Annotation) -> dict[SlotPath, set[Hashable]]:

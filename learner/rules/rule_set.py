@@ -47,14 +47,14 @@ class RuleSet:
             records = template.rule.extract(page)
             if template.profile.fits(page, records):
                 name = template.name if len(templates) > 1 else None
-                return Extraction(page.name, page.url, self._typed(records, page), template=name)
+                return Extraction(page.name, page.url, self.typed(records, page), template=name)
         return Extraction(page.name, page.url, fits=False)
 
     def template_of(self, extraction: Extraction) -> Template:
         """The template that a page fitted."""
         return next((one for one in self.templates if one.name == extraction.template), self.templates[0])
 
-    def _typed(self, records: list[Record], page: Page) -> list[Record]:
+    def typed(self, records: list[Record], page: Page) -> list[Record]:
         def converted(slot: SlotPath, value: Value) -> Value:
             return self.conversions[slot].apply(value, page) if slot in self.conversions else value
 

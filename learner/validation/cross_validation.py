@@ -12,7 +12,7 @@ from learner.dataset.text import squeezed
 from learner.errors import RollerError
 from learner.learners.factory import DEFAULT
 from learner.learners.protocol import Monitor, Options, Stage
-from learner.learners.training import NothingToLearn, learn
+from learner.learners.training import NothingToLearn, learn_bare
 from learner.validation.measures import Counts, weighted_mean
 
 MIN_PAGES = 2
@@ -76,7 +76,7 @@ def cross_validate(
         rest = tuple(example for example in dataset.examples if hidden.isdisjoint(_identities(example.page)))
         stage = Stage(monitor, fold / folds, (fold + 1) / folds, quiet=True, message=f"Scoring, {fold + 1} of {folds}")
         try:
-            rule = learn(Dataset(rest, dataset.ontology), learner, options, stage)
+            rule = learn_bare(Dataset(rest, dataset.ontology), learner, options, stage)
         except NothingToLearn:
             results += [(page, annotation, list[Record]()) for page, annotation in held_out]
         else:
@@ -90,14 +90,15 @@ def _identities(page: Page) -> list[Hashable]:
 
 def _twins(complete: list[tuple[Page, Annotation]]) -> list[list[tuple[Page, Annotation]]]:
     """Copies of a page go into one fold: the same HTML, the same address or the same records."""
-    groups: list[tuple[set[Hashable], list[tuple[Page, Annotation]]]] = []
-    for page, annotation in complete:
+    groups: dict[int, tuple[set[Hashable], list[tuple[Page, Annotation]]]] = {}
+    homes: dict[Hashable, int] = {}
+    for number, (page, annotation) in enumerate(complete):
         keys = {*_identities(page), *([frozenset(_wholes(annotation.records))] if annotation.records else [])}
-        kin = [group for group in groups if not keys.isdisjoint(group[0])]
-        groups = [group for group in groups if keys.isdisjoint(group[0])]
-        members = [one for _, pages in kin for one in pages]
-        groups.append((keys.union(*(theirs for theirs, _ in kin)), [*members, (page, annotation)]))
-    return [members for _, members in groups]
+        kin = [groups.pop(home) for home in sorted({homes[key] for key in keys if key in homes})]
+        keys.update(*(theirs for theirs, _ in kin))
+        groups[number] = keys, [*(one for _, pages in kin for one in pages), (page, annotation)]
+        homes |= dict.fromkeys(keys, number)
+    return [members for _, members in groups.values()]
 
 
 def score(results: list[tuple[Page, Annotation, list[Record]]], slots: list[SlotPath], folds: int = 1) -> Validation:

@@ -10,7 +10,7 @@ from learner.dataset.annotation import Annotation, Dataset
 from learner.dataset.page import Page
 from learner.dataset.record import Record
 from learner.learners.protocol import Monitor, Options, Stage
-from learner.learners.training import NothingToLearn, learn
+from learner.learners.training import NothingToLearn, learn_bare
 from learner.validation.cross_validation import SlotScore, TooFewPages, score
 from learner.validation.laboratory.splits import Protocol, Split, splits_of
 from learner.validation.measures import Counts
@@ -81,7 +81,7 @@ def _tried(
 
     testing = part(_spread(split.testing, MAX_TESTING)).labelled
     try:
-        rule = learn(part(split.training + _spread(split.unlabelled, MAX_UNLABELLED)), learner, options, monitor)
+        rule = learn_bare(part(split.training + _spread(split.unlabelled, MAX_UNLABELLED)), learner, options, monitor)
     except NothingToLearn:
         return [(page, annotation, []) for page, annotation in testing]
     found = []

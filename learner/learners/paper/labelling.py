@@ -82,6 +82,7 @@ class Labelling:
         if lost:
             self._warn(path, lost, len(labels))
         if 2 * len(lost) >= len(labels):
+            self._monitor.leave_out(path)
             return
         name = self._labels[path] = self._new_label(path_name(path))
         for sheet, label in labels:

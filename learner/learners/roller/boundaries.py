@@ -1,5 +1,6 @@
 """Learns the rule that finds a list's record nodes."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 
@@ -79,15 +80,16 @@ class BoundaryLearner:
             mine = [record for record in zone.children if record in self._nodes]
             complete = zone.is_complete(self._path)
             taken = [] if complete else [self._extent(zone, record) for record in mine]
-            rejected = {slot: sheet.rejected(slot) for slot in self._slots} if not complete else {}
+            starts, within = sorted(extent.start for extent in taken), set[int]().union(*taken)
+            rejected = [] if complete else [sorted(one for one, _ in sheet.rejected(slot)) for slot in self._slots]
             # People start anywhere, so a record that they passed over is suspect only if it looks different.
-            last = max((extent.start for extent in taken), default=0)
+            last = max(starts, default=0)
             usual = set[str]().union(*(_markup(sheet, self._nodes[record]) for record in mine if taken))
             for bit in bits(table.masks[zone] & ~labelled):
                 node = table.rows[bit][1]
                 if outline.veils[node] >= 0 and not self._hidden_too:
                     continue
-                if complete or any(node in extent or outline.holds(node, extent.start) for extent in taken):
+                if complete or node in within or _holds_any(outline, node, starts):
                     goal.wrong |= 1 << bit
                 elif self._is_refused(outline, node, rejected):
                     refused |= 1 << bit
@@ -107,10 +109,14 @@ class BoundaryLearner:
         values = [value for some in own_nodes(record, self._apart).values() for value in some]
         return range(min(node, *values), max(zone.sheet.outline.ends[node], *values))
 
-    def _is_refused(self, outline: Outline, node: int, rejected: dict[SlotPath, list[tuple[int, str | None]]]) -> bool:
+    def _is_refused(self, outline: Outline, node: int, rejected: list[list[int]]) -> bool:
         """To refuse one value says that it is wrong. To refuse most of a record's says that the record is."""
-        refused = sum(any(outline.holds(node, one) for one, _ in places) for places in rejected.values() if places)
-        return 2 * refused > len(self._slots)
+        return 2 * sum(_holds_any(outline, node, nodes) for nodes in rejected) > len(self._slots)
+
+
+def _holds_any(outline: Outline, holder: int, nodes: list[int]) -> bool:
+    """`nodes` are sorted."""
+    return bisect_left(nodes, holder) < bisect_left(nodes, outline.ends[holder])
 
 
 def _markup(sheet: Sheet, node: int) -> set[str]:

@@ -14,7 +14,6 @@ from learner.learners.roller.boundaries import BoundaryLearner
 from learner.learners.roller.lines import learn_lines
 from learner.learners.roller.objects import learn_objects
 from learner.learners.roller.record_nodes import record_nodes, slots_apart
-from learner.learners.roller.scrapy_selectors import with_selectors
 from learner.learners.roller.slots import SlotLearner
 from learner.learners.roller.zones import PAGE, Sheet, Zone, zones_at
 from learner.rules.slots.assembly import Owners
@@ -39,8 +38,7 @@ class RollerLearner:
             zones[-1].children = records
         zones += [Zone.of_page(Sheet(page), None) for page in dataset.unlabelled[:_UNLABELLED_PAGES]]
         build = learn_build([(zone.sheet.page, zone.children) for zone in zones if zone.children])
-        rule = SlotsRule(_learn_level(zones, dataset.ontology.root, (), monitor), build)
-        return with_selectors(rule, [page for page, _ in dataset.labelled])
+        return SlotsRule(_learn_level(zones, dataset.ontology.root, (), monitor), build)
 
 
 def _learn_level(parents: Sequence[Zone], record_class: RecordClass, path: SlotPath, monitor: Monitor) -> Level:

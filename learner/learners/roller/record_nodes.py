@@ -145,8 +145,8 @@ def _repeated_ancestor(sheet: Sheet, node: int, values: list[int]) -> int | None
     paths = {outline.paths[value] for value in values}
     while node > 0 and outline.tags[node] != "body":
         label = _label_before(sheet, values[0], node)
-        for sibling in outline.children(outline.parents[node]) if outline.tags[node] not in (TEXT, "td") else ():
-            if sibling != node and _alike(sheet, node, sibling, paths):
+        for sibling in outline.siblings(node) if outline.tags[node] not in (TEXT, "td") else ():
+            if _alike(sheet, node, sibling, paths):
                 twins = (
                     n for n in range(sibling, outline.ends[sibling]) if outline.paths[n] == outline.paths[values[0]]
                 )

@@ -18,7 +18,7 @@ def shop(pages):
 
 
 def test_no_page_is_scored_by_a_rule_that_learnt_from_it(monkeypatch):
-    learn, tried = module.learn, []
+    learn, tried = module.learn_bare, []
 
     class Watched:
         def __init__(self, dataset, *arguments):
@@ -28,7 +28,7 @@ def test_no_page_is_scored_by_a_rule_that_learnt_from_it(monkeypatch):
             tried.append(page.html in self.seen)
             return self.rule.extract(page)
 
-    monkeypatch.setattr(module, "learn", Watched)
+    monkeypatch.setattr(module, "learn_bare", Watched)
     dataset = shop(4)
     with_copies = Dataset((*dataset.examples, *(Example(one.page) for one in dataset.examples)), dataset.ontology)
     points = learning_curve(with_copies, "roller", Options(), Monitor(), seconds=600)
