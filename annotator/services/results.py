@@ -1,6 +1,6 @@
 """Running a rule version on a project's pages, and reading back what it found."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from hashlib import sha256
 
@@ -10,25 +10,38 @@ from django.db.models import QuerySet
 
 from annotator.models import Page, PageResult, Project, RecordRow, RuleVersion
 from annotator.reporting.cells import doubt, folded, sort_key
+from annotator.services.batches import Packed
 from annotator.services.pages import documents
 from learner.dataset.record import Extraction, Record, SlotPath
+from learner.errors import RollerError
 from learner.feeds.differences import fingerprint
 from learner.learners.protocol import Monitor
 
 BATCH_ROWS = 2_000
 
 
-def extract(version: RuleVersion, pages: QuerySet[Page], monitor: Monitor) -> dict[int, Extraction]:
-    """By page id."""
-    extracted: dict[int, Extraction] = {}
-    total = pages.count() or 1
-    for page, document in documents(pages):
-        monitor.progress(len(extracted) / total, f"Extracting from {page.short_name}")
-        extracted[page.pk] = version.rule.extract(document).located(document)
+class Extracted:
+    """Extractions by page id, packed, since a project may have millions of records."""
+
+    def __init__(self) -> None:
+        self._packed: dict[int, Packed[Extraction]] = {}
+
+    def add(self, page_id: int, extraction: Extraction) -> None:
+        self._packed[page_id] = Packed(extraction, Extraction)
+
+    def items(self) -> Iterator[tuple[int, Extraction]]:
+        return ((page_id, packed.unpacked()) for page_id, packed in self._packed.items())
+
+
+def extract(version: RuleVersion, pages: QuerySet[Page], monitor: Monitor) -> Extracted:
+    extracted, total = Extracted(), pages.count() or 1
+    for number, (page, document) in enumerate(documents(pages)):
+        monitor.progress(number / total, f"Extracting from {page.short_name}")
+        extracted.add(page.pk, version.rule.extract(document).located(document))
     return extracted
 
 
-def store(version: RuleVersion, extracted: dict[int, Extraction]) -> None:
+def store(version: RuleVersion, extracted: Extracted | dict[int, Extraction]) -> None:
     """A batch of pages at a time, each made ready beforehand, so that other writers never wait long for SQLite."""
     batch: list[tuple[PageResult, list[RecordRow]]] = []
     size = 0
@@ -112,7 +125,23 @@ def rows_of(version: RuleVersion) -> QuerySet[RecordRow]:
 
 
 def extractions_of(version: RuleVersion) -> Iterator[Extraction]:
-    results = version.results.select_related("page").prefetch_related("rows").order_by("page_id")
-    for result in results.iterator(chunk_size=200):
-        records = [row.record for row in result.rows.all()]
-        yield Extraction(result.page.name, result.page.url or None, records, result.fits, result.template or None)
+    """About `BATCH_ROWS` records are read at a time, however the pages share them."""
+    batch: list[PageResult] = []
+    size = 0
+    for result in version.results.select_related("page").defer("page__sketch").order_by("page_id"):
+        batch.append(result)
+        if (size := size + 1 + result.record_count) >= BATCH_ROWS:
+            yield from _extractions(batch)
+            batch, size = [], 0
+    yield from _extractions(batch)
+
+
+def _extractions(results: list[PageResult]) -> Iterator[Extraction]:
+    records = defaultdict(list)
+    for result_id, data in RecordRow.objects.filter(result__in=results).values_list("result_id", "data"):
+        records[result_id].append(msgspec.json.decode(data, type=Record))
+    for result in results:
+        if len(records[result.pk]) != result.record_count:
+            raise RollerError(f"The records of {result.page.name} were deleted while they were read. Try again.")
+        page = result.page
+        yield Extraction(page.name, page.url or None, records[result.pk], result.fits, result.template or None)

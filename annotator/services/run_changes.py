@@ -1,6 +1,7 @@
 """What a run added, changed and removed since the last good one.
 
-Records are matched by slot id, so that renaming a slot changes nothing, and only their digests are held in memory.
+Records are matched by slot id, so that renaming a slot changes nothing, and of those that stay the same only
+digests are held in memory.
 """
 
 from collections import Counter, defaultdict
@@ -15,6 +16,7 @@ from annotator.jobs import queue
 from annotator.models import Project, Run, RunChange, RunRecord
 from annotator.models.runs import PAGE_ADDRESS
 from annotator.schema import Schema
+from annotator.services.batches import ROWS, Packed, each, insert
 from annotator.services.runs import active_run, runs_of
 from annotator.services.sources import locked_source, source_of
 from learner.dataset.record import Record, SlotPath
@@ -25,7 +27,6 @@ from learner.learners.protocol import Monitor
 
 Kind = RunChange.Kind
 COUNTS = ("compared_with", "key", "added", "changed", "removed", "unseen", "without_key", "sharing_key")
-_BATCH = 500
 
 
 class _Entry(NamedTuple):
@@ -41,6 +42,17 @@ class _Entry(NamedTuple):
     @property
     def home(self) -> str:
         return self.detail or self.page
+
+
+class _Row(NamedTuple):
+    """The columns of a `RunChange`."""
+
+    run_id: int
+    kind: str
+    page: str
+    detail: str
+    before: str
+    after: str
 
 
 class Finding(NamedTuple):
@@ -94,8 +106,12 @@ class Comparison:
         paths = {slot: path for path, slot in run.version.slot_ids.items()}
         self._paths = [paths[slot] for slot in self._key if slot in paths]
         self._renamed = renaming((baseline or run).version.slot_ids, run.version.slot_ids)
-        self._new = [self._entry(row, row.record) for row in run.records.iterator(_BATCH)]
-        self._findings = list(self._compare(baseline, trusted)) if baseline else []
+        self._new = [self._entry(row, row.record) for row in each(run.records.all())]
+        findings = list(self._compare(baseline, trusted)) if baseline else []
+        self._kinds = Counter(finding.kind for finding in findings)
+        self._rows = [
+            Packed(list(self._changes(findings[at : at + ROWS])), list[_Row]) for at in range(0, len(findings), ROWS)
+        ]
 
     def _entry(self, row: RunRecord | RunChange, record: Record) -> _Entry:
         self._monitor.progress(1, "Comparing with the last good run")
@@ -114,10 +130,10 @@ class Comparison:
     def _known(self, baseline: Run) -> list[_Entry]:
         carried = [
             self._entry(row, self._renamed(row.old or Record()))
-            for row in baseline.changes.filter(kind=Kind.UNSEEN).iterator(_BATCH)
+            for row in each(baseline.changes.filter(kind=Kind.UNSEEN))
         ]
         whole = {one.detail for one in carried}
-        own = (self._entry(row, self._renamed(row.record)) for row in baseline.records.iterator(_BATCH))
+        own = (self._entry(row, self._renamed(row.record)) for row in each(baseline.records.all()))
         return carried + [one for one in own if not (one.partial and one.detail in whole)]
 
     def _compare(self, baseline: Run, trusted: bool) -> Iterator[Finding]:
@@ -138,10 +154,10 @@ class Comparison:
 
     def store(self) -> None:
         """Within a transaction. It sets the run's `COUNTS`, which the caller saves."""
-        run, kinds = self._run, Counter(finding.kind for finding in self._findings)
+        run, kinds = self._run, self._kinds
         run.changes.all().delete()
-        for start in range(0, len(self._findings), _BATCH):
-            RunChange.objects.bulk_create(self._changes(self._findings[start : start + _BATCH]))
+        for rows in self._rows:
+            insert(RunChange, _Row._fields, rows.unpacked())
         run.compared_with, run.key = self._baseline.number if self._baseline else None, self._key
         run.added, run.changed, run.removed, run.unseen = (kinds[kind] for kind in Kind)
         keys = Counter(one.key for one in self._new if one.key or not one.partial)
@@ -149,21 +165,27 @@ class Comparison:
         run.without_key = keyless if self._key else 0
         run.sharing_key = sum(count for count in keys.values() if count > 1)
 
-    def _changes(self, findings: list[Finding]) -> Iterator[RunChange]:
+    def _changes(self, findings: list[Finding]) -> Iterator[_Row]:
+        self._monitor.progress(1, "Comparing with the last good run")
         entries = [one for finding in findings for one in (finding.old, finding.new) if one]
         records = RunRecord.objects.in_bulk([one.row for one in entries if not one.carried])
         carried = RunChange.objects.in_bulk([one.row for one in entries if one.carried])
+        if len(records) + len(carried) < len(entries):
+            raise _deleted_meanwhile(self._run)
         for kind, old, new in findings:
-            change = RunChange(run=self._run, kind=kind)
+            page = detail = before = after = ""
             if old:
                 row = carried[old.row] if old.carried else records[old.row]
                 record = row.old or Record() if isinstance(row, RunChange) else row.record
-                change.page, change.detail = row.page, row.detail
-                change.before = msgspec.json.encode(self._renamed(record)).decode()
+                page, detail, before = row.page, row.detail, msgspec.json.encode(self._renamed(record)).decode()
             if new:
                 now = records[new.row]
-                change.page, change.detail, change.after = now.page, now.detail, now.data
-            yield change
+                page, detail, after = now.page, now.detail, now.data
+            yield _Row(self._run.pk, kind.value, page, detail, before, after)
+
+
+def _deleted_meanwhile(run: Run) -> RollerError:
+    return RollerError(f"Run {run.number}, or the one before it, was deleted while they were compared.")
 
 
 def _paired(
@@ -195,7 +217,7 @@ def compare_again(run: Run, monitor: Monitor) -> None:
         locked_source(run.project)
         numbers = set(run.project.runs.values_list("number", flat=True))
         if not {run.number, (baseline or run).number} <= numbers:
-            raise RollerError(f"Run {run.number}, or the one before it, was deleted while they were compared.")
+            raise _deleted_meanwhile(run)
         if any(
             one.active or one.outcome == Run.Outcome.GOOD for one in runs_of(run.project).filter(number__gt=run.number)
         ):
