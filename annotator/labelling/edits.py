@@ -1,13 +1,14 @@
 """The changes that a user can make to a page's labels. A new one is a subclass of `Change`, named in `AnyChange`."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from annotator.labelling.grouping import grouped
 from annotator.labelling.labels import Label, Labels, Rejected, by_record
+from annotator.labelling.nearby import Nearby
 from annotator.labelling.places import Place, control_locator, overlap
 from annotator.labelling.suggested import Found, suggestions
 from annotator.schema import Schema
@@ -23,12 +24,17 @@ class Context(NamedTuple):
 
 
 class Change(Struct, frozen=True, tag_field="type", tag=True, forbid_unknown_fields=True):
+    names_places: ClassVar[bool] = False
+    """Whether it speaks only of places in the page, and so means the same whatever was labelled meanwhile."""
+
     def apply(self, labels: Labels, context: Context) -> Labels:
         raise NotImplementedError
 
 
 class AddLabel(Change, frozen=True):
     """Takes the place of the slot's labels that it overlaps."""
+
+    names_places: ClassVar[bool] = True
 
     slot: int
     place: Place
@@ -46,6 +52,8 @@ class AddLabel(Change, frozen=True):
 
 class Accept(Change, frozen=True):
     """Turns suggestions, named by their places in `Context.found`, into labels."""
+
+    names_places: ClassVar[bool] = True
 
     found: frozenset[int]
     as_shown: bool = False
@@ -70,6 +78,8 @@ class Accept(Change, frozen=True):
 class Reject(Change, frozen=True):
     """Says that a place is not a value of the slot, be it suggested, labelled or neither, or takes that back."""
 
+    names_places: ClassVar[bool] = True
+
     slot: int
     place: Place
     rejected: bool = True
@@ -82,7 +92,8 @@ class Reject(Change, frozen=True):
             return replace(labels, rejected=others)
         own = (one for one in labels.labels if one.slot == self.slot)
         gone = [one for one in own if overlap(one.locator, this.locator, context.page)]
-        return _without(replace(labels, rejected=(*others, this)), gone, context)
+        labels = replace(labels, rejected=(*others, this))
+        return _without(labels, gone, context) if gone else labels
 
 
 class SetAbsent(Change, frozen=True):
@@ -212,13 +223,11 @@ def _check_slot(slot: int, context: Context) -> None:
 
 def _affirmed(labels: Labels, new: list[Label], context: Context) -> Labels:
     """Drops what was said earlier against the new labels."""
-
-    def stands(one: Rejected) -> bool:
-        return not any(one.slot == label.slot and overlap(one.locator, label.locator, context.page) for label in new)
-
+    fresh = Nearby(((label.slot, label.locator) for label in new if labels.rejected), context.page)
     slots = {label.slot for label in new}
     absent = tuple(slot for slot in labels.absent if slot not in slots)
-    return replace(labels, absent=absent, rejected=tuple(filter(stands, labels.rejected)))
+    rejected = tuple(one for one in labels.rejected if not fresh.overlapping(one.slot, one.locator))
+    return replace(labels, absent=absent, rejected=rejected)
 
 
 def _without(labels: Labels, gone: list[Label], context: Context) -> Labels:

@@ -6,11 +6,13 @@ slot comes round again. Values of one slot that stand side by side are several v
 
 from collections.abc import Iterator
 from itertools import chain, count, groupby
+from operator import eq
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from annotator.labelling.labels import Label, by_slot
+from annotator.labelling.places import family_of
 from annotator.models import Slot
 from annotator.schema import Schema
 from learner.dataset.page import Page
@@ -33,12 +35,13 @@ def grouped(labels: list[Label], schema: Schema, page: Page, first_number: int =
 class _Grouping:
     def __init__(self, labels: list[Label], schema: Schema, page: Page, first_number: int) -> None:
         self._schema, self._page, self._numbers = schema, page, count(first_number)
+        self._parents = family_of(page).parents
         self._lineage = {label.id: self._ancestors(label.locator.node) for label in labels}
 
     def _ancestors(self, number: int) -> list[int]:
-        numbers, element = [number], self._page.elements[number]
-        while (parent := element.parent) is not None and parent.is_element_node:
-            numbers.append(self._page.number(element := parent))
+        numbers = [number]
+        while (number := self._parents[number]) >= 0:
+            numbers.append(number)
         return numbers[::-1]
 
     def assign(self, labels: list[Label], outer: tuple[int, ...]) -> Iterator[Label]:
@@ -53,7 +56,7 @@ class _Grouping:
     def _split(self, labels: list[Label], depth: int, *, accompanied: bool) -> list[list[Label]]:
         """`accompanied` says that other slots of the same record stand outside these labels' element."""
         if len(labels) == 1:
-            return [labels]
+            return [labels.copy()]
         records = []
         for run in self._runs(self._branches(labels, depth), depth, accompanied):
             slots = frozenset[int]().union(*(branch.slots for branch in run))
@@ -62,22 +65,23 @@ class _Grouping:
             ]
             merged = parts[0]
             for part in parts[1:]:
-                merged[-1] = merged[-1] + part[0]
+                merged[-1] += part[0]
                 merged += part[1:]
             records += merged
         return records
 
     def _branches(self, labels: list[Label], depth: int) -> list[_Branch]:
         lineages = [self._lineage[label.id] for label in labels]
-        shared = sum(len(set(level)) == 1 for level in zip(*lineages, strict=False))
+        shared = sum(map(eq, min(lineages), max(lineages)))  # what holds the first and the last holds them all
 
         def child_of(label: Label) -> int | None:
-            return next(iter(self._lineage[label.id][shared:]), None)
+            lineage = self._lineage[label.id]
+            return lineage[shared] if shared < len(lineage) else None
 
-        branches = []
+        branches, chains = [], self._schema.chains
         for child, members in groupby(labels, child_of):
             for own in [list(members)] if child is not None else [[label] for label in members]:
-                branches.append(_Branch(child, own, frozenset(by_slot(own, self._schema, depth))))
+                branches.append(_Branch(child, own, frozenset(chains[label.slot][depth].pk for label in own)))
         if any(branch.child is None for branch in branches):
             offsets = self._offsets(lineages[0][shared - 1])
             branches.sort(key=lambda one: one.labels[0].position[1] if one.child is None else offsets[one.child])

@@ -67,6 +67,15 @@ class Labels(Struct, frozen=True, omit_defaults=True):
         """The labels of slots that are not deleted, in the page's order."""
         return sorted((one for one in self.labels if one.slot in schema.attributes), key=lambda one: one.position)
 
+    def keeps(self, earlier: "Labels") -> bool:
+        """Whether all that was said in the earlier labels still stands."""
+        places = {(one.slot, one.locator) for one in self.labels}
+        return (
+            all((one.slot, one.locator) in places for one in earlier.labels)
+            and set(earlier.rejected) <= set(self.rejected)
+            and set(earlier.absent) <= set(self.absent)
+        )
+
     def summary(self) -> Summary:
         checked = None if self.checked is None else frozenset((*self.checked, *self.absent))
         hints = len(self.rejected) + len(self.absent)

@@ -1,6 +1,8 @@
 """Places in a page, as the browser names them and as labels store them."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 from selectolax.lexbor import LexborNode
@@ -34,6 +36,28 @@ def element_of(page: Page, node: int) -> LexborNode:
     return page.elements[node]
 
 
+class Family(NamedTuple):
+    """A page's tree by the elements' numbers."""
+
+    parents: list[int]
+    """-1 for the root."""
+    ends: list[int]
+    """The number that follows an element's last descendant."""
+
+
+_FAMILIES: WeakKeyDictionary[Page, Family] = WeakKeyDictionary()
+
+
+def family_of(page: Page) -> Family:
+    if (family := _FAMILIES.get(page)) is None:
+        parents = [-1, *(page.number(element.parent or element) for element in page.elements[1:])]
+        ends = list(range(1, len(parents) + 1))
+        for node in range(len(parents) - 1, 0, -1):
+            ends[parents[node]] = max(ends[parents[node]], ends[node])
+        family = _FAMILIES[page] = Family(parents, ends)
+    return family
+
+
 def overlap(one: Locator, other: Locator, page: Page) -> bool:
     """Whether two places share text. A heading and the link that fills it do."""
     if one.attribute != other.attribute:
@@ -45,11 +69,11 @@ def overlap(one: Locator, other: Locator, page: Page) -> bool:
         return False
     if not outer.span:
         return True
-    start, end = _span_within(outer.node, inner, page)
+    start, end = span_within(outer.node, inner, page)
     return start < outer.span[1] and outer.span[0] < end
 
 
-def _span_within(node: int, inner: Locator, page: Page) -> tuple[int, int]:
+def span_within(node: int, inner: Locator, page: Page) -> tuple[int, int]:
     """Where a descendant's quote stands in an element's text."""
     outer, element = page.elements[node], page.elements[inner.node]
     before = len(squeezed(reader_text(element)[: inner.span[0]])) if inner.span else 0

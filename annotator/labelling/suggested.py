@@ -5,19 +5,24 @@ The browser holds what was found and sends it with each edit, so that what is ac
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import count, pairwise
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from annotator.labelling.labels import Label, Labels
-from annotator.labelling.places import element_of, overlap
+from annotator.labelling.nearby import Nearby
+from annotator.labelling.places import element_of
 from annotator.schema import Schema
 from learner.dataset.locator import Locator, locate
 from learner.dataset.page import Page
 from learner.dataset.record import Record, SlotPath
 from learner.dataset.text import squeezed
+
+_TELLING = 20
+"""A place that is labelled in more records than this says nothing about which of them a found record is."""
 
 
 class Found(Struct, frozen=True, array_like=True):
@@ -57,74 +62,70 @@ def found_in(records: Sequence[Record], schema: Schema) -> tuple[Found, ...]:
 def suggestions(found: Sequence[Found], labels: Labels, schema: Schema, page: Page) -> list[Suggestion]:
     """What the user has not yet spoken on, each in the labelled record that it goes with or in a new one."""
     settled = {*labels.absent, *(labels.checked or ())}
-    live = labels.live(schema)
+    if not found or settled >= schema.attributes.keys():
+        return []
     candidates = list(_candidates(found, schema, page))
-    nearby = _Nearby(live, page)
-    matches = {one.number: nearby.labels_at(one.label) for one in candidates}
+    records_at: dict[tuple[int, Locator], dict[tuple[int, ...], None]] = defaultdict(dict)
+    said = set()
+    for label in labels.live(schema):
+        records_at[label.slot, label.locator][label.records] = None
+        said.add((label.slot, label.records, squeezed(label.locator.quote)))
+    labelled, rejected = Nearby(records_at, page), Nearby(((one.slot, one.locator) for one in labels.rejected), page)
+    matches = [
+        [records_at[label.slot, at] for at in labelled.overlapping(label.slot, label.locator)]
+        for _, label, _ in candidates
+    ]
     numbers = _record_numbers(candidates, matches, labels)
-    shared = Counter((one.label.slot, one.label.locator) for one in candidates)
-    said = {(label.slot, label.records, squeezed(label.locator.quote)) for label in live}
+    shared = Counter((label.slot, label.locator) for _, label, _ in candidates)
     offered = []
-    for one in candidates:
-        label = replace(one.label, records=tuple(numbers[number] for number in one.label.records))
+    for (number, label, confidence), matched in zip(candidates, matches, strict=True):
+        slot, locator = label.slot, label.locator
         # A heading that several records share is labelled in one of them, and still to be confirmed in the others.
-        repeats = shared[label.slot, label.locator] > 1
-        labelled = any(not repeats or match.records == label.records for match in matches[one.number])
-        elsewhere = (label.slot, label.records, squeezed(label.locator.quote)) in said
-        if not (labelled or elsewhere or label.slot in settled or _is_rejected(label, labels, page)):
-            offered.append(one._replace(label=label))
+        if slot in settled or (matched and shared[slot, locator] == 1) or rejected.overlapping(slot, locator):
+            continue
+        records = tuple(map(numbers.__getitem__, label.records))
+        if (slot, records, squeezed(locator.quote)) not in said and not any(records in some for some in matched):
+            offered.append(Suggestion(number, replace(label, records=records), confidence))
     return offered
 
 
+_WHOLES: WeakKeyDictionary[Page, dict[tuple[int, str | None], Locator]] = WeakKeyDictionary()
+"""Each click asks about the same places again."""
+
+
 def _candidates(found: Sequence[Found], schema: Schema, page: Page) -> Iterator[Suggestion]:
-    wholes: dict[tuple[int, str | None], Locator] = {}
+    wholes, depths = _WHOLES.setdefault(page, {}), {slot: len(schema.chains[slot]) for slot in schema.attributes}
     for index, one in enumerate(found):
-        if one.slot not in schema.attributes or len(one.records) != len(schema.chains[one.slot]):
+        if len(one.records) != depths.get(one.slot):
             continue
-        if (one.node, one.attribute) not in wholes:
-            wholes[one.node, one.attribute] = locate(page, element_of(page, one.node), attribute=one.attribute)
-        locator = wholes[one.node, one.attribute]
+        if (locator := wholes.get((one.node, one.attribute))) is None:
+            locator = locate(page, element_of(page, one.node), attribute=one.attribute)
+            if locator.quote:
+                wholes[one.node, one.attribute] = locator
         if one.span:
             locator = replace(locator, quote=locator.quote[slice(*one.span)], span=one.span)
         if locator.quote:
-            yield Suggestion(index, Label(0, one.slot, locator, one.records, accepted=True), one.confidence)
+            yield Suggestion(index, Label(0, one.slot, locator, one.records, True), one.confidence)
 
 
-class _Nearby:
-    """Finds the labels that overlap a place without trying them all."""
-
-    def __init__(self, labels: list[Label], page: Page) -> None:
-        self._page = page
-        self._at: dict[tuple[int, str], list[Label]] = defaultdict(list)
-        self._below: dict[tuple[int, str], list[Label]] = defaultdict(list)
-        for label in labels:
-            self._at[label.slot, label.locator.xpath].append(label)
-            for path in _paths_above(label.locator):
-                self._below[label.slot, path].append(label)
-
-    def labels_at(self, label: Label) -> list[Label]:
-        slot, locator = label.slot, label.locator
-        near = [one for path in (locator.xpath, *_paths_above(locator)) for one in self._at.get((slot, path), ())]
-        near += self._below.get((slot, locator.xpath), ())
-        return [one for one in near if overlap(one.locator, locator, self._page)]
-
-
-def _paths_above(locator: Locator) -> Iterator[str]:
-    path = locator.xpath
-    while path := path.rpartition("/")[0]:
-        yield path
-
-
-def _record_numbers(candidates: list[Suggestion], matches: dict[int, list[Label]], labels: Labels) -> dict[int, int]:
+def _record_numbers(
+    candidates: list[Suggestion], matches: list[list[dict[tuple[int, ...], None]]], labels: Labels
+) -> dict[int, int]:
     """Each found record is the labelled record with which it has most values in common, or else a new one."""
+    pairs = Counter(
+        (one.label.records, records)
+        for one, matched in zip(candidates, matches, strict=True)
+        for some in matched
+        if len(some) <= _TELLING
+        for records in some
+    )
+    chains = dict.fromkeys(one.label.records for one in candidates)
+    ours = {inner: outer for chain in chains for outer, inner in pairwise(chain)}
+    theirs = {inner: outer for _, chain in pairs for outer, inner in pairwise(chain)}
     votes: Counter[tuple[int, int]] = Counter()
-    ours: dict[int, int] = {}
-    theirs: dict[int, int] = {}
-    for one in candidates:
-        ours |= zip(one.label.records[1:], one.label.records, strict=False)
-        for match in matches[one.number]:
-            votes.update(zip(one.label.records, match.records, strict=True))
-            theirs |= zip(match.records[1:], match.records, strict=False)
+    for (found, given), times in pairs.items():
+        for pair in zip(found, given, strict=True):
+            votes[pair] += times
     numbers: dict[int, int] = {}
     taken = set()
     # Outer records first: a nested record can only be one in its own parent.
@@ -137,7 +138,7 @@ def _record_numbers(candidates: list[Suggestion], matches: dict[int, list[Label]
             numbers[own] = labelled
             taken.add(labelled)
     unused = count(max((number for label in labels.labels for number in label.records), default=0) + 1)
-    every = dict.fromkeys(number for one in candidates for number in one.label.records)
+    every = dict.fromkeys(number for chain in chains for number in chain)
     return {number: numbers.get(number) or next(unused) for number in every}
 
 
@@ -146,7 +147,3 @@ def _depth(record: int, parents: dict[int, int]) -> int:
     while record in parents and depth < len(parents):
         record, depth = parents[record], depth + 1
     return depth
-
-
-def _is_rejected(label: Label, labels: Labels, page: Page) -> bool:
-    return any(one.slot == label.slot and overlap(one.locator, label.locator, page) for one in labels.rejected)

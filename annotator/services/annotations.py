@@ -1,10 +1,11 @@
 """Saving a page's labels, with their history, so that no change is lost or made twice."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F, QuerySet
 
@@ -16,8 +17,12 @@ from annotator.schema import Schema
 from annotator.services.pages import document_of
 from learner.errors import RollerError
 
-HISTORY = 100
-"""How many changes to a page can be undone."""
+HISTORY, LEAST_HISTORY, HISTORY_BYTES = 100, 10, 50_000_000
+"""How many changes to a page can be undone. Each step holds all its labels, so a very long list keeps fewer."""
+
+_OVERTAKEN = (
+    "This page was changed in another tab or by someone else, so your last change was not made. It is now up to date."
+)
 
 
 class Conflict(RollerError):
@@ -62,47 +67,91 @@ def label_counts(project: Project) -> Counter[int]:
     return counts
 
 
-@transaction.atomic
 def edit(
-    page: Page, revision: int, changes: Iterable[Change] | Travel, edit_id: str = "", found: tuple[Found, ...] = ()
+    page: Page,
+    revision: int,
+    changes: Sequence[Change] | Travel,
+    edit_id: str = "",
+    found: tuple[Found, ...] = (),
+    author: User | None = None,
 ) -> Annotation:
-    """Makes the changes as one step of the history, all or none. An `edit_id` that was just used does nothing."""
-    annotation, _ = Annotation.objects.select_for_update().get_or_create(page=page)
-    if edit_id and annotation.last_edit == edit_id:
-        return annotation
-    if annotation.revision != revision:
-        raise Conflict("This page was changed in another tab, so your last change was not made. It is now up to date.")
-    if isinstance(changes, Travel):
-        labels = _travel(annotation, changes.by)
-    else:
-        labels, context = labels_of(annotation), Context(Schema(page.project), document_of(page), found)
+    """Makes the changes as one step of the history, all or none. An `edit_id` that was just used does nothing.
+
+    Changes to an outdated revision are made only if they name places and take back nothing that stands.
+    """
+
+    def outcome(annotation: Annotation) -> _Outcome | None:
+        if edit_id and annotation.last_edit == edit_id:
+            return None
+        outdated = annotation.revision != revision
+        if outdated and (isinstance(changes, Travel) or not all(change.names_places for change in changes)):
+            raise Conflict(_OVERTAKEN)
+        if isinstance(changes, Travel):
+            return _Outcome.of(_travelled(annotation, changes.by, author))
+        labels = before = labels_of(annotation)
+        context = Context(Schema(page.project), document_of(page), found)
         for change in changes:
             labels = change.apply(labels, context)
-        _add_step(annotation, labels)
-    annotation.labels = msgspec.json.encode(labels).decode()
-    annotation.summary = msgspec.json.encode(labels.summary()).decode()
-    annotation.revision, annotation.last_edit = revision + 1, edit_id
-    annotation.save()
+        if outdated and not labels.keeps(before):
+            raise Conflict(_OVERTAKEN)
+        return _Outcome.of(labels)
+
+    # A long list takes a second or two, for which nobody else should have to wait.
+    seen = annotation_of(page)
+    made = outcome(seen)
+    with transaction.atomic():
+        if not Page.objects.filter(pk=page.pk).exists():
+            raise RollerError(f"{page.name} has been deleted.")
+        annotation, _ = Annotation.objects.select_for_update().get_or_create(page=page)
+        if annotation.revision != seen.revision:
+            made = outcome(annotation)
+        if made is None:
+            return annotation
+        if isinstance(changes, Travel):
+            annotation.step += changes.by
+        else:
+            _add_step(annotation, made.labels, author)
+        annotation.labels, annotation.summary = made
+        annotation.revision, annotation.last_edit = annotation.revision + 1, edit_id
+        annotation.save()
     return annotation
 
 
+class _Outcome(NamedTuple):
+    labels: str
+    summary: str
+
+    @classmethod
+    def of(cls, labels: Labels) -> "_Outcome":
+        return cls(msgspec.json.encode(labels).decode(), msgspec.json.encode(labels.summary()).decode())
+
+
 def can_undo(annotation: Annotation) -> bool:
-    return annotation.step > max(annotation.last_step - HISTORY, 0)
+    if annotation.step <= max(annotation.last_step - HISTORY, 0):
+        return False
+    return annotation.step == 1 or annotation.steps.filter(number=annotation.step - 1).exists()
 
 
 def can_redo(annotation: Annotation) -> bool:
     return annotation.step < annotation.last_step
 
 
-def _add_step(annotation: Annotation, labels: Labels) -> None:
+def _add_step(annotation: Annotation, labels: str, author: User | None) -> None:
     annotation.step = annotation.last_step = annotation.step + 1
-    annotation.steps.exclude(number__range=(annotation.step - HISTORY, annotation.step - 1)).delete()
-    annotation.steps.create(number=annotation.step, labels=msgspec.json.encode(labels).decode())
+    kept = min(HISTORY, max(HISTORY_BYTES // len(labels), LEAST_HISTORY))
+    annotation.steps.exclude(number__range=(annotation.step - kept, annotation.step - 1)).delete()
+    annotation.steps.create(number=annotation.step, labels=labels, author=author)
 
 
-def _travel(annotation: Annotation, by: int) -> Labels:
-    step = annotation.steps.filter(number=annotation.step + by).first()
-    if step is None and (annotation.step + by != 0 or not can_undo(annotation)):
-        raise RollerError(f"There is nothing to {'undo' if by < 0 else 'redo'}.")
-    annotation.step += by
-    return msgspec.json.decode(step.labels, type=Labels) if step else Labels()
+def _travelled(annotation: Annotation, by: int, author: User | None) -> Labels:
+    verb = "undo" if by < 0 else "redo"
+    if by not in (-1, 1) or not (can_undo if by < 0 else can_redo)(annotation):
+        raise RollerError(f"There is nothing to {verb}.")
+    crossed = annotation.steps.filter(number=annotation.step + max(by, 0), author__isnull=False).exclude(author=author)
+    if author and (name := crossed.values_list("author__username", flat=True).first()):
+        raise RollerError(f"That change is {name}’s, and only they can {verb} it. You can still correct its labels.")
+    if annotation.step + by == 0:
+        return Labels()
+    if (step := annotation.steps.filter(number=annotation.step + by).first()) is None:  # dropped by an edit just now
+        raise Conflict(_OVERTAKEN)
+    return msgspec.json.decode(step.labels, type=Labels)

@@ -1,22 +1,27 @@
 """A project as the learner takes it."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import msgspec
 
-from annotator.models import Annotation
+from annotator.models import Annotation, Page
 from annotator.schema import Schema
 from annotator.services.annotations import labels_of
 from annotator.services.pages import documents
+from annotator.services.parsed_pages import memory_of
 from learner.dataset.annotation import Dataset, Example
 from learner.dataset.examples_file import encode_examples
 from learner.dataset.owl import write_ontology
+from learner.dataset.page import Page as Document
+from learner.utilities.limits import MEGABYTE
 
 MAX_UNLABELLED = 200
 """Unlabelled pages that are handed to the learner, evenly spread over the project."""
+UNLABELLED_BYTES = 500 * MEGABYTE
 
 
 def dataset_of(schema: Schema) -> Dataset:
@@ -24,9 +29,21 @@ def dataset_of(schema: Schema) -> Dataset:
     stored = Annotation.objects.filter(page__project=schema.project)
     said = {one.pk: annotation for one in stored if (annotation := labels_of(one).annotation(schema))}
     unlabelled = [number for number in pages.values_list("id", flat=True) if number not in said]
-    chosen = pages.filter(id__in=[*said, *unlabelled[:: len(unlabelled) // (MAX_UNLABELLED + 1) + 1]])
-    examples = tuple(Example(document, said.get(page.pk)) for page, document in documents(chosen))
-    return Dataset(examples, schema.ontology())
+    spread = documents(pages.filter(id__in=unlabelled[:: len(unlabelled) // (MAX_UNLABELLED + 1) + 1]))
+    chosen = sorted((*documents(pages.filter(id__in=said)), *_fitting(spread)), key=lambda one: one[0].pk)
+    return Dataset(tuple(Example(document, said.get(page.pk)) for page, document in chosen), schema.ontology())
+
+
+def _fitting(pages: Iterable[tuple[Page, Document]]) -> list[tuple[Page, Document]]:
+    """Every second, fourth or eighth of them, if they would take too much memory."""
+    kept, sizes, step = [], [], 1
+    for number, (page, document) in enumerate(pages):
+        if number % step == 0:
+            kept.append((page, document))
+            sizes.append(memory_of(document))
+            if sum(sizes) > UNLABELLED_BYTES and len(kept) > 1:
+                kept, sizes, step = kept[::2], sizes[::2], 2 * step
+    return kept
 
 
 def basis_of(schema: Schema) -> str:

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from itertools import count
+from weakref import WeakKeyDictionary
 
+from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotator.labelling.edits import Accept
-from annotator.labelling.suggested import Found, found_in
+from annotator.labelling.suggested import Found
 from annotator.models import Annotation, Page, Slot
 from annotator.schema import Schema
 from annotator.services import annotations
@@ -14,6 +16,7 @@ from annotator.services.drafts import Watch, desk_of, lesson_for
 from annotator.services.pages import document_of
 from annotator.services.slots import add_slots
 from learner.dataset.annotation import LinkLabels
+from learner.dataset.page import Page as Document
 from learner.dataset.proposals import Proposal, propose_records
 from learner.dataset.text import reader_text
 from learner.errors import RollerError
@@ -21,6 +24,7 @@ from learner.learners.linking import propose_links
 
 _LIST_SHARE = 0.15
 """How much of a page's text a list has to hold to be proposed. Most pages have some small list."""
+_PROPOSED: WeakKeyDictionary[Document, Proposal | None] = WeakKeyDictionary()
 
 
 def revision_watch(annotation: Annotation) -> Watch:
@@ -32,14 +36,19 @@ def find_values(page: Page, schema: Schema, watch: Watch) -> tuple[Found, ...]:
     """Relearns if need be. Raises `drafts.Dropped` when `watch` says so."""
     desk = desk_of(page.project_id)
     with desk.turn(watch, urgent=True):
-        if (rule := desk.rule(lesson_for(page, schema), schema, watch)) is None:
-            return ()
-        document = desk.document(page)
-        return found_in(rule.extract(document).located(document).records, schema)
+        rule = desk.rule(lesson_for(page, schema), schema, watch)
+        return desk.found(rule, page, schema) if rule else ()
 
 
 def proposed_list(page: Page) -> Proposal | None:
+    """It is worked out once, although it is asked for to be shown and again to be adopted."""
     document = document_of(page)
+    if document not in _PROPOSED:
+        _PROPOSED[document] = _main_list(document)
+    return _PROPOSED[document]
+
+
+def _main_list(document: Document) -> Proposal | None:
     for proposal in propose_records(document, 1):
         size = sum(
             len(cell.quote)
@@ -54,12 +63,18 @@ def proposed_list(page: Page) -> Proposal | None:
     return None
 
 
-@transaction.atomic
-def adopt_columns(page: Page, revision: int, names: Mapping[int, str]) -> list[Slot]:
+def adopt_columns(page: Page, revision: int, names: Mapping[int, str], author: User | None = None) -> list[Slot]:
     """Labels the proposed columns that have names, by their numbers, and adds the slots that are new."""
     proposal = proposed_list(page)
     if not names or proposal is None or not all(0 <= number < len(proposal.columns) for number in names):
         raise RollerError("Keep at least one of the proposed columns.")
+    return _adopt(page, revision, proposal, names, author)
+
+
+@transaction.atomic
+def _adopt(page: Page, revision: int, proposal: Proposal, names: Mapping[int, str], author: User | None) -> list[Slot]:
+    if annotations.annotation_of(page).revision != revision:
+        raise annotations.Conflict("This page has been labelled meanwhile. Reload it to see its labels.")
     slots = {}
     for number, name in names.items():
         slots[number], *others = add_slots(page.project, name)
@@ -74,7 +89,8 @@ def adopt_columns(page: Page, revision: int, names: Mapping[int, str]) -> list[S
             found += [
                 Found(slot.pk, at.node, at.attribute, at.span, chain, 1) for at in proposal.columns[number].cells[row]
             ]
-    annotations.edit(page, revision, [Accept(frozenset(range(len(found))), as_shown=True)], found=tuple(found))
+    accept = Accept(frozenset(range(len(found))), as_shown=True)
+    annotations.edit(page, revision, [accept], found=tuple(found), author=author)
     return list(slots.values())
 
 

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 import msgspec
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 
-from annotator.access import in_project
+from annotator.access import in_project, user_of
 from annotator.labelling.edits import AnyChange
 from annotator.labelling.shown import Places, shown_labels, shown_links, shown_sources
 from annotator.labelling.suggested import Found
@@ -40,6 +40,11 @@ class Columns(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     names: dict[int, str]
 
 
+def _json(answer: dict[str, Any], status: int = 200) -> HttpResponse:
+    """Django's own encoder takes ten times as long, and a long list's labels are megabytes."""
+    return HttpResponse(msgspec.json.encode(answer), "application/json", status)
+
+
 @in_project
 def enter(request: HttpRequest, project: Project) -> HttpResponse:
     """Opens the page that was open last, or else the first."""
@@ -57,7 +62,8 @@ def show(request: HttpRequest, project: Project, page_id: int) -> HttpResponse:
         with showing_errors(request):
             slot = add_slots(project, request.POST.get("names", ""))[0]
             return redirect(f"{request.path}?slot={slot.pk}")
-    request.session[f"page-{project.pk}"] = page.pk
+    if request.session.get(f"page-{project.pk}") != page.pk:
+        request.session[f"page-{project.pk}"] = page.pk
     schema = Schema(project)
     groups = guidance.groups_of(schema)
     states = [one for group in groups for one in group.pages]
@@ -91,12 +97,12 @@ def save(request: HttpRequest, project: Project, page_id: int) -> HttpResponse:
     page = get_object_or_404(project.pages, pk=page_id)
     try:
         edit = msgspec.json.decode(request.body, type=Edit)
-        annotation = annotations.edit(page, edit.revision, edit.changes, edit.id, edit.found)
-        return JsonResponse(_state(page, annotation, Schema(project), edit.found))
+        annotation = annotations.edit(page, edit.revision, edit.changes, edit.id, edit.found, user_of(request))
+        return _json(_state(page, annotation, Schema(project), edit.found))
     except (RollerError, msgspec.DecodeError) as error:
         state = _state(page, annotations.annotation_of(page), Schema(project))
         status = 409 if isinstance(error, annotations.Conflict) else 400
-        return JsonResponse(state | {"error": str(error)}, status=status)
+        return _json(state | {"error": str(error)}, status=status)
 
 
 def _state(page: Page, annotation: Annotation, schema: Schema, found: tuple[Found, ...] = ()) -> dict[str, Any]:
@@ -117,11 +123,11 @@ def _question(answer: Callable[[HttpRequest, Page, Schema], dict[str, Any]]) -> 
     @in_project
     def view(request: HttpRequest, project: Project, page_id: int) -> HttpResponse:
         try:
-            return JsonResponse(answer(request, get_object_or_404(project.pages, pk=page_id), Schema(project)))
+            return _json(answer(request, get_object_or_404(project.pages, pk=page_id), Schema(project)))
         except Dropped:
             return HttpResponse(status=204)
         except RollerError as error:
-            return JsonResponse({"error": str(error)}, status=400)
+            return _json({"error": str(error)}, status=400)
 
     return view
 
@@ -131,7 +137,7 @@ def _suggestions(_: HttpRequest, page: Page, schema: Schema) -> dict[str, Any]:
     annotation = annotations.annotation_of(page)
     complete = annotations.labels_of(annotation).summary().state(schema) == "complete"
     found = () if complete else suggestions.find_values(page, schema, suggestions.revision_watch(annotation))
-    return {"found": msgspec.to_builtins(found), "state": _state(page, annotation, schema, found)}
+    return {"found": found, "state": _state(page, annotation, schema, found)}
 
 
 def _advice(_: HttpRequest, page: Page, schema: Schema) -> dict[str, Any]:
@@ -167,10 +173,10 @@ def adopt_columns(request: HttpRequest, project: Project, page_id: int) -> HttpR
     page = get_object_or_404(project.pages, pk=page_id)
     try:
         asked = msgspec.json.decode(request.body, type=Columns)
-        suggestions.adopt_columns(page, asked.revision, asked.names)
+        suggestions.adopt_columns(page, asked.revision, asked.names, user_of(request))
     except (RollerError, msgspec.DecodeError) as error:
-        return JsonResponse({"error": str(error)}, status=400)
-    return JsonResponse({})
+        return _json({"error": str(error)}, status=400)
+    return _json({})
 
 
 urlpatterns = [

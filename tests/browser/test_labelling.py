@@ -65,7 +65,10 @@ def test_a_second_tab_overwrites_nothing(user, films):
     assert user.records() == [["1973"]]
     other.label("year", other.page.get_by_text("1979"))
     expect(other.tab.locator("#notices")).to_contain_text("changed in another tab")
-    assert other.records() == [["1973"]]
+    assert other.records() == [["1973"], ["1979"]]
+    user.click(films.get_by_text("1973"))
+    expect(user.tab.locator("#notices")).to_contain_text("your last change was not made")
+    assert user.records() == [["1973"], ["1979"]]
 
 
 def test_a_slot_is_renamed_deleted_and_restored_with_its_labels(user, films):

@@ -49,12 +49,22 @@ export class Frame extends EventTarget {
     this.moved();
   }
 
-  // Not every browser runs listeners inside a frame without scripts, so the scroll position is polled.
-  #watch(last) {
-    const view = this.iframe.contentWindow;
-    const now = `${view.scrollX} ${view.scrollY} ${this.document.documentElement.scrollHeight}`;
+  #watch() {
+    const page = this.document;
+    let listens = false;
+    page.addEventListener("roller-probe", () => (listens = true), { once: true });
+    page.dispatchEvent(new Event("roller-probe"));
+    if (!listens) return this.#poll(page);
+    page.addEventListener("scroll", () => this.moved(), { capture: true, passive: true });
+    new ResizeObserver(() => page === this.document && this.moved()).observe(page.documentElement);
+  }
+
+  // For browsers that run no listeners inside a frame without scripts.
+  #poll(page, last) {
+    if (page !== this.document) return;
+    const now = `${page.defaultView.scrollX} ${page.defaultView.scrollY} ${page.documentElement.scrollHeight}`;
     if (now !== last) this.moved();
-    requestAnimationFrame(() => this.#watch(now));
+    requestAnimationFrame(() => this.#poll(page, now));
   }
 
   moved() {

@@ -2,6 +2,7 @@
 // A mark is {target, colour, tag?, kind?}; marks come in named layers, each of which is replaced as a whole.
 
 const RUN_GAP = 20;
+const MANY = 1000; // Marks in a layer. To measure them all at each step of a scroll would make it stutter.
 
 export class Overlay {
   #layers = new Map();
@@ -45,13 +46,27 @@ export class Overlay {
       bottoms.set(column, bottom);
       return Math.abs(gap) > RUN_GAP;
     };
-    const boxes = layer.marks.flatMap((mark) =>
+    const boxes = this.#nearView(layer.marks, height).flatMap((mark) =>
       this.frame
         .rectangles(mark.target)
         .filter((rectangle) => rectangle.bottom > 0 && rectangle.top < height)
         .map((rectangle, index) => box(mark, rectangle, startsRun(mark, rectangle) && index === 0)),
     );
     layer.element.replaceChildren(...boxes);
+  }
+
+  // Marks come in the page's order. A stretch of them is passed over if both its ends lie well off the same side of the view.
+  #nearView(marks, height) {
+    if (marks.length < MANY) return marks;
+    const size = Math.ceil(Math.sqrt(marks.length));
+    const near = [];
+    for (let at = 0; at < marks.length; at += size) {
+      const stretch = marks.slice(at, at + size);
+      const [first, last] = [stretch[0], stretch.at(-1)].map((mark) => this.frame.rectangles(mark.target)[0]);
+      const isAway = first && last && first.top <= last.top && (last.bottom < -height || first.top > 2 * height);
+      if (!isAway) near.push(...stretch);
+    }
+    return near;
   }
 }
 

@@ -6,6 +6,7 @@
 import { ask } from "./asking.js";
 
 const RETRY_SECONDS = [0.5, 1, 2, 5];
+const OVERTAKEN = "This page was also changed in another tab or by someone else. It is now up to date.";
 
 export class Store extends EventTarget {
   status = "saved";
@@ -30,7 +31,7 @@ export class Store extends EventTarget {
     }
     const id = crypto.getRandomValues(new Uint32Array(3)).join("-");
     return new Promise((settle) => {
-      this.#waiting.push({ id, changes, marks, settle, found: this.#found });
+      this.#waiting.push({ id, changes, marks, settle, found: this.#found, revision: this.state.revision });
       this.#relearning?.abort();
       this.#setStatus(this.status === "failed" ? "failed" : "saving");
       this.#setLearning(true);
@@ -51,23 +52,25 @@ export class Store extends EventTarget {
       const overtaken = answer.state.revision !== this.state.revision;
       [this.#found, this.state] = [answer.found, answer.state];
       this.dispatchEvent(new Event("change"));
-      if (overtaken) this.#refuse("This page was changed in another tab. It is now up to date.");
+      if (overtaken) this.#refuse(OVERTAKEN);
     }
     this.#setLearning(false);
   }
 
   async #flush() {
     while (this.#waiting.length) {
-      const { id, changes, found } = this.#waiting[0];
-      const edit = { id, revision: this.state.revision, changes, found };
-      const { answer, conflict } = await this.#deliver(JSON.stringify(edit));
-      // After a conflict the later edits, too, were made on labels that the user has not seen.
-      const done = this.#waiting.splice(0, conflict ? Infinity : 1);
+      const { id, revision, changes, found, settle } = this.#waiting[0];
+      const answer = await this.#deliver(JSON.stringify({ id, revision, changes, found }));
+      this.#waiting.shift();
+      // Later edits build on this one. If others came between, they stay outdated, and the server judges each.
+      const made = answer.error ? 0 : 1;
+      const overtaken = answer.revision !== this.state.revision + made;
+      if (made && answer.revision === revision + 1) for (const later of this.#waiting) later.revision = answer.revision;
       this.state = answer;
       this.dispatchEvent(new Event("change"));
       this.#setStatus(this.#waiting.length ? "saving" : "saved");
-      if (answer.error) this.#refuse(answer.error);
-      for (const { settle } of done) settle(!answer.error);
+      if (answer.error || overtaken) this.#refuse(answer.error ?? OVERTAKEN);
+      settle(!answer.error);
     }
     this.relearn();
   }
@@ -76,7 +79,7 @@ export class Store extends EventTarget {
     for (let attempt = 0; ; attempt++) {
       const response = await fetch("save", { method: "POST", headers: this.headers, body }).catch(() => null);
       const answer = await response?.json().catch(() => null);
-      if (answer?.labels) return { answer, conflict: response.status === 409 };
+      if (answer?.labels) return answer;
       this.failure = response?.status;
       this.#setStatus("failed");
       await new Promise((resolve) => setTimeout(resolve, 1000 * (RETRY_SECONDS[attempt] ?? RETRY_SECONDS.at(-1))));
