@@ -1,6 +1,7 @@
 """The operator's settings, read from the environment and refused with a reason if they cannot be right."""
 
 import os
+import sqlite3
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,9 @@ def public_url() -> str:
 def database(folder: Path) -> dict[str, Any]:
     url = os.environ.get("DATABASE_URL", "").strip()
     if not url:
+        # Django takes 3.31, whose bulk inserts give no ids back and whose queries have at most 999 values.
+        if sqlite3.sqlite_version_info < (3, 35):
+            raise RollerError(f"Roller needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}")
         return {
             "ENGINE": "django.db.backends.sqlite3",
             "NAME": folder / "roller.sqlite3",

@@ -128,6 +128,10 @@ MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 MAX_UPLOAD_BYTES = 1024**3
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20_000_000
 DATA_UPLOAD_MAX_NUMBER_FILES = 1_000
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 25_000  # a class of a large ontology has a box to tick for each nested property
+
+# The policy's frame-ancestors does the work of X-Frame-Options, and HSTS and the redirect to HTTPS are the proxy's.
+SILENCED_SYSTEM_CHECKS = ["security.W002", "security.W004", "security.W008"]
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]

@@ -1,5 +1,6 @@
 """A small web site on loopback that notes every connection and request."""
 
+import ssl
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -10,12 +11,15 @@ RED_SQUARE = (
 
 
 class LoopbackSite(ThreadingHTTPServer):
-    def __init__(self):
+    def __init__(self, tls=None):
+        """`tls` is a server's SSL context."""
         super().__init__(("127.0.0.1", 0), _Handler)
         self.routes = {}
         self.requests = []
         self.connections = 0
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        if tls:  # with the handshake put off, a connection is counted even if that fails
+            self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def serve(self, path, body="", content_type="text/html; charset=utf-8", status=200, **headers):
@@ -37,6 +41,10 @@ class LoopbackSite(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def handle(self):
+        with suppress(ssl.SSLError):  # the client did not like the certificate
+            super().handle()
+
     def do_GET(self):
         self.server.requests.append(self.path)
         status, headers, body = self.server.routes.get(self.path, (404, {"Content-Type": "text/html"}, "Not here"))

@@ -12,7 +12,6 @@ from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework import serializers
 from rest_framework.exceptions import PermissionDenied
 from rest_framework.pagination import PageNumberPagination
-from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -86,8 +85,6 @@ class Endpoint(APIView):
             raise PermissionDenied("This token is only for reading and extracting.")
 
     def read(self, shape: Shape) -> dict[str, Any]:
-        if JSONParser in self.parser_classes:
-            _ = self.request.body  # the parser would read the stream, which Django's size limit does not cover
         body = shape(data=self.request.data)
         body.is_valid(raise_exception=True)
         return dict(body.validated_data)

@@ -13,6 +13,11 @@ from annotator.services.pages import document_of
 from learner.dataset.display import CONTENT_SECURITY_POLICY, display_css, display_html
 
 _HEADERS = {"Content-Security-Policy": CONTENT_SECURITY_POLICY, "X-DNS-Prefetch-Control": "off"}
+# As a document of its own, a drawing can open connections and lead elsewhere whatever the policy says.
+_RESOURCE_HEADERS = _HEADERS | {
+    "Content-Disposition": 'attachment; filename="resource.bin"',
+    "Cache-Control": "private, max-age=3600",
+}
 
 
 def _resource_urls(page: Page) -> Callable[[str], str | None]:
@@ -33,10 +38,13 @@ def resource(request: HttpRequest, project: Project, page_id: int, resource_id: 
     use = get_object_or_404(page.resources.select_related("resource"), pk=resource_id)
     body, kind = bytes(use.resource.body), use.resource.content_type
     if kind == "text/css":
-        body, kind = display_css(body.decode(), use.url, _resource_urls(page)).encode(), "text/css; charset=utf-8"
+        body, kind = (
+            display_css(body.decode(errors="replace"), use.url, _resource_urls(page)).encode(),
+            "text/css; charset=utf-8",
+        )
     elif not re.fullmatch(r"(image|font)/[a-z0-9.+-]+", kind):
         kind = "application/octet-stream"  # nothing stored may pass for a page or for one of our scripts
-    return HttpResponse(body, kind, headers=_HEADERS | {"Cache-Control": "private, max-age=3600"})
+    return HttpResponse(body, kind, headers=_RESOURCE_HEADERS)
 
 
 urlpatterns = [

@@ -11,6 +11,7 @@ from annotator.jobs import queue
 from annotator.models import Job, Project, Resource
 from annotator.services import accounts, runs, sources
 from annotator.services.projects import create_project
+from tests.archive_files import exported, imported
 
 
 def routes(patterns=urls.urlpatterns, prefix="/"):
@@ -47,6 +48,7 @@ def addresses(demo, work):
         assert found
         return found
 
+    addresses.things = things
     return addresses
 
 
@@ -61,6 +63,31 @@ def test_another_projects_things_cannot_be_reached_through_ones_own(client, addr
                 client.generic(method, address).status_code for method in ("GET", "POST", "PUT", "PATCH", "DELETE")
             }
             assert statuses <= {404, 405}, address
+
+
+def test_another_projects_ids_do_nothing_in_a_query_or_a_body(client, demo, addresses):
+    before, theirs = exported(demo), addresses.things
+    client.force_login(stranger := User.objects.create_user("bo"))
+    own = imported(stranger)
+    page, slot = own.pages.first().pk, theirs["slot_id"]
+    ours = {"project_id": own.pk, "page_id": page, "slot_id": own.slots.first().pk, "number": 2}
+    query = {"page": theirs["page_id"], "slot": slot, "sort": slot, "version": 2, "before": 1, "after": 2}
+    for address in filter(re.compile("/(rule|results|resources|jobs)/").search, addresses(**ours)):
+        answer = client.get(address, query)
+        assert answer.status_code < 500, address
+        assert not re.search(b"tea shop|Morning Ferry|morning-ferry", answer.getvalue()), address
+        assert answer.status_code in (404, 405) or not re.search("/(resources|jobs)/[0-9]", address), address
+
+    at, node = f"/projects/{own.pk}", {"node": 9}
+    for change in (
+        {"type": "AddLabel", "place": node},
+        {"type": "Reject", "place": node},
+        {"type": "SetAbsent", "absent": True},
+    ):
+        edit = {"id": "a", "revision": own.pages.first().annotation.revision, "changes": [change | {"slot": slot}]}
+        assert "slot" in client.post(f"{at}/label/{page}/save", edit, "application/json").json()["error"]
+    assert "no slot number" in client.post(f"{at}/runs/setup/", {"part": "key", "key": slot}, follow=True).text
+    assert exported(demo) == before
 
 
 def test_no_get_fails_and_each_has_a_policy_against_outside_scripts(signed_in, addresses):

@@ -50,7 +50,7 @@ exporting.export_project(Project.objects.get(pk=2), sys.stdout.buffer)
 
 
 def unpacked(migration, folder):
-    with tarfile.open(EARLIER / f"data-{migration}" / "folder.tar.xz") as packed:
+    with tarfile.open(EARLIER / "data" / f"{migration}.tar.xz") as packed:
         packed.extractall(folder, filter="data")
     return folder
 
@@ -69,7 +69,7 @@ def roller(*words, data):
 @pytest.mark.parametrize("migration", MIGRATIONS)
 def test_a_data_folder_of_each_version_opens(migration, tmp_path):
     seen = json.loads(python(READER, unpacked(migration, tmp_path), Path(__file__).parents[1] / "project_view.py"))
-    assert seen["projects"] == json.loads((EARLIER / f"data-{migration}" / "projects.json").read_bytes())
+    assert seen["projects"] == json.loads((EARLIER / "data" / "projects.json").read_bytes())
     assert seen["headers"] == {"cookie": "session=invented-cookie"}
     for screen, words in zip(seen["screens"], ("Verdict", "goods.ttl", "Rule 3"), strict=True):
         assert words in screen

@@ -47,6 +47,7 @@ LEFT_OUT = {
     "Source": "vouched sealed_headers headers_origin schedule next_run webhook_url webhook_vouched "
     "sealed_webhook_secret",
     "Run": "vouched announced",
+    "AnnotationStep": "author",
     # What means something only on this server, at this moment.
     "Project": "is_demo",
     "Annotation": "last_edit",
