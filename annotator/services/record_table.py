@@ -12,7 +12,7 @@ from annotator.reporting.cells import LOCALE_HINT, folded
 from annotator.services.results import rows_of
 from learner.dataset.record import SlotPath, Value
 
-MAX_WORDS = 20
+MAX_WORDS, MAX_LETTERS = 20, 2_000
 
 
 class Fill(NamedTuple):
@@ -36,7 +36,7 @@ def find_rows(
 ) -> QuerySet[RecordRow]:
     """The records that have all the words, by the first value of the slot `by`. Those without one come last."""
     rows = rows_of(version)
-    for word in folded(words).split()[:MAX_WORDS]:
+    for word in folded(words)[:MAX_LETTERS].split()[:MAX_WORDS]:
         rows = rows.filter(Q(text__contains=word) | Q(result__page__name__icontains=word))
     if doubtful:
         rows = rows.filter(doubtful=True)

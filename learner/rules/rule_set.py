@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from learner.dataset.copies import without_copies
 from learner.dataset.ontology import Ontology
 from learner.dataset.page import Page
 from learner.dataset.record import Extraction, Record, SlotPath, Value
@@ -46,6 +47,7 @@ class RuleSet:
         for template in templates:
             records = template.rule.extract(page)
             if template.profile.fits(page, records):
+                records = without_copies(records) if page.rendered else records
                 name = template.name if len(templates) > 1 else None
                 return Extraction(page.name, page.url, self.typed(records, page), template=name)
         return Extraction(page.name, page.url, fits=False)
