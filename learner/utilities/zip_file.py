@@ -17,7 +17,7 @@ from learner.utilities import limits, saved_pages
 from learner.utilities.expansion import Expansion
 from learner.utilities.files import HEAD_BYTES, Pages, Source, read_source
 
-_DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
+DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
 _ENCRYPTED = 0x1
 _UTF8_NAME = 0x800
 _UNICODE_PATH = 0x7075
@@ -37,7 +37,7 @@ def members_of(source: Source) -> tuple[ZipFile, list[tuple[str, ZipInfo]]]:
     """The opened zip, if it keeps to the limits, and its files by clean path. Open them with `opened`."""
     try:
         archive = ZipFile(source.stream)
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise RollerError(f"{source.name} is not a whole zip file: it is damaged or cut short.") from error
     _check_expansion(archive.infolist(), source)
     return archive, [(_path_of(info), info) for info in archive.infolist() if not info.filename.endswith(("/", "\\"))]
@@ -76,7 +76,7 @@ def _pages(source: Source) -> Pages:
             with opened(archive, info) as stream:
                 around = partial(saved_pages.Beside, path, beside)
                 yield from read_source(replace(source, name=name, stream=stream, depth=source.depth + 1, beside=around))
-        except _DAMAGE as error:
+        except DAMAGE as error:
             cause = "it is protected by a password" if info.flag_bits & _ENCRYPTED else str(error) or "it is cut short"
             yield name, RollerError(f"{name} could not be unpacked: {cause}.")
 
@@ -111,5 +111,5 @@ def _start_of(archive: ZipFile, info: ZipInfo, size: int) -> bytes | None:
     try:
         with opened(archive, info) as stream:
             return stream.read(size)
-    except _DAMAGE:
+    except DAMAGE:
         return None

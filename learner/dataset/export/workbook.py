@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import date
 from decimal import Decimal
+from io import BytesIO
 from typing import Any, BinaryIO
 
 from openpyxl import Workbook
@@ -34,11 +36,14 @@ def write(extractions: Iterable[Extraction], ontology: Ontology, stream: BinaryI
             if index and index % (SHEET_ROWS - 1) == 0:
                 sheet = _new_sheet(workbook, header)
             sheet.append([_excel_cell(sheet, cell, row[0], column) for cell, column in zip(row, header, strict=True)])
+        # Given `stream`, a failed write would leave the zip open, to complain when it is collected.
+        workbook.save(packed := BytesIO())
     except BaseException:
         for unfinished in workbook:
-            unfinished.close()
+            with suppress(Exception):  # on a full disk this fails too
+                unfinished.close()
         raise
-    workbook.save(stream)
+    stream.write(packed.getbuffer())
 
 
 def _new_sheet(workbook: Workbook, header: list[Cell]) -> Any:
