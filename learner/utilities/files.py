@@ -116,10 +116,10 @@ def _page(source: Source, head: bytes) -> Snapshot:
     return beside().added_to(snapshot) if beside and source.resources else snapshot
 
 
-def read_whole(source: Source) -> bytes:
-    body = _read_up_to(source.stream, limits.MAX_CAPTURE_BYTES)
-    if len(body) > limits.MAX_CAPTURE_BYTES:
-        limit = limits.megabytes(limits.MAX_CAPTURE_BYTES)
+def read_whole(source: Source, most: int) -> bytes:
+    body = _read_up_to(source.stream, most)
+    if len(body) > most:
+        limit = limits.megabytes(most)
         raise RollerError(f"{source.name} is too big: a file of this kind may have up to {limit}.")
     return body
 

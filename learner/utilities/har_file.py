@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct, field
 
 from learner.errors import RollerError
+from learner.utilities import limits
 from learner.utilities.files import Pages, Source, read_whole
 from learner.utilities.html_file import snapshot_from_bytes
 from learner.utilities.markup import resource_address
@@ -50,7 +51,9 @@ class _Recording(Struct, frozen=True):
 
 def read(source: Source) -> Pages:
     try:
-        recording = msgspec.json.decode(read_whole(source).removeprefix(b"\xef\xbb\xbf"), type=_Recording)
+        recording = msgspec.json.decode(
+            read_whole(source, limits.MAX_CAPTURE_BYTES).removeprefix(b"\xef\xbb\xbf"), type=_Recording
+        )
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise RollerError(f"{source.name} is not a whole HAR file: {error}.") from error
     # A page that had not changed (304) is recorded with its content from the cache.

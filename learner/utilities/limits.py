@@ -22,7 +22,8 @@ MAX_EXPANSION = 200
 """How many times its own size a file may unpack to, at all levels together, once past `HARMLESS_EXPANSION_BYTES`."""
 HARMLESS_EXPANSION_BYTES = 200 * MEGABYTE
 MAX_CAPTURE_BYTES = 300 * MEGABYTE
-"""For MHTML and HAR files, which have to be read whole."""
+"""For a HAR file, which has to be read whole, and for the styles and images that are taken from a WARC file."""
+MAX_MHTML_BYTES = 150 * MEGABYTE
 MAX_HEADER_BYTES = MEGABYTE
 """Of a record in a WARC file."""
 

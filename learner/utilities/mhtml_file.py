@@ -7,6 +7,7 @@ from email.message import Message
 from functools import cache
 
 from learner.errors import RollerError
+from learner.utilities import limits
 from learner.utilities.files import Pages, Source, read_whole
 from learner.utilities.html_file import snapshot_from_bytes
 from learner.utilities.markup import COPY, NO_ADDRESS, resource_address
@@ -15,7 +16,7 @@ from learner.utilities.responses import HTML_TYPES
 
 
 def read(source: Source) -> Pages:
-    message = email.message_from_bytes(read_whole(source).removeprefix(b"\xef\xbb\xbf").lstrip())
+    message = email.message_from_bytes(read_whole(source, limits.MAX_MHTML_BYTES).removeprefix(b"\xef\xbb\xbf").lstrip())
     parts = [part for part in message.walk() if not part.is_multipart()]
     # The first page is the one that was saved; the others are its frames.
     page = next((part for part in parts if part.get_content_type() in HTML_TYPES), None)

@@ -9,15 +9,15 @@ from contextlib import suppress
 
 from selectolax.lexbor import LexborHTMLParser
 
-_WALL_TIMES = 6  # on a busy machine a process waits far longer than it works
-
 
 def measured(html: str, seconds: int, memory: int) -> tuple[int, int] | None:
     """Elements and depth, or None if the tree takes more than so many CPU seconds or bytes to build."""
     command = [sys.executable, "-P", __file__, str(seconds), str(memory)]
     body = html.encode(errors="replace")
+    # Where CPU time can be limited the clock is left out of it: on a busy machine a process mostly waits.
+    timeout = 3 * seconds if sys.platform == "win32" else None
     try:
-        done = subprocess.run(command, input=body, capture_output=True, timeout=_WALL_TIMES * seconds, check=False)
+        done = subprocess.run(command, input=body, capture_output=True, timeout=timeout, check=False)
     except subprocess.TimeoutExpired:
         return None
     if done.returncode:

@@ -48,6 +48,12 @@ def write(
     """Write the extractions, reading them once. With `details`, JSON also tells where each value came from."""
     if format not in FORMATS:
         raise RollerError(f"there is no export format {format!r}; choose one of {', '.join(FORMATS)}")
+    if stream.isatty():
+        from learner.dataset.export.terminal import for_terminal
+
+        if format in ("xlsx", "parquet"):
+            raise RollerError(f"a {format} file cannot be shown in a terminal; name one with -o")
+        stream = for_terminal(stream)
     FORMATS[format].writer(map(_with_printable_name, extractions), ontology, stream, details)
 
 

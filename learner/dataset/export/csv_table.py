@@ -10,9 +10,14 @@ from learner.dataset.export.table import Cell, cell_text, table
 from learner.dataset.ontology import Ontology
 from learner.dataset.record import Extraction
 
+_SIGN = r"[=+\-@＝＋－＠]"
+_NEGATIVE_NUMBER = r"-(?:[0-9]++(?:[.,][0-9]++)*+|[.,][0-9]++)(?:[eE][+-]?[0-9]++)?%?(?:[;\n]|\Z)"
 # Text that already has apostrophes before such a sign gets one more, so that a reader can always take ours off.
-_FORMULA = re.compile(r"['\s]*[=+\-@＝＋－＠]|[\t\r]")
-_NEGATIVE_NUMBER = re.compile(r"-[0-9]+(?:[.,][0-9]+)*")
+_AT_START = rf"(?!{_NEGATIVE_NUMBER})(?='*+[\t\r]|['\s]*+{_SIGN})"
+# Where lists are separated by semicolons, Excel starts a cell after each of these, quoted or not.
+_WITHIN = rf"(?!{_NEGATIVE_NUMBER})(?=['\"]*+{_SIGN})"
+_FORMULA = re.compile(rf"\A{_AT_START}|(?<=[;\t\r\n]){_WITHIN}")
+_GUARD = re.compile(rf"\A'{_AT_START}|(?<=[;\t\r\n])'{_WITHIN}")
 
 
 def write(extractions: Iterable[Extraction], ontology: Ontology, stream: BinaryIO, details: bool) -> None:
@@ -22,5 +27,9 @@ def write(extractions: Iterable[Extraction], ontology: Ontology, stream: BinaryI
 
 def inert(cell: Cell) -> str:
     """The cell as text that a spreadsheet does not take for a formula."""
-    text = cell_text(cell)
-    return f"'{text}" if _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text) else text
+    return _FORMULA.sub("'", cell_text(cell))
+
+
+def as_written(text: str) -> str:
+    """The text that `inert` was given."""
+    return _GUARD.sub("", text)

@@ -126,7 +126,7 @@ class Axioms:
         unions = self._unions.get(node, ())
         return [
             *self._objects(node, *_ABOVE),
-            *self._members(node, OWL + "intersectionOf"),
+            *sorted(self._members(node, OWL + "intersectionOf"), key=self._order),
             *sorted((*self._graph.subjects(OWL + "equivalentClass", node), *unions), key=self._order),
         ]
 

@@ -2,7 +2,7 @@
 
 import pytest
 from msgspec.structs import replace
-from rdflib import RDF, Graph, Namespace, URIRef
+from rdflib import RDF, RDFS, Graph, Namespace, URIRef
 
 from learner.dataset.owl import read_ontology, write_ontology
 from learner.dataset.record import Extraction, Record, Value
@@ -89,3 +89,8 @@ def test_the_range_survives_saving():
     body = write_ontology(ontology, "turtle")
     assert (None, None, XSD.float) in Graph().parse(data=body, format="turtle")
     assert read_ontology(body, "saved.ttl") == ontology
+
+
+@pytest.mark.parametrize(("range", "declared"), [("xsd:date", [XSD.date]), ("xsd:float", [])])
+def test_a_range_that_owl_2_lacks_is_declared(graph_of, range, declared):
+    assert list(graph_of(ontology_with(range), Value("x")).subjects(RDF.type, RDFS.Datatype)) == declared
