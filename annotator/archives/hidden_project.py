@@ -44,7 +44,7 @@ def reveal(project: Project, name: str, owner: User) -> None:
 
 
 def remove_abandoned() -> None:
-    """Those whose import has failed or was killed. However a process ends, the system frees its lock."""
+    """Those whose import or deletion failed or was killed. However a process ends, the system frees its lock."""
     hidden = Project.objects.filter(name="", memberships=None)
     for project in hidden.all():
         with suppress(Timeout), _lock(project.pk):

@@ -15,7 +15,9 @@ from annotator.archives.hidden_project import hidden_project, reveal
 from annotator.archives.importing_pages import import_labels, import_pages
 from annotator.archives.importing_rules import import_results, import_rules
 from annotator.archives.importing_runs import import_runs, import_source
+from annotator.jobs import queue
 from annotator.models.ontology import COLOURS
+from annotator.services import results
 from annotator.services.projects import MAX_NAME
 from annotator.services.slots import clean_name
 from learner.dataset.datatypes import locales
@@ -44,7 +46,11 @@ def import_project(stream: IO[bytes], name: str, owner: User) -> Imported:
                 _fill(project, given, archive)
             except IntegrityError as error:
                 raise Damage("holds the same thing twice") from error
-            reveal(project, title, owner)
+            with transaction.atomic():
+                reveal(project, title, owner)
+                # Pages that were still being loaded at the time of the export have no records yet.
+                if project.live_rule and results.pending(project.live_rule).exists():
+                    queue.start(project, "extract-again", numbers=[project.live_rule.number])
     return Imported(project, list(_notes(given.source)) if given.source else [])
 
 

@@ -1,16 +1,18 @@
 """Storing pages, and reading them back."""
 
 import hashlib
+import threading
 import zlib
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import count
 
 import msgspec
+from cachetools import cached
 from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.models import Page, PageContent, PageResource, Project, Resource
+from annotator.services.parsed_pages import new_cache
 from learner.dataset.clustering import sketch
 from learner.dataset.page import Page as Document
 from learner.dataset.text import reader_text
@@ -106,7 +108,7 @@ def document_of(page: Page) -> Document:
     return _cached_document(page.pk, page.digest, page.name)
 
 
-@lru_cache(maxsize=16)
+@cached(new_cache(), condition=threading.Condition())
 def _cached_document(page_id: int, _digest: str, name: str) -> Document:
     return _document(PageContent.objects.get(pk=page_id), name)
 

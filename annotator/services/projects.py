@@ -4,7 +4,8 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotator.jobs import uploads
-from annotator.models import Project, Role
+from annotator.models import Project, Role, Source
+from annotator.services.project_deletion import delete_bulk
 from annotator.services.runs import forget_crawls
 from annotator.services.slots import clean_name
 from learner.errors import RollerError
@@ -28,7 +29,13 @@ def change_project(project: Project, name: str, learner: str) -> None:
 
 
 def delete_project(project: Project) -> None:
+    """It is out of sight at once. If the rest is cut off, the next start removes a project with no name or member."""
+    with transaction.atomic():
+        Project.objects.filter(pk=project.pk).update(name="")
+        project.memberships.all().delete()
+        Source.objects.filter(project=project).update(next_run=None)
     for job in project.jobs.all():
         uploads.discard(job)
     forget_crawls(project)
+    delete_bulk(project)
     project.delete()

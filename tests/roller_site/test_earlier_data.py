@@ -33,19 +33,19 @@ print(json.dumps({
 }))
 """
 EXPORT_BESIDE_A_WRITER = """
-import sqlite3, sys
+import sqlite3
 from roller_site.database import reach_server_data
 reach_server_data()
 from django.conf import settings
 from annotator.archives import exporting
-from annotator.models import Project
+from roller_site.main import main
 def interrupted(export, pages=exporting._Export._page_entries):
     for page in pages(export):
         with sqlite3.connect(settings.DATABASES["default"]["NAME"], timeout=0) as other:
             other.execute("UPDATE annotator_annotation SET labels = '{}', revision = revision + 1")
         yield page
 exporting._Export._page_entries = interrupted
-exporting.export_project(Project.objects.get(pk=2), sys.stdout.buffer)
+main()
 """
 
 
@@ -86,14 +86,12 @@ def test_a_newer_rollers_database_is_refused_and_left_as_it_is(tmp_path):
 
 
 def test_an_export_sees_one_moment_and_keeps_no_writer_waiting(tmp_path):
-    files = files_of(python(EXPORT_BESIDE_A_WRITER, unpacked(MIGRATIONS[0], tmp_path)))
-    assert files["labels.jsonl"] == files_of()["labels.jsonl"]
-
-
-def test_a_project_moves_from_one_data_folder_to_another(tmp_path):
-    old, new, archive = unpacked(MIGRATIONS[0], tmp_path / "old"), tmp_path / "new", tmp_path / "goods.roller.zip"
-    assert roller("projects", "export", "goods", "-o", archive, data=old).returncode == 0
+    old, archive = unpacked(MIGRATIONS[0], tmp_path / "old"), tmp_path / "goods.roller.zip"
+    python(EXPORT_BESIDE_A_WRITER, old, "projects", "export", "goods", "-o", archive)
     assert files_of(archive.read_bytes()) == files_of()
-    moved = roller("projects", "import", tmp_path, archive, data=new)
+
+
+def test_an_import_makes_its_data_folder_and_goes_on_after_a_bad_file(tmp_path):
+    moved = roller("projects", "import", tmp_path, GOODS, data=tmp_path / "new")
     assert (moved.returncode, moved.stdout, "it is a folder" in moved.stderr) == (1, "2\n", True)
     assert "Imported “Goods” for owner" in moved.stderr

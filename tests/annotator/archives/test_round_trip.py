@@ -12,10 +12,11 @@ from django.utils import timezone
 from annotator.archives import format, transfer
 from annotator.jobs import queue
 from annotator.models import Delivery, Job, Page, Resource, Source
-from annotator.services import annotations, repairs, runs, schedules, slots, sources, webhooks
+from annotator.services import annotations, repairs, results, runs, schedules, slots, sources, webhooks
 from annotator.services.api_tokens import create_token
 from annotator.services.learning import learn_version
 from annotator.services.pages import store_page
+from benchmarks import shop
 from learner import Monitor
 from learner.utilities import snapshot
 from learner.utilities.snapshot import Snapshot
@@ -123,6 +124,13 @@ def test_content_is_stored_under_its_own_digest_and_project(goods, user):
     assert list(goods.resources.values_list("digest", "body")) == before
     assert other.resources.order_by("id").first().digest not in dict(before)
     assert Page.objects.filter(digest=other.pages.first().digest).count() == 1
+
+
+def test_pages_that_had_no_records_yet_get_them(goods, user, work):
+    count = results.rows_of(goods.live_rule).count()
+    store_page(goods, "late.html", Snapshot(shop.detail_page(8)))
+    copy = imported(user, exported(goods))
+    assert (work().state, results.rows_of(copy.live_rule).count()) == ("done", count + 1)
 
 
 def test_queries_do_not_grow_with_the_pages(goods, user):
