@@ -6,6 +6,7 @@ import signal
 import socket
 import sys
 import threading
+import time
 import webbrowser
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
@@ -73,15 +74,16 @@ def _serve(listener: socket.socket, workers: int, *, open_browser: bool) -> None
     call_command("prune_db_task_results", queue_name="*", min_age_days=1, verbosity=0)
     call_command("clearsessions")
     server = server_on(listener)
-    stopping = threading.Event()
+    heard: list[int] = []  # not an Event, whose lock a second signal would wait on inside the first
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stopping.set())
+        signal.signal(number, lambda number, _: heard.append(number))
 
     with Supervisor(settings.JOB_QUEUES, workers) as supervisor:
         threading.Thread(target=server.run, daemon=True).start()
         _announce(f"http://{HOST}:{listener.getsockname()[1]}", open_browser=open_browser)
-        while not stopping.wait(1):
+        while not heard:
             supervisor.check()
+            time.sleep(1)
 
 
 def _announce(address: str, *, open_browser: bool) -> None:

@@ -1,6 +1,7 @@
 """A worker process for one queue, which lives exactly as long as the server that started it."""
 
 import ctypes
+import gc
 import os
 import signal
 import subprocess
@@ -35,9 +36,11 @@ class Worker:
 
     @property
     def cause_of_death(self) -> str:
-        if (status := self._process.returncode) == -signal.SIGKILL:
+        if (status := self._process.returncode) >= 0:
+            return f"Its worker ended with status {status}; the server's log has the details"
+        if -status == signal.SIGKILL:
             return "Its worker was killed, most likely for lack of memory"
-        return f"Its worker crashed ({signal.strsignal(-status) if status < 0 else f'status {status}'})"
+        return f"Its worker crashed ({signal.strsignal(-status)})"
 
     def stop(self) -> None:
         assert self._process.stdin
@@ -73,6 +76,7 @@ def _work(queue: str) -> None:
     from learner.utilities.full_disk import is_full_disk
     from roller_site.startup import set_up
 
+    gc.set_threshold(20_000)  # as for the commands: collecting would take a quarter of a large job
     set_up()
     task_finished.connect(_leave_after_fault)
     try:
