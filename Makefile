@@ -15,7 +15,8 @@ test: lint browser
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 # Those that store, query and lock; the rest of tests/annotator spends its time on learning and crawling.
-ON_POSTGRES := tests/roller_site/test_postgresql.py $(addprefix tests/annotator/,api test_annotations.py test_jobs.py \
+ON_POSTGRES := tests/roller_site/test_postgresql.py tests/manual/test_deployment.py \
+  $(addprefix tests/annotator/,api test_annotations.py test_jobs.py \
   test_people.py test_results.py test_slots.py test_versions.py runs/test_changes.py runs/test_setup.py runs/test_webhooks.py)
 
 test-postgres: .venv/installed-dev

@@ -7,13 +7,12 @@ import subprocess
 import sys
 import tomllib
 from ast import literal_eval
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[4]
-DOC = (ROOT / "docs" / "extending.md").read_text("utf-8")
-TECHNIQUE, TESTING, LEARNING, APPLYING = re.findall(r"```python\n(.*?)```", DOC, re.DOTALL)
+from tests.manual.reader import ROOT, blocks
+
+TECHNIQUE, TESTING, LEARNING, APPLYING = blocks("extending", "python")
 ROLLER = "import sys; from roller_site.main import main; sys.exit(main())"
 
 
@@ -34,7 +33,7 @@ def run(tmp_path):
     (tmp_path / "examples.jsonl").write_text("\n".join(lines))
     (tmp_path / "new.html").write_text(site_page(7)[0])
 
-    project = tomllib.loads(re.search(r"```toml\n(.*?)```", DOC, re.DOTALL)[1])["project"]
+    project = tomllib.loads(blocks("extending", "toml")[0])["project"]
     ((group, points),) = project["entry-points"].items()
     metadata = tmp_path / "packages" / "tag_learner-1.0.dist-info"
     metadata.mkdir(parents=True)

@@ -1,14 +1,14 @@
 """docs/api.md, run as it stands against a real server."""
 
+import os
 import re
-from pathlib import Path
 
 import requests
 
 from tests.loopback import LoopbackSite
+from tests.manual.reader import blocks, moved, shell
 from tests.running_app import RunningApp
 
-DOCS = (Path(__file__).parents[2] / "docs" / "api.md").read_text()
 GOODS = "<ul class=goods><li><b>Jug</b> <i>$5</i><li><b>Pan</b> <i>$30</i></ul>"
 
 
@@ -19,5 +19,7 @@ def test_the_examples(tmp_path, monkeypatch):
         monkeypatch.setenv("ROLLER", app.url)
         monkeypatch.setenv("SHOP", site.serve("/", GOODS))
         names = {}
-        exec("\n".join(re.findall(r"```python\n(.*?)```", DOCS, re.DOTALL)), names)
+        exec("\n".join(blocks("api", "python")), names)
+        places = {"http://127.0.0.1:8000": app.url, "roller_...": os.environ["TOKEN"]}
+        assert '"Kitchenware"' in shell(moved("".join(blocks("api", "sh")), places), tmp_path).stdout
     assert names["found"] == [{"name": ["Jug"], "price": ["$5"]}, {"name": ["Pan"], "price": ["$30"]}]
