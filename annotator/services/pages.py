@@ -79,8 +79,10 @@ def _digest(body: bytes) -> str:
 def _free_name(project: Project, name: str) -> str:
     if len(name) > MAX_NAME:
         name = f"{name[: MAX_NAME // 2]}…{name[-MAX_NAME // 2 :]}"
-    names = (name if number == 1 else f"{name} ({number})" for number in count(1))
-    return next(one for one in names if not project.pages.filter(name=one).exists())
+    if not project.pages.filter(name=name).exists():
+        return name
+    taken = set(project.pages.filter(name__startswith=f"{name} (").values_list("name", flat=True))
+    return next(one for number in count(2) if (one := f"{name} ({number})") not in taken)
 
 
 def _store_resources(page: Page, snapshot: Snapshot) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from annotator import migrations
-from tests.archive_files import EARLIER, files_of
+from tests.archive_files import EARLIER, GOODS, files_of
 from tests.running_app import ROLLER
 
 MIGRATIONS = sorted(path.stem for path in Path(migrations.__file__).parent.glob("[0-9]*.py"))
