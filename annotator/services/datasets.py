@@ -12,11 +12,11 @@ from annotator.models import Annotation, Page
 from annotator.schema import Schema
 from annotator.services.annotations import labels_of
 from annotator.services.pages import documents
-from annotator.services.parsed_pages import memory_of
 from learner.dataset.annotation import Dataset, Example
 from learner.dataset.examples_file import encode_examples
 from learner.dataset.owl import write_ontology
 from learner.dataset.page import Page as Document
+from learner.learners.sampling import memory_of
 from learner.utilities.limits import MEGABYTE
 
 MAX_UNLABELLED = 200

@@ -25,7 +25,7 @@ from annotator.models import Annotation, Page, PageContent
 from annotator.schema import Schema
 from annotator.services.annotations import labels_of, summaries
 from annotator.services.pages import document_of
-from annotator.services.parsed_pages import KEPT_BYTES, memory_of
+from annotator.services.parsed_pages import KEPT_BYTES
 from annotator.services.thinning import thinned
 from learner.dataset.annotation import Dataset, Example
 from learner.dataset.clustering import ALIKE, likeness
@@ -33,6 +33,7 @@ from learner.dataset.page import Page as Document
 from learner.dataset.record import walk
 from learner.errors import RollerError
 from learner.learners.protocol import Monitor
+from learner.learners.sampling import memory_of
 from learner.learners.training import NothingToLearn, learn_bare
 from learner.rules.rule_set import RuleSet
 

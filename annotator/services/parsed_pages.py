@@ -1,18 +1,14 @@
-"""How much memory parsed pages take, and a cache of them that keeps within a bound."""
+"""A cache of parsed pages that is bounded by the memory that they take."""
 
 from collections.abc import Hashable
 
 from cachetools import LRUCache
 
 from learner.dataset.page import Page as Document
+from learner.learners.sampling import memory_of
 from learner.utilities.limits import MEGABYTE
 
 KEPT_BYTES = 700 * MEGABYTE
-
-
-def memory_of(document: Document) -> int:
-    """About what it takes once the studio and the learner have been through it."""
-    return 1000 * document.html.count("<") + 10 * len(document.html)
 
 
 def new_cache() -> "LRUCache[Hashable, Document]":

@@ -19,6 +19,14 @@ def report_lost(page: Page, lost: list[tuple[SlotPath, str]], monitor: Monitor) 
         monitor.warn(f"{page.name}: {path_name(slot)}: not found on the page: {_quoted(texts)}")
 
 
+def agrees(annotation: Annotation, records: list[Record]) -> bool:
+    """By the texts alone, which is quick."""
+    wanted, found = (
+        Counter((slot, squeezed(value.text)) for slot, value in walk(some)) for some in (annotation.records, records)
+    )
+    return wanted == found and len(records) == len(annotation.records) if annotation.complete else wanted <= found
+
+
 def report_differences(
     page: Page, annotation: Annotation, records: list[Record], left_out: Container[SlotPath], monitor: Monitor
 ) -> None:

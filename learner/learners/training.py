@@ -1,19 +1,21 @@
 """From examples to a rule set, with any learner: what comes before and after the learning itself."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from msgspec import structs
 
-from learner.dataset.annotation import Dataset, Example
+from learner.dataset.annotation import Annotation, Dataset, Example
 from learner.dataset.occurrences import places_of
 from learner.dataset.ontology import RecordClass
 from learner.dataset.page import Page
 from learner.dataset.record import Extraction, Record, SlotPath, path_name, walk
 from learner.errors import RollerError
-from learner.learners.checking import report_differences, report_lost
+from learner.learners.checking import agrees, report_differences, report_lost
 from learner.learners.factory import DEFAULT, create_learner
 from learner.learners.profiling import learn_profile
 from learner.learners.protocol import Monitor, Options, Stage
+from learner.learners.sampling import is_large, sampled, texts_found, unparsed
 from learner.learners.templates import Labelled, by_template
 from learner.rules.census import with_norms
 from learner.rules.profile import Profile
@@ -42,7 +44,9 @@ def learn(
 ) -> RuleSet:
     """Learns a rule for each template among the labelled pages. Warnings go to `monitor`, or else to the log."""
     options, monitor = options or Options(), monitor or Monitor()
-    noting = _Noting(monitor)
+    noting, others = _Noting(monitor), list[Labelled]()
+    if is_large(dataset):
+        dataset, others = _with_hard_pages(dataset, learner, options, monitor)
     taught = _templates(dataset, learner, options, noting)
     rules = _rule_set(dataset, learner, [_with_selectors(*one) for one in taught])
     found: dict[Page, Extraction] = {}
@@ -50,6 +54,9 @@ def learn(
         monitor.progress(0.9, "Checking the rule on its examples")
         found[page] = rules.extract(page)
         report_differences(page, annotation, found[page].records, noting.left_out, monitor)
+    for page, annotation in _wrong_on(others, rules, Stage(monitor, 0.9, 0.9)):
+        _is_usable(copy := unparsed(page), annotation, monitor)
+        report_differences(copy, annotation, rules.extract(copy).records, noting.left_out, monitor)
     if any(annotation.links for _, annotation in dataset.labelled):
         from learner.learners.linking import with_links
 
@@ -64,9 +71,27 @@ def learn(
 def learn_bare(
     dataset: Dataset, learner: str = DEFAULT, options: Options | None = None, monitor: Monitor | None = None
 ) -> RuleSet:
-    """A rule to score or to suggest with. It finds the texts that `learn`'s does, and is spared all that follows."""
-    taught = _templates(dataset, learner, options or Options(), monitor or Monitor())
+    """A rule to score or to suggest with: it is not checked, and has no links, datatypes, selectors or norms."""
+    taught = _templates(sampled(dataset)[0], learner, options or Options(), monitor or Monitor())
     return _rule_set(dataset, learner, [template for template, _ in taught])
+
+
+def _with_hard_pages(
+    dataset: Dataset, learner: str, options: Options, monitor: Monitor
+) -> tuple[Dataset, list[Labelled]]:
+    """A sample of the labelled pages with those on which its rule is wrong, and the pages that are left over."""
+    for page, annotation in dataset.labelled:
+        _check_slots(page, annotation.records, dataset.ontology.root)
+    quiet = Stage(monitor, 0, 0, quiet=True)
+    first = learn_bare(dataset, learner, options, quiet)
+    return sampled(dataset, _wrong_on(sampled(dataset)[1], first, quiet))
+
+
+def _wrong_on(pages: list[Labelled], rules: RuleSet, monitor: Monitor) -> Iterator[Labelled]:
+    for number, (page, annotation) in enumerate(pages):
+        monitor.progress(number / len(pages), "Checking the rule on its examples")
+        if not agrees(annotation, texts_found(rules, page)):
+            yield page, annotation
 
 
 def _templates(dataset: Dataset, learner: str, options: Options, monitor: Monitor) -> list[tuple[Template, Dataset]]:
@@ -106,20 +131,24 @@ def _is_nearest(profile: Profile, profiles: list[Profile], page: Page) -> bool:
 
 def usable_pages(dataset: Dataset, monitor: Monitor) -> list[Labelled]:
     """The pages on which a labelled value stands. Each value that does not is named in a warning."""
-    usable, labelled = [], dataset.labelled
+    usable, labelled, large = [], dataset.labelled, is_large(dataset)
     for number, (page, annotation) in enumerate(labelled):
         monitor.progress(number / len(labelled), f"Reading {page.name}")
         _check_slots(page, annotation.records, dataset.ontology.root)
-        values = list(walk(annotation.records))
-        lost = [(slot, value.text) for slot, value in values if not places_of(page, value)]
-        report_lost(page, lost, monitor)
-        if len(lost) < len(values):
+        if _is_usable(unparsed(page) if large else page, annotation, monitor):
             usable.append((page, annotation))
     if not any(walk(record for _, annotation in dataset.labelled for record in annotation.records)):
         raise NothingToLearn("there is nothing to learn from: no page has a labelled value")
     if not usable:
         raise NothingToLearn("there is nothing to learn from: none of the labelled values is on its page")
     return usable
+
+
+def _is_usable(page: Page, annotation: Annotation, monitor: Monitor) -> bool:
+    values = list(walk(annotation.records))
+    lost = [(slot, value.text) for slot, value in values if not places_of(page, value)]
+    report_lost(page, lost, monitor)
+    return len(lost) < len(values)
 
 
 def _check_slots(page: Page, records: tuple[Record, ...] | list[Record], record_class: RecordClass) -> None:

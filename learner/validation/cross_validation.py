@@ -12,6 +12,7 @@ from learner.dataset.text import squeezed
 from learner.errors import RollerError
 from learner.learners.factory import DEFAULT
 from learner.learners.protocol import Monitor, Options, Stage
+from learner.learners.sampling import is_large, texts_found
 from learner.learners.training import NothingToLearn, learn_bare
 from learner.validation.measures import Counts, weighted_mean
 
@@ -69,7 +70,7 @@ def cross_validate(
             + ("is 1" if with_records else "are none")
         )
     folds = min(folds, len(twins))
-    results = []
+    results, large = [], is_large(dataset)
     for fold in range(folds):
         held_out = [one for group in twins[fold::folds] for one in group]
         hidden = {key for page, _ in held_out for key in _identities(page)}
@@ -80,7 +81,9 @@ def cross_validate(
         except NothingToLearn:
             results += [(page, annotation, list[Record]()) for page, annotation in held_out]
         else:
-            results += [(page, annotation, rule.extract(page).records) for page, annotation in held_out]
+            for page, annotation in held_out:
+                stage.progress(1, page.name)
+                results.append((page, annotation, texts_found(rule, page) if large else rule.extract(page).records))
     return score(results, [slot for slot, _ in dataset.ontology.root.attributes()], folds)
 
 

@@ -25,7 +25,7 @@ export function showPanel({ slots, store }) {
     for (const { id, button } of slots.all) {
       const [own, offered] = [labelled, suggested].map((values) => values.get(id)?.length ?? 0);
       button.classList.toggle("absent", absent.includes(id));
-      button.querySelector(".count").textContent = own + offered || "";
+      button.querySelector(".count").textContent = own + offered ? (own + offered).toLocaleString("en") : "";
       button.title = absent.includes(id) ? "Absent on this page" : `${own} labelled, ${offered} suggested`;
     }
     byId("absent").hidden = !slots.current;
