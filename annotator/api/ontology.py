@@ -13,7 +13,7 @@ from annotator.api.endpoint import Body, ProjectEndpoint, operation
 from annotator.models import Project, Slot
 from annotator.schema import Schema
 from annotator.services import slots
-from learner.dataset.owl import read_vocabulary, write_ontology
+from learner.dataset.owl import MAX_BYTES, read_vocabulary, write_ontology
 from learner.errors import RollerError
 
 
@@ -68,7 +68,7 @@ class Ontology(ProjectEndpoint):
     def post(self, request: Request) -> Response:
         """Adds the slots of a class in an OWL file. A slot of the same name keeps its labels."""
         given = self.read(OntologyUpload)
-        vocabulary = read_vocabulary(given["file"].read(), given["file"].name)
+        vocabulary = read_vocabulary(given["file"].read(MAX_BYTES + 1), given["file"].name)
         iri, classes = given.get("class_iri") or vocabulary.suggested_root(), [one.iri for one in vocabulary.classes]
         if iri is None or iri not in classes:
             raise RollerError(f"Say with class_iri which class the records are of, such as: {', '.join(classes[:10])}")

@@ -1,6 +1,7 @@
 """The pages in a recording from a browser's network panel (HAR)."""
 
 from base64 import b64decode
+from collections.abc import Iterator
 
 import msgspec
 from msgspec import Struct, field
@@ -39,10 +40,17 @@ class _Entry(Struct, frozen=True):
     request: _Request
     response: _Response = _Response()
     kind: str | None = field(default=None, name="_resourceType")
+    pageref: str | None = None
+
+
+class _Visit(Struct, frozen=True):
+    id: str = ""
+    title: str | None = None
 
 
 class _Log(Struct, frozen=True):
     entries: list[_Entry]
+    pages: list[_Visit] | None = None
 
 
 class _Recording(Struct, frozen=True):
@@ -52,7 +60,7 @@ class _Recording(Struct, frozen=True):
 def read(source: Source) -> Pages:
     try:
         recording = msgspec.json.decode(
-            read_whole(source, limits.MAX_CAPTURE_BYTES).removeprefix(b"\xef\xbb\xbf"), type=_Recording
+            read_whole(source, limits.MAX_CAPTURE_BYTES).removeprefix(b"\xef\xbb\xbf"), type=_Recording, strict=False
         )
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise RollerError(f"{source.name} is not a whole HAR file: {error}.") from error
@@ -63,9 +71,7 @@ def read(source: Source) -> Pages:
     def fetch(address: str) -> Fetched | None:
         return _content(stored[address]) if address in stored else None
 
-    for entry in entries:
-        if not _is_page(entry):
-            continue
+    for entry in _pages(entries, recording.log.pages or []):
         url = entry.request.url
         try:
             if (content := _content(entry)) is None:
@@ -76,11 +82,24 @@ def read(source: Source) -> Pages:
             yield url, error
 
 
+def _pages(entries: list[_Entry], visits: list[_Visit]) -> Iterator[_Entry]:
+    """Chrome starts a visit, titled by its address, for each page. What else is HTML in that visit is a frame."""
+    by_address = {visit.id for visit in visits if (visit.title or "").startswith(("http://", "https://"))}
+    seen = set()
+    for entry in filter(_is_page, entries):
+        if entry.pageref not in by_address or entry.pageref not in seen or _purposes(entry):
+            seen.add(entry.pageref)
+            yield entry
+
+
+def _purposes(entry: _Entry) -> set[str]:
+    return {header.value for header in entry.request.headers if header.name.lower() == "sec-fetch-dest"}
+
+
 def _is_page(entry: _Entry) -> bool:
     """Frames and pieces that scripts fetched are HTML too; newer recordings tell them apart."""
-    purposes = {header.value for header in entry.request.headers if header.name.lower() == "sec-fetch-dest"}
     is_html = media_type(entry.response.content.mime_type) in HTML_TYPES
-    return is_html and entry.kind in (None, "document") and purposes <= {"document"}
+    return is_html and entry.kind in (None, "document") and _purposes(entry) <= {"document"}
 
 
 def _content(entry: _Entry) -> Fetched | None:

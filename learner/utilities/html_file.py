@@ -60,6 +60,8 @@ def snapshot_from_bytes(
     # Real pages do hold a stray control character; binary formats are full of them.
     if len(_CONTROL.findall(start)) > len(start) // 32 and not start.lstrip().startswith("<"):
         raise RollerError(f"{name} holds binary data, not a web page.")
+    if content_type is None and "<" not in html and "htm" not in name.lower():
+        raise RollerError(f"{name} is plain text, not a web page.")
     check_structure(html, name)
     if note := SAVED_FROM.search(html, 0, 4096):
         url = url or note[1]

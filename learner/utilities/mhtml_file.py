@@ -16,7 +16,9 @@ from learner.utilities.responses import HTML_TYPES
 
 
 def read(source: Source) -> Pages:
-    message = email.message_from_bytes(read_whole(source, limits.MAX_MHTML_BYTES).removeprefix(b"\xef\xbb\xbf").lstrip())
+    message = email.message_from_bytes(
+        read_whole(source, limits.MAX_MHTML_BYTES).removeprefix(b"\xef\xbb\xbf").lstrip()
+    )
     parts = [part for part in message.walk() if not part.is_multipart()]
     # The first page is the one that was saved; the others are its frames.
     page = next((part for part in parts if part.get_content_type() in HTML_TYPES), None)

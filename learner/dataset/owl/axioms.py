@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
+from unicodedata import normalize
 
 from learner.dataset.ontology import Datatype
 from learner.dataset.owl.graph import Blank, Graph, Node, Text
@@ -233,7 +234,7 @@ class Axioms:
             if isinstance(one, Text) and one.value.strip()
         ]
         labels.sort(key=lambda label: ({"en": 0, None: 1}.get(label.language, 2), label.language or ""))
-        names = [" ".join(label.value.split()) for label in labels]
+        names = [" ".join(normalize("NFC", label.value).split()) for label in labels]
         local = local_name(str(node))
         if not labels or (labels[0].language not in ("en", None) and not re.search(r"\d{3}|^[A-Z]\d+$", local)):
             names.insert(0, local)

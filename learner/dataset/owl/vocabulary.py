@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import count
+from unicodedata import normalize
 
 from msgspec import Struct
 
@@ -118,7 +119,7 @@ def local_name(iri: str) -> str:
 
 
 def _key(name: str) -> str:
-    return "".join(filter(str.isalnum, name.casefold())) or name
+    return "".join(filter(str.isalnum, normalize("NFC", name).casefold())) or name
 
 
 def _keys(term: Property | VocabularyClass) -> set[str]:

@@ -273,3 +273,16 @@ def test_a_name_in_a_code_page_is_read_from_its_unicode_twin():
     info.extra = struct.pack("<HHBI", 0x7075, 5 + len(name), 1, zlib.crc32("Чай.html".encode("cp866"))) + name
     body = zipped({info: PAGE}).replace(b"XXX", "Чай".encode("cp866"))
     assert [name for name, _ in read_pages("z.zip", body)] == ["z.zip/Чай.html"]
+
+
+@pytest.mark.parametrize(("title", "paths"), [(SHOP, ["a"]), ("A tab's title", ["a", "b"])])
+def test_a_visit_that_chrome_recorded_has_one_page(title, paths):
+    response = {"status": 200, "content": {"mimeType": "text/html", "text": PAGE}}
+    entries = [{"pageref": "1", "request": {"url": SHOP + path}, "response": response} for path in "ab"]
+    body = json.dumps({"log": {"pages": [{"id": "1", "title": title}], "entries": entries}}).encode()
+    assert [name for name, _ in read_pages("a.har", body)] == [SHOP + path for path in paths]
+
+
+def test_notes_are_not_taken_for_a_page():
+    [(_, error)] = read_pages("notes.md", b"# Notes")
+    assert "notes.md is plain text" in str(error)

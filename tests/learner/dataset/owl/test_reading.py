@@ -153,3 +153,8 @@ def test_entities_are_expanded_only_if_small_and_internal(tmp_path):
     for entities in (f'<!ENTITY e9 SYSTEM "{outside.as_uri()}">', nested):
         with pytest.raises(RollerError, match="not valid XML"):
             read(entities)
+
+
+def test_accents_are_one_however_they_are_spelt():
+    turtle = ':A a owl:Class . :p a owl:DatatypeProperty ; rdfs:domain :A ; rdfs:label "cafe\u0301" .'
+    assert shape_of(turtle) == {"caf\u00e9": "text"}
