@@ -42,11 +42,12 @@ class Visitor:
 
     def question(self, name: str, seconds: float = _PATIENCE) -> dict[str, Any]:
         """Asks again while the server says so, until the user's next click is due."""
-        deadline = time.monotonic() + seconds
+        deadline, pause = time.monotonic() + seconds, 0.5
         while (response := self.ask(name, self._page + name)).status_code == 204:
             if time.monotonic() > deadline:
                 return {}
-            time.sleep(0.5)
+            time.sleep(pause)
+            pause = min(1.5 * pause, 3)
         return dict(response.json()) if response.ok else {}
 
     def suggestions(self, seconds: float = _PATIENCE) -> list[int] | None:
