@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from django.contrib.auth.models import User
+from django.db.models import Q
 from django.template.defaultfilters import pluralize
 from msgspec.structs import replace
 
@@ -68,9 +69,8 @@ class _Loading:
         with Loader(network.guard(vouched), render=self._job.arguments.get("render", True)) as loader:
             for number, url in enumerate(urls):
                 stage.progress(number / len(urls), f"{number + 1} of {len(urls)}: {url}")
-                if url in self._earlier and (
-                    page := project.pages.filter(name__startswith=url).order_by("name").first()
-                ):
+                named = Q(name=url) | Q(name__startswith=f"{url} (")
+                if url in self._earlier and (page := project.pages.filter(named).last()):
                     pages[url] = page
                     self.outcomes["added"] += 1
                     continue

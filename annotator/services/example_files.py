@@ -1,11 +1,10 @@
 """The files of examples and lists of addresses in an upload, alone or in a zip beside their pages."""
 
 import posixpath
-import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import IO, NamedTuple
-from zipfile import BadZipFile, ZipFile, ZipInfo
+from zipfile import ZipFile, ZipInfo
 
 from learner.dataset.examples_file import JSON_SUFFIXES, Numbered, decode_lines, is_table
 from learner.dataset.spreadsheets import Table, read_table
@@ -132,5 +131,5 @@ def _member(archive: ZipFile, info: ZipInfo, name: str) -> bytes:
     try:
         with zip_file.opened(archive, info) as stream:
             return spreadsheet.read_bounded(stream, name)
-    except (BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError) as error:
+    except zip_file.DAMAGE as error:
         raise RollerError(f"{name} could not be unpacked: it is damaged or has a password.") from error

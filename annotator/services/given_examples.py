@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from typing import NamedTuple
 
 import msgspec
 from django.db import transaction
@@ -24,12 +24,19 @@ from learner.dataset.owl import read_ontology
 from learner.dataset.page import Page as Document
 from learner.dataset.pinning import pinned
 from learner.dataset.record import SlotPath, path_name, walk
-from learner.dataset.spreadsheets import Table, label
+from learner.dataset.spreadsheets import Listed, Table, label
 from learner.errors import RollerError
 from learner.learners.protocol import Monitor, Stage
 
 _BATCH = 100
 """Pages that are in memory at once."""
+
+
+class _Said(NamedTuple):
+    page: Page
+    example: Example
+    slots: Sequence[SlotPath]
+    """Those that the file speaks of. A complete page has no other values of them."""
 
 
 @dataclass
@@ -38,71 +45,56 @@ class _Import:
     file: ExamplesFile
     complete: bool
     monitor: Monitor
+    slots_of_lines: Sequence[SlotPath]
     found: Counter[SlotPath] = field(default_factory=Counter)
     given: Counter[SlotPath] = field(default_factory=Counter)
     labelled: int = 0
     completed: int = 0
 
-    def label(self, pages: dict[int, Page], stage: Monitor) -> None:
-        """`pages` are by the number of the file's reference to them."""
-        read = {
-            page.pk: one for page, one in documents(self.project.pages.filter(pk__in=[p.pk for p in pages.values()]))
-        }
-        read_by_number = {number: read[page.pk] for number, page in pages.items() if page.pk in read}
-        content = self.file.content
-        if isinstance(content, Table):
-            examples, paths = self._from_table(content, read_by_number, stage)
+    def label(self, numbers: dict[Page, int], stage: Monitor) -> None:
+        """Each page has the number of the file's reference to it."""
+        read = dict(documents(self.project.pages.filter(pk__in=[page.pk for page in numbers])))
+        if isinstance(content := self.file.content, Table):
+            listed = content.fitted(Schema(self.project).ontology().root).pages
+            said = list(self._from_table({listed[numbers[page]]: (page, one) for page, one in read.items()}, stage))
         else:
-            examples, paths = self._from_lines(content, read_by_number)
-        said = {number: example for number, example in examples.items() if example.annotation}
-        ontology = Ontology.describing(r for one in said.values() if one.annotation for r in one.annotation.records)
-        placed = pinned(Dataset(tuple(said.values()), ontology)).labelled
-        ids = _slot_ids(self.project, list(dict.fromkeys(chain.from_iterable(paths.values()))))
-        for number, (_, annotation) in zip(said, placed, strict=True):
-            stage.progress(1, f"Labelling {pages[number].name}")
-            own = ids if isinstance(content, list) else {path: ids[path] for path in paths[number]}
+            said = [one for page in read for one in self._from_line(content[numbers[page]], page, read[page])]
+        ids = _slot_ids(self.project, list(dict.fromkeys(path for one in said for path in one.slots)))
+        placed = pinned(Dataset(tuple(one.example for one in said), Schema(self.project).ontology())).labelled
+        for one, (_, annotation) in zip(said, placed, strict=True):
+            stage.progress(1, f"Labelling {one.page.name}")
             try:
-                self._save(pages[number], annotation, own)
+                self._save(one.page, annotation, {path: ids[path] for path in one.slots})
             except RollerError as error:
                 self.monitor.warn(f"{self.file.name}: {error}")
 
-    def _from_table(
-        self, table: Table, pages: dict[int, Document], stage: Monitor
-    ) -> tuple[dict[int, Example], dict[int, list[SlotPath]]]:
-        listed = table.fitted(Schema(self.project).ontology().root).pages
-        given = {listed[number]: page for number, page in pages.items()}
+    def _from_table(self, pages: dict[Listed, tuple[Page, Document]], stage: Monitor) -> Iterator[_Said]:
+        given = {listed: document for listed, (_, document) in pages.items()}
         labelling = label(given, self.monitor.warn, complete=self.complete, progress=stage.progress)
         for path, tally in labelling.tallies.items():
             self.found[path] += tally.found
             self.given[path] += tally.given
-        paths = {
-            number: [one.path for one in listed[number].layout.columns if one.path in labelling.tallies]
-            for number in pages
-        }
-        return {number: labelling.examples[listed[number]] for number in pages}, paths
+        for listed, example in labelling.examples.items():
+            if example.annotation:
+                paths = [one.path for one in listed.layout.columns if one.slot or one.path in labelling.tallies]
+                yield _Said(pages[listed][0], example, paths)
 
-    def _from_lines(
-        self, lines: list[Numbered], pages: dict[int, Document]
-    ) -> tuple[dict[int, Example], dict[int, list[SlotPath]]]:
-        examples, paths = {}, {}
-        for index, document in pages.items():
-            number, line, annotation = lines[index]
-            if annotation is None:
-                continue
-            page, values = replace(document, url=line.url or document.url), list(walk(annotation.records))
-            lost = [(path, value) for path, value in values if not places_of(page, value)]
-            for path, value in lost:
+    def _from_line(self, numbered: Numbered, page: Page, document: Document) -> Iterator[_Said]:
+        number, line, annotation = numbered
+        assert annotation
+        document, values = replace(document, url=line.url or document.url), list(walk(annotation.records))
+        lost = 0
+        for path, value in values:
+            self.given[path] += 1
+            if places_of(document, value):
+                self.found[path] += 1
+            else:
+                lost += 1
                 where = f"{self.file.name}, line {number}, slot “{path_name(path)}”"
                 self.monitor.warn(f"{where}: “{value.text[:60]}” is not on {page.name}")
-            self.given.update(path for path, _ in values)
-            self.found += Counter(path for path, _ in values) - Counter(path for path, _ in lost)
-            if not values or len(lost) < len(values):
-                whole = msgspec.structs.replace(annotation, complete=annotation.complete and not lost)
-                examples[index], paths[index] = Example(page, whole), [path for path, _ in values]
-        # A complete line has none of the slots that it leaves out.
-        paths[-1] = [path for _, _, one in lines if one for path, _ in walk(one.records)]
-        paths[-1] += [path for path, _ in Schema(self.project).ontology().root.attributes() if self.file.ontology]
-        return examples, paths
+        if not values or lost < len(values):
+            annotation = msgspec.structs.replace(annotation, complete=annotation.complete and not lost)
+            yield _Said(page, Example(document, annotation), self.slots_of_lines)
 
     def _save(self, page: Page, annotation: Annotation, ids: SlotIds) -> None:
         stored = annotations.annotation_of(page)
@@ -117,9 +109,11 @@ def take_examples(
     project: Project, file: ExamplesFile, pages: Sequence[Page | None], monitor: Monitor, *, complete: bool
 ) -> str:
     """`pages` has the project's page, or None, for each of the file's references. Returns what came of it."""
-    if file.ontology and not Schema(project).slots:
-        slots.adopt_ontology(project, read_ontology(file.ontology, f"{file.folder}/ontology.ttl"))
-    before, work = Schema(project).attributes.keys(), _Import(project, file, complete, monitor)
+    before = Schema(project).attributes.keys()
+    ontology = read_ontology(file.ontology, f"{file.folder}/ontology.ttl") if file.ontology else None
+    if ontology and not Schema(project).slots:
+        slots.adopt_ontology(project, ontology)
+    work = _Import(project, file, complete, monitor, _slots_of_lines(file, ontology))
     free = list(_unlabelled(project, file, pages, monitor))
     for start in range(0, len(free), _BATCH):
         stage = Stage(monitor, start / len(free), min((start + _BATCH) / len(free), 1))
@@ -135,9 +129,16 @@ def take_examples(
     return " ".join(sentences)
 
 
+def _slots_of_lines(file: ExamplesFile, ontology: Ontology | None) -> list[SlotPath]:
+    if isinstance(file.content, Table):
+        return []
+    implied = Ontology.describing(r for line in file.content if line.annotation for r in line.annotation.records)
+    return list(dict.fromkeys(path for one in (ontology, implied) if one for path, _ in one.root.attributes()))
+
+
 def _unlabelled(
     project: Project, file: ExamplesFile, pages: Sequence[Page | None], monitor: Monitor
-) -> Iterator[tuple[int, Page]]:
+) -> Iterator[tuple[Page, int]]:
     schema, summaries = Schema(project), annotations.summaries(project.pages.exclude(annotation=None))
     taken = {page.pk: "has labels already, and keeps them" for page, one in summaries if _is_labelled(one, schema)}
     for number, (reference, page) in enumerate(zip(file.references, pages, strict=True)):
@@ -147,7 +148,7 @@ def _unlabelled(
             monitor.warn(f"{reference.where}: left out, as {page.name} {taken[page.pk]}")
         else:
             taken[page.pk] = f"is named in {reference.where} too"
-            yield number, page
+            yield page, number
 
 
 def _is_labelled(summary: Summary, schema: Schema) -> bool:

@@ -41,6 +41,8 @@ def run(arguments: Namespace) -> int:
     output = Output(arguments, filter(None, (arguments.rule, arguments.headers, *arguments.urls)))
     urls = [url for word in arguments.urls for url in _addresses(word)]
     filed = text_of(read_file(arguments.headers), str(arguments.headers)) if arguments.headers else ""
+    if arguments.headers and not headers_in(filed):
+        raise RollerError(f"{arguments.headers}: it has no headers")
     options = CrawlOptions(
         max_pages=arguments.max_pages,
         delay=arguments.delay,

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from learner.commands.output import Output, add_output_arguments
 from learner.dataset.export import write
+from learner.dataset.export.terminal import for_terminal
 from learner.errors import RollerError
 from learner.rules.batch import extract_all
 from learner.rules.rule_file import encode_rule, load_rule
@@ -63,8 +64,9 @@ def _spread(rules: RuleSet, arguments: Namespace, output: Output) -> None:
         parts = extract_in_processes(task, arguments.inputs, arguments.jobs, render=render)
     with output.open_at_the_end() if arguments.scheduler else output.open() as stream:
         if task.as_lines:
+            lines = for_terminal(stream)
             for part in parts:
-                stream.write(part.lines)
+                lines.write(part.lines)
                 for extraction in part.extractions:
                     output.report(extraction)
         else:

@@ -21,6 +21,8 @@ from learner.utilities.address_lists import with_lists_opened
 from learner.utilities.spreadsheet import read_file
 
 MAX_PAGES = 200
+_OF_A_TABLE = 50
+"""Pages of a spreadsheet that are looked for among the new ones."""
 _SHOWN = 10
 
 
@@ -74,7 +76,7 @@ def _known_and_pages(arguments: Namespace, rules: RuleSet, terminal: Terminal) -
         ]
         return known, _pages(inputs, [(one.name, one.url) for one in known], render, terminal)
     table = read_table(body, name, terminal.warn).fitted(rules.ontology.root).within_slots(terminal.warn)
-    listed = [one for one in table.pages if one.has_values][:MAX_PAGES]
+    listed = [one for one in table.pages if one.has_values][:_OF_A_TABLE]
     names = [(one.location, one.url or (one.location if is_url(one.location) else None)) for one in listed]
     pages = _pages(inputs, names, render, terminal)
     # Only a page can tell which text a number or a date stands for, and the old pages may be gone.

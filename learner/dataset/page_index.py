@@ -3,6 +3,7 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import islice
 from typing import Generic, TypeVar
 from urllib.parse import unquote
 
@@ -13,40 +14,46 @@ from learner.utilities.addresses import completed, looks_like_address
 from learner.utilities.saved_pages import comparable
 
 Found = TypeVar("Found")
+_Path = tuple[str, ...]
+
+_LONGEST_END = 20
+_MOST_COMPARED = 100
 
 
 class PageIndex(Generic[Found]):
     def __init__(self, pages: Iterable[tuple[str, str | None, Found]]) -> None:
         """Each page's name and address, with what `find` is to give for it. Of namesakes, the last counts."""
         self._by_address: dict[str, Found] = {}
-        self._by_file: dict[str, dict[tuple[str, ...], Found]] = defaultdict(dict)
+        self._by_path: dict[_Path, Found] = {}
+        self._by_end: dict[_Path, dict[_Path, None]] = defaultdict(dict)
         for name, url, page in pages:
             if url:
                 self._by_address[_address_key(url)] = page
             if "://" in name:
                 self._by_address[_address_key(name)] = page
-            elif parts := _parts(name):
-                self._by_file[parts[-1]][parts] = page
+            elif path := _parts(name):
+                self._by_path[path] = page
+                for start in range(max(len(path) - _LONGEST_END, 0), len(path)):
+                    self._by_end[path[start:]][path] = None
 
     def find(self, location: str, url: str | None = None, folder: str = "") -> Found | None:
         """By its path from `folder`, or else by its address, or else by as much as matches of the end of its path."""
-        parts = _parts(location)
-        namesakes = self._by_file.get(parts[-1], {}) if parts and not location.lower().startswith("http") else {}
-        if (exact := _parts(f"{folder}/{location}")) in namesakes:
-            return namesakes[exact]
-        for address in filter(None, (url, location if looks_like_address(location) else None)):
+        path = () if location.lower().startswith(("http://", "https://")) else _parts(location)
+        if path and (exact := _parts(f"{folder}/{location}")) in self._by_path:
+            return self._by_path[exact]
+        is_address = looks_like_address(location) and not location.lower().startswith("file:")
+        for address in filter(None, (url, location if is_address else None)):
             if (key := _address_key(address)) in self._by_address:
                 return self._by_address[key]
-        shared = {name: _shared_end(name, parts) for name in namesakes}
-        best = [name for name in shared if shared[name] == max(shared.values())]
-        if len(best) > 1:
-            raise RollerError(f"{location} could be {'/'.join(best[0])} or {'/'.join(best[1])}; give its folder too")
-        # "a/index.html" is not the page that came as "b/index.html", and an address is not a file of its last word.
-        if best and shared[best[0]] == 1 and len(parts) > 1 and looks_like_address(location):
+        ends = (path[start:] for start in range(max(len(path) - _LONGEST_END, 0), len(path)))
+        end = next((end for end in ends if end in self._by_end), None)
+        if end is None or (is_address and end != path):  # a mirror has an address's host and all its path
             return None
-        if best and shared[best[0]] < min(len(parts), len(_unpacked(best[0]))):
-            return None
-        return namesakes[best[0]] if best else None
+        # "a/index.html" is not the page that came as "b/index.html".
+        found = [one for one in islice(self._by_end[end], _MOST_COMPARED) if end in (path, one, _unpacked(one))]
+        if len(found) > 1:
+            raise RollerError(f"{location} could be {'/'.join(found[0])} or {'/'.join(found[1])}; give its folder too")
+        return self._by_path[found[0]] if found else None
 
 
 def path_in(location: str) -> str:
@@ -57,18 +64,13 @@ def path_in(location: str) -> str:
     return location.replace("\\", "/")
 
 
-def _parts(name: str) -> tuple[str, ...]:
+def _parts(name: str) -> _Path:
     path = posixpath.normpath("/" + comparable(path_in(name)))
     return tuple(filter(None, path.split("/")))
 
 
-def _unpacked(parts: tuple[str, ...]) -> tuple[str, ...]:
+def _unpacked(parts: _Path) -> _Path:
     return parts[1:] if parts[0].endswith(".zip") else parts
-
-
-def _shared_end(first: tuple[str, ...], second: tuple[str, ...]) -> int:
-    pairs = zip(reversed(first), reversed(second), strict=False)
-    return next((at for at, (one, other) in enumerate(pairs) if one != other), min(len(first), len(second)))
 
 
 def _address_key(url: str) -> str:

@@ -1,30 +1,42 @@
 """What a rule normally finds on the pages of a template, as counts that later batches are held against."""
 
-from msgspec import Struct
+from typing import Annotated
+
+from msgspec import Meta, Struct
 
 from learner.dataset.record import SlotPath
+
+Count = Annotated[int, Meta(ge=0, le=10**12)]
 
 
 class SlotNorm(Struct, frozen=True, forbid_unknown_fields=True):
     slot: SlotPath
-    filled: int
+    filled: Count
     """Records, at the top level, that have the slot."""
-    values: int
-    spare: int
+    values: Count
+    spare: Count
     """Values that the spare rule found."""
-    distinct: int
+    distinct: Count
     """Different values, counted up to 50."""
     confidence: float
     length: float
     """The means over the values."""
-    shapes: dict[str, int]
+    shapes: dict[str, Count]
+
+    def __post_init__(self) -> None:
+        if max(self.filled, self.spare, sum(self.shapes.values())) > self.values or not self.filled:
+            raise ValueError("the counts of a slot's values contradict each other")
 
 
 class Norms(Struct, frozen=True, forbid_unknown_fields=True):
-    pages: int
+    pages: Count
     """Those with records."""
-    empty: int
-    records: int
-    fewest: int
-    most: int
+    empty: Count
+    records: Count
+    fewest: Count
+    most: Count
     slots: tuple[SlotNorm, ...]
+
+    def __post_init__(self) -> None:
+        if max((self.pages, *(slot.filled for slot in self.slots))) > self.records or (self.records and not self.pages):
+            raise ValueError("the counts of pages and records contradict each other")

@@ -96,6 +96,7 @@ def decode_rule(body: bytes, name: str = "the rule file") -> RuleSet:
             f"{name}: this Roller reads version {VERSION} of the rule format, not {data.get('version')!r}"
         )
     try:
+        msgspec.json.encode(data)  # fails on a \u escape that gives half a character, which no output could hold
         file = msgspec.convert(data, _File)
         return RuleSet(
             file.learner,

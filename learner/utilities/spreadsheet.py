@@ -78,7 +78,9 @@ def read_file(path: Path) -> bytes:
 def text_of(body: bytes, name: str) -> str:
     _, text = html_to_unicode(None, body)
     if "\0" in text:
-        raise RollerError(f"{name}: this is not text, or it is UTF-16 without a byte-order mark; save it as UTF-8")
+        raise RollerError(
+            f"{name}: it has NUL bytes, as binary files and UTF-16 without a byte-order mark do; save it as UTF-8"
+        )
     return text
 
 
@@ -108,6 +110,7 @@ def delimited_sheet(text: str, name: str) -> Sheet:
     rows: list[Row] = []
     number = cells = 0
     try:
+        check_size(name, 0, 0, text.count(delimiter) // 10)  # blank cells count too, though for less
         for number, texts in enumerate(_split(text.removesuffix("\x1a"), delimiter, strict=True), 1):
             filled = {at: Cell(shown) for at, one in enumerate(texts) if one and (shown := tidied(one))}
             rows += [Row(number, filled, len(texts))] * bool(filled)

@@ -9,25 +9,32 @@ import posixpath
 import re
 import warnings
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from itertools import islice
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+from zipfile import ZipFile
 
 from lxml import etree
 from openpyxl.packaging.relationship import get_dependents
 from openpyxl.reader.excel import ExcelReader
+from openpyxl.styles.stylesheet import apply_stylesheet
 from openpyxl.utils import range_boundaries
 from openpyxl.utils.escape import unescape
 
 from learner.errors import RollerError
 from learner.utilities.limits import MEGABYTE, megabytes
 from learner.utilities.spreadsheet import BLANK, MAX_COLUMNS, MAX_ROWS, SAVE_AS, Cell, Row, Sheet, check_size, tidied
+from learner.utilities.zip_file import opened
 
 MAX_UNPACKED_BYTES = 100 * MEGABYTE
 MAX_SHEETS = 200
 
+_MOST_PARTS = 10_000
+_DATA_PART = re.compile(r"worksheets/[^/]+$|sharedStrings|calcChain|pivotCacheRecords", re.IGNORECASE)
+_MOST_ELEMENTS = {True: 5_000_000, False: 500_000}
+"""In the parts that are streamed or never read, and in those of which openpyxl builds objects."""
 _LINK_FORMULA = re.compile(r'\s*HYPERLINK\(\s*"([^"]+)"\s*[,;)]', re.IGNORECASE)
 _NOT_COMPUTED = "its formula was saved without its value; open the workbook in a spreadsheet program and save it"
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
@@ -37,22 +44,31 @@ def read_workbook(body: bytes, name: str) -> list[Sheet]:
     """The sheets that are not hidden."""
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not used
-            _check_archive(ZipFile(io.BytesIO(body)), name)
-            return _Workbook(body, name).sheets()
+            return _Workbook(_unpacked(ZipFile(io.BytesIO(body)), name), name).sheets()
     except (RollerError, MemoryError):
         raise
     except Exception as error:  # openpyxl has no error of its own, and lets through whatever damage causes
         raise RollerError(f"{name}: this workbook is damaged or cut short; {SAVE_AS} again") from error
 
 
-def _check_archive(archive: ZipFile, name: str) -> None:
-    members = archive.infolist()
+def _unpacked(archive: ZipFile, name: str) -> bytes:
+    """The XML parts, measured, in a zip without compression: openpyxl unpacks a part whole, whatever size it claims."""
+    members = [one for one in archive.infolist() if one.filename.endswith((".xml", ".rels"))]
     if not any(re.search(r"workbook\d*\.xml$", one.filename) for one in members):
         raise RollerError(f"{name}: OpenDocument, Numbers and binary workbooks and other zips are not read; {SAVE_AS}")
-    if any(one.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for one in members):
-        raise RollerError(f"{name}: it is packed as no spreadsheet program does it; {SAVE_AS} again")
-    if sum(one.file_size for one in members) > MAX_UNPACKED_BYTES:
+    if sum(one.file_size for one in members) > MAX_UNPACKED_BYTES or len(members) > _MOST_PARTS:
         raise RollerError(f"{name}: a workbook may unpack to {megabytes(MAX_UNPACKED_BYTES)} at most")
+    elements: Counter[bool] = Counter()
+    with ZipFile(file := io.BytesIO(), "w") as unpacked:
+        for member in members:
+            with opened(archive, member) as stream:
+                xml = stream.read(member.file_size)
+            is_data = bool(_DATA_PART.search(member.filename))
+            elements[is_data] += xml.count(b"<") - xml.count(b"</")
+            if elements[is_data] > _MOST_ELEMENTS[is_data]:
+                raise RollerError(f"{name}: this workbook has too many cells or styles; copy its table to a new one")
+            unpacked.writestr(member.filename, xml)
+    return file.getvalue()
 
 
 class _Workbook:
@@ -73,7 +89,9 @@ class _Workbook:
         }
         for part in parts.values():
             self._count(part)
-        reader.read()
+        reader.read_strings()
+        apply_stylesheet(reader.archive, reader.wb)
+        reader.read_worksheets()
         self._cells = 0
         return [
             Sheet(f"{self._name}, sheet {title}" if len(parts) > 1 else self._name, self._read(title, part), False)
@@ -84,7 +102,7 @@ class _Workbook:
         """Before any parsing, so that the refusal is quick."""
         xml = self._reader.archive.read(part)
         self._rows += xml.count(b"</row>")
-        self._spend(xml.count(b"</c>"))
+        self._spend(sum(map(xml.count, (b"<c ", b"<c>", b"<c/"))))
 
     def _spend(self, cells: int, rows: int = 0, columns: int = 0) -> None:
         self._cells += cells

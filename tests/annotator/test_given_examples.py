@@ -11,6 +11,7 @@ from annotator.models import Job
 from annotator.schema import Schema
 from annotator.services import datasets, given_examples, loading
 from annotator.services.annotations import page_states
+from annotator.services.api_tokens import create_token
 from annotator.services.pages import store_page
 from annotator.services.projects import create_project
 from annotator.services.slots import add_slots
@@ -97,6 +98,13 @@ def test_a_page_is_complete_only_if_said_so_and_only_for_the_tables_slots(projec
         assert states(other) == [state, state]
 
 
+def test_the_api_takes_a_spreadsheet(project, user, client, work):
+    files = [SimpleUploadedFile(*one) for one in {"goods.xlsx": workbook(ROWS), **PAGES}.items()]
+    token = {"authorization": f"Bearer {create_token(user, 'Tests')}"}
+    client.post(f"/api/v1/projects/{project.pk}/pages/upload", {"files": files, "complete": "true"}, headers=token)
+    assert (work().problems, records(project), states(project)) == ([], RECORDS, ["complete"] * 2)
+
+
 def test_no_path_in_an_upload_reads_a_file_on_the_server(project, upload, tmp_path, monkeypatch):
     (tmp_path / "item0.html").write_bytes(PAGES["item0.html"])
     monkeypatch.chdir(tmp_path)
@@ -117,6 +125,13 @@ def test_a_sites_own_data_in_a_zip_loads_nothing(project, upload):
     with LoopbackSite() as site:
         job = upload({"site.zip": zipped({**PAGES, "data.csv": f"url,name\n{site.url}/a,Kettle"})})
     assert (project.pages.count(), site.requests) == (2, []) and "not taken as examples" in job.problems[0]
+
+
+def test_the_apps_own_examples_say_nothing_of_a_slot_that_they_lack(demo, project, upload):
+    add_slots(project, "weight in stones")
+    datasets.write_examples(Schema(demo), file := io.BytesIO())
+    upload({"examples.zip": file.getvalue()})
+    assert "recheck" in states(project) and "complete" not in states(project)
 
 
 def test_the_apps_own_examples_come_back_whole(demo, project, upload):

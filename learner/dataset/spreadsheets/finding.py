@@ -10,7 +10,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from learner.dataset.occurrences import cut_through, places_of
+from learner.dataset.occurrences import cut_through, locator_of, places_of
 from learner.dataset.outline import Outline, outline_of
 from learner.dataset.page import Page
 from learner.dataset.record import Value
@@ -109,7 +109,7 @@ class Finder:
             spellings |= self._settings[page, meaning]
         as_typed = cell.typed is None and _is_as_typed(cell.text)
         literal = as_typed or not meant or (not spellings and _may_span_nodes(page, cell))
-        verbatim = next((text for text in _texts(column, cell) if literal and _stands_on(page, text)), None)
+        verbatim = next(filter(None, (_as_on(page, text) for text in _texts(column, cell) if literal)), None)
         return _Part(spot, cell, verbatim, {} if verbatim else spellings)
 
 
@@ -131,10 +131,13 @@ def _may_span_nodes(page: Page, cell: Cell) -> bool:
     return any(place.first != place.last or (place.whole and not place.attribute) for place in places)
 
 
-def _stands_on(page: Page, text: str) -> bool:
-    """ "$9.5" is not on a page that has "$9.50", nor "ok" on one that has "book"."""
+def _as_on(page: Page, text: str) -> str | None:
+    """The text in the page's own case and quotes. "$9.5" is not in "$9.50", nor "ok" in "book"."""
     allowed = (None, "word") if len(text) >= _TELLING_WORD else (None,)
-    return any(cut_through(page, place) in allowed for place in places_of(page, Value(text))[:_PLACES])
+    for place in places_of(page, Value(text))[:_PLACES]:
+        if cut_through(page, place) in allowed:
+            return text if place.link or place.text == squeezed(text) else locator_of(page, place).quote
+    return None
 
 
 def _is_one_value(column: Column, spot: Spot) -> bool:

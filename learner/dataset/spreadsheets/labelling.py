@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import msgspec
+
 from learner.dataset.annotation import Annotation, Example
 from learner.dataset.occurrences import places_of
 from learner.dataset.page import Page
@@ -22,7 +24,7 @@ from learner.utilities.addresses import completed
 from learner.utilities.page_column import key_of, location_in
 from learner.utilities.spreadsheet import BLANK, Row
 
-_PROBES = 24
+_PROBES = 12
 _ROW_NUMBERS = re.compile(r"#|id|no|nr|row|index|line|unnamed\d+")
 
 
@@ -85,12 +87,15 @@ def likeliest_page(listed: Listed, pages: Sequence[Page]) -> Page | None:
     probes = [Value(cell.text) for cell in cells if any(map(str.isalpha, cell.text))][:_PROBES]
     name = path_in(listed.location).rpartition("/")[2]
 
+    def is_same(page: Page) -> bool:
+        return page.url == (listed.url or listed.location) or page.name.rpartition("/")[2] == name
+
     def worth(page: Page) -> tuple[int, bool, int]:
         found = [places_of(page, probe) for probe in probes]
-        same = page.url == (listed.url or listed.location) or page.name.rpartition("/")[2] == name
-        return sum(map(bool, found)), same, sum(map(len, found))
+        return sum(map(bool, found)), is_same(page), sum(map(len, found))
 
-    best = max(pages, key=worth, default=None)
+    unchanged = [page for page in pages if is_same(page) and worth(page)[0] == len(probes)]
+    best = max(unchanged or pages, key=worth, default=None)
     return best if best and (worth(best)[1] or 2 * worth(best)[0] > len(probes)) else None
 
 
@@ -193,7 +198,7 @@ def _annotation(
     complete: bool,
     warn: Callable[[str], None],
 ) -> Annotation | None:
-    records, whole = [], True
+    records, seen, whole = [], set(), True
     for draft in drafts:
         spots = [(column, spot) for column, spot in draft.walk() if column in kept]
         found = [(column, spot) for column, spot in spots if spot.texts]
@@ -207,8 +212,9 @@ def _annotation(
                 warn(f"{listed.sheet}, row {spot.row}, column “{column.title}”: {problem}")
                 whole = False
         record = None if stray else _record(draft, kept)
-        if record and not (record in records and _stands_once(record, found[0][1].page)):
+        if record and not ((key := msgspec.json.encode(record)) in seen and _stands_once(record, found[0][1].page)):
             records.append(record)
+            seen.add(key)
     if not records and (drafts or not complete):
         return None
     if complete and not whole:

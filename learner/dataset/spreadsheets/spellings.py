@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -20,7 +20,8 @@ _LONGEST = 40
 _DIGITS = re.compile(r"(?:(?<![\w.])\.)?[0-9]+(?:[.,'’ ][0-9]+)*")
 _MINUS = re.compile(r"(?<![\w-])[-−–](?:[^\w\s]|[A-Z]{1,3}\$)?$")
 _AMOUNT = re.compile(r"([-−+]?)([^\w\s.,-]?) ?(\.?[0-9][0-9.,' ]*?) ?([^\w\s.,]?)")
-_ROUNDED = re.compile(r"[1-9](?:[.,][0-9]{1,5})?E\+[12][0-9]")
+_EXPONENT = re.compile(r"-?[1-9](?:[.,][0-9]+)?[Ee][+-][0-9][0-9]?")
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 _WORD_BEFORE, _WORD_AFTER = re.compile(r"[^\s\d:(\[]{1,4} ?$"), re.compile(r" ?[^\s\d/,;)\]*]{1,4}")
 _SIZES = frozenset({
     "width", "height", "colspan", "rowspan", "tabindex", "size", "border", "cellpadding", "cellspacing", "maxlength",
@@ -65,19 +66,25 @@ class Spelling(NamedTuple):
 
 def meanings(cell: Cell) -> list[Hashable]:
     """What the cell may stand for. Nothing, if it is text that no spreadsheet program would have changed."""
-    text = " ".join(cell.text.split())
+    text = " ".join(cell.text.translate(_NARROW).split())
     if isinstance(cell.typed, bool) or text.lower() in ("true", "false"):
         return [("truth", text.lower() == "true")]
     if cell.typed is not None:
-        return [cell.typed]
+        return [cell.typed, *_serial_date(text)]
     if len(text) > _LONGEST:
         return []
-    if _ROUNDED.fullmatch(text):
-        return [("rounded", Decimal(text.replace(",", ".")))]
+    if _EXPONENT.fullmatch(text):
+        number = Decimal(text.replace(",", "."))
+        return [number, ("rounded", number)]
     amount = _AMOUNT.fullmatch(text)
     if amount and all(map(_is_currency_sign, amount[2] + amount[4])) and (values := _values(amount[3])):
-        return [-value if amount[1] in ("-", "−") else value for value in values]
+        return [*(-value if amount[1] in ("-", "−") else value for value in values), *_serial_date(text)]
     return [moment for moment, start, end in _moments(text, ("en",)) if end - start == len(text)]
+
+
+def _serial_date(text: str) -> list[date]:
+    """A date that has lost its format is a count of days."""
+    return [date(1899, 12, 30) + timedelta(int(text))] if re.fullmatch(r"[2-5][0-9]{4}", text) else []
 
 
 def has_currency(text: str) -> bool:

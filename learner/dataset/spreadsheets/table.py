@@ -1,10 +1,12 @@
 """A spreadsheet's rows, by the page that they are about."""
 
+import posixpath
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
-from learner.dataset.export.csv_table import inert
+from learner.dataset.export.csv_table import as_written
 from learner.dataset.ontology import RecordClass
+from learner.dataset.page_index import path_in
 from learner.dataset.spreadsheets.columns import Column, Layout, layout_of, yes_or_no
 from learner.errors import RollerError
 from learner.utilities.addresses import completed, looks_like_address
@@ -92,7 +94,7 @@ def read_table(body: bytes, name: str, warn: Callable[[str], None]) -> Table:
         listed = None
         for row in heading.body:
             if location := location_in(row.cells.get(layout.page, BLANK)):
-                listed = pages.setdefault(location, Listed(location, sheet.name, layout))
+                listed = pages.setdefault(_key(location), Listed(location, sheet.name, layout))
             elif layout.page in row.cells:
                 listed = None
             if listed is None:
@@ -105,6 +107,10 @@ def read_table(body: bytes, name: str, warn: Callable[[str], None]) -> Table:
     if not pages:
         raise NoPageColumn(f"{name}: its column of pages is empty")
     return Table(name, list(pages.values()))
+
+
+def _key(location: str) -> str:
+    return completed(location) if looks_like_address(location) else posixpath.normpath(path_in(location))
 
 
 def _headings(sheets: list[Sheet], name: str, warn: Callable[[str], None]) -> Iterator[tuple[Sheet, Heading]]:
@@ -129,7 +135,7 @@ def _unescaped(sheet: Sheet) -> Sheet:
     """Without the apostrophes that keep a spreadsheet program from running text as a formula."""
 
     def bare(cell: Cell) -> Cell:
-        return Cell(cell.text[1:]) if cell.text[0] == "'" and inert(cell.text[1:]) == cell.text else cell
+        return Cell(as_written(cell.text)) if "'" in cell.text else cell
 
     return sheet._replace(
         rows=[row._replace(cells={at: bare(cell) for at, cell in row.cells.items()}) for row in sheet.rows]

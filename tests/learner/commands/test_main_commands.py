@@ -119,7 +119,8 @@ def test_the_examples_in_the_manual_run(tmp_path):
         (tmp_path / name).write_text(detail_page(number)[0].html)
     blocks = dict(re.findall(r"```(\w+)\n(.*?)```", MANUAL, re.S))
     (tmp_path / "examples.jsonl").write_text(blocks["json"])
-    for line in blocks["sh"].splitlines():
+    (tmp_path / "goods.csv").write_text(blocks["csv"])
+    for line in "".join(re.findall(r"```sh\n(.*?)```", MANUAL, re.S)).splitlines():
         assert roller(tmp_path, *line.split()[1:]).returncode == 0, line
     assert "Copper Easel,$140.00" in (tmp_path / "records.csv").read_text("utf-8-sig")
     done = subprocess.run([sys.executable, "-c", blocks["python"]], cwd=tmp_path, capture_output=True, text=True)

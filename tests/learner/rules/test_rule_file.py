@@ -34,6 +34,10 @@ def test_an_editor_may_change_the_encoding_and_the_line_ends(body, encoding):
         (b'"kind": "slots"', b'"kind": "os:system"', "no kind of rule called 'os:system'"),
         (b'"feature": "class"', b'"feature": "colour"', "no feature 'colour'"),
         (b'"templates": [', b'"templates": [[', "not JSON"),
+        (b'"name": "Record"', b'"name": "\\ud800"', "damaged"),
+        (b'"spare": 0', b'"spare": -1', "damaged.*spare"),
+        (b'"spare": 0', b'"spare": 99', "counts of a slot's values contradict"),
+        (b'"records": 2', b'"records": 1', "counts of pages and records contradict"),
     ],
 )
 def test_a_broken_rule_is_refused_with_its_cause(body, old, new, cause):

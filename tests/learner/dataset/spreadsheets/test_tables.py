@@ -66,7 +66,7 @@ SAME = {
     "rows apart": delimited([HEADER, ROWS[0], ROWS[2], ROWS[1]]),
     "a row twice": delimited([*TABLE, ROWS[2]]),
     "pages last": delimited([[b, c, a] for a, b, c in [["Saved as", "name", "price"], *ROWS]]),
-    "windows paths": CLEAN.replace(b"list0", b".\\list0"),
+    "windows paths": CLEAN.replace(b"list0", b".\\list0", 1),
     "workbook": workbook(TABLE),
     "merged": workbook([["Goods"], *TABLE], lambda sheet: [sheet.merge_cells(one) for one in ("A1:C1", "A3:A4")]),
     "links": workbook(TABLE, linked),
@@ -102,6 +102,7 @@ def test_a_table_as_people_save_it_gives_the_same_records(load, warnings, form):
         (workbook(TABLE)[:-200], "damaged or cut short"),
         (b"page,name\n" + b"a.html,b\n" * spreadsheet.MAX_ROWS, "up to 100,000 rows"),
         (with_part_changed(workbook(TABLE), b'r="C4"', b'r="XFD4"'), "500 columns"),
+        (with_part_changed(workbook(TABLE), b"<fonts", b"<x/>" * 500_000 + b"<fonts", "xl/styles.xml"), "or styles"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
