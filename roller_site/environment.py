@@ -12,7 +12,9 @@ import dj_database_url
 from learner.errors import RollerError
 
 # Some builds would not flush each commit to the disk, and none would shrink its log again after a large write.
-_SQLITE_SETTINGS = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA journal_size_limit=67108864"
+_SQLITE_SETTINGS = (
+    "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA journal_size_limit=67108864"
+)
 
 
 def public_url() -> str:

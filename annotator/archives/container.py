@@ -19,8 +19,8 @@ from learner.utilities import limits
 
 MANIFEST = "roller-project.json"
 MAX_LINE_BYTES = 200 * limits.MEGABYTE
-MAX_LINE_VALUES = 15_000_000
-"""Counted by their commas. In memory a value can take twenty times the bytes that it takes in the line."""
+MAX_LINE_VALUES = 12_000_000
+"""In memory a value can take fifty times its bytes in the line. A list or an object counts as six."""
 _LONGEST_READ = limits.MEGABYTE
 _BATCH_LINES, _BATCH_BYTES = 500, 4 * limits.MEGABYTE
 _ENCRYPTED = 0x1
@@ -41,7 +41,8 @@ class _Manifest(msgspec.Struct, frozen=True):
 
 
 def _fits(line: bytes) -> bool:
-    return len(line) <= MAX_LINE_BYTES and line.count(b",") <= MAX_LINE_VALUES
+    values = line.count(b",") + 5 * (line.count(b"[") + line.count(b"{"))
+    return len(line) <= MAX_LINE_BYTES and values <= MAX_LINE_VALUES
 
 
 def _too_long(file: str, number: int) -> str:
@@ -181,6 +182,8 @@ class Archive:
         found, counted = 0, self._lines[file]
         with self._open(file) as member:
             for number, line in enumerate(iter(lambda: member.readline(MAX_LINE_BYTES + 1), b""), 1):
+                if number > 2 * counted + 100:  # which leaves room for empty ones
+                    raise Damage(f"has far more lines than the {counted:,} that {MANIFEST} counts")
                 if not _fits(line):
                     raise RollerError(f"{self.name} cannot be imported, as {_too_long(file, number)}")
                 if (line := line.removeprefix(codecs.BOM_UTF8)) and not line.isspace():

@@ -27,6 +27,7 @@ FORMAT = "roller-project"
 VERSION = 1
 SUFFIX = ".roller.zip"
 MAX_SLOTS = 20_000
+MAX_PAGE_RECORDS = 250_000
 
 # Room is left to count on from the largest in a 32-bit column.
 Count = Annotated[int, Meta(ge=0, le=2_000_000_000)]
@@ -147,7 +148,7 @@ class Result(Entry, frozen=True):
     rule: Number
     page: Number
     fits: bool
-    records: list[Record]
+    records: Annotated[list[Record], Meta(max_length=MAX_PAGE_RECORDS)]
     template: str | None = None
 
 

@@ -63,6 +63,7 @@ BAD_FILES = {
     "repairs.jsonl has 0 lines where": zipped(FILES | {"repairs.jsonl": ""}),
     "runs.jsonl cannot be read at line 4": zipped(FILES | {"runs.jsonl": FILES["runs.jsonl"][:-30]}),
     "pages.jsonl cannot be unpacked": zipped(FILES, ZIP_STORED).replace(b"Back on Monday", b"Back on Friday", 1),
+    "far more lines": zipped(FILES | {"runs.jsonl": "\n" * 1000}),
     "with Deflate": zipped(FILES, ZIP_BZIP2),
     "thousands of files": zipped({f"{number:0300}": "" for number in range(4000)}),
 }
@@ -128,7 +129,7 @@ def test_expansion_is_bounded(user, monkeypatch):
     assert "times its size" in refusal(user, zipped(FILES | {"pages.jsonl": b" " * 20 * limits.MEGABYTE}))
 
 
-@pytest.mark.parametrize(("limit", "value"), [("MAX_LINE_BYTES", 20_000), ("MAX_LINE_VALUES", 500)])
+@pytest.mark.parametrize(("limit", "value"), [("MAX_LINE_BYTES", 20_000), ("MAX_LINE_VALUES", 1500)])
 def test_a_line_past_its_limit_is_neither_written_nor_read(user, monkeypatch, limit, value):
     project = imported(user)
     monkeypatch.setattr(container, limit, value)
