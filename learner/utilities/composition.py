@@ -15,7 +15,7 @@ from w3lib.encoding import html_to_unicode
 from learner.errors import RollerError
 from learner.utilities import limits, saved_copy
 from learner.utilities.html_file import check_size, check_structure
-from learner.utilities.markup import COPY, doctype_of, is_stylesheet, resource_address
+from learner.utilities.markup import doctype_of, is_stylesheet, resource_address
 from learner.utilities.resources import Fetch, with_absolute_links
 from learner.utilities.scoped_css import part_mark, scoped
 from learner.utilities.snapshot import Resource, Snapshot
@@ -169,7 +169,8 @@ class _Writer:
     def _frame(self, attributes: dict[str, str], scope: _Scope) -> tuple[LexborNode, _Scope] | None:
         """None for a frame that was not saved, or is of another site: those are mostly advertisements."""
         address, url, html = attributes.get("src", ""), None, attributes.get("srcdoc")
-        if not self._saved or (html is None and (not address.startswith(COPY) or address in scope.frames)):
+        address = resource_address(scope.origin.base or "", address) or ""
+        if not self._saved or (html is None and (not address or address in scope.frames)):
             return None
         if html is None:
             if (file := self._parts(address)) is None:

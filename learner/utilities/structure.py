@@ -9,13 +9,16 @@ from itertools import accumulate
 from learner.errors import RollerError
 from learner.utilities import limits
 
-_FEW_TAGS = 2_500
+_FEW_TAGS = 2_000
+_SOME_TAGS = 4_500
 _MANY_TAGS = 12_000
 _VERY_MANY = 100_000
 _MANY_OPTIONS = 3_000
 _MANY_BYTES = 5 * limits.MEGABYTE
 _STRETCH = 1 << 14
 _FORMATTING = r"(?i:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)"
+_WITH_ATTRIBUTES = r"<[bcefinstuBCEFINSTU](?:\s|[imotIMOT](?i:g|de|nt|br|all|rike|rong|)\s)"
+"""The start of each of those that has attributes, and a few more, spelt so that the search is quick."""
 _ATTRIBUTE = r"""[\s/]*+[^\s>=/]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
 # The parser compares each attribute with those before it, and copies a formatting element whenever it reopens one.
 _HEAVY_TAG = rf"<{_FORMATTING}\s[^>]{{{_STRETCH}}}|<[a-zA-Z][^\s>/]*+(?:{_ATTRIBUTE}){{1000}}"
@@ -24,7 +27,10 @@ _HEAVY_TAG = rf"<{_FORMATTING}\s[^>]{{{_STRETCH}}}|<[a-zA-Z][^\s>/]*+(?:{_ATTRIB
 def check_structure(html: str, name: str) -> None:
     doubtful = len(html) > _MANY_BYTES or _has_heavy_tag(html)
     # Counting costs a fifth of a parse, so samples come first; two, as one could be in step with repeated markup.
-    if doubtful or any(html[::step].count("<") * step > _FEW_TAGS for step in (59, 61)):
+    tags = max(html[::step].count("<") * step for step in (59, 61))
+    if tags > _FEW_TAGS and len(html) <= _MANY_BYTES:
+        doubtful = doubtful or _may_leave_open(html, limits.MAX_ELEMENTS // tags)
+    if doubtful or tags > _SOME_TAGS:
         doubtful = _doubted_once_counted(html, name, doubtful) or doubtful
     if not doubtful:
         return
@@ -43,8 +49,14 @@ def check_structure(html: str, name: str) -> None:
 
 
 def _has_heavy_tag(html: str) -> bool:
-    empty = (at for at in range(_STRETCH, len(html) - _STRETCH, _STRETCH) if html.find("<", at, at + _STRETCH) < 0)
-    return any(re.compile(_HEAVY_TAG).match(html, start) for start in {html.rfind("<", 0, at) for at in empty})
+    """Such a tag leaves a long stretch without another, and a jump from stretch to stretch finds those at no cost."""
+    at = _STRETCH
+    while at < len(html) - _STRETCH:
+        following = html.find("<", at)
+        if not 0 <= following < at + _STRETCH and re.compile(_HEAVY_TAG).match(html, html.rfind("<", 0, at)):
+            return True
+        at = max(at + _STRETCH, following) if following >= 0 else len(html)
+    return False
 
 
 def _doubted_once_counted(html: str, name: str, doubtful: bool) -> bool:
@@ -53,9 +65,7 @@ def _doubted_once_counted(html: str, name: str, doubtful: bool) -> bool:
     if (tags := sum(all_tags for all_tags, _ in counts)) > limits.MAX_TAGS:
         raise RollerError(f"{name} has too many nodes: a page may have up to {limits.MAX_TAGS:,} tags.")
     left_open = max(accumulate(all_tags - 2 * ends for all_tags, ends in counts))
-    if left_open * tags > 2 * limits.MAX_ELEMENTS and _formatting_left_open(html) * tags > limits.MAX_ELEMENTS:
-        return True
-    if tags <= _MANY_TAGS and left_open <= limits.MAX_DEPTH // 3:  # two tags can open a table and three levels in it
+    if tags <= _MANY_TAGS and left_open <= limits.MAX_DEPTH // 2:  # a table's two tags can open four levels
         return False
     # The parser looks through a menu's options for each one that it adds, and through all attribute names.
     if doubtful or html.count("=") > _VERY_MANY or len(re.findall("<(?i:option)", html)) > _MANY_OPTIONS:
@@ -70,8 +80,11 @@ def _doubted_once_counted(html: str, name: str, doubtful: bool) -> bool:
     return True
 
 
-def _formatting_left_open(html: str) -> int:
-    return max(accumulate((-1 if end else 1 for end in re.findall(rf"<(/?){_FORMATTING}[\s>]", html)), initial=0))
+def _may_leave_open(html: str, most: int) -> bool:
+    """Whether more formatting elements than that may be open at once. Of equal ones the parser reopens only three."""
+    if len(re.findall(_WITH_ATTRIBUTES, html)) <= most:
+        return False
+    return max(accumulate(-1 if end else 1 for end in re.findall(rf"<(/?){_FORMATTING}[\s>]", html)), default=0) > most
 
 
 def _too_deep(name: str) -> RollerError:

@@ -42,8 +42,8 @@ _OTHERS_BUILT_IN = (
     "decimal", "float", "double", "boolean", "dateTime", "dateTimeStamp", "anyURI", "hexBinary", "base64Binary",
     "string", "normalizedString", "token", "language", "Name", "NCName", "NMTOKEN",
 )  # fmt: skip
-BUILT_IN = frozenset({RDF + "XMLLiteral", *(XSD + name for name in (*INTEGERS, *_OTHERS_BUILT_IN))})
-"""The ranges that are in OWL 2's datatype map."""
+BUILT_IN = frozenset(XSD + name for name in (*INTEGERS, *_OTHERS_BUILT_IN))
+"""XML Schema's datatypes that are in OWL 2's datatype map."""
 
 _DAY, _ZONE = r"(?P<day>\d{4}-\d\d-\d\d)", r"(Z|[+-](0\d|1[0-3]):[0-5]\d|[+-]14:00)"
 _TIME, _MONTH = r"([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d+)?", r"(0[1-9]|1[0-2])"

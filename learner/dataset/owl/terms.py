@@ -7,7 +7,7 @@ from pyoxigraph import NamedNode, Triple
 
 from learner.dataset.ontology import Ontology, RecordClass, Slot
 from learner.dataset.owl.literals import BUILT_IN, STRING, range_of
-from learner.dataset.owl.namespaces import PROV, RDFS, RESERVED, ROLLER
+from learner.dataset.owl.namespaces import PROV, RDFS, RESERVED, ROLLER, XSD
 from learner.dataset.owl.syntax import LABEL, TYPE, literal, owl, starts_xml_name, valid_iri
 from learner.dataset.record import SlotPath
 from learner.errors import RollerError
@@ -42,7 +42,7 @@ class Terms:
         self.unconverted = {path: self._mint(*path, "unconverted") for path in typed}
 
     def declarations(self) -> Iterator[Triple]:
-        """The ontology's own classes and properties, and its ranges that OWL 2 lacks, as Protégé declares them."""
+        """The ontology's own classes and properties, and those of its XML Schema datatypes that OWL 2 lacks."""
         for iri, name in {iri: self.record_classes[path].name for path, iri in self.classes.items()}.items():
             yield Triple(iri, TYPE, owl("Class"))
             yield Triple(iri, LABEL, literal(name))
@@ -51,7 +51,7 @@ class Terms:
                 yield Triple(iri, TYPE, owl("ObjectProperty" if slot.record else "DatatypeProperty"))
                 yield Triple(iri, LABEL, literal(slot.name))
         for iri in dict.fromkeys(range_of(slot) for slot in self.slots.values() if not slot.record):
-            if iri.value not in BUILT_IN:
+            if iri.value.startswith(XSD) and iri.value not in BUILT_IN:
                 yield Triple(iri, TYPE, NamedNode(RDFS + "Datatype"))
 
     def export_declarations(self) -> Iterator[Triple]:

@@ -35,7 +35,7 @@ def test_a_page_is_decoded(html, encoding):
         (b"<p>x</p>" * 20_000 + b"<ul>" * 6_000, "is nested too deeply"),
         (b"<template>" + b"<div>" * 60_000, "is nested too deeply"),
         (b"<div>" * 4_999 + b"</div>" * 4_999, "is nested too deeply"),
-        (b"<table><td>" * 1_500, "is nested too deeply"),
+        (b"<table><td>" * 2_500, "is nested too deeply"),
         (b"<br>" * (limits.MAX_TAGS + 1), "has too many nodes"),
         (b"x" * (limits.MAX_PAGE_BYTES + 1), "is too big"),
     ],
