@@ -1,7 +1,7 @@
 """The pages in a web archive (WARC), read one record at a time."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from math import inf
 from typing import IO, Any, NamedTuple, cast
@@ -27,6 +27,8 @@ class _Capture(NamedTuple):
     status: str
     content_type: str
     record: Any
+    finish: Callable[[], bool]
+    """Reads the rest of the record, and tells whether it was as long as it said."""
 
     @property
     def digest(self) -> str | None:
@@ -122,6 +124,15 @@ def _captures(source: Source) -> Iterator[_Capture]:
     damaged = RollerError(f"{source.name} is not a whole WARC file: it is damaged or cut short.")
     stream = _Watched(source.stream)
     records = WARCIterator(stream)
+
+    def finish() -> bool:
+        while records.record.raw_stream.read(1 << 16):
+            pass
+        stream.room = limits.MAX_HEADER_BYTES
+        whole = records.record.raw_stream.limit == 0
+        records.read_to_end()  # counts an error, and raises none, if the record goes on
+        return bool(whole and not records.err_count)
+
     try:
         for record in records:
             url = record.rec_headers.get_header("WARC-Target-URI") or ""
@@ -130,23 +141,16 @@ def _captures(source: Source) -> Iterator[_Capture]:
                 raise damaged
             stream.room = inf
             if record.rec_type in ("response", "revisit") and http:
-                yield _Capture(url, http.get_statuscode(), http.get_header("Content-Type") or "", record)
+                yield _Capture(url, http.get_statuscode(), http.get_header("Content-Type") or "", record, finish)
             elif record.rec_type == "resource" and url.startswith(("http://", "https://")):
-                yield _Capture(url, "200", record.content_type or "", record)
-            if not _is_whole(record):
+                yield _Capture(url, "200", record.content_type or "", record, finish)
+            if not finish():
                 raise damaged
-            stream.room = limits.MAX_HEADER_BYTES
     except (ArchiveLoadFailed, AttributeError, EOFError) as error:  # warcio trips over a record that has no address
         raise damaged from error
     # It also stops without a word at a record that ends with its own headers.
     if stream.broken or records.offset < source.stream.tell():
         raise damaged
-
-
-def _is_whole(record: Any) -> bool:
-    while record.raw_stream.read(1 << 16):
-        pass
-    return bool(record.raw_stream.limit == 0)
 
 
 def _body(capture: _Capture, limit: int, expansion: Expansion | None) -> bytes:
@@ -160,7 +164,7 @@ def _body(capture: _Capture, limit: int, expansion: Expansion | None) -> bytes:
         return stored
     try:
         partial = any(map(record.rec_headers.get_header, ("WARC-Truncated", "WARC-Segment-Number")))
-        if partial or not _is_whole(record):
+        if partial or not capture.finish():
             raise CutShort
         body = decoded(stored, record.http_headers.get_header, limit) if record.http_headers else stored
     except CutShort:

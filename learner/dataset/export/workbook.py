@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from io import BytesIO
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
@@ -42,6 +42,8 @@ def write(extractions: Iterable[Extraction], ontology: Ontology, stream: BinaryI
         for unfinished in workbook:
             with suppress(Exception):  # on a full disk this fails too
                 unfinished.close()
+            with suppress(Exception):  # or its temporary file would stay for as long as the server runs
+                cast(Any, unfinished)._writer.cleanup()
         raise
     stream.write(packed.getbuffer())
 
@@ -62,9 +64,9 @@ def _excel_cell(sheet: Any, cell: Cell, page: Cell, column: Cell) -> Any:
     if _excel_holds(cell):
         return cell
     text = _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", cell_text(cell))
-    if len(text) > CELL_CHARACTERS:
+    if (length := len(text.encode("utf-16-le")) // 2) > CELL_CHARACTERS:  # Excel counts an emoji twice
         raise RollerError(
-            f"{page}: {column} has {len(text):,} characters and an Excel cell holds {CELL_CHARACTERS:,}; "
+            f"{page}: {column} has {length:,} characters and an Excel cell holds {CELL_CHARACTERS:,}; "
             "export CSV or JSON instead"
         )
     written = WriteOnlyCell(sheet, text)

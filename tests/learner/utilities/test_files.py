@@ -286,3 +286,8 @@ def test_a_visit_that_chrome_recorded_has_one_page(title, paths):
 def test_notes_are_not_taken_for_a_page():
     [(_, error)] = read_pages("notes.md", b"# Notes")
     assert "notes.md is plain text" in str(error)
+
+
+def test_a_record_that_is_longer_than_it_says_gives_no_page():
+    pages = read_pages("a.warc", RECORDS[0].replace(b"<h1>", b"<h1>Edited afterwards") + RECORDS[2])
+    assert [type(page) for _, page in pages] == [RollerError] * 2

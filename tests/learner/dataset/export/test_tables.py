@@ -73,6 +73,8 @@ def test_a_full_sheet_goes_on_in_the_next(exported, monkeypatch):
     assert [[cell.value for cell in sheet["D"]] for sheet in sheets] == [["a", "w", "x"], ["a", "y", "z"]]
 
 
-def test_text_too_long_for_excel_is_refused_not_cut(exported):
+def test_text_too_long_for_excel_is_refused_not_cut(exported, monkeypatch, tmp_path):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     with pytest.raises(RollerError, match="p: a has 40,000 characters"):
-        exported("xlsx", page_of("x" * 40_000))
+        exported("xlsx", page_of("x" * 20_000 + "🫖" * 10_000))
+    assert list(tmp_path.iterdir()) == []
