@@ -24,7 +24,7 @@ COPIES_WARNING = (
 FOLDER_WARNING = "The folder with the page's styles, images and frames is missing. Zip it together with the page."
 
 _LINKS = ("href", "src", "poster", "action", "background", "data", "xlink:href")
-_IN_FOLDER = re.compile(rf"(?:\./)?([^/:]+{COMPANION}/.*)", re.IGNORECASE | re.DOTALL)
+_IN_FOLDER = re.compile(rf"(?:\./)?([^/:]+{COMPANION})(/.*)", re.IGNORECASE | re.DOTALL)
 _CSS_LINK = re.compile(r"""(url\(\s*+["']?)([^"')]++)""")
 _REPLACED_BASE = re.compile(r'<!--(<base\s[^<>]*+>)--><base href="\."[^<>]*+>')
 _ORIGINAL = "data-sf-original-"
@@ -66,9 +66,12 @@ class Links:
         """Embedded images that have their address again."""
 
     def mended(self, tag: str, written: dict[str, str], origin: Origin) -> dict[str, str]:
-        # A sheet keeps its place in the folder, for the sake of the links in it.
-        if not self._saved or (tag == "link" and is_stylesheet(written)):
+        if not self._saved:
             return written
+        if tag == "link" and is_stylesheet(written):  # it keeps its place in the folder, for the sake of its own links
+            path = _in_folder(written.get("href", ""))
+            self.changed |= "%23" in (path or "")
+            return written | {"href": f"./{path}"} if path else written
         attributes = dict(written)
         for name, value in written.items():
             if name in _LINKS:
@@ -94,8 +97,8 @@ class Links:
     def _link(self, link: str, origin: Origin, *, rewritten: bool) -> str:
         """`rewritten` is for the attributes in which a browser leaves no relative link as it was."""
         link, frame = link.strip(), origin.framed or ""
-        if copy := _IN_FOLDER.fullmatch(link):
-            address = COPY + copy[1]
+        if path := _in_folder(link):
+            address = COPY + path
         elif rewritten and frame.startswith(COPY) and "/" in frame and not re.match(r"[a-zA-Z][\w+.-]*:|[/#]|$", link):
             address = resource_address(frame, link) or link
         else:
@@ -115,6 +118,11 @@ class Links:
                 attributes[name] = _absolute(origin.base, original)
         if _ORIGINAL + "srcset" in attributes and origin.framed is None:
             attributes["srcset"] = attributes.pop(_ORIGINAL + "srcset")
+
+
+def _in_folder(link: str) -> str | None:
+    """Chromium names the folder by the page's title, and does not escape a "#" in it."""
+    return found[1].replace("#", "%23") + found[2] if (found := _IN_FOLDER.fullmatch(link)) else None
 
 
 def _absolute(base: str | None, link: str) -> str:

@@ -141,3 +141,10 @@ def test_frames_are_counted():
     body = SINGLE_FILE + "<iframe srcdoc=x></iframe>" * (limits.MAX_FRAMES + 1)
     with pytest.raises(RollerError, match="p has too many frames"):
         snapshot_from_bytes(body.encode(), "p")
+
+
+def test_a_title_may_hold_what_an_address_may_not():
+    folder = "日本 #1 100%_files"
+    page = noted(SHOP) + f'<link rel="stylesheet" href="./{folder}/a.css"><img src="./{folder}/1.png">'
+    files = {"日本 #1 100%.html": page, f"{folder}/a.css": "p{}", f"{folder}/1.png": "one"}
+    assert {one.body for one in only(read_pages("a.zip", zipped(files))).resources.values()} == {b"p{}", b"one"}
