@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from learner.dataset.ontology import Ontology
-from learner.dataset.record import SlotPath
+from learner.dataset.record import SlotPath, path_name
 from learner.errors import RollerError
 from learner.rules.norms import Norms
 from learner.rules.profile import Profile
@@ -103,7 +103,7 @@ def decode_rule(body: bytes, name: str = "the rule file") -> RuleSet:
             file.ontology,
             tuple(_template(one) for one in file.templates),
             file.capture.rendered,
-            {one.slot: _conversion(one.conversion) for one in file.conversions},
+            _conversions(file),
         )
     except (msgspec.ValidationError, RecursionError, UnicodeError) as error:
         raise RollerError(f"{name}: the rule is damaged: {error}") from error
@@ -117,10 +117,19 @@ def _template(stored: _Template) -> Template:
     return Template(stored.name, stored.profile, rule, links, stored.norms)
 
 
-def _conversion(data: Any) -> Any:
+def _conversions(file: _File) -> dict[SlotPath, Any]:
+    if not file.conversions:
+        return {}
     from learner.dataset.datatypes import Conversion
 
-    return msgspec.convert(data, Conversion)
+    conversions = {one.slot: msgspec.convert(one.conversion, Conversion) for one in file.conversions}
+    for path, slot in file.ontology.root.attributes():
+        if path in conversions and conversions[path].datatype != slot.datatype:
+            raise msgspec.ValidationError(
+                f"slot {path_name(path)!r} is of the datatype {slot.datatype}, "
+                f"but its conversion gives {conversions[path].datatype}"
+            )
+    return conversions
 
 
 def load_rule(path: str | PathLike[str]) -> RuleSet:

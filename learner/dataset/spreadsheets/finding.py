@@ -149,14 +149,15 @@ def _is_one_value(column: Column, spot: Spot) -> bool:
 
 
 def _settings(outline: Outline, spelling: Spelling) -> tuple[Hashable, ...]:
-    """The block that it is in; its own place there; and that with the words beside it."""
+    """The block that it is in, that with its column in a table, its own place, and that with the signs beside it."""
     block = holder = spelling.node if spelling.attribute else outline.parents[spelling.node]
     while block > 0 and outline.tags[block] not in BLOCKS:
         block = outline.parents[block]
     column = outline.ranks[block] if outline.tags[block] == "td" else None
     place = outline.paths[spelling.node], spelling.attribute, column, outline.nodes[holder].attributes.get("class")
     beside = re.sub(r"\d", "0", squeezed(spelling.before)[-2:] + "#" + squeezed(spelling.after)[:2])
-    return (outline.paths[block], spelling.attribute), place, (place, beside)
+    rough = outline.paths[block], spelling.attribute
+    return rough, (rough, column), place, (place, beside)
 
 
 def _proven(parts: list[_Part]) -> dict[Hashable, int]:

@@ -35,6 +35,11 @@ def test_an_editor_may_change_the_encoding_and_the_line_ends(body, encoding):
         (b'"feature": "class"', b'"feature": "colour"', "no feature 'colour'"),
         (b'"templates": [', b'"templates": [[', "not JSON"),
         (b'"name": "Record"', b'"name": "\\ud800"', "damaged"),
+        (
+            b'"templates": [',
+            b'"conversions": [{"slot": ["price"], "conversion": {"datatype": "url"}}], "templates": [',
+            "'price' is of the datatype text, but its conversion gives url",
+        ),
         (b'"spare": 0', b'"spare": -1', "damaged.*spare"),
         (b'"spare": 0', b'"spare": 99', "counts of a slot's values contradict"),
         (b'"records": 2', b'"records": 1', "counts of pages and records contradict"),

@@ -86,6 +86,11 @@ def test_the_columns_other_values_settle_which_text_is_meant():
     assert found((7, "<h2>007</h2><p>7 reviews"), (12, "<h2>012</h2><p>3 reviews")) == ([["007"], ["012"]], [])
 
 
+def test_a_tables_column_settles_it_where_a_cell_has_a_class_of_its_own():
+    cases = [(0.5, "<td>1.0<td>.500"), (0.25, "<td>3.0<td>.250"), (0, "<td class=nil>0.0<td class=nil>.000")]
+    assert found(*((cell, f"<table>{html}</table>") for cell, html in cases)) == ([[".500"], [".250"], [".000"]], [])
+
+
 def test_a_value_that_every_page_has_twice_is_taken_in_one_way():
     cases = [(date(2020, 5, day), f"<h2>{day} May 2020</h2><p>May {day}, 2020") for day in (3, 4, 5)]
     assert found(*cases) == ([["3 May 2020"], ["4 May 2020"], ["5 May 2020"]], [])
