@@ -6,21 +6,23 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from unicodedata import normalize
 
+from rdflib import OWL, RDF, RDFS, SKOS, BNode, Graph, Literal, URIRef
+from rdflib.term import Node
+
 from learner.dataset.ontology import Datatype
-from learner.dataset.owl.graph import Blank, Graph, Node, Text
 from learner.dataset.owl.literals import INTEGERS
-from learner.dataset.owl.namespaces import DATATYPE_HINT, OWL, RDF, RDFS, RESERVED, XSD
+from learner.dataset.owl.namespaces import DATATYPE_HINT, RESERVED, XSD
 from learner.dataset.owl.traversal import reachable
 from learner.dataset.owl.vocabulary import THING, Property, VocabularyClass, local_name
 
-_TYPE = RDF + "type"
-_PREFERRED_LABEL = "http://www.w3.org/2004/02/skos/core#prefLabel"
 _SCHEMA = ("https://schema.org/", "http://schema.org/")
-_DOMAINS = (RDFS + "domain", *(schema + "domainIncludes" for schema in _SCHEMA))
-_RANGES = (RDFS + "range", *(schema + "rangeIncludes" for schema in _SCHEMA))
-_ABOVE = (RDFS + "subClassOf", OWL + "equivalentClass")
-_FILLERS = (OWL + "allValuesFrom", OWL + "someValuesFrom", OWL + "onClass", OWL + "onDataRange")
-_PROPERTY_TYPES = (OWL + "DatatypeProperty", OWL + "ObjectProperty", OWL + "FunctionalProperty", RDF + "Property")
+_DOMAINS = (RDFS.domain, *(URIRef(schema + "domainIncludes") for schema in _SCHEMA))
+_RANGES = (RDFS.range, *(URIRef(schema + "rangeIncludes") for schema in _SCHEMA))
+# Asked of every class, and a namespace makes its term anew each time.
+_SUBCLASS, _EQUIVALENT, _INTERSECTION = RDFS.subClassOf, OWL.equivalentClass, OWL.intersectionOf
+_ON_PROPERTY, _DEPRECATED, _LABELS = OWL.onProperty, OWL.deprecated, (RDFS.label, SKOS.prefLabel)
+_FILLERS = (OWL.allValuesFrom, OWL.someValuesFrom, OWL.onClass, OWL.onDataRange)
+_PROPERTY_TYPES = (OWL.DatatypeProperty, OWL.ObjectProperty, OWL.FunctionalProperty, RDF.Property)
 _MAX_SUPERPROPERTIES = 50
 
 _XSD: dict[Datatype, tuple[str, ...]] = {
@@ -38,10 +40,8 @@ _SCHEMA_TYPES: dict[str, Datatype] = {
 _DATATYPES: dict[str, Datatype] = {
     **{XSD + name: datatype for datatype, names in _XSD.items() for name in names},
     **{schema + name: datatype for schema in _SCHEMA for name, datatype in _SCHEMA_TYPES.items()},
-    **dict.fromkeys(
-        (RDFS + "Literal", RDF + "langString", RDF + "PlainLiteral", RDF + "XMLLiteral", RDF + "HTML"), "text"
-    ),
-    **dict.fromkeys((OWL + "real", OWL + "rational"), "decimal"),
+    **dict.fromkeys(map(str, (RDFS.Literal, RDF.langString, RDF.PlainLiteral, RDF.XMLLiteral, RDF.HTML)), "text"),
+    **dict.fromkeys(map(str, (OWL.real, OWL.rational)), "decimal"),
 }
 _WIDER: dict[frozenset[Datatype], Datatype] = {
     frozenset({"integer", "decimal"}): "decimal",
@@ -52,19 +52,24 @@ _WIDER: dict[frozenset[Datatype], Datatype] = {
 class Axioms:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
+        self._table = cache(self._objects_by_subject)
+        self._datatypes = set(graph.subjects(RDF.type, RDFS.Datatype))
+        self._equivalents: dict[Node, list[Node]] = defaultdict(list)
+        for one, other in graph.subject_objects(_EQUIVALENT):
+            self._equivalents[other].append(one)
         self._superclasses = cache(self._direct_superclasses)
         self._property = cache(self._describe_property)
         self._ancestors = cache(lambda node: reachable([node], self._superclasses))
         self._unions: dict[Node, list[Node]] = defaultdict(list)
-        for union in {union for union, _ in graph.pairs(OWL + "unionOf")}:
-            for member in self._members(union, OWL + "unionOf"):
+        for union in set(graph.subjects(OWL.unionOf)):
+            for member in self._members(union, OWL.unionOf):
                 self._unions[member].append(union)
         self._restricted: dict[Node, list[Node]] = defaultdict(list)
-        for restriction, property in graph.pairs(OWL + "onProperty"):
+        for restriction, property in graph.subject_objects(OWL.onProperty):
             self._restricted[property].append(restriction)
-        found = {one for kind in _PROPERTY_TYPES for one in graph.subjects(_TYPE, kind)}
-        found |= {one for link in (*_DOMAINS, *_RANGES) for one, _ in graph.pairs(link)} | set(self._restricted)
-        annotations = set(graph.subjects(_TYPE, OWL + "AnnotationProperty"))
+        found = {one for kind in _PROPERTY_TYPES for one in graph.subjects(RDF.type, kind)}
+        found |= {one for link in (*_DOMAINS, *_RANGES) for one in graph.subjects(link)} | set(self._restricted)
+        annotations = set(graph.subjects(RDF.type, OWL.AnnotationProperty))
         self._properties = {one for one in found - annotations if self._is_own(one)}
         self._by_domain: dict[Node, list[Node]] = defaultdict(list)
         self._general: dict[Node, None] = {}
@@ -74,9 +79,9 @@ class Axioms:
                 self._by_domain[domain].append(property)
             if not domains and property not in self._restricted:
                 self._general[property] = None
-        classes = {one for kind in (OWL + "Class", RDFS + "Class") for one in graph.subjects(_TYPE, kind)}
-        classes |= self._by_domain.keys()
-        classes |= {one for link in _ABOVE for pair in graph.pairs(link) for one in pair}
+        classes = {one for kind in (OWL.Class, RDFS.Class) for one in graph.subjects(RDF.type, kind)}
+        classes |= {*self._by_domain, *graph.subjects(RDFS.subClassOf), *graph.objects(None, RDFS.subClassOf)}
+        classes |= {one for pair in graph.subject_objects(OWL.equivalentClass) for one in pair}
         classes |= {one for property in self._properties for one in self._ends(property, _RANGES, _DOMAINS)}
         self._classes = {one for one in classes if self._is_own(one) and self._datatype(one) is None}
 
@@ -87,7 +92,7 @@ class Axioms:
             for ancestor in lineage:
                 for property in self._by_domain.get(ancestor, ()):
                     restrictions.setdefault(property, [])
-                if restricted := self._graph.value(ancestor, OWL + "onProperty"):
+                for restricted in self._objects(ancestor, _ON_PROPERTY):
                     restrictions.setdefault(restricted, []).append(ancestor)
             for property in self._general:
                 restrictions[property] = []
@@ -98,58 +103,64 @@ class Axioms:
             ancestors = tuple(sorted(str(one) for one in lineage[1:] if one in self._classes))
             yield VocabularyClass(str(node), name, tuple(filter(None, properties)), labels, ancestors)
 
-    def _is_a(self, node: Node, kind: str) -> bool:
-        return kind in self._graph.objects(node, _TYPE)
-
     def _is_own(self, node: Node) -> bool:
-        deprecated = str(self._graph.value(node, OWL + "deprecated")) in ("true", "1")
-        return isinstance(node, str) and not str(node).startswith(RESERVED) and not deprecated
+        deprecated = any(str(flag) in ("true", "1") for flag in self._objects(node, _DEPRECATED))
+        return isinstance(node, URIRef) and not str(node).startswith(RESERVED) and not deprecated
 
     def _objects(self, subject: Node, *links: Node) -> list[Node]:
-        found = [one for link in links for one in self._graph.objects(subject, link)]
+        found = [one for link in links for one in self._table(link).get(subject, ())]
         return sorted(found, key=self._order) if len(found) > 1 else found
+
+    def _objects_by_subject(self, link: Node) -> dict[Node, list[Node]]:
+        """One pass over a predicate is far quicker than a question to the graph for each class."""
+        table = defaultdict(list)
+        for subject, one in self._graph.subject_objects(link):
+            table[subject].append(one)
+        return table
 
     def _order(self, node: Node) -> str:
         """Blank nodes are named anew on each reading, so they are ordered by what they say."""
-        if not isinstance(node, Blank):
+        if not isinstance(node, BNode):
             return str(node)
-        said = sorted(f"{link} {one}" for link, one in self._graph.said_of(node) if not isinstance(one, Blank))
-        return f" {self._graph.value(node, OWL + 'onProperty')} {said}"
+        said = sorted(
+            f"{link} {one}" for link, one in self._graph.predicate_objects(node) if not isinstance(one, BNode)
+        )
+        return f" {self._graph.value(node, OWL.onProperty)} {said}"
 
     def _members(self, node: Node, link: Node) -> list[Node]:
         if not (lists := self._objects(node, link)):
             return []
-        cells = reachable(lists, lambda cell: self._graph.objects(cell, RDF + "rest"))
-        return [member for cell in cells for member in self._graph.objects(cell, RDF + "first")]
+        cells = reachable(lists, lambda cell: self._graph.objects(cell, RDF.rest))
+        return [member for cell in cells for member in self._graph.objects(cell, RDF.first)]
 
     def _direct_superclasses(self, node: Node) -> list[Node]:
         """Restrictions are among them. A member of a union is a subclass of it."""
         unions = self._unions.get(node, ())
         return [
-            *self._objects(node, *_ABOVE),
-            *sorted(self._members(node, OWL + "intersectionOf"), key=self._order),
-            *sorted((*self._graph.subjects(OWL + "equivalentClass", node), *unions), key=self._order),
+            *self._objects(node, _SUBCLASS, _EQUIVALENT),
+            *sorted(self._members(node, _INTERSECTION), key=self._order),
+            *sorted((*self._equivalents.get(node, ()), *unions), key=self._order),
         ]
 
     def _named(self, expressions: Iterable[Node]) -> list[Node]:
         """The classes and datatypes that the expressions are made of."""
 
         def parts(node: Node) -> list[Node]:
-            if not isinstance(node, Blank):
+            if not isinstance(node, BNode):
                 return []
-            members = self._members(node, OWL + "unionOf") + self._members(node, OWL + "intersectionOf")
-            return members + self._objects(node, OWL + "onDatatype")
+            members = self._members(node, OWL.unionOf) + self._members(node, OWL.intersectionOf)
+            return members + self._objects(node, OWL.onDatatype)
 
-        return [one for one in reachable(expressions, parts) if isinstance(one, str) and one not in _ANYTHING]
+        return [one for one in reachable(expressions, parts) if isinstance(one, URIRef) and one not in _ANYTHING]
 
     def _superproperties(self, property: Node) -> list[Node]:
-        return reachable([property], lambda one: self._objects(one, RDFS + "subPropertyOf"), _MAX_SUPERPROPERTIES)
+        return reachable([property], lambda one: self._objects(one, RDFS.subPropertyOf), _MAX_SUPERPROPERTIES)
 
     def _ends(self, property: Node, links: tuple[Node, ...], opposite: tuple[Node, ...]) -> list[Node]:
         """A property's domains or ranges: its own, its inverse's, or those of the nearest property above it."""
         for one in self._superproperties(property):
             inverses = sorted(
-                (*self._graph.objects(one, OWL + "inverseOf"), *self._graph.subjects(OWL + "inverseOf", one)), key=str
+                (*self._graph.objects(one, OWL.inverseOf), *self._graph.subjects(OWL.inverseOf, one)), key=str
             )
             stated = self._objects(one, *links) or [
                 end for other in inverses for end in self._objects(other, *opposite)
@@ -162,43 +173,41 @@ class Axioms:
         """None for a class."""
         if str(node).startswith(XSD) or str(node) in _DATATYPES:
             return _DATATYPES.get(str(node), "text")
-        if self._is_a(node, RDFS + "Datatype"):
-            bases = self._named(self._objects(node, OWL + "equivalentClass", OWL + "onDatatype"))
+        if node in self._datatypes:
+            bases = self._named(self._objects(node, OWL.equivalentClass, OWL.onDatatype))
             return _widest({_DATATYPES.get(str(base), "text") for base in bases})
         return None
 
     def _describe_property(self, property: Node, restrictions: tuple[Node, ...]) -> Property | None:
         """The property under a class's restrictions on it, nearest first. None if they allow it no value."""
         graph = self._graph
-        limits = {
-            str(one) for r in restrictions for one in self._objects(r, OWL + "maxCardinality", OWL + "cardinality")
-        }
+        limits = {str(one) for r in restrictions for one in self._objects(r, OWL.maxCardinality, OWL.cardinality)}
         ranges = self._ends(property, _RANGES, _DOMAINS)
         for restriction in restrictions:
             # "At most one topping that is cheese" does not limit the toppings.
-            qualifier = self._named(self._objects(restriction, OWL + "onClass", OWL + "onDataRange"))
+            qualifier = self._named(self._objects(restriction, OWL.onClass, OWL.onDataRange))
             if not qualifier or not ranges or qualifier == ranges or self._datatype(qualifier[0]):
                 limits |= set(
-                    map(str, self._objects(restriction, OWL + "maxQualifiedCardinality", OWL + "qualifiedCardinality"))
+                    map(str, self._objects(restriction, OWL.maxQualifiedCardinality, OWL.qualifiedCardinality))
                 )
         if "0" in limits:
             return None
-        functional = any(self._is_a(one, OWL + "FunctionalProperty") for one in self._superproperties(property))
+        functional = any((one, RDF.type, OWL.FunctionalProperty) in graph for one in self._superproperties(property))
         many = False if functional or "1" in limits else None
-        only = next(filter(None, (self._named(self._objects(r, OWL + "allValuesFrom")) for r in restrictions)), None)
+        only = next(filter(None, (self._named(self._objects(r, OWL.allValuesFrom)) for r in restrictions)), None)
         some = self._named(one for r in restrictions for one in self._objects(r, *_FILLERS))
         values = only or ranges or some
         datatypes = {datatype for one in values if (datatype := self._datatype(one))}
         name, labels = self._names(property)
         general = property in self._general
-        if self._is_a(property, OWL + "ObjectProperty") or (
-            values and not datatypes and not self._is_a(property, OWL + "DatatypeProperty")
+        if (property, RDF.type, OWL.ObjectProperty) in graph or (
+            values and not datatypes and (property, RDF.type, OWL.DatatypeProperty) not in graph
         ):
             target = self._common_class(values) or self._common_class(ranges) or THING
             return Property(str(property), name, labels, many=many, range=target, general=general)
         datatype = _widest(datatypes)
         data_range = self._data_range(values, datatype)
-        hint = str(graph.value(property, DATATYPE_HINT))
+        hint = str(graph.value(property, URIRef(DATATYPE_HINT)))
         datatype = _HINTED.get((datatype, hint), datatype)
         return Property(str(property), name, labels, datatype, many, general=general, data_range=data_range)
 
@@ -208,11 +217,9 @@ class Axioms:
             base
             for one in values
             if self._datatype(one)
-            for base in self._named(self._objects(one, OWL + "equivalentClass", OWL + "onDatatype")) or [one]
+            for base in self._named(self._objects(one, OWL.equivalentClass, OWL.onDatatype)) or [one]
         ]
-        if not all(
-            str(one).startswith(XSD) or one in (RDF + "langString", RDF + "HTML", RDF + "XMLLiteral") for one in bases
-        ):
+        if not all(str(one).startswith(XSD) or one in (RDF.langString, RDF.HTML, RDF.XMLLiteral) for one in bases):
             return None
         return min(map(str, bases), key=lambda one: _DATATYPES.get(one, "text") != datatype, default=None)
 
@@ -228,13 +235,9 @@ class Axioms:
 
     def _names(self, node: Node) -> tuple[str, tuple[str, ...]]:
         """The name, English if there is a choice, and the other labels."""
-        labels = [
-            one
-            for one in self._objects(node, RDFS + "label", _PREFERRED_LABEL)
-            if isinstance(one, Text) and one.value.strip()
-        ]
+        labels = [one for one in self._objects(node, *_LABELS) if isinstance(one, Literal) and one.strip()]
         labels.sort(key=lambda label: ({"en": 0, None: 1}.get(label.language, 2), label.language or ""))
-        names = [" ".join(normalize("NFC", label.value).split()) for label in labels]
+        names = [" ".join(normalize("NFC", label).split()) for label in labels]
         local = local_name(str(node))
         if not labels or (labels[0].language not in ("en", None) and not re.search(r"\d{3}|^[A-Z]\d+$", local)):
             names.insert(0, local)
@@ -242,7 +245,7 @@ class Axioms:
         return name, tuple(others)
 
 
-_ANYTHING = (OWL + "Thing", RDFS + "Resource")
+_ANYTHING = (OWL.Thing, RDFS.Resource)
 _HINTED: dict[tuple[Datatype, str], Datatype] = {("decimal", "price"): "price", ("datetime", "date"): "date"}
 
 

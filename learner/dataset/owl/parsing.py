@@ -2,16 +2,19 @@
 
 import json
 import re
-import sys
+from collections.abc import Hashable
+from functools import cache
 from itertools import islice
 from typing import Any
 
 import pyhornedowl
 from lxml import etree
 from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
+from rdflib import BNode, Graph, URIRef
+from rdflib import Literal as GraphLiteral
+from rdflib.term import Node
 from w3lib.encoding import html_to_unicode
 
-from learner.dataset.owl.graph import Blank, Graph, Node, Text
 from learner.dataset.owl.namespaces import OWL, RDF
 from learner.errors import RollerError
 
@@ -46,24 +49,28 @@ def parsed(body: bytes, name: str) -> Graph:
 
 def _graph(text: str, syntax: RdfFormat, name: str) -> Graph:
     """Oxigraph parses because it cannot fetch, and says where a file is broken."""
+    graph, node = Graph(store="SimpleMemory"), cache(_node)
     try:
         quads = parse(text, syntax, base_iri=BASE, lenient=syntax == RdfFormat.RDF_XML)
-        triples = [(_node(q.subject), _node(q.predicate), _node(q.object)) for q in islice(quads, MAX_TRIPLES + 1)]
+        triples = [(node(q.subject), node(q.predicate), node(q.object)) for q in islice(quads, MAX_TRIPLES + 1)]
     except SyntaxError as error:
         raise RollerError(f"{name}: not valid {syntax.name}: {error.msg}") from error
     if len(triples) > MAX_TRIPLES:
         raise RollerError(f"{name}: an ontology may have {MAX_TRIPLES:,} triples at most")
-    return Graph(triples)
+    for triple in triples:
+        graph.add(triple)
+    return graph
 
 
-def _node(term: object) -> Node:
+def _node(term: Hashable) -> Node:
     if isinstance(term, NamedNode):
         if len(term.value) > MAX_IRI:  # a prefix makes a long one of every short name
             raise SyntaxError(f"an IRI has more than {MAX_IRI:,} characters")
-        return sys.intern(term.value)
+        return URIRef(term.value)
     if isinstance(term, Literal):
-        return Text(term.value, (term.language or "").partition("-")[0].lower() or None)
-    return Blank(term.value if isinstance(term, BlankNode) else str(term))
+        language = (term.language or "").partition("-")[0]
+        return GraphLiteral(term.value, lang=language if language.isascii() and language.isalpha() else None)
+    return BNode(term.value) if isinstance(term, BlankNode) else BNode()
 
 
 def _rdf_xml(text: str, name: str) -> str:

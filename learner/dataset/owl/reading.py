@@ -1,11 +1,11 @@
 """From an ontology file to its vocabulary."""
 
 import msgspec
+from rdflib import OWL, Graph, URIRef
 
 from learner.dataset.ontology import Ontology
 from learner.dataset.owl.axioms import Axioms
-from learner.dataset.owl.graph import Graph
-from learner.dataset.owl.namespaces import LAYOUT, OWL
+from learner.dataset.owl.namespaces import LAYOUT
 from learner.dataset.owl.parsing import parsed
 from learner.dataset.owl.terms import Terms
 from learner.dataset.owl.vocabulary import Vocabulary, VocabularyClass
@@ -23,7 +23,7 @@ def read(body: bytes, name: str) -> Vocabulary:
         raise RollerError(f"{name}: the ontology has no class")
     warnings = tuple(
         f"{name}: the import {iri} was not loaded; to use its terms, merge it into the file"
-        for iri in sorted({str(iri) for _, iri in graph.pairs(OWL + "imports")})
+        for iri in sorted(set(map(str, graph.objects(None, OWL.imports))))
     )
     layout = _layout(graph, classes, name)
     return Vocabulary(classes, warnings, layout, Terms(layout).classes[()].value if layout else None)
@@ -44,7 +44,7 @@ def _classes(graph: Graph, name: str) -> tuple[VocabularyClass, ...]:
 
 def _layout(graph: Graph, classes: tuple[VocabularyClass, ...], name: str) -> Ontology | None:
     """The ontology that Roller wrote this file from, unless the axioms have been edited: then they count."""
-    for _, stored in graph.pairs(LAYOUT):
+    for stored in graph.objects(None, URIRef(LAYOUT)):
         try:
             layout = msgspec.json.decode(str(stored), type=Ontology)
             if _classes(parsed(written(layout, "turtle"), name), name) == classes:
