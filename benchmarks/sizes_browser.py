@@ -16,7 +16,7 @@ from benchmarks.stock import SLOTS, Shape
 from learner.utilities.browser import find_chromium
 
 _CELLS = "tbody td, .card__name, .card__maker, .card__stock, .card__price"
-_MOVES = 20
+_MOVES = 10
 _MOST_BOXES = 1_000
 
 
@@ -115,7 +115,7 @@ class _Visit:
         assert tab.text_content("#records-tab") == f"{shape.records:,} records"
         with self.step(f"{_MOVES} moves of the pointer"):
             for move in range(_MOVES):
-                tab.mouse.move(300 + 10 * move, 200 + 15 * move)
+                tab.mouse.move(300 + 40 * move, 200 + 30 * move)
                 self._drawn()
         with self.step(f"{_MOVES} turns of the wheel"):
             for _ in range(_MOVES):

@@ -7,6 +7,7 @@ import { tidy } from "./text.js";
 import { isSuggestion } from "./values.js";
 
 const CRUMBS = 7;
+const READ = 10_000; // Characters of a text from which its beginning is shown.
 
 export function showSelection({ frame, overlay, cursor, slots, store, actions }) {
   const [hint, crumbs, spoken] = ["hint", "crumbs", "spoken"].map(byId);
@@ -14,7 +15,7 @@ export function showSelection({ frame, overlay, cursor, slots, store, actions })
   let shown = null;
 
   function describe(pick, value) {
-    const text = shortened(tidy(pick.text), 300) || "No text. I lists its attributes";
+    const text = shortened(tidy(pick.text.trimStart().slice(0, READ)), 300) || "No text. I lists its attributes";
     const suggestion = actions.valueAt(cursor.current, store.state.suggestions);
     if (suggestion) return `Suggested as ${slots.byId(suggestion.slot)?.name}, ${trustIn(suggestion)} confidence: A accepts, X rejects · ${shortened(suggestion.place.quote, 300)}`;
     return !value && pick.point && isPart(pick.place) ? `Shift takes the whole element · ${text}` : text;

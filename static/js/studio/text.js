@@ -19,7 +19,13 @@ export function* textNodes(element) {
   }
 }
 
-export const textOf = (element) => [...textNodes(element)].map((node) => node.data).join("");
+// Each move of the pointer asks again, also over an element that holds all the page.
+const TEXTS = new WeakMap();
+
+export function textOf(element) {
+  if (!TEXTS.has(element)) TEXTS.set(element, [...textNodes(element)].map((node) => node.data).join(""));
+  return TEXTS.get(element);
+}
 
 // A page may be one long text with a thousand values in it, so each element's characters are listed only once.
 const CHARACTERS = new WeakMap();

@@ -30,7 +30,14 @@ export function valueMeant(frame, values, pick, slot) {
   return valuesUnder(frame, values.filter((value) => value.slot === slot?.id), pick).find(isMeant);
 }
 
-const hasSameText = (place, pick) => !place.attribute && squeezed(place.quote) === squeezed(pick.text);
+// A pick may be all the page, and is held against every value in it.
+let compared = { text: "", bare: "" };
+
+function hasSameText(place, { text }) {
+  if (text !== compared.text) compared = { text, bare: squeezed(text) };
+  else compared.text = text; // equal strings compare quickly only if they are the very same one
+  return !place.attribute && squeezed(place.quote) === compared.bare;
+}
 
 // A slot of addresses takes the link. One whose newest value is an attribute takes that attribute again.
 export function asTheSlotIsRead(frame, pick, slot, { labels, suggestions }) {
