@@ -96,6 +96,8 @@ def locate(
     is ignored, so they may come from a browser's selection, and `before` may be just the count of its other
     characters. The quote may run on past `node` into its next siblings.
     """
+    if quote and not before and not attribute and _is_just(node, quote):  # most values, and a long list has many
+        return Locator(number := page.number(node), _xpaths(page)[number], quote)
     skipped = before if isinstance(before, int) else len(squeezed(before))
     element, source = node, text_of(page, node, attribute)
     wanted = source.bare if quote is None else squeezed(quote)
@@ -113,6 +115,11 @@ def locate(
     return Locator(number, xpath, source.text[span[0] : span[1]], attribute, span)
 
 
+def _is_just(node: LexborNode, quote: str) -> bool:
+    child = node.first_child
+    return child is not None and child.next is None and child.is_text_node and reader_text(node) == quote
+
+
 def _nearest(text: str, wanted: str, near: int) -> int:
     if text.startswith(wanted, near):
         return near
@@ -125,7 +132,7 @@ _XPATHS: WeakKeyDictionary[Page, list[str]] = WeakKeyDictionary()
 
 def _xpaths(page: Page) -> list[str]:
     """Every element's XPath, by number. One pass for all keeps a long table's locators linear in its length."""
-    if page not in _XPATHS:
+    if (paths := _XPATHS.get(page)) is None:
         paths = ["/html"] * len(page.elements)
         seen: Counter[tuple[int, str]] = Counter()
         for number, element in enumerate(page.elements[1:], 1):
@@ -135,4 +142,4 @@ def _xpaths(page: Page) -> list[str]:
             seen[parent, tag] += 1
             paths[number] = f"{paths[parent]}/{step}[{seen[parent, tag]}]"
         _XPATHS[page] = paths
-    return _XPATHS[page]
+    return paths

@@ -26,6 +26,7 @@ class Value(Struct, frozen=True, omit_defaults=True, gc=False):
     source: Any = None
     """While the page is in memory: (node, attribute or None, the text before the value, the value as it stands).
 
+    For a value in an element's text, the text before it may be just its length, less white space.
     A locator costs more than extracting does, so `Extraction.located` makes them only for those who ask.
     """
     locator: Locator | None = None

@@ -8,11 +8,10 @@ attributes that look like template. An attribute that holds data is shown, if as
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import UserString
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec import Struct
 from selectolax.lexbor import LexborNode
@@ -22,7 +21,7 @@ from learner.dataset.occurrences import Place, place_at
 from learner.dataset.outline import outline_of
 from learner.dataset.page import Page
 from learner.dataset.record import Value
-from learner.dataset.text import BLOCKS, TEXT, is_hidden, text_pieces
+from learner.dataset.text import BLOCKS, TEXT, is_hidden, squeezed, text_pieces
 from learner.utilities.cleaner import CODE, VOID, content
 
 Shown = tuple[str, str]
@@ -53,6 +52,7 @@ class TextView:
         self._pieces: list[_Piece] = []
         self._parts: list[str] = []
         self._length = 0
+        self._spaced: dict[int, list[int]] = {}
         wanted: dict[str, list[str]] = {}
         for tag, attribute in sorted(set(shown)):
             wanted.setdefault(tag, []).append(attribute)
@@ -127,11 +127,17 @@ class TextView:
         cuts = cuts[:1] if attribute else [cut for cut in cuts if cut[0].veil == veil]
         text = "".join(" " * piece.spaced + part for piece, _, part in cuts).strip()
         first, skipped, _ = cuts[0]
-        if len(cuts) == 1 and skipped < 1000:
+        if attribute or (len(cuts) == 1 and skipped < 1000):
             return Value(text, source=(first.node, attribute, first.text[:skipped], text))
         holder = first.node if len(cuts) == 1 else _branch(first.node, cuts[-1][0].node)
-        before = _Deferred(lambda: _text_before(holder, first.node) + first.text[:skipped])
+        before = len(squeezed(_text_before(holder, first.node))) + skipped - bisect_left(self._spaces(first), skipped)
         return Value(text, source=(holder, attribute, before, text))
+
+    def _spaces(self, piece: _Piece) -> list[int]:
+        """Where they are in a text. To count them anew for each value would be quadratic in a long one."""
+        if (key := piece.node.mem_id) not in self._spaced:
+            self._spaced[key] = [space.start() for space in re.finditer(" ", piece.text)]
+        return self._spaced[key]
 
 
 @lru_cache(maxsize=4096)
@@ -145,18 +151,6 @@ def _start_tag(tag: str, attributes: tuple[tuple[str, str | None], ...]) -> str:
         elif _PLAIN_NAME.fullmatch(name) and _PLAIN_VALUE.fullmatch(text) and not _SERIAL.search(text):
             kept.append(f' {name}="{text}"')
     return f"<{tag.translate(_ANGLES)}{''.join(kept[:8])}>"
-
-
-class _Deferred(UserString):
-    """Text that is worked out when it is read. Doing so for every value would be quadratic in a long text."""
-
-    def __init__(self, make: Callable[[], str]) -> None:
-        self._make = make
-
-    def __getattr__(self, name: str) -> Any:
-        if name != "data":
-            raise AttributeError(name)
-        return self._make()
 
 
 def _branch(first: LexborNode, last: LexborNode) -> LexborNode:
