@@ -34,7 +34,8 @@ def report_differences(
     spare = Counter((slot, squeezed(value.text)) for slot, value in walk(records))
     missed = []
     for slot, value in walk(annotation.records):
-        if not (places := places_of(page, value)):
+        # A saved page's copy of an image is withheld, and the page's own warning says so.
+        if value.text.startswith("cid:") or not (places := places_of(page, value)):
             continue
         forms = [(slot, text) for text in (squeezed(value.text), places[0].text)]
         if found := next((form for form in forms if spare[form] > 0), None):

@@ -55,7 +55,7 @@ class View:
         """Links come out absolute, unless the examples gave them as they stand."""
         if any(reach.place.link for target in targets for reach in self.reaches[target]):
             return True
-        absolute = all(target.label.value.text.startswith(("http://", "https://")) for target in targets)
+        absolute = all(target.label.value.text.startswith(("http://", "https://", "cid:")) for target in targets)
         return absolute and (self.source.kind == "image" or bool(_LINKS.fullmatch(self.source.name)))
 
 
