@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from base64 import b64encode
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -50,6 +51,8 @@ CAUSES = {
     "eats buffers": "of memory",
 }
 """Each fate, with what the page's error may say. With None, the page must come out all the same."""
+PASSING = ("browser killed", "renderer killed", "driver killed", "browser frozen")
+"""These strike once, so another try may succeed."""
 
 
 def own_processes(part: str) -> list[psutil.Process]:
@@ -75,12 +78,11 @@ class TroubledShop(Shop):
                 self.harmed += [process, *process.children(recursive=True)]
                 process.suspend() if "frozen" in self.fate else process.kill()
         status, headers, body = super().answer(path)
+        # Only a browser sees the content, so a crawl cannot do without one, and a plain download is found out.
+        body = f"<!doctype html><script>document.write(atob('{b64encode(body.encode()).decode()}'))</script>"
         if path == f"/item/{TROUBLED}":
-            body += f"<script>{_SCRIPTS.get(self.fate, _CALL)}</script>"
-        # Only a browser sees the names, so a page that was quietly downloaded instead is found out.
-        body = body.replace("<h1>", "<h2>").replace("</h1>", "</h2>")
-        swap = "const h = document.querySelector('h2'); h.outerHTML = `<h1>${h.innerHTML}</h1>`"
-        return status, headers, body.replace("</article>", f"</article><script>{swap}</script>")
+            body += f"<script>{_CALL}; {_SCRIPTS.get(self.fate, '')}</script>"
+        return status, headers, body
 
 
 Outcomes = Iterator[tuple[str, str | None]]
@@ -119,10 +121,12 @@ def trial(fate: str, use: str, rules: RuleSet, findings: Findings) -> None:
         outcomes = dict(zip(ITEMS, USES[use]([f"{shop.url}/item/{number}" for number in ITEMS], rules), strict=True))
     right = {number for number, (name, _) in outcomes.items() if [name] == product(number)["name"]}
     error, cause = outcomes[TROUBLED][1], CAUSES[fate]
-    findings.expect(shop.harmed or fate in _SCRIPTS, f"{case} the harm was done")
+    findings.expect(shop.asked["/harm"] if fate in _SCRIPTS else shop.harmed, f"{case} the harm was done")
     findings.expect(right >= set(ITEMS) - {TROUBLED}, f"{case} the other pages come out", outcomes)
     findings.expect(
-        TROUBLED in right or (cause and re.search(cause, error or "")), f"{case} the page or a clear cause", outcomes
+        (TROUBLED in right and fate in PASSING) or (cause and re.search(cause, error or "")),
+        f"{case} the page or a clear cause",
+        outcomes,
     )
     left = [*shop.harmed, *psutil.Process().children(recursive=True)]
     findings.expect(eventually(lambda: not alive(left), 20), f"{case} no process lingers", alive(left))

@@ -98,7 +98,8 @@ class Trial:
         expect(eventually(lambda: not alive(doomed), 20), f"{case} no process lingers", alive(doomed))
         if victim != "worker":
             self._restart()
-        expect(not labeller.lost(), f"{case} every acknowledged label is there", labeller.lost())
+        if lost := labeller.lost():
+            raise SystemExit(f"FAULT: {case} {lost} of {labeller.acknowledged} acknowledged labels are lost")
         expect(labeller.click().ok, f"{case} labelling goes on")
         expect(len(labeller.stored()) == labeller.acknowledged, f"{case} an edit that is sent again is made once")
         hit = clicking.unanswered_since < killed_at

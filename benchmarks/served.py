@@ -198,7 +198,8 @@ class Labeller:
         return response
 
     def stored(self) -> list[str]:
-        records = self._project.call("GET", f"pages/{self.page}/annotation")["records"]
+        answer = self._project.served.ask("GET", f"{self._project.path}/pages/{self.page}/annotation")
+        records = answer.json().get("records", [])  # the page itself may be lost
         return [word for record in records for word in record["name"]]
 
     def lost(self) -> int:

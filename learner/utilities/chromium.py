@@ -143,6 +143,8 @@ class _Instance:
         try:
             async with asyncio.timeout(seconds):
                 await asyncio.wait((working, watching), return_when=asyncio.FIRST_COMPLETED)
+            if crashed.is_set():  # to a job, a crashed page may look like one that has no more to give
+                raise Crashed
             return working.result() if working.done() else watching.result()
         except (TimeoutError, TooMuchMemory):
             raise

@@ -3,6 +3,7 @@ import re
 import signal
 import socket
 import subprocess
+import sys
 
 import psutil
 import pytest
@@ -39,6 +40,9 @@ def test_the_workers_end_with_the_server(data, number, status):
     with RunningApp(data) as app:
         workers = workers_of(app)
         assert len(workers) == len(settings.JOB_QUEUES)
+        if number == signal.SIGKILL and sys.platform == "linux":
+            eventually(lambda: workers[0].num_threads() > 1)
+            workers[0].suspend()  # as stuck as a learner can be
         app.process.send_signal(number)
         assert app.process.wait(30) == status
         eventually(lambda: all(map(is_gone, workers)))
@@ -50,6 +54,14 @@ def test_it_is_private_and_outlives_its_workers(data):
         assert [one.laddr.ip for one in listening] == ["127.0.0.1"]
         assert [path for path in (data, *data.iterdir()) if path.stat().st_mode & 0o077] == []
         assert "another Roller is already using" in refusal("--data", data, "--port", 0)
+
+        with socket.create_connection(("127.0.0.1", listening[0].laddr.port), timeout=30) as upload:
+            upload.sendall(
+                b"POST /api/v1/projects HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 2000000000\r\n\r\n"
+            )
+            answer = upload.makefile("rb").read()
+        assert answer.startswith(b"HTTP/1.1 413")
+        assert b'{"detail": "An upload may have 1 GB' in answer
 
         for worker in workers_of(app):
             os.kill(worker.pid, signal.SIGKILL)
