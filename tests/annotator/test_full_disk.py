@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.db import connection
+from django.db import OperationalError, connection
 from django.urls import reverse
 
 from annotator.jobs import learn, queue, uploads
@@ -16,8 +16,11 @@ from annotator.services import annotations, disk, loading
 
 
 def run_out_of_room(*_):
-    with closing(sqlite3.connect(":memory:")) as small, connection.wrap_database_errors:
-        small.executescript("PRAGMA max_page_count = 1; CREATE TABLE one (two)")
+    with closing(sqlite3.connect(":memory:")) as small:
+        try:
+            small.executescript("PRAGMA max_page_count = 1; CREATE TABLE one (two)")
+        except sqlite3.Error as error:
+            raise OperationalError(*error.args) from error
 
 
 @contextmanager
