@@ -61,7 +61,8 @@ class Finder:
         parts = [part for spot in spots for part in self._parts(column, spot, exported)]
         votes = Counter(key for part in parts for key in {key for keys in part.spellings.values() for key in keys})
         proven = _proven(parts)
-        chosen = [_chosen(part, votes, proven) for part in parts]
+        intact = all(_is_intact(part) for part in parts if part.spellings)
+        chosen = [_chosen(part, votes, proven, intact) for part in parts]
         pairs = [(part.cell, one) for part, some in zip(parts, chosen, strict=True) for one in some[:1]]
         converted = any(cell.typed is not None or cell.text != one.text for cell, one in pairs)
         datatype = column.slot.datatype if column.slot else "text"
@@ -160,6 +161,10 @@ def _settings(outline: Outline, spelling: Spelling) -> tuple[Hashable, ...]:
     return rough, (rough, column), place, (place, beside)
 
 
+def _is_intact(part: _Part) -> bool:
+    return part.cell.typed is None and any(one.text == part.cell.text for one in part.spellings)
+
+
 def _proven(parts: list[_Part]) -> dict[Hashable, int]:
     """The settings that hold several different values of the column, which is no chance, each with its precedence."""
     texts: dict[Hashable, set[str]] = defaultdict(set)
@@ -169,7 +174,7 @@ def _proven(parts: list[_Part]) -> dict[Hashable, int]:
     return {key: -order for order, key in enumerate(texts) if len(texts[key]) >= _PROOF}
 
 
-def _chosen(part: _Part, votes: Counter[Hashable], proven: dict[Hashable, int]) -> list[Spelling]:
+def _chosen(part: _Part, votes: Counter[Hashable], proven: dict[Hashable, int], intact: bool) -> list[Spelling]:
     """The best spellings, one of each text. What a reader sees goes before attributes, unless that is as typed."""
     outline, typed = outline_of(part.spot.page), part.cell.text if part.cell.typed is None else None
 
@@ -181,7 +186,10 @@ def _chosen(part: _Part, votes: Counter[Hashable], proven: dict[Hashable, int]) 
     worths = {one: worth(one) for one in part.spellings}
     best = max(worths.values(), default=None)
     tied = [one for one in worths if worths[one] == best]
-    if tied and all(part.spellings[one][-1] in proven for one in tied):  # the page has the value twice
+    # In two settings, the page has the value twice. In one, they are two records', which only intact text tells apart.
+    ways = {(one.text, part.spellings[one][-1]) for one in tied}
+    settings = {setting for _, setting in ways}
+    if tied and settings <= proven.keys() and (intact or len(settings) == len(ways)):
         return [max(tied, key=lambda one: (one.text == part.cell.text, proven[part.spellings[one][-1]]))]
     return list({one.text: one for one in tied}.values())
 

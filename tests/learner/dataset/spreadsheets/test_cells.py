@@ -96,6 +96,11 @@ def test_a_value_that_every_page_has_twice_is_taken_in_one_way():
     assert found(*cases) == ([["3 May 2020"], ["4 May 2020"], ["5 May 2020"]], [])
 
 
+def test_equal_numbers_of_two_records_are_not_guessed_between():
+    texts, [warning] = found((0.5, "<p>0.500"), (0.25, "<p>0.250"), (0.01, "<p>0.010<p>0.01"))
+    assert texts == [["0.500"], ["0.250"], []] and "could be “0.010” or “0.01”" in warning
+
+
 def test_a_number_that_is_on_its_page_only_by_chance_is_not_taken():
     texts, [warning] = found((4, "<h2>4</h2>"), (5, "<h2>5</h2>"), (6, "<h2>8</h2><p>Page 6"))
     assert texts == [["4"], ["5"], []] and "not where the column's other values are" in warning
