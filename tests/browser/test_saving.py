@@ -16,6 +16,7 @@ def test_an_edit_waits_out_a_full_disk_a_gone_server_and_an_ended_session(app, u
     tab.context.clear_cookies()
     tab.unroute("**/save")
     expect(tab.locator("#unsaved")).to_contain_text("you are signed out")
+    tab.evaluate("htmx.ajax('GET', '../../jobs/', '#jobs')")  # as while a job runs
     tab.context.request.get(app.link)
     assert user.records() == [["Kettle"]]
     expect(tab.locator("#unsaved")).to_have_count(0)

@@ -59,5 +59,9 @@ export function watchSaving({ store }) {
     afterwards = control;
   };
   document.addEventListener("click", hold, { capture: true });
+  // A job's poll would lead to the sign-in screen, and away from the edits that wait.
+  document.addEventListener("htmx:beforeOnLoad", (event) => {
+    if (event.detail.xhr.status === 401 && store.status !== "saved") event.preventDefault();
+  });
   addEventListener("beforeunload", (event) => store.status === "saved" || event.preventDefault());
 }
