@@ -50,5 +50,5 @@ class Nearby:
                     yield from self._reaching(some, span_within(node, locator, self._page)) if len(some) > 1 else some
 
     def _reaching(self, some: list[Locator], span: tuple[int, int]) -> list[Locator]:
-        first = bisect_left(some, (span[0] - self._longest[some[0].node],), key=_span)
-        return some[first : bisect_left(some, (span[1] + 1,), key=_span)]
+        first = bisect_left(some, (span[0] - self._longest[some[0].node], 0), key=_span)
+        return some[first : bisect_left(some, (span[1] + 1, 0), key=_span)]

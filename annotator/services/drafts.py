@@ -141,7 +141,7 @@ class Desk:
 
     def _fitting(self, lesson: Lesson, stored: Container[int]) -> dict[Page, Document]:
         """As many of the pages as there is memory for."""
-        documents, size = {}, 0
+        documents, size = dict[Page, Document](), 0
         for page in (*(one for one in lesson.labelled if one.pk in stored), *lesson.unlabelled):
             if size > _LESSON_BYTES and (len(documents) > 1 or page in lesson.unlabelled):
                 break
