@@ -21,7 +21,7 @@ from annotator.services.pages import store_page, stored_twin
 from learner.dataset.page_index import PageIndex
 from learner.errors import RollerError
 from learner.learners.protocol import Monitor, Stage
-from learner.utilities.addresses import completed, looks_like_address
+from learner.utilities.addresses import completed, looks_like_address, without_login
 from learner.utilities.files import Pages, Source, read_source
 from learner.utilities.loader import Loader
 from learner.utilities.snapshot import Snapshot
@@ -68,14 +68,15 @@ class _Loading:
         pages, project = {}, self._job.project
         with Loader(network.guard(vouched), render=self._job.arguments.get("render", True)) as loader:
             for number, url in enumerate(urls):
-                stage.progress(number / len(urls), f"{number + 1} of {len(urls)}: {url}")
-                named = Q(name=url) | Q(name__startswith=f"{url} (")
-                if url in self._earlier and (page := project.pages.filter(named).last()):
+                name = without_login(url)
+                stage.progress(number / len(urls), f"{number + 1} of {len(urls)}: {name}")
+                named = Q(name=name) | Q(name__startswith=f"{name} (")
+                if name in self._earlier and (page := project.pages.filter(named).last()):
                     pages[url] = page
                     self.outcomes["added"] += 1
                     continue
                 try:
-                    pages[url] = self.store(url, loader.load(url))
+                    pages[url] = self.store(name, loader.load(url))
                 except RollerError as error:
                     self.fail(error)
             if loader.missing_browser:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from learner.dataset.page import Page
 from learner.errors import RollerError
+from learner.utilities.addresses import without_login
 from learner.utilities.files import read_path
 from learner.utilities.globs import is_pattern, matches
 
@@ -42,10 +43,11 @@ class Sources(ExitStack):
 
     def read(self, location: str, folder: Path | None = None) -> Iterator[Page | Unreadable]:
         if is_url(location):
+            name = without_login(location)
             try:
-                yield Page.from_snapshot(self.loader.load(location), location)
+                yield Page.from_snapshot(self.loader.load(location), name)
             except RollerError as error:
-                yield Unreadable(location, str(error))
+                yield Unreadable(name, str(error))
             return
         paths = [location]
         if is_pattern(location, folder) and not (paths := matches(location, folder)):

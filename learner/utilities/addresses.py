@@ -1,7 +1,9 @@
 """Web addresses as people type and paste them."""
 
 import re
-from urllib.parse import urlsplit, urlunsplit
+from base64 import b64encode
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit, urlunsplit
 
 from learner.errors import RollerError
 
@@ -32,9 +34,9 @@ def normalise_url(text: str) -> str:
         parts = urlsplit(typed if has_scheme else "//" + typed.removeprefix("//"))
         host, port = parts.hostname or "", parts.port
     except ValueError as error:
-        raise RollerError(f"{typed} is not a web address: its host or port is malformed.") from error
+        raise RollerError(f"{without_login(typed)} is not a web address: its host or port is malformed.") from error
     if has_scheme and parts.scheme not in ("http", "https"):
-        raise RollerError(f"{typed} is not a web address: only http and https can be loaded.")
+        raise RollerError(f"{without_login(typed)} is not a web address: only http and https can be loaded.")
     if not _HOST.fullmatch(host):
         raise RollerError(f"{typed or 'An empty line'} is not a web address: it names no host.")
     local = port != 443 and (port is not None or _LOCAL_HOST.fullmatch(host))
@@ -42,6 +44,32 @@ def normalise_url(text: str) -> str:
     scheme = parts.scheme or ("http" if local else "https")
     # The fragment stays: pages that scripts build use it to tell one view from another.
     return urlunsplit((scheme, user + at + place.lower(), parts.path or "/", parts.query, parts.fragment))
+
+
+class Login(NamedTuple):
+    """The user:password@ of an address. It is taken out, as a page's address ends up in its links and exports."""
+
+    origin: str
+    """Where alone it may go."""
+    user: str
+    password: str
+
+    @property
+    def authorization(self) -> str:
+        return f"Basic {b64encode(f'{self.user}:{self.password}'.encode()).decode()}"
+
+
+def login_in(url: str) -> Login | None:
+    parts = urlsplit(url)
+    if not parts.username:
+        return None
+    return Login(
+        f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}", unquote(parts.username), unquote(parts.password or "")
+    )
+
+
+def without_login(url: str) -> str:
+    return re.sub(r"^(\w+://)[^/?#]*@", r"\1", url)
 
 
 def urls_in(text: str) -> list[str]:

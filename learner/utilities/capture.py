@@ -14,6 +14,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from learner.errors import RollerError
 from learner.utilities import limits, responses
+from learner.utilities.addresses import Login
 from learner.utilities.chromium import Chromium, Crashed, TooMuchMemory, evaluate_apart
 from learner.utilities.guard import ForbiddenAddress, Guard, endpoint
 from learner.utilities.html_file import check_size, check_structure
@@ -42,7 +43,9 @@ _CAUSES = {
 }
 
 
-def capture(chromium: Chromium, url: str, guard: Guard, *, resources: bool = True) -> Snapshot:
+def capture(
+    chromium: Chromium, url: str, guard: Guard, login: Login | None = None, *, resources: bool = True
+) -> Snapshot:
     mark = f"data-roller-{secrets.token_hex(6)}"
 
     async def job(context: BrowserContext) -> tuple[Visit, dict[str, Any]]:
@@ -53,8 +56,14 @@ def capture(chromium: Chromium, url: str, guard: Guard, *, resources: bool = Tru
     with FilteringProxy(guard) as proxy:
         try:
             through = {"server": proxy.url, "bypass": "<-loopback>"}
+            account = login and {"username": login.user, "password": login.password, "origin": login.origin}
             visit, frozen = chromium.run(
-                job, limits.LOAD_SECONDS, repeatable=True, proxy=through, service_workers="block"
+                job,
+                limits.LOAD_SECONDS,
+                repeatable=True,
+                proxy=through,
+                service_workers="block",
+                http_credentials=account,
             )
         except TimeoutError as error:
             raise responses.too_slow(url) from error

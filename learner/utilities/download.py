@@ -18,6 +18,7 @@ from urllib3.exceptions import HTTPError
 
 from learner.errors import RollerError
 from learner.utilities import limits, responses
+from learner.utilities.addresses import Login
 from learner.utilities.guard import Guard
 from learner.utilities.html_file import snapshot_from_bytes
 from learner.utilities.resources import Fetched, with_resources
@@ -27,8 +28,8 @@ _USER_AGENT = "Mozilla/5.0 (compatible; Roller)"
 _PARALLEL = 6  # what browsers allow themselves for one host
 
 
-def download_page(url: str, guard: Guard, *, resources: bool = True) -> Snapshot:
-    with _get(url, guard, limits.LOAD_SECONDS, "text/html,application/xhtml+xml,*/*;q=0.8") as response:
+def download_page(url: str, guard: Guard, login: Login | None = None, *, resources: bool = True) -> Snapshot:
+    with _get(url, guard, login, limits.LOAD_SECONDS, "text/html,application/xhtml+xml,*/*;q=0.8") as response:
         content_type = response.headers.get("Content-Type")
         responses.check_page_headers(url, content_type, response.headers.get("Content-Length"))
         body = read_body(response, limits.MAX_PAGE_BYTES)
@@ -41,7 +42,7 @@ def download_page(url: str, guard: Guard, *, resources: bool = True) -> Snapshot
     def fetch(address: str) -> Fetched | None:
         with suppress(RollerError):
             if (seconds := deadline - time.monotonic()) > 0:
-                with _get(address, guard, seconds, "*/*") as answer:
+                with _get(address, guard, login, seconds, "*/*") as answer:
                     moved = answer.url if answer.history else None
                     content = read_body(answer, limits.MAX_RESOURCE_BYTES)
                     return Fetched(answer.headers.get("Content-Type", ""), content, moved)
@@ -105,7 +106,7 @@ class GuardedAdapter(HTTPAdapter):
 
 
 @contextmanager
-def _get(url: str, guard: Guard, seconds: float, accept: str) -> Iterator[requests.Response]:
+def _get(url: str, guard: Guard, login: Login | None, seconds: float, accept: str) -> Iterator[requests.Response]:
     adapter = GuardedAdapter(guard, seconds)
     with requests.Session() as session:
         session.trust_env = False  # a proxy would go round the guard, and .netrc would give away passwords
@@ -113,6 +114,8 @@ def _get(url: str, guard: Guard, seconds: float, accept: str) -> Iterator[reques
         session.mount("http://", adapter)
         session.mount("https://", adapter)
         headers = {"User-Agent": _USER_AGENT, "Accept": accept}
+        if login and url.startswith(f"{login.origin}/"):  # requests drops it on a redirect to another host
+            headers["Authorization"] = login.authorization
         try:
             try:
                 response = session.get(url, headers=headers, stream=True, hooks={"response": _skip_redirect_body})

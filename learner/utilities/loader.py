@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Self
 
 from msgspec.structs import replace
 
-from learner.utilities.addresses import normalise_url
+from learner.utilities.addresses import login_in, normalise_url, without_login
 from learner.utilities.browser import find_chromium, missing_chromium
 from learner.utilities.download import download_page
 from learner.utilities.guard import Guard
@@ -35,17 +35,18 @@ class Loader:
             self._chromium = None
 
     def load(self, url: str) -> Snapshot:
-        url = normalise_url(url)
+        typed = normalise_url(url)
+        url, login = without_login(typed), login_in(typed)
         if self._executable and not self.missing_browser:
             from learner.utilities.capture import capture
             from learner.utilities.chromium import BrowserUnavailable, Chromium
 
             self._chromium = self._chromium or Chromium(self._executable)
             try:
-                return capture(self._chromium, url, self._guard, resources=self._resources)
+                return capture(self._chromium, url, self._guard, login, resources=self._resources)
             except BrowserUnavailable as error:
                 self.missing_browser = str(error)
-        snapshot = download_page(url, self._guard, resources=self._resources)
+        snapshot = download_page(url, self._guard, login, resources=self._resources)
         if self.missing_browser:
             warning = f"The page's scripts were not run, so what they build is missing. {self.missing_browser}"
             return replace(snapshot, warnings=(warning, *snapshot.warnings))

@@ -5,10 +5,12 @@ import os
 import signal
 import socket
 import time
+from base64 import b64encode
 
 import pytest
 
 from learner.dataset.page import Page
+from learner.dataset.sources import Sources
 from learner.errors import RollerError
 from learner.utilities import limits
 from learner.utilities.browser import measure
@@ -234,3 +236,36 @@ def test_measuring_uses_stored_sheets_and_neither_scripts_nor_network(other):
     assert [row(page, "p", measured)[name] for name in ("x", "width", "height")] == [5, 100, 20]
     assert row(page, "script", measured) is None
     assert other.connections == 0
+
+
+class Locked(LoopbackSite):
+    def __init__(self):
+        super().__init__()
+        self.logins = logins = []
+
+        class Asking(self.RequestHandlerClass):
+            def do_GET(self):
+                logins.append(self.headers["Authorization"])
+                if self.headers["Authorization"] != f"Basic {b64encode(b'ann:hush w@rd').decode()}":
+                    self.path = "/locked"
+                super().do_GET()
+
+        self.RequestHandlerClass = Asking
+        self.serve("/locked", "Sign in", status=401, WWW_Authenticate='Basic realm="shop"')
+
+
+@pytest.mark.parametrize("render", [True, False])
+def test_a_password_in_an_address_goes_to_its_site_and_nowhere_else(render):
+    with Locked() as shop, Locked() as stranger:
+        shop.serve("/red.svg", RED_SQUARE, "image/svg+xml")
+        shop.serve("/", f"<a href='next'>Kettle</a><img src='red.svg'><img src='{stranger.url}/red.svg'>")
+        shop.redirect("/away", stranger.url)
+        typed = shop.url.replace("//", "//ann:hush%20w%40rd@")
+        with Sources([typed, stranger.url], render=render) as sources:
+            sources.loader = sources.enter_context(Loader(Guard().trusting([typed, stranger.url]), render=render))
+            snapshot = sources.loader.load(typed)
+            (page,), (refused,) = sources.read(f"{typed}/"), sources.read(f"{typed}/away")
+    assert snapshot.resources.keys() == {f"{shop.url}/red.svg"}
+    assert (page.name, page.resolve("next")) == (f"{shop.url}/", f"{shop.url}/next")
+    assert "hush" not in repr(refused)
+    assert set(stranger.logins) == {None}

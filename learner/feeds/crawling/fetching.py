@@ -17,8 +17,9 @@ from urllib3.exceptions import HTTPError, InvalidHeader
 from urllib3.util import Retry
 
 from learner.errors import RollerError
-from learner.feeds.crawling.job import MAX_WAIT_SECONDS, ROBOT, Job, cookies_in, without_login
+from learner.feeds.crawling.job import MAX_WAIT_SECONDS, ROBOT, Job, cookies_in
 from learner.utilities import limits
+from learner.utilities.addresses import without_login
 from learner.utilities.download import GuardedAdapter, read_body
 from learner.utilities.guard import ForbiddenAddress
 from learner.utilities.resources import media_type

@@ -1,17 +1,15 @@
 """What a crawl is asked to do, and the limits of the site that it stays on."""
 
 import re
-from base64 import b64encode
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Literal
-from urllib.parse import unquote, urlsplit
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from learner.errors import RollerError
-from learner.utilities.addresses import normalise_url
+from learner.utilities.addresses import login_in, normalise_url, without_login
 from learner.utilities.guard import Guard, endpoint
 
 ROBOT = "Roller"
@@ -62,15 +60,14 @@ class Job(Struct, frozen=True, dict=True):
 
     @classmethod
     def of(cls, urls: Iterable[str], options: CrawlOptions, guard: Guard, rule: bytes | None) -> "Job":
-        typed = [urlsplit(normalise_url(url)) for url in ([urls] if isinstance(urls, str) else urls)]
+        typed = [normalise_url(url) for url in ([urls] if isinstance(urls, str) else urls)]
         if not typed:
             raise RollerError("There is no address to start from.")
         headers = {name.lower(): value.strip() for name, value in options.headers.items()}
         headers = {name: value for name, value in headers.items() if not _OF_ONE_REQUEST.fullmatch(name)}
-        if typed[0].username:
-            login = f"{unquote(typed[0].username)}:{unquote(typed[0].password or '')}"
-            headers.setdefault("authorization", f"Basic {b64encode(login.encode()).decode()}")
-        bare = tuple(without_login(parts.geturl()) for parts in typed)
+        if login := login_in(typed[0]):
+            headers.setdefault("authorization", login.authorization)
+        bare = tuple(map(without_login, typed))
         return cls(
             bare, replace(options, headers=headers), tuple(map(str, guard.allowed_networks)), guard.trusted, rule
         )
@@ -106,10 +103,6 @@ def cookies_in(*headers: str) -> dict[str, str]:
     """A later header wins, so that a session which the site has renewed replaces the one that the user gave."""
     pairs = (pair.strip().partition("=") for header in headers for pair in header.split(";"))
     return {name: value for name, _, value in pairs if name}
-
-
-def without_login(url: str) -> str:
-    return re.sub(r"(?<=://)[^/?#]*@", "", url, count=1) if re.match(r"\w+://[^/?#]*@", url) else url
 
 
 def _site_of(url: str) -> tuple[str, int | None]:
