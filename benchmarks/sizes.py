@@ -10,6 +10,7 @@ cancel keeps those that came before: it may make six queries a page.
 """
 
 import argparse
+import gc
 import os
 import resource
 import sys
@@ -40,6 +41,7 @@ def costs_of(part: str, shape: Shape, pictures: Path | None) -> list[Cost]:
             return command_costs(shape, Path(folder))
         os.environ["ROLLER_DATA"] = folder
         set_up()
+        gc.set_threshold(20_000)  # as in the server and its workers
         from benchmarks.sizes_app import app_costs
 
         return app_costs(shape)
