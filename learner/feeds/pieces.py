@@ -19,6 +19,7 @@ from learner.rules.batch import detached, extract_one
 from learner.rules.rule_file import decode_rule
 from learner.utilities.files import FORMATS, Pages, read_file, unreadable
 from learner.utilities.folder import page_files
+from learner.utilities.globs import is_pattern
 
 _ARCHIVES = tuple(suffix for one in FORMATS for suffix in one.suffixes if ".htm" not in suffix)
 
@@ -59,6 +60,10 @@ def pieces_of(locations: Sequence[str], *, render: bool, size: int, count: int) 
     with Sources(locations, render=render) as sources:
         for location in locations:
             for item in _items(location, sources, size, count):
+                # A stretch of a WARC file is a piece of its own, or `decoded` could not tell that it held no page.
+                if piece and isinstance(item, Stretch) and item.end is not None:
+                    yield piece
+                    piece, held, made = [], 0, made + 1
                 piece.append(item)
                 held += item.size if isinstance(item, Stretch) else len(item.html) if isinstance(item, Page) else 0
                 if held >= size or len(piece) >= min(4 + 4 * made, count):
@@ -69,7 +74,7 @@ def pieces_of(locations: Sequence[str], *, render: bool, size: int, count: int) 
 
 
 def _items(location: str, sources: Sources, size: int, count: int) -> Iterator[Item]:
-    if is_url(location):
+    if is_url(location) or is_pattern(location):
         yield from sources.read(location)
     elif not os.path.isdir(location):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
         yield from _of_file(Path(location), sources, size, count)

@@ -1,6 +1,9 @@
 import gzip
 import os
 import zipfile
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import pytest
 from distributed import LocalCluster
@@ -57,6 +60,35 @@ def test_several_processes_write_what_one_does(extract, options):
     alone = extract(*inputs, *options)
     assert alone[0] == 1 and alone[1].count(b"\n") > 600
     assert extract(*inputs, *options, "--jobs", "2") == alone
+
+
+@pytest.mark.parametrize(
+    "inputs",
+    [("pages/1*.html", "./pages/**/2?.html"), ("./pages/*.htx", "pages/3.html"), ("pages/3.html", "pictures.warc")],
+)
+def test_several_processes_agree_with_one_on_what_is_there(extract, inputs):
+    alone = extract(*inputs)
+    assert b'"records":[{' in alone[1]
+    assert extract(*inputs, "--jobs", "2") == alone
+
+
+def test_several_processes_take_a_list_of_addresses(work, extract):
+    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=work / "pages"))
+    Thread(target=server.serve_forever, args=(0.01,)).start()
+    try:
+        urls = [f"http://127.0.0.1:{server.server_port}/{name}.html" for name in (*range(6), "robot", "gone")]
+        (work / "addresses.txt").write_text("\n".join(urls))
+        alone = extract("addresses.txt", "pages/3.html", "--details")
+        assert alone[0] == 1 and alone[1].count(b'"records":[{') == 7
+        assert extract("addresses.txt", "pages/3.html", "--details", "--jobs", "2") == alone
+    finally:
+        server.shutdown()
+        server.server_close()
+
+
+class _Quiet(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
 
 
 @pytest.mark.parametrize(("name", "count"), [("plain.warc", 5), ("members.warc.gz", 5), ("whole.warc.gz", 0)])
