@@ -1,4 +1,3 @@
-import copy
 import json
 import random
 
@@ -59,7 +58,7 @@ def _places(data):
 
 
 def test_a_damaged_rule_is_refused_or_runs(body):
-    dice, original, ran = random.Random(0), json.loads(body), 0
+    dice, data, ran = random.Random(0), json.loads(body), 0
     odd = [
         "",
         "*",
@@ -80,17 +79,19 @@ def test_a_damaged_rule_is_refused_or_runs(body):
         [],
         {},
     ]
+    places = list(_places(data))
+    pages = list_page(6)[0], detail_page(6)[0], framed("<p>Stock: 5 left</p>")
     for _ in range(1500):
-        data = copy.deepcopy(original)
-        holder, key = dice.choice(list(_places(data)))
-        holder[key] = dice.choice(odd)
+        holder, key = dice.choice(places)
+        kept, holder[key] = holder[key], dice.choice(odd)
+        damaged, holder[key] = json.dumps(data).encode(), kept
         try:
-            rule = decode_rule(json.dumps(data).encode())
+            rule = decode_rule(damaged)
         except RollerError:
             continue
         ran += 1
         for template in rule.templates:
             template.rule.explain()
-        for page in (list_page(6)[0], detail_page(6)[0], framed("<p>Stock: 5 left</p>")):
+        for page in pages:
             rule.extract(page).located(page)
     assert 100 < ran < 1400
