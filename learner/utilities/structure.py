@@ -17,8 +17,10 @@ _MANY_OPTIONS = 3_000
 _MANY_BYTES = 5 * limits.MEGABYTE
 _STRETCH = 1 << 14
 _FORMATTING = r"(?i:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)"
-_WITH_ATTRIBUTES = r"<[bcefinstuBCEFINSTU](?:\s|[imotIMOT](?i:g|de|nt|br|all|rike|rong|)\s)"
-"""The start of each of those that has attributes, and a few more, spelt so that the search is quick."""
+_STARTS_SO = r"(?=[bcefinstuBCEFINSTU][\s>imotIMOT])"
+"""Passes over most other tags far sooner than a search that ignores case does."""
+_WITH_ATTRIBUTES = rf"<{_STARTS_SO}{_FORMATTING}\s"
+_START_OR_END = rf"<(/?+){_STARTS_SO}{_FORMATTING}[\s>]"
 _ATTRIBUTE = r"""[\s/]*+[^\s>=/]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
 # The parser compares each attribute with those before it, and copies a formatting element whenever it reopens one.
 _HEAVY_TAG = rf"<{_FORMATTING}\s[^>]{{{_STRETCH}}}|<[a-zA-Z][^\s>/]*+(?:{_ATTRIBUTE}){{1000}}"
@@ -84,7 +86,7 @@ def _may_leave_open(html: str, most: int) -> bool:
     """Whether more formatting elements than that may be open at once. Of equal ones the parser reopens only three."""
     if len(re.findall(_WITH_ATTRIBUTES, html)) <= most:
         return False
-    return max(accumulate(-1 if end else 1 for end in re.findall(rf"<(/?){_FORMATTING}[\s>]", html)), default=0) > most
+    return max(accumulate(-1 if end else 1 for end in re.findall(_START_OR_END, html)), default=0) > most
 
 
 def _too_deep(name: str) -> RollerError:
