@@ -10,12 +10,17 @@ from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from learner.dataset.ontology import Ontology
 from learner.dataset.owl.literals import range_of
-from learner.dataset.owl.namespaces import DATATYPE_HINT, LAYOUT, RDFS, XSD
+from learner.dataset.owl.namespaces import DATATYPE_HINT, LAYOUT, RDF, RDFS, XSD
 from learner.dataset.owl.syntax import TYPE, literal, owl, serialise
 from learner.dataset.owl.terms import ANNOTATIONS, Terms
 from learner.dataset.record import SlotPath
 
 _ONE = literal("1", NamedNode(XSD + "nonNegativeInteger"))
+_WITHIN_OWL = {
+    NamedNode(RDF + "langString"): NamedNode(RDF + "PlainLiteral"),
+    NamedNode(RDF + "HTML"): NamedNode(RDFS + "Literal"),
+}
+"""Datatypes that are younger than OWL 2 and may not be declared either, each with the nearest that has its values."""
 
 
 def written(ontology: Ontology, syntax: str) -> bytes:
@@ -47,6 +52,7 @@ def _axioms(
     ranges = {terms.classes.get(path) or range_of(slot) for path, slot in zip(paths, slots, strict=True)}
     anything = owl("Thing") if slots[0].record else NamedNode(RDFS + "Literal")
     values = ranges.pop() if len(ranges) == 1 else anything
+    values = _WITHIN_OWL.get(values, values)
     single = all(slot.many is False for slot in slots) and max(Counter(path[:-1] for path in paths).values()) == 1
     if slots[0].datatype in ("price", "date") and not slots[0].record:
         yield Triple(property, NamedNode(DATATYPE_HINT), literal(slots[0].datatype))

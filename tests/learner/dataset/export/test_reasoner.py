@@ -9,6 +9,7 @@ from rdflib import Graph
 
 from learner.dataset.ontology import Ontology, RecordClass, Slot
 from learner.dataset.owl import write_ontology
+from learner.dataset.owl.namespaces import RDF
 from learner.dataset.record import Extraction, Record, Value
 
 
@@ -63,3 +64,12 @@ def test_one_iri_for_text_and_for_records_stays_in_owl_2_dl(exported):
     body = exported("rdfxml", [page], ontology)
     assert violations(body) == []
     assert violations(body.replace(b"urn:roller:terms:author.author", b"https://schema.org/author")) != []
+
+
+@pytest.mark.parametrize("name", ["langString", "HTML", "XMLLiteral"])
+def test_a_range_from_rdf_stays_in_owl_2_dl(exported, merged, name):
+    ontology = Ontology(RecordClass("Book", (Slot("blurb", range=RDF + name),)))
+    pages = [Extraction("p", records=[Record({"blurb": [Value("a < b")]})])]
+    assert violations(write_ontology(ontology, "rdfxml")) == []
+    assert violations(exported("rdfxml", pages, ontology)) == []
+    assert violations(merged(pages, ontology).read_bytes()) == []
