@@ -4,6 +4,7 @@ A value in it is addressed by a JSON Pointer, which stands wherever an attribute
 """
 
 import json
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from html import unescape
@@ -12,6 +13,8 @@ from typing import Any
 from selectolax.lexbor import LexborNode
 
 SCRIPTS = 'script[type="application/ld+json" i], script[type="application/json" i]'
+_ESCAPED_HALF = re.compile(r"\\u[dD][89a-fA-F]")
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def is_pointer(attribute: str | None) -> bool:
@@ -26,7 +29,10 @@ def document(script: LexborNode) -> Any:
 @lru_cache(maxsize=8)
 def _parsed(text: str) -> Any:
     try:
-        return json.loads(text, strict=False, parse_float=str, parse_int=str)
+        data = json.loads(text, strict=False, parse_float=str, parse_int=str)
+        if _ESCAPED_HALF.search(text):  # sites cut texts short in the middle of an emoji, which no format can store
+            return json.loads(_HALF_A_CHARACTER.sub("\ufffd", json.dumps(data, ensure_ascii=False)))
+        return data
     except (ValueError, RecursionError):
         return None
 

@@ -89,3 +89,10 @@ PAGE = Page(
 def test_where_a_value_stands(value, found):
     locators = [locator_of(PAGE, place) for place in places_of(PAGE, Value(value))]
     assert [(locator.quote, locator.attribute) for locator in locators] == found
+
+
+def test_half_a_character_in_embedded_json_is_replaced():
+    page = Page(r'<script type="application/ld+json">{"\udc00": "Kettle \ud83d\ude00 \ud83d"}</script>')
+    (place,) = places_of(page, Value("Kettle"))
+    whole = locate(page, page.tree.css_first("script"), attribute=place.attribute)
+    assert (whole.attribute, whole.quote) == ("/\ufffd", "Kettle \U0001f600 \ufffd")
