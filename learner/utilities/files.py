@@ -1,6 +1,5 @@
 """Reads the pages in a file of any supported format, or in a folder."""
 
-import io
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -51,10 +50,6 @@ class Source:
     """The files around it, if it lies in a folder or a zip."""
     expansion: Expansion | None = None
     """What the outermost archive may still unpack to."""
-
-
-def read_pages(name: str, body: bytes) -> Pages:
-    return read_source(Source(name, io.BytesIO(body)))
 
 
 def read_path(path: Path, *, resources: bool = True) -> Pages:

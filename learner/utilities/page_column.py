@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from learner.errors import RollerError
 from learner.utilities.addresses import looks_like_address
+from learner.utilities.name_keys import key_of
 from learner.utilities.spreadsheet import BLANK, Cell, Row, Sheet
 
 _ROWS_ABOVE = 50
@@ -33,11 +34,6 @@ class Heading(NamedTuple):
     body: list[Row]
     page: int
     """The column of pages."""
-
-
-def key_of(header: str) -> str:
-    """The same whatever the case, spacing and punctuation."""
-    return "".join(filter(str.isalnum, header.casefold())) or header
 
 
 def names_pages(header: str) -> bool:

@@ -22,11 +22,12 @@ from openpyxl.reader.excel import ExcelReader
 from openpyxl.styles.stylesheet import apply_stylesheet
 from openpyxl.utils import range_boundaries
 from openpyxl.utils.escape import unescape
+from openpyxl.xml.constants import ARC_STYLE
 
 from learner.errors import RollerError
 from learner.utilities.limits import MEGABYTE, megabytes
 from learner.utilities.spreadsheet import BLANK, MAX_COLUMNS, MAX_ROWS, SAVE_AS, Cell, Row, Sheet, check_size, tidied
-from learner.utilities.zip_file import opened
+from learner.utilities.zip_file import opened, zip_in
 
 MAX_UNPACKED_BYTES = 100 * MEGABYTE
 MAX_SHEETS = 200
@@ -44,7 +45,7 @@ def read_workbook(body: bytes, name: str) -> list[Sheet]:
     """The sheets that are not hidden."""
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not used
-            return _Workbook(_unpacked(ZipFile(io.BytesIO(body)), name), name).sheets()
+            return _Workbook(_unpacked(zip_in(io.BytesIO(body), name), name), name).sheets()
     except (RollerError, MemoryError):
         raise
     except Exception as error:  # openpyxl has no error of its own, and lets through whatever damage causes
@@ -67,8 +68,15 @@ def _unpacked(archive: ZipFile, name: str) -> bytes:
             elements[is_data] += xml.count(b"<") - xml.count(b"</")
             if elements[is_data] > _MOST_ELEMENTS[is_data]:
                 raise RollerError(f"{name}: this workbook has too many cells or styles; copy its table to a new one")
-            unpacked.writestr(member.filename, xml)
+            unpacked.writestr(member.filename, _without_named_styles(xml) if member.filename == ARC_STYLE else xml)
     return file.getvalue()
+
+
+def _without_named_styles(xml: bytes) -> bytes:
+    """No value depends on them, and over a broken one openpyxl prints to standard output and gives up."""
+    styles = etree.fromstring(xml, etree.XMLParser(resolve_entities=False))
+    etree.strip_elements(styles, "{*}cellStyles")
+    return etree.tostring(styles)
 
 
 class _Workbook:

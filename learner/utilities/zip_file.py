@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import PurePosixPath
 from shutil import copyfileobj
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, cast
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from learner.errors import RollerError
@@ -21,6 +21,7 @@ DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
 _ENCRYPTED = 0x1
 _UTF8_NAME = 0x800
 _UNICODE_PATH = 0x7075
+_LIST_ENTRY = b"PK\x01\x02"
 
 
 def read(source: Source) -> Pages:
@@ -36,11 +37,32 @@ def read(source: Source) -> Pages:
 def members_of(source: Source) -> tuple[ZipFile, list[tuple[str, ZipInfo]]]:
     """The opened zip, if it keeps to the limits, and its files by clean path. Open them with `opened`."""
     try:
-        archive = ZipFile(source.stream)
+        archive = zip_in(source.stream, source.name)
     except DAMAGE as error:
         raise RollerError(f"{source.name} is not a whole zip file: it is damaged or cut short.") from error
-    _check_expansion(archive.infolist(), source)
+    # The declared sizes can be relied on: zipfile gives no more of a member than it declares.
+    expansion = source.expansion or Expansion(source.name, source.stream.seek(0, 2))
+    expansion.add(sum(info.file_size for info in archive.infolist()))
     return archive, [(_path_of(info), info) for info in archive.infolist() if not info.filename.endswith(("/", "\\"))]
+
+
+def zip_in(stream: IO[bytes], name: str) -> ZipFile:
+    """Raises one of `DAMAGE` for what is no whole zip."""
+    return ZipFile(cast(IO[bytes], _Counting(stream, name)))
+
+
+class _Counting:
+    """Counts a zip's files as zipfile reads their list, of which it would make ten times as much in memory."""
+
+    def __init__(self, stream: IO[bytes], name: str) -> None:
+        self._stream, self._name = stream, name
+        self.seek, self.tell, self.seekable = stream.seek, stream.tell, stream.seekable
+
+    def read(self, size: int = -1) -> bytes:
+        piece = self._stream.read(size)
+        if piece.startswith(_LIST_ENTRY) and piece.count(_LIST_ENTRY) > limits.MAX_ZIP_MEMBERS:
+            raise RollerError(f"{self._name} holds too many files: a zip may have up to {limits.MAX_ZIP_MEMBERS:,}.")
+        return piece
 
 
 def opened(archive: ZipFile, info: ZipInfo) -> IO[bytes]:
@@ -79,14 +101,6 @@ def _pages(source: Source) -> Pages:
         except DAMAGE as error:
             cause = "it is protected by a password" if info.flag_bits & _ENCRYPTED else str(error) or "it is cut short"
             yield name, RollerError(f"{name} could not be unpacked: {cause}.")
-
-
-def _check_expansion(members: list[ZipInfo], source: Source) -> None:
-    """The declared sizes can be relied on: zipfile gives no more of a member than it declares."""
-    if len(members) > limits.MAX_ZIP_MEMBERS:
-        raise RollerError(f"{source.name} holds too many files: a zip may have up to {limits.MAX_ZIP_MEMBERS:,}.")
-    expansion = source.expansion or Expansion(source.name, source.stream.seek(0, 2))
-    expansion.add(sum(info.file_size for info in members))
 
 
 def _path_of(info: ZipInfo) -> str:

@@ -4,7 +4,6 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import count
-from unicodedata import normalize
 
 from msgspec import Struct
 
@@ -13,6 +12,7 @@ from learner.dataset.owl.namespaces import OWL, RDFS
 from learner.dataset.owl.traversal import reachable
 from learner.dataset.record import SlotPath
 from learner.errors import RollerError
+from learner.utilities.name_keys import key_of
 
 THING = OWL + "Thing"
 MAX_DEPTH = 4
@@ -54,7 +54,7 @@ class Vocabulary(Struct, frozen=True, omit_defaults=True):
     def find(self, name: str) -> list[VocabularyClass]:
         """The classes that go by this IRI or name."""
         exact = [one for one in self.classes if name in (one.iri, one.name)]
-        return exact or [one for one in self.classes if _key(name) in _keys(one)]
+        return exact or [one for one in self.classes if key_of(name) in _keys(one)]
 
     def candidates(self) -> list[VocabularyClass]:
         """The classes that have properties, first those that add most to what they inherit."""
@@ -95,8 +95,8 @@ class Vocabulary(Struct, frozen=True, omit_defaults=True):
 
 def choose_root(vocabulary: Vocabulary, slot_names: Iterable[str]) -> str | None:
     """The class that has most of these slots, the most general of equals. None if none has any, or on a tie."""
-    wanted = {_key(name) for name in slot_names}
-    if vocabulary.layout and wanted <= {_key(slot.name) for slot in vocabulary.layout.root.slots}:
+    wanted = {key_of(name) for name in slot_names}
+    if vocabulary.layout and wanted <= {key_of(slot.name) for slot in vocabulary.layout.root.slots}:
         return vocabulary.layout_root
     matches = {p: _keys(p) & wanted for p in {p for one in vocabulary.classes for p in one.properties}}
     scores = {
@@ -118,14 +118,10 @@ def local_name(iri: str) -> str:
     return re.split(r"[/#:]", iri.rstrip("/#:"))[-1]
 
 
-def _key(name: str) -> str:
-    return "".join(filter(str.isalnum, normalize("NFC", name).casefold())) or name
-
-
 def _keys(term: Property | VocabularyClass) -> set[str]:
     """What a user may call it: "has price", "hasPrice" and "price" are one."""
     names = (term.name, local_name(term.iri), *term.labels)
-    return {_key(spelling) for name in names for spelling in (name, re.sub(r"^has(?=[A-Z _-])", "", name))}
+    return {key_of(spelling) for name in names for spelling in (name, re.sub(r"^has(?=[A-Z _-])", "", name))}
 
 
 class _Unfolding:
@@ -133,7 +129,7 @@ class _Unfolding:
 
     def __init__(self, classes: dict[str, VocabularyClass], slot_names: Iterable[str]) -> None:
         self._classes = {THING: VocabularyClass(THING, "Thing")} | classes
-        self._spellings = {_key(name): name for name in slot_names}
+        self._spellings = {key_of(name): name for name in slot_names}
         self._slots: dict[SlotPath, dict[str, Property]] = {}
 
     def record_class(self, root: VocabularyClass) -> RecordClass:
@@ -159,7 +155,7 @@ class _Unfolding:
         # A property's own name beats another's alias.
         for exact in (True, False):
             for p in owner.properties if self._spellings else ():
-                keys = ({_key(p.name)} if exact else _keys(p)) & self._spellings.keys()
+                keys = ({key_of(p.name)} if exact else _keys(p)) & self._spellings.keys()
                 free = [self._spellings[key] for key in sorted(keys) if self._spellings[key] not in named]
                 if free and p not in named.values():
                     named[free[0]] = p

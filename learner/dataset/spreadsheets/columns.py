@@ -12,7 +12,8 @@ from learner.dataset.ontology import RecordClass, Slot
 from learner.dataset.record import SlotPath, path_name
 from learner.errors import RollerError
 from learner.utilities.addresses import looks_like_address
-from learner.utilities.page_column import Heading, is_page, key_of, location_in, names_pages
+from learner.utilities.name_keys import key_of
+from learner.utilities.page_column import Heading, is_page, location_in, names_pages
 from learner.utilities.spreadsheet import Cell, Row
 
 _NESTING = re.compile(r"\.(?=[^\s.])")

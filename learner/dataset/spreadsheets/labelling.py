@@ -21,7 +21,8 @@ from learner.dataset.spreadsheets.columns import Column, Layout, may_be_address
 from learner.dataset.spreadsheets.finding import Finder, Spot
 from learner.dataset.spreadsheets.table import Listed
 from learner.utilities.addresses import completed
-from learner.utilities.page_column import key_of, location_in
+from learner.utilities.name_keys import key_of
+from learner.utilities.page_column import location_in
 from learner.utilities.spreadsheet import BLANK, Row
 
 _PROBES = 12

@@ -16,9 +16,10 @@ import pytest
 
 from learner.errors import RollerError
 from learner.utilities import limits
-from learner.utilities.files import read_pages, read_path
+from learner.utilities.files import read_path
 from learner.utilities.http_body import zstd
 from learner.utilities.markup import NO_ADDRESS
+from tests.page_files import read_pages
 
 SHOP = "https://shop.example/"
 PAGE = "<link rel=stylesheet href=a.css><h1>Café</h1><img src=a.png>"
@@ -291,3 +292,23 @@ def test_notes_are_not_taken_for_a_page():
 def test_a_record_that_is_longer_than_it_says_gives_no_page():
     pages = read_pages("a.warc", RECORDS[0].replace(b"<h1>", b"<h1>Edited afterwards") + RECORDS[2])
     assert [type(page) for _, page in pages] == [RollerError] * 2
+
+
+def test_a_zip_of_too_many_files_is_refused_before_they_are_listed(monkeypatch):
+    body = zipped({f"{number}.html": "<p>x" for number in range(4)})
+    monkeypatch.setattr(limits, "MAX_ZIP_MEMBERS", 4)
+    assert [page.html for _, page in read_pages("a.zip", body)] == ["<p>x"] * 4
+    monkeypatch.setattr(limits, "MAX_ZIP_MEMBERS", 3)
+    monkeypatch.setattr(zipfile, "ZipInfo", lambda *_: pytest.fail("a file was listed"))
+    ((_, error),) = read_pages("a.zip", body)
+    assert "a.zip holds too many files" in str(error)
+
+
+def test_the_files_of_an_inner_zip_do_not_count_for_the_outer(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_ZIP_MEMBERS", 3)
+    inner = zipped({f"{number}.html": "<p>x" for number in range(3)})
+    with zipfile.ZipFile(outer := io.BytesIO(), "w") as archive:
+        archive.comment = b"With a comment, the end of the file is searched for the list."
+        archive.writestr("a.zip", inner)
+        archive.writestr("b.zip", inner)
+    assert [page.html for _, page in read_pages("all.zip", outer.getvalue())] == ["<p>x"] * 6

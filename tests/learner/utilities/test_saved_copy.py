@@ -1,7 +1,5 @@
 """The markup here is as Chromium, Firefox and SingleFile write it."""
 
-import io
-import zipfile
 from email.message import EmailMessage
 
 import pytest
@@ -12,8 +10,10 @@ from learner.dataset.record import Record, Value
 from learner.dataset.text import reader_text
 from learner.errors import RollerError
 from learner.utilities import limits
-from learner.utilities.files import read_pages, read_path
+from learner.utilities.files import read_path
 from learner.utilities.html_file import snapshot_from_bytes
+from tests.page_files import read_pages
+from tests.spreadsheet_files import zipped
 
 SHOP = "https://shop.example"
 SINGLE_FILE = f"<!DOCTYPE html> <html><!--\n Page saved with SingleFile \n url: {SHOP}/p/1 \n-->"
@@ -56,14 +56,6 @@ def values(snapshot, attribute):
 
 def text(snapshot):
     return reader_text(Page(snapshot.html).root)
-
-
-def zipped(files):
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w") as archive:
-        for name, body in files.items():
-            archive.writestr(name, body)
-    return stream.getvalue()
 
 
 @pytest.mark.parametrize("stem", ["Lamp", "Renamed"])

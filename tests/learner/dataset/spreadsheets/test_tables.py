@@ -8,6 +8,7 @@ import pytest
 from learner import Dataset, Extraction, Ontology, RecordClass, RollerError, Slot, learn, load_examples
 from learner.dataset.examples_file import record_from
 from learner.dataset.export import write
+from learner.dataset.spreadsheets import read_table
 from learner.utilities import spreadsheet, workbook_file
 from tests.labelled_pages import dataset, detail_page, framed, list_page, plain
 from tests.spreadsheet_files import delimited, with_part_changed, workbook, zipped
@@ -231,3 +232,15 @@ def test_nested_records_typed_by_hand_leave_out_or_repeat_the_values_around_them
 def test_the_content_tells_json_from_a_table(load):
     line = json.dumps({"page": "crème.html", "records": RECORDS[1]}).encode("utf-16")
     assert records(load(line, name="examples.txt")) == RECORDS[1:]
+
+
+def test_a_workbook_with_a_broken_named_style_is_read_in_silence(capsys):
+    body = with_part_changed(workbook(TABLE), b'name="Normal" xfId="0"', b'name="Normal" xfId="7"', "xl/styles.xml")
+    assert spreadsheet.read_sheets(body, "t") == spreadsheet.read_sheets(workbook(TABLE), "t")
+    assert capsys.readouterr().out == ""
+
+
+def test_a_header_names_its_slot_however_its_accents_are_spelt():
+    root = RecordClass("Item", (Slot("Dur\u00e9e"),))
+    table = read_table("page,dure\u0301e\na.html,1 h".encode(), "t", pytest.fail).fitted(root)
+    assert [column.path for column in table.columns] == [("Dur\u00e9e",)]

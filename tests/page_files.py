@@ -1,0 +1,9 @@
+"""The pages in a file that a test has as bytes."""
+
+import io
+
+from learner.utilities.files import Source, read_source
+
+
+def read_pages(name, body):
+    return read_source(Source(name, io.BytesIO(body)))
