@@ -10,6 +10,7 @@ import msgspec
 
 from learner.commands.learning_arguments import Terminal, add_complete, check_some_complete
 from learner.commands.output import printable
+from learner.commands.whole_numbers import whole_number
 from learner.dataset.annotation import Dataset
 from learner.dataset.loading import load_examples
 from learner.errors import RollerError
@@ -18,12 +19,6 @@ from learner.utilities.atomic_file import replacing
 from learner.validation import laboratory
 from learner.validation.laboratory import Comparison, Failure, Journal, Limits, Protocol, Run, Variant, Weights
 from learner.validation.laboratory.tables import SYMBOLS
-
-
-def _count(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise ArgumentTypeError("give a whole number of at least 1")
-    return int(text)
 
 
 def _variants(text: str) -> list[Variant]:
@@ -65,7 +60,7 @@ def configure(parser: ArgumentParser) -> None:
         ("--memory", "MB", limits.megabytes, "memory for a run"),
         ("--jobs", "N", 1, "runs at a time"),
     ):
-        add(option, metavar=metavar, type=_count, default=default, help=f"{meaning} (%(default)s)")
+        add(option, metavar=metavar, type=whole_number(1), default=default, help=f"{meaning} (%(default)s)")
     add("--seed", metavar="N", type=int, default=protocol.seed, help="draws the splits (%(default)s)")
     add("--weights", metavar="LIST", type=_weights, default=Weights(), help="for the K rank (F1=0.7,LT=0.1,ET=0.2)")
     add("--journal", metavar="FILE", type=Path, help="keep finished runs here, and go on from those it has")

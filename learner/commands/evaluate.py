@@ -1,25 +1,22 @@
 """roller evaluate"""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from itertools import zip_longest
 
 from learner.commands.learning_arguments import Terminal, add_arguments, check_some_complete, dataset_from, options_from
 from learner.commands.output import printable
+from learner.commands.whole_numbers import whole_number
 from learner.dataset.record import path_name
 from learner.learners.training import usable_pages
 from learner.validation.cross_validation import FOLDS, cross_validate
 from learner.validation.measures import MEASURES, Counts, shown
 
 
-def _folds(text: str) -> int:
-    if not text.isdecimal() or int(text) < 2:
-        raise ArgumentTypeError("give a whole number of at least 2")
-    return int(text)
-
-
 def configure(parser: ArgumentParser) -> None:
     add_arguments(parser)
-    parser.add_argument("--folds", metavar="K", type=_folds, default=FOLDS, help="at most one a page (%(default)s)")
+    parser.add_argument(
+        "--folds", metavar="K", type=whole_number(2), default=FOLDS, help="at most one a page (%(default)s)"
+    )
     parser.add_argument("--mistakes", action="store_true", help="list the wrong and the missed values")
 
 

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from learner.commands.output import printable
 from learner.dataset.record import path_name
 from learner.rules.rule_file import load_rule
 
@@ -30,6 +31,5 @@ def run(arguments: Namespace) -> int:
                 lines += [
                     f"      {kind}: {text}" for kind, text in (("CSS", clause.css), ("XPath", clause.xpath)) if text
                 ]
-    # A rule may be a stranger's, and its text must not steer the terminal.
-    print("\n".join("".join(c if c.isprintable() else "\ufffd" for c in line) for line in lines))
+    print(*map(printable, lines), sep="\n")
     return 0

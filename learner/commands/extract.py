@@ -1,10 +1,11 @@
 """roller extract"""
 
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from learner.commands.output import Output, add_output_arguments
+from learner.commands.output import Output, add_output_arguments, printable
+from learner.commands.whole_numbers import whole_number
 from learner.dataset.export import write
 from learner.dataset.export.terminal import for_terminal
 from learner.errors import RollerError
@@ -16,12 +17,6 @@ from learner.utilities.address_lists import with_lists_opened
 _MAX_JOBS = 256
 
 
-def _jobs(text: str) -> int:
-    if not text.isdecimal() or int(text) > _MAX_JOBS:
-        raise ArgumentTypeError(f"give a whole number up to {_MAX_JOBS}; 0 means one for each core")
-    return int(text)
-
-
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("rule", metavar="RULE", type=Path)
     parser.add_argument(
@@ -29,7 +24,9 @@ def configure(parser: ArgumentParser) -> None:
     )
     add_output_arguments(parser)
     spread = parser.add_mutually_exclusive_group()
-    spread.add_argument("--jobs", metavar="N", type=_jobs, default=1, help="processes; 0 means one for each core")
+    spread.add_argument(
+        "--jobs", metavar="N", type=whole_number(0, _MAX_JOBS), default=1, help="processes; 0 means one for each core"
+    )
     spread.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster whose workers see the inputs")
     parser.add_argument("--parts", metavar="DIR", type=Path, help="where a cluster's results are kept for a restart")
     parser.add_argument("--details", action="store_true", help="in JSON, give each value's confidence, rule and node")
@@ -77,4 +74,4 @@ def _spread(rules: RuleSet, arguments: Namespace, output: Output) -> None:
 
 
 def _tell(message: str) -> None:
-    print(f"warning: {message}", file=sys.stderr)
+    print(f"warning: {printable(message)}", file=sys.stderr)

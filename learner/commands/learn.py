@@ -5,10 +5,10 @@ from collections import Counter
 from pathlib import Path
 
 from learner.commands.learning_arguments import Terminal, add_arguments, dataset_from, options_from
+from learner.commands.output import refuse_to_overwrite
 from learner.dataset.annotation import Dataset
 from learner.dataset.record import path_name, walk
 from learner.dataset.text import squeezed
-from learner.errors import RollerError
 from learner.learners.training import learn
 from learner.rules.rule_file import save_rule
 from learner.rules.rule_set import RuleSet
@@ -24,8 +24,7 @@ def run(arguments: Namespace) -> int:
     terminal = Terminal()
     dataset = dataset_from(arguments, terminal)
     inputs = [arguments.examples, arguments.ontology, *(example.page.name for example in dataset.examples)]
-    if arguments.output.resolve() in (Path(one).resolve() for one in inputs if one):
-        raise RollerError(f"{arguments.output}: the rule would overwrite the examples")
+    refuse_to_overwrite(arguments.output, filter(None, inputs))
     rule = learn(dataset, arguments.learner, options_from(arguments), terminal)
     if arguments.examples.name.lower().endswith(spreadsheet.SUFFIXES) and not arguments.complete:
         _tell_unlisted(rule, dataset, terminal)

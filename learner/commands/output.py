@@ -1,9 +1,10 @@
 """What the commands that write records have in common."""
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -19,14 +20,16 @@ def add_output_arguments(parser: ArgumentParser) -> None:
 
 
 def refuse_to_overwrite(output: Path | None, inputs: Iterable[str | Path]) -> None:
-    if output and output.exists():
-        for other in map(Path, inputs):
-            if other.name == output.name and other.exists() and other.samefile(output):
-                raise RollerError(f"{output}: the output would overwrite an input")
+    """Under whatever name: a link may lead to it, and some systems ignore case."""
+    if output and os.path.isfile(output):  # noqa: PTH113 (never raises)
+        for other in inputs:
+            with suppress(OSError, ValueError):  # an address, a pattern, or a file that is missing
+                if output.samefile(other):
+                    raise RollerError(f"{output}: the output would overwrite an input")
 
 
 def printable(text: str) -> str:
-    """Text from a page must not steer the terminal."""
+    """Text from a page or a stranger's rule must not steer the terminal."""
     return "".join(character if character.isprintable() else "\ufffd" for character in text)
 
 

@@ -93,7 +93,7 @@ def _pages(locations: list[str], known: list[tuple[str, str | None]], render: bo
     with Sources(locations, render=render) as sources:
         for page in (page for location in locations for page in sources.read(location)):
             if not isinstance(page, Page):
-                terminal.warn(f"left out: {printable(page.cause)}")
+                terminal.warn(f"left out: {page.cause}")
             elif (names := wanted & {page.url, Path(page.name).name}) or len(pages) < MAX_PAGES:
                 wanted -= names
                 pages.append(page)

@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 
 from learner.commands.dispatch import COMMANDS
+from learner.commands.output import refuse_to_overwrite
+from learner.errors import RollerError
 from tests.labelled_pages import detail_page, framed
 
 MANUAL = (Path(__file__).parents[3] / "docs" / "command-line.md").read_text("utf-8")
@@ -94,8 +96,8 @@ def test_explain_and_evaluate(folder):
     [
         ("extract examples.jsonl item3.html", 1, "examples.jsonl: this is not a rule file"),
         ("extract rule.json item3.html -o item3.html", 1, "would overwrite an input"),
-        ("learn examples.jsonl -o examples.jsonl", 1, "would overwrite the examples"),
-        ("learn examples.jsonl -o item0.html", 1, "would overwrite the examples"),
+        ("learn examples.jsonl -o examples.jsonl", 1, "would overwrite an input"),
+        ("learn examples.jsonl -o item0.html", 1, "would overwrite an input"),
         ("learn examples.jsonl -o no/such/rule.json", 1, "cannot be written"),
         ("learn examples.jsonl -o new.json --ontology item0.html", 1, "item0.html"),
         ("learn examples.jsonl -o new.json --learner oracle", 2, "oracle"),
@@ -107,6 +109,15 @@ def test_a_mistake_gets_its_cause_and_its_status(folder, words, status, cause):
     assert (done.returncode, done.stdout) == (status, "")
     assert cause in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_an_input_is_not_overwritten_under_another_name(tmp_path):
+    (listed := tmp_path / "urls.csv").write_text("https://shop.example/")
+    (link := tmp_path / "latest.csv").symlink_to(listed)
+    refuse_to_overwrite(link, ["https://shop.example/", "x" * 300, "\0", tmp_path])
+    for output, given in ((link, listed), (listed, link)):
+        with pytest.raises(RollerError, match="would overwrite an input"):
+            refuse_to_overwrite(output, [given])
 
 
 def test_every_command_is_in_the_manual():
