@@ -15,6 +15,7 @@ from w3lib.url import parse_data_uri
 
 from learner.dataset.page import Page
 from learner.utilities import markup
+from learner.utilities.cleaner import VOID
 from learner.utilities.stylesheets import Reference, rewrite_css
 
 CONTENT_SECURITY_POLICY = (
@@ -30,7 +31,6 @@ def _names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_VOID = _names("area basefont br col hr img input keygen link meta source track wbr")
 # These become empty templates, which may stand anywhere and show nothing; selectors that count siblings still hold.
 _INERT = _names("script base template noembed noframes param bgsound set animate animatemotion animatetransform")
 _EMBEDDED = _names("iframe frame embed fencedframe portal")
@@ -115,7 +115,7 @@ class _Copy:
             return [f"<img {start}>", *node.iter()]
         tag = _RENAMED.get(tag, tag)
         children = list(node.iter(include_text=True))
-        if tag in _VOID:
+        if tag in VOID:
             return [f"<{tag} {start}/>", *children]
         if tag == "style":
             return [f"<style {start}>{_as_style_text(self._css(node.text(deep=False)))}</style>", *node.iter()]

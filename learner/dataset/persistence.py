@@ -27,8 +27,8 @@ from learner.dataset.record import Extraction, Record, SlotPath, Value, path_nam
 from learner.dataset.text_view import TextLocators
 from learner.errors import RollerError
 from learner.utilities.atomic_file import replacing
-from learner.utilities.html_file import check_structure
 from learner.utilities.snapshot import Rendering
+from learner.utilities.structure import check_structure
 
 MAX_BYTES = 1_000_000_000
 T = TypeVar("T")

@@ -14,34 +14,14 @@ from w3lib.encoding import html_to_unicode
 
 from learner.errors import RollerError
 from learner.utilities import limits, saved_copy
-from learner.utilities.html_file import check_size, check_structure
+from learner.utilities.cleaner import VOID
+from learner.utilities.html_file import check_size, noted_address
 from learner.utilities.markup import doctype_of, is_stylesheet, resource_address
 from learner.utilities.resources import Fetch, with_absolute_links
 from learner.utilities.scoped_css import part_mark, scoped
-from learner.utilities.snapshot import Resource, Snapshot
+from learner.utilities.snapshot import Snapshot
+from learner.utilities.structure import check_structure
 
-_VOID = frozenset(
-    [
-        "area",
-        "base",
-        "basefont",
-        "bgsound",
-        "br",
-        "col",
-        "embed",
-        "frame",
-        "hr",
-        "img",
-        "input",
-        "keygen",
-        "link",
-        "meta",
-        "param",
-        "source",
-        "track",
-        "wbr",
-    ]
-)
 _WHOLE = frozenset(("script", "style", "template", "xmp", "noembed", "noframes", "plaintext"))
 _SHADOW_MODES = ("shadowrootmode", "shadowmode", "shadowroot")  # the standard's, Blink's in MHTML, and an earlier one
 
@@ -69,12 +49,11 @@ def composed(snapshot: Snapshot, name: str, parts: Fetch | None) -> Snapshot:
     assert tree.root is not None
     writer = _Writer(name, parts or (lambda _: None), saved=snapshot.rendered)
     body = writer.written(tree.root, _Scope(saved_copy.origin_of(tree, snapshot.url)))
-    warnings = (saved_copy.COPIES_WARNING,) * writer.links.has_copies + (
-        saved_copy.FOLDER_WARNING,
-    ) * writer.lacks_files
+    faults = {saved_copy.COPIES_WARNING: writer.links.has_copies, saved_copy.FOLDER_WARNING: writer.lacks_files}
+    warnings = tuple(warning for warning, found in faults.items() if found)
     if writer.changed or writer.links.changed:
         html = doctype_of(html) + body
-    return Snapshot(html, snapshot.url, snapshot.rendered, writer.resources, warnings=warnings)
+    return Snapshot(html, snapshot.url, snapshot.rendered, writer.links.resources, warnings=warnings)
 
 
 class _Writer:
@@ -88,10 +67,6 @@ class _Writer:
     @property
     def changed(self) -> bool:
         return bool(self._sheets)
-
-    @property
-    def resources(self) -> dict[str, Resource]:
-        return self.links.resources
 
     @property
     def lacks_files(self) -> bool:
@@ -143,7 +118,7 @@ class _Writer:
         if part is not None:
             attributes["style"] = part_mark(part) + attributes.get("style", "")
         start = tag + "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())
-        if tag in _VOID and not children:
+        if tag in VOID and not children:
             yield f"<{start}/>"
             return
         yield f"<{start}>" + "\n" * (tag in ("pre", "textarea", "listing"))  # the parser drops one line break there
@@ -176,7 +151,7 @@ class _Writer:
             if (file := self._parts(address)) is None:
                 return None
             html, url = html_to_unicode(file.content_type, file.body)[1], file.redirected_to
-        url = url or saved_copy.noted_address(html) or (address if address.startswith("http") else None)
+        url = url or noted_address(html) or (address if address.startswith("http") else None)
         if url and scope.origin.url and _site(url) != _site(scope.origin.url):
             return None
         if len(self._frames) >= limits.MAX_FRAMES:

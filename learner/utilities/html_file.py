@@ -14,7 +14,7 @@ from learner.utilities.structure import check_structure
 if TYPE_CHECKING:
     from learner.utilities.resources import Fetch
 
-__all__ = ["COMPANION", "SAVED_FROM", "check_size", "check_structure", "snapshot_from_bytes"]
+__all__ = ["COMPANION", "check_size", "check_structure", "noted_address", "snapshot_from_bytes"]
 
 COMPANION = (
     r"[_.-](?:files?|dateien|fichiers|archivos|arquivos|ficheiros|bestanden|pliki|soubory|filer|tiedostot|dosyalar)"
@@ -30,7 +30,7 @@ _SIGNATURES = {
 _ANY_SIGNATURE = tuple(signature for signatures in _SIGNATURES.values() for signature in signatures)
 _FOLDER_END = re.compile(f"{COMPANION}/", re.IGNORECASE)
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-SAVED_FROM = re.compile(
+_SAVED_FROM = re.compile(
     r"<!--\s*(?:saved from url=\(\d+\)|(?:Page saved with|Archive processed by) SingleFile\s+url:\s*)"
     r"(https?://\S+?)(?:\s|-->)"
 )
@@ -63,11 +63,11 @@ def snapshot_from_bytes(
     if content_type is None and "<" not in html and "htm" not in name.lower():
         raise RollerError(f"{name} is plain text, not a web page.")
     check_structure(html, name)
-    if note := SAVED_FROM.search(html, 0, 4096):
-        url = url or note[1]
+    noted = noted_address(html)
+    url = url or noted
     # Sites serve pages that were once saved, note and all. Their "copies" are real addresses.
     from_file = content_type is None
-    saved = saved or (from_file and (note is not None or _names_its_folder(html, name)))
+    saved = saved or (from_file and (noted is not None or _names_its_folder(html, name)))
     if not saved and "shadowrootmode" not in html:
         return Snapshot(html, url)
 
@@ -77,6 +77,10 @@ def snapshot_from_bytes(
     if snapshot.html is not html:
         check_structure(snapshot.html, name)
     return snapshot
+
+
+def noted_address(html: str) -> str | None:
+    return note[1] if (note := _SAVED_FROM.search(html, 0, 4096)) else None
 
 
 def _names_its_folder(html: str, name: str) -> bool:

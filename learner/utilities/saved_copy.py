@@ -13,7 +13,7 @@ from urllib.parse import urljoin
 from selectolax.lexbor import LexborHTMLParser
 from w3lib.url import parse_data_uri
 
-from learner.utilities.html_file import COMPANION, SAVED_FROM
+from learner.utilities.html_file import COMPANION
 from learner.utilities.markup import COPY, LAZY_SOURCES, is_stylesheet, resource_address, srcset_candidates
 from learner.utilities.snapshot import Resource
 
@@ -42,10 +42,6 @@ class Origin(NamedTuple):
 def with_own_base(html: str) -> str:
     """Chromium turns a `base` element into a comment, and adds one that stands for the file's folder."""
     return _REPLACED_BASE.sub(r"\1", html, count=1)
-
-
-def noted_address(html: str) -> str | None:
-    return note[1] if (note := SAVED_FROM.search(html, 0, 4096)) else None
 
 
 def origin_of(tree: LexborHTMLParser, url: str | None, *, framed: str | None = None) -> Origin:

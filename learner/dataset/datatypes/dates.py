@@ -20,25 +20,8 @@ _REMARK = re.compile(r" ?\([^\d()]*\)$")
 _SEVERAL_ZONES = re.compile(r"\b(IST|CST|CDT|BST|AST|GST|SST|AMT|ECT|ET|CT|MT|PT)\b", re.IGNORECASE)
 _OTHER_CALENDARS = {"th": range(2300, 2800), "fa": range(1200, 1600), "ar": range(1200, 1600)}
 _DETECTABLE = (
-    "de",
-    "fr",
-    "es",
-    "it",
-    "pt",
-    "nl",
-    "sv",
-    "da",
-    "nb",
-    "fi",
-    "pl",
-    "cs",
-    "hr",
-    "ru",
-    "uk",
-    "tr",
-    "ro",
-    "el",
-)
+    "de", "fr", "es", "it", "pt", "nl", "sv", "da", "nb", "fi", "pl", "cs", "hr", "ru", "uk", "tr", "ro", "el",
+)  # fmt: skip
 _DETECTION_SAMPLES = 10
 
 
