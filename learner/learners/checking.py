@@ -19,12 +19,16 @@ def report_lost(page: Page, lost: list[tuple[SlotPath, str]], monitor: Monitor) 
         monitor.warn(f"{page.name}: {path_name(slot)}: not found on the page: {_quoted(texts)}")
 
 
-def agrees(annotation: Annotation, records: list[Record]) -> bool:
+def count_mistakes(annotation: Annotation, records: list[Record]) -> int:
     """By the texts alone, which is quick."""
     wanted, found = (
         Counter((slot, squeezed(value.text)) for slot, value in walk(some)) for some in (annotation.records, records)
     )
-    return wanted == found and len(records) == len(annotation.records) if annotation.complete else wanted <= found
+    missed, unlabelled = (wanted - found).total(), found - wanted
+    if annotation.complete:
+        return missed + unlabelled.total() or abs(len(records) - len(annotation.records))
+    rejected = {(one.slot, squeezed(one.locator.quote)) for one in annotation.rejected}
+    return missed + sum(slot in annotation.absent or (slot, text) in rejected for slot, text in unlabelled)
 
 
 def report_differences(

@@ -1,7 +1,8 @@
 """From examples to a rule set, with any learner: what comes before and after the learning itself."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
+from itertools import chain
 
 from msgspec import structs
 
@@ -11,7 +12,7 @@ from learner.dataset.ontology import RecordClass
 from learner.dataset.page import Page
 from learner.dataset.record import Extraction, Record, SlotPath, path_name, walk
 from learner.errors import RollerError
-from learner.learners.checking import agrees, report_differences, report_lost
+from learner.learners.checking import count_mistakes, report_differences, report_lost
 from learner.learners.factory import DEFAULT, create_learner
 from learner.learners.profiling import learn_profile
 from learner.learners.protocol import Monitor, Options, Stage
@@ -24,6 +25,8 @@ from learner.rules.slots.rule import SlotsRule
 
 _UNLABELLED = 20
 """Unlabelled pages that a template learns from. More tell nothing new about what is template."""
+
+_CHECKING = "Checking the rule on its examples"
 
 
 class NothingToLearn(RollerError):
@@ -44,28 +47,25 @@ def learn(
 ) -> RuleSet:
     """Learns a rule for each template among the labelled pages. Warnings go to `monitor`, or else to the log."""
     options, monitor = options or Options(), monitor or Monitor()
-    noting, others = _Noting(monitor), list[Labelled]()
-    if is_large(dataset):
-        dataset, others = _with_hard_pages(dataset, learner, options, monitor)
+    noting, whole, others = _Noting(monitor), dataset, list[Labelled]()
+    if is_large(whole):
+        dataset, others = sampled(whole, _hard_pages(whole, learner, options, monitor))
     taught = _templates(dataset, learner, options, noting)
-    rules = _rule_set(dataset, learner, [_with_selectors(*one) for one in taught])
+    rules = _rule_set(whole, learner, [_with_selectors(*one) for one in taught])
     found: dict[Page, Extraction] = {}
     for page, annotation in dataset.labelled:
-        monitor.progress(0.9, "Checking the rule on its examples")
+        monitor.progress(0.9, _CHECKING)
         found[page] = rules.extract(page)
         report_differences(page, annotation, found[page].records, noting.left_out, monitor)
-    for page, annotation in _wrong_on(others, rules, Stage(monitor, 0.9, 0.9)):
-        _is_usable(copy := unparsed(page), annotation, monitor)
-        report_differences(copy, annotation, rules.extract(copy).records, noting.left_out, monitor)
     if any(annotation.links for _, annotation in dataset.labelled):
         from learner.learners.linking import with_links
 
         rules = with_links(rules, dataset, monitor)
     found |= {page: rules.extract(page) for page in dataset.unlabelled[:_UNLABELLED]}
     rules = _with_conversions(rules, dataset, found, options.locale, monitor)
-    return with_norms(
-        rules, (structs.replace(one, records=rules.typed(one.records, page)) for page, one in found.items())
-    )
+    typed = (structs.replace(one, records=rules.typed(one.records, page)) for page, one in found.items())
+    # A sample has more than its share of the rare kinds of page, so what is normal is counted on all.
+    return with_norms(rules, chain(typed, _checked(others, rules, noting.left_out, monitor)))
 
 
 def learn_bare(
@@ -76,22 +76,39 @@ def learn_bare(
     return _rule_set(dataset, learner, [template for template, _ in taught])
 
 
-def _with_hard_pages(
-    dataset: Dataset, learner: str, options: Options, monitor: Monitor
-) -> tuple[Dataset, list[Labelled]]:
-    """A sample of the labelled pages with those on which its rule is wrong, and the pages that are left over."""
+def _hard_pages(dataset: Dataset, learner: str, options: Options, monitor: Monitor) -> list[Labelled]:
+    """The pages outside the sample on which its rule is wrong, unless learning from them too gives a worse rule.
+
+    They may be the ones that were labelled carelessly. Scores are those of the sample's rule, and would then flatter.
+    """
     for page, annotation in dataset.labelled:
         _check_slots(page, annotation.records, dataset.ontology.root)
     quiet = Stage(monitor, 0, 0, quiet=True)
-    first = learn_bare(dataset, learner, options, quiet)
-    return sampled(dataset, _wrong_on(sampled(dataset)[1], first, quiet))
+
+    def mistakes_with(further: list[Labelled]) -> dict[Page, int]:
+        templates = [template for template, _ in _templates(sampled(dataset, further)[0], learner, options, quiet)]
+        rules, mistakes = _rule_set(dataset, learner, templates), {}
+        for page, annotation in dataset.labelled:
+            quiet.progress(0, _CHECKING)
+            mistakes[page] = count_mistakes(annotation, texts_found(rules, page))
+        return mistakes
+
+    before = mistakes_with([])
+    hard = [(page, annotation) for page, annotation in sampled(dataset)[1] if before[page]]
+    return hard if hard and sum(mistakes_with(hard).values()) <= sum(before.values()) else []
 
 
-def _wrong_on(pages: list[Labelled], rules: RuleSet, monitor: Monitor) -> Iterator[Labelled]:
-    for number, (page, annotation) in enumerate(pages):
-        monitor.progress(number / len(pages), "Checking the rule on its examples")
-        if not agrees(annotation, texts_found(rules, page)):
-            yield page, annotation
+def _checked(
+    pages: list[Labelled], rules: RuleSet, left_out: Container[SlotPath], monitor: Monitor
+) -> Iterator[Extraction]:
+    """What the rule finds on pages that it was not learnt from, with a warning wherever the labels say otherwise."""
+    for page, annotation in pages:
+        monitor.progress(0.95, _CHECKING)
+        extraction = rules.extract(copy := unparsed(page))
+        if count_mistakes(annotation, extraction.records):
+            _is_usable(copy, annotation, monitor)
+            report_differences(copy, annotation, extraction.records, left_out, monitor)
+        yield extraction
 
 
 def _templates(dataset: Dataset, learner: str, options: Options, monitor: Monitor) -> list[tuple[Template, Dataset]]:

@@ -1,8 +1,12 @@
 import pytest
 
-from learner import cross_validate, learn
+from learner import Page, cross_validate, learn
+from learner.dataset.annotation import Rejection
+from learner.dataset.locator import locate
+from learner.feeds.checking import check
 from learner.learners import sampling
 from learner.learners.roller.learner import RollerLearner
+from learner.rules.rule_file import encode_rule
 from tests.labelled_pages import Warnings, dataset, example, framed, list_page, plain
 
 
@@ -56,3 +60,38 @@ def test_a_slot_that_the_learner_cannot_express_gets_no_warning_for_each_page(mo
     monkeypatch.setattr(RollerLearner, "learn", without_prices)
     learn(dataset(list_page(0), list_page(3)), monitor=(heard := Warnings()))
     assert heard.messages == []
+
+
+def kettle(number, *, badge, labelled):
+    page = framed(f"<h1>Kettle {number}</h1>" + f'<p class="badge">Save {number}</p>' * badge, f"{number}.html")
+    return page, [{"name": [f"Kettle {number}"]} | ({"badge": [f"Save {number}"]} if labelled else {})]
+
+
+def test_carelessly_labelled_pages_do_not_leave_a_worse_rule_than_was_scored(monkeypatch):
+    monkeypatch.setattr(sampling, "MAX_PAGES", 4)
+    pages = [kettle(number, badge=True, labelled=number < 14) for number in range(20)]
+    rule = learn(dataset(*pages), monitor=Warnings())
+    assert [plain(rule, page) for page, _ in pages[:14]] == [records for _, records in pages[:14]]
+
+
+def test_a_rare_slot_in_the_sample_raises_no_alarm_on_the_examples_themselves(monkeypatch):
+    monkeypatch.setattr(sampling, "MAX_PAGES", 20)
+    pages = [kettle(number, badge=number < 10, labelled=number < 10) for number in range(80)]
+    rule = learn(dataset(*pages))
+    assert check(rule, (rule.extract(page) for page, _ in pages)).alarms == ()
+
+
+def test_a_rejection_outside_the_sample_is_heeded():
+    advert = '<li class="card advert"><h3>Win a cruise</h3><span class="cost">$0.00</span></li>'
+    page = Page(list_page(8)[0].html.replace("</ul>", f"{advert}</ul>"), name="advert.html")
+    refused = zip(("name", "price"), page.tree.css(".advert > *"), strict=True)
+    rejected = tuple(Rejection((slot,), locate(page, node)) for slot, node in refused)
+    partly = example(page, list_page(8)[1], complete=False, rejected=rejected)
+    given = dataset(list_page(0), list_page(3), example(*list_page(5), complete=False), partly)
+    assert page in [one for one, _ in sampling.sampled(given)[1]]
+    assert plain(learn(given), page) == list_page(8)[1]
+
+
+def test_the_same_pages_give_the_same_rule():
+    first, second = (encode_rule(learn(dataset(*map(list_page, range(8))))) for _ in range(2))
+    assert first == second
