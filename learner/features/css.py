@@ -2,7 +2,9 @@
 
 import re
 
-_SPELLINGS = {"b": ("b", "strong"), "i": ("i", "em")}
+from learner.dataset.outline import ALIKE
+
+_SPELLINGS = {plain: (plain, other) for other, plain in ALIKE.items()}
 _UNSAFE_IN_NAME = re.compile(r"^-?\d|^-$|[^\w-]", re.ASCII)
 _UNSAFE_IN_STRING = re.compile(r'["\\\x00-\x1f\x7f\ud800-\udfff]')
 

@@ -73,8 +73,8 @@ def cross_validate(
     results, large = [], is_large(dataset)
     for fold in range(folds):
         held_out = [one for group in twins[fold::folds] for one in group]
-        hidden = {key for page, _ in held_out for key in _identities(page)}
-        rest = tuple(example for example in dataset.examples if hidden.isdisjoint(_identities(example.page)))
+        hidden = {key for page, _ in held_out for key in identities(page)}
+        rest = tuple(example for example in dataset.examples if hidden.isdisjoint(identities(example.page)))
         stage = Stage(monitor, fold / folds, (fold + 1) / folds, quiet=True, message=f"Scoring, {fold + 1} of {folds}")
         try:
             rule = learn_bare(Dataset(rest, dataset.ontology), learner, options, stage)
@@ -87,8 +87,9 @@ def cross_validate(
     return score(results, [slot for slot, _ in dataset.ontology.root.attributes()], folds)
 
 
-def _identities(page: Page) -> list[Hashable]:
-    return [page.html, ("url", page.url)] if page.url else [page.html]
+def identities(page: Page) -> set[Hashable]:
+    """Two pages that share one of these are copies."""
+    return {page.html, ("url", page.url)} if page.url else {page.html}
 
 
 def _twins(complete: list[tuple[Page, Annotation]]) -> list[list[tuple[Page, Annotation]]]:
@@ -96,7 +97,7 @@ def _twins(complete: list[tuple[Page, Annotation]]) -> list[list[tuple[Page, Ann
     groups: dict[int, tuple[set[Hashable], list[tuple[Page, Annotation]]]] = {}
     homes: dict[Hashable, int] = {}
     for number, (page, annotation) in enumerate(complete):
-        keys = {*_identities(page), *([frozenset(_wholes(annotation.records))] if annotation.records else [])}
+        keys = {*identities(page), *([frozenset(_wholes(annotation.records))] if annotation.records else [])}
         kin = [groups.pop(home) for home in sorted({homes[key] for key in keys if key in homes})]
         keys.update(*(theirs for theirs, _ in kin))
         groups[number] = keys, [*(one for _, pages in kin for one in pages), (page, annotation)]

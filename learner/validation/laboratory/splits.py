@@ -7,11 +7,10 @@ from random import Random
 from msgspec import Struct
 
 from learner.dataset.annotation import Dataset
-from learner.dataset.page import Page
 from learner.dataset.record import walk
 from learner.dataset.text import squeezed
 from learner.errors import RollerError
-from learner.validation.cross_validation import TooFewPages
+from learner.validation.cross_validation import TooFewPages, identities
 
 
 class Protocol(Struct, frozen=True):
@@ -46,11 +45,11 @@ def splits_of(dataset: Dataset, protocol: Protocol) -> list[Split]:
         )
     if sum(has_records.values()) < 2:
         raise TooFewPages("at least 2 different complete pages must have records: one to learn from and one to score")
-    labelled = {identity for page, _ in dataset.labelled for identity in _identities(page)}
+    labelled = {identity for page, _ in dataset.labelled for identity in identities(page)}
     unlabelled = tuple(
         place
         for place, example in enumerate(dataset.examples)
-        if example.annotation is None and labelled.isdisjoint(_identities(example.page))
+        if example.annotation is None and labelled.isdisjoint(identities(example.page))
     )
     splits = []
     for number in range(protocol.splits):
@@ -69,12 +68,8 @@ def _different_complete_pages(dataset: Dataset) -> dict[int, bool]:
     for place, example in enumerate(dataset.examples):
         if example.annotation and example.annotation.complete:
             values = Counter((slot, squeezed(value.text)) for slot, value in walk(example.annotation.records))
-            identities = _identities(example.page) | ({frozenset(values.items())} if values else set())
-            if seen.isdisjoint(identities):
+            keys = identities(example.page) | ({frozenset(values.items())} if values else set())
+            if seen.isdisjoint(keys):
                 has_records[place] = bool(values)
-            seen |= identities
+            seen |= keys
     return has_records
-
-
-def _identities(page: Page) -> set[Hashable]:
-    return {page.html, ("url", page.url)} if page.url else {page.html}
