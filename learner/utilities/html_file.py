@@ -30,6 +30,11 @@ _SIGNATURES = {
 _ANY_SIGNATURE = tuple(signature for signatures in _SIGNATURES.values() for signature in signatures)
 _FOLDER_END = re.compile(f"{COMPANION}/", re.IGNORECASE)
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_ONTOLOGY = re.compile(
+    r"(?s)(?:\s++|<!--.*?(?:-->|\Z)|<[?!][^>]*+>|\]\s*+>|#[^\n]*+)*+"
+    r"(?:<(?:rdf:RDF|(?:owl:)?Ontology)\s[^>]*?(?:/owl#|/rdf-schema#|&owl;)|@prefix\s|@base\s|PREFIX\s|Prefix[(:])"
+)
+"""How a file of OWL begins. A feed in RSS 1.0 is RDF too, but has records, and does not name those namespaces."""
 _SAVED_FROM = re.compile(
     r"<!--\s*(?:saved from url=\(\d+\)|(?:Page saved with|Archive processed by) SingleFile\s+url:\s*)"
     r"(https?://\S+?)(?:\s|-->)"
@@ -62,6 +67,8 @@ def snapshot_from_bytes(
         raise RollerError(f"{name} holds binary data, not a web page.")
     if content_type is None and "<" not in html and "htm" not in name.lower():
         raise RollerError(f"{name} is plain text, not a web page.")
+    if _ONTOLOGY.match(html):
+        raise RollerError(f"{name} is an ontology, not a web page.")
     check_structure(html, name)
     noted = noted_address(html)
     url = url or noted

@@ -29,6 +29,9 @@ def test_a_page_is_decoded(html, encoding):
         (b"\xef\xbb\xbf \r\n", "is empty"),
         (b"%PDF-1.7\n", "is a PDF"),
         (b"\x89PNG\r\n", "is an image"),
+        (b'<?xml version="1.0"?><!DOCTYPE rdf:RDF [<!ENTITY a "b">]><rdf:RDF xmlns:owl="&owl;">', "is an ontology"),
+        (b'<!-- a > b -->\n<Ontology xmlns="http://www.w3.org/2002/07/owl#">', "is an ontology"),
+        (b"# Goods\n@prefix : <https://shop.example/terms#> .", "is an ontology"),
         (random.Random(1).randbytes(2000), "holds binary"),
         (b"<div>" * 60_000, "is nested too deeply"),
         (b"<div>" * 30_000 + b"</div>" * 30_000, "is nested too deeply"),
@@ -66,6 +69,18 @@ def test_a_saved_page_keeps_its_address(note):
     body = f"<!DOCTYPE html>\n{note}<p>x".encode()
     assert snapshot_from_bytes(body, "p").url == "https://shop.example/1"
     assert snapshot_from_bytes(body, "p", url="https://given.example/").url == "https://given.example/"
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<!-- <rdf:RDF xmlns:owl="http://www.w3.org/2002/07/owl#"> --><p>A licence in a comment',
+        '<rdf:RDF xmlns="http://purl.org/rss/1.0/"><item>A feed</item>',
+        "<pre>@prefix : &lt;a:b> .",
+    ],
+)
+def test_what_only_resembles_an_ontology_is_a_page(html):
+    assert snapshot_from_bytes(html.encode(), "p").html == html
 
 
 def test_a_page_at_the_depth_limit_is_taken():

@@ -101,7 +101,7 @@ def test_a_table_as_people_save_it_gives_the_same_records(load, warnings, form):
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "Excel 97-2003.*save it as"),
         (zipped({"content.xml": ""}), "OpenDocument.*save it as"),
         (workbook(TABLE)[:-200], "damaged or cut short"),
-        (b"page,name\n" + b"a.html,b\n" * spreadsheet.MAX_ROWS, "up to 100,000 rows"),
+        (b"page,name" + b"\n" * spreadsheet.MAX_ROWS + b"a.html,b", "up to 100,000 rows"),
         (with_part_changed(workbook(TABLE), b'r="C4"', b'r="XFD4"'), "500 columns"),
         (with_part_changed(workbook(TABLE), b"<fonts", b"<x/>" * 500_000 + b"<fonts", "xl/styles.xml"), "or styles"),
     ],
