@@ -4,7 +4,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
 BENCH ?= ../shared/bench
 
-.PHONY: run test test-postgres lint browser bench-studio bench bench-floor
+.PHONY: run test test-postgres lint browser bench-studio bench bench-floor trials
 
 # Roller works without a browser, and says what it then lacks, so a failed install does not stop it.
 run: .venv/installed
@@ -49,6 +49,9 @@ bench-floor: .venv/installed
 
 bench-studio: browser
 	$(BIN)/python -m benchmarks.studio $(BENCH) $(ARGS)
+
+trials: .venv/installed-dev browser
+	set -e; for trial in kills chromium_crashes limits fuzzing sizes crowd; do $(BIN)/python -m benchmarks.$$trial; done
 
 browser: .venv/installed
 	@$(BIN)/python -m learner.utilities.browser || { \

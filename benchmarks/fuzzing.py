@@ -1,6 +1,6 @@
 """Damages rules and files of examples at random. Anything but a result or a RollerError is a finding.
 
-    python benchmarks/fuzzing.py [rules | jsonl | csv | xlsx]... [--seconds N] [--seed N] [--keep DIR]
+    python -m benchmarks.fuzzing [rules | jsonl | csv | xlsx]... [--seconds N] [--seed N] [--keep DIR]
 
 A rule that still loads is also explained, run, checked and exported. Examples that still load are learnt from.
 """

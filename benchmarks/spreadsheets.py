@@ -1,6 +1,6 @@
 """Whether examples in a spreadsheet teach what the same examples in JSON Lines do.
 
-    python benchmarks/spreadsheets.py SITE...
+    python -m benchmarks.spreadsheets SITE...
 
 A site is a folder with truth.jsonl and pages/. Its first pages are written as JSON Lines, as CSV, as a workbook of text
 and as a workbook whose numbers and dates are typed as Excel would; the rules are then compared on the next pages.

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 import pytest
 
 from roller_site.main import main
-from tests.manual.reader import FENCE, PAGES, blocks, moved, python, shell, text_of
+from tests.manual.reader import FENCE, PAGES, ROOT, blocks, moved, python, shell, text_of
 
 LANGUAGES = {"sh", "python", "json", "csv", "text", "toml", "turtle", "nginx"}
 SET_UP_APART = {"README", "api", "archives", "command-line", "deployment", "extending", "runs", "scaling"}
@@ -44,6 +44,12 @@ def test_every_link_leads_somewhere(page):
         name, _, anchor = link.partition("#")
         target = PAGES[page].parent / unquote(name) if name else PAGES[page]
         assert target.exists() and (not anchor or anchor in anchors(target)), link
+
+
+def test_every_benchmark_that_is_named_exists():
+    names = set(re.findall(r"python -m benchmarks\.(\w+)", text_of("benchmarks")))
+    assert "kills" in names
+    assert [name for name in names if "__main__" not in (ROOT / f"benchmarks/{name}.py").read_text()] == []
 
 
 def test_the_readme_lists_every_page():
