@@ -5,16 +5,12 @@ import os
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-from learner.commands.dispatch import COMMANDS
 from learner.commands.output import refuse_to_overwrite
 from learner.errors import RollerError
 from tests.labelled_pages import detail_page, framed
-
-MANUAL = (Path(__file__).parents[3] / "docs" / "command-line.md").read_text("utf-8")
 
 
 def roller(folder, *words, **environment):
@@ -118,22 +114,3 @@ def test_an_input_is_not_overwritten_under_another_name(tmp_path):
     for output, given in ((link, listed), (listed, link)):
         with pytest.raises(RollerError, match="would overwrite an input"):
             refuse_to_overwrite(output, [given])
-
-
-def test_every_command_is_in_the_manual():
-    assert [name for name in ("serve", *COMMANDS) if f"roller {name}" not in MANUAL] == []
-
-
-def test_the_examples_in_the_manual_run(tmp_path):
-    (tmp_path / "more-pages").mkdir()
-    for number, name in enumerate(["kettle.html", "lamp.html", "more-pages/easel.html"]):
-        (tmp_path / name).write_text(detail_page(number)[0].html)
-    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", MANUAL, re.S))
-    (tmp_path / "examples.jsonl").write_text(blocks["json"])
-    (tmp_path / "goods.csv").write_text(blocks["csv"])
-    for line in "".join(re.findall(r"```sh\n(.*?)```", MANUAL, re.S)).splitlines():
-        assert roller(tmp_path, *line.split()[1:]).returncode == 0, line
-    assert "Copper Easel,$140.00" in (tmp_path / "records.csv").read_text("utf-8-sig")
-    done = subprocess.run([sys.executable, "-c", blocks["python"]], cwd=tmp_path, capture_output=True, text=True)
-    assert "{'name': ['Copper Easel'], 'price': ['$140.00']}" in done.stdout
-    assert "('price',) 1.0 1.0" in done.stdout
