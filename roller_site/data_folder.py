@@ -16,6 +16,12 @@ def data_folder() -> Path:
     return Path(os.environ.get("ROLLER_DATA") or user_data_path("roller", appauthor=False)).expanduser().resolve()
 
 
+def choose_data_folder(folder: Path | None) -> None:
+    """Before Django's settings are read. Workers get it through the environment."""
+    if folder:
+        os.environ["ROLLER_DATA"] = str(folder.expanduser().resolve())
+
+
 def prepare_data_folder() -> None:
     """Makes the folder and its key. What Roller writes from here on, only its user can read."""
     folder = data_folder()

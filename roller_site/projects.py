@@ -1,6 +1,5 @@
 """roller projects"""
 
-import os
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -34,10 +33,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    from roller_site.data_folder import choose_data_folder
     from roller_site.database import reach_server_data
 
-    if arguments.data:
-        os.environ["ROLLER_DATA"] = str(arguments.data.expanduser().resolve())
+    choose_data_folder(arguments.data)
     reach_server_data(or_start=arguments.action == "import")
     if arguments.action == "import":
         return _import(arguments.archives, _owner(arguments.owner))

@@ -1,7 +1,6 @@
 """roller serve"""
 
 import errno
-import os
 import signal
 import socket
 import sys
@@ -37,11 +36,11 @@ def _count(text: str) -> int:
 
 
 def run(arguments: Namespace) -> int:
+    from roller_site.data_folder import choose_data_folder
     from roller_site.database import as_only_server
     from roller_site.startup import set_up
 
-    if arguments.data:
-        os.environ["ROLLER_DATA"] = str(arguments.data.expanduser().resolve())
+    choose_data_folder(arguments.data)
     with _listen(arguments.port) as listener:
         set_up()
         with as_only_server():
@@ -61,8 +60,8 @@ def _serve(listener: socket.socket, workers: int, *, open_browser: bool) -> None
     from django.conf import settings
     from django.core.management import call_command
 
-    from annotator.archives.hidden_project import remove_abandoned
     from annotator.jobs import time_limits
+    from annotator.services.projects import remove_abandoned
     from roller_site.database import bring_up_to_date
     from roller_site.gateway import server_on
     from roller_site.supervisor import Supervisor

@@ -1,6 +1,5 @@
 """roller users"""
 
-import os
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -25,10 +24,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    from roller_site.data_folder import choose_data_folder
     from roller_site.database import reach_server_data
 
-    if arguments.data:
-        os.environ["ROLLER_DATA"] = str(arguments.data.expanduser().resolve())
+    choose_data_folder(arguments.data)
     reach_server_data()
 
     from django.conf import settings

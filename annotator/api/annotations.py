@@ -56,12 +56,15 @@ class PageAnnotation(ProjectEndpoint):
 
     @operation("Set the labels", AnnotationSerializer, body=NewAnnotation, refusals={409: "The revision is outdated."})
     def put(self, request: Request, page_id: int) -> Response:
-        """Replaces them all, as one step that the studio can undo. A value that is not on the page is refused."""
+        """Replaces them all, as one step that you can undo in the studio.
+
+        A value that is not on the page is refused.
+        """
         page, given = get_object_or_404(self.project.pages, pk=page_id), self.read(NewAnnotation)
         revision = given.get("revision", annotations.annotation_of(page).revision)
         change = SetRecords(given["records"], given.get("locators", []), given["complete"])
         try:
-            return _shown(annotations.edit(page, revision, [change]))
+            return _shown(annotations.edit(page, revision, [change], author=self.user))
         except annotations.Conflict as error:
             raise annotations.Conflict(f"Revision {revision} is not the latest. Read the labels again.") from error
 

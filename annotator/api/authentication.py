@@ -6,14 +6,14 @@ from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 
 from annotator.models import ApiToken
-from annotator.services.api_tokens import use_token
+from annotator.services.accounts import use_api_token
 
 
 class BearerToken(TokenAuthentication):
     keyword = "Bearer"
 
     def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
-        if token := use_token(key):
+        if token := use_api_token(key):
             return token.user, token
         raise AuthenticationFailed("That token is not valid. It may have been revoked.")
 

@@ -30,6 +30,7 @@ _REFUSALS = {
     403: "Your role, or the token, does not allow this.",
     404: "There is no such thing, or you are not a member of the project.",
 }
+_BODY_REFUSALS = {413: "The body is too large.", 415: "The body is not of the media type that is asked for."}
 
 
 class Body(serializers.Serializer[Any]):
@@ -52,7 +53,7 @@ def operation(
     name: str, answer: Any, status: int = 200, *, body: Shape | None = None, **more: Any
 ) -> Callable[[Handler], Handler]:
     """Describes a handler, whose docstring says the rest. `answer` may be a shape for each media type."""
-    refusals = _REFUSALS | more.pop("refusals", {})
+    refusals = _REFUSALS | (_BODY_REFUSALS if body else {}) | more.pop("refusals", {})
     responses = {code: OpenApiResponse(RefusalSerializer, meaning) for code, meaning in refusals.items()}
     answers = {(status, kind): one for kind, one in answer.items()} if isinstance(answer, dict) else {status: answer}
 

@@ -12,7 +12,7 @@ from annotator.api.endpoint import ProjectEndpoint, operation
 from annotator.jobs import queue
 from annotator.models import Job
 from annotator.services import disk
-from annotator.services.learning import check_ready
+from annotator.services.learning import start_learning
 
 
 class JobSerializer(serializers.Serializer[Any]):
@@ -38,8 +38,7 @@ class Learn(ProjectEndpoint):
     @operation("Learn a rule", JobSerializer, 202)
     def post(self, request: Request) -> Response:
         """As the Learn button does."""
-        check_ready(self.project)
-        return accepted(queue.start(self.project, "learn"))
+        return accepted(start_learning(self.project))
 
 
 class Jobs(ProjectEndpoint):

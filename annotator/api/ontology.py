@@ -13,8 +13,8 @@ from annotator.api.endpoint import Body, ProjectEndpoint, operation
 from annotator.models import Project, Slot
 from annotator.schema import Schema
 from annotator.services import slots
-from learner.dataset.owl import MAX_BYTES, read_vocabulary, write_ontology
-from learner.errors import RollerError
+from annotator.services.ontology_files import upload_class
+from learner.dataset.owl import MAX_BYTES, write_ontology
 
 
 class SlotSerializer(serializers.Serializer[Any]):
@@ -31,6 +31,10 @@ class OntologySerializer(serializers.Serializer[Any]):
     class_name = serializers.CharField(source="project.class_name")
     class_iri = serializers.CharField(source="project.class_iri")
     slots = SlotSerializer(source="entries", many=True)
+
+
+class UploadedOntologySerializer(OntologySerializer):
+    warnings = serializers.ListField(child=serializers.CharField(), help_text="Such as an import that was not loaded.")
 
 
 class OntologyUpload(Body):
@@ -64,17 +68,13 @@ class Ontology(ProjectEndpoint):
     def get(self, request: Request) -> Response:
         return _ontology(self.project)
 
-    @operation("Upload an ontology", OntologySerializer, body=OntologyUpload)
+    @operation("Upload an ontology", UploadedOntologySerializer, body=OntologyUpload)
     def post(self, request: Request) -> Response:
         """Adds the slots of a class in an OWL file. A slot of the same name keeps its labels."""
         given = self.read(OntologyUpload)
-        vocabulary = read_vocabulary(given["file"].read(MAX_BYTES + 1), given["file"].name)
-        iri, classes = given.get("class_iri") or vocabulary.suggested_root(), [one.iri for one in vocabulary.classes]
-        if iri is None or iri not in classes:
-            raise RollerError(f"Say with class_iri which class the records are of, such as: {', '.join(classes[:10])}")
-        present = [slot.name for slot in Schema(self.project).children(None)]
-        slots.adopt_ontology(self.project, vocabulary.ontology(iri, present))
-        return _ontology(self.project)
+        file = given["file"]
+        vocabulary = upload_class(self.project, file.name, file.read(MAX_BYTES + 1), given.get("class_iri"))
+        return Response({**OntologySerializer(Schema(self.project)).data, "warnings": vocabulary.warnings})
 
 
 class Turtle(ProjectEndpoint):

@@ -1,11 +1,10 @@
 """What the live rule finds: on the project's pages, and on a page that the caller brings."""
 
-from tempfile import TemporaryFile
 from threading import BoundedSemaphore
 from typing import Any
 
 import msgspec
-from django.http import FileResponse, Http404
+from django.http import FileResponse
 from django.urls import path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter
@@ -17,10 +16,11 @@ from rest_framework.response import Response
 from annotator.api.endpoint import Body, ProjectEndpoint, operation
 from annotator.api.pages import HtmlField
 from annotator.api.rules import live_version
+from annotator.downloads import records_file
 from annotator.models import RuleVersion
 from annotator.services import given_pages, network
-from annotator.services.results import extractions_of, rows_of
-from learner.dataset.export import FORMATS, Format, write
+from annotator.services.results import rows_of
+from learner.dataset.export import FORMATS
 from learner.dataset.export.json_lines import encoded_pages
 from learner.dataset.record import Extraction
 from learner.errors import RollerError
@@ -55,12 +55,6 @@ class ExtractionSerializer(serializers.Serializer[Any]):
     details = serializers.ListField(child=serializers.DictField(), required=False)
 
 
-def format_named(kind: str) -> Format:
-    if kind not in FORMATS:
-        raise Http404(f"There is no such format. Choose from {', '.join(FORMATS)}.")
-    return FORMATS[kind]
-
-
 class Records(ProjectEndpoint):
     @operation("List records", RecordSerializer(many=True))
     def get(self, request: Request) -> Response:
@@ -71,13 +65,7 @@ class Records(ProjectEndpoint):
 class RecordsFile(ProjectEndpoint):
     @operation("Download records", FILES, parameters=[KIND])
     def get(self, request: Request, kind: str) -> FileResponse:
-        version, described = live_version(self.project), format_named(kind)
-        file = TemporaryFile()  # noqa: SIM115 (the response closes it)
-        write(kind, extractions_of(version), version.rule.ontology, file)
-        file.seek(0)
-        return FileResponse(
-            file, as_attachment=True, filename="records" + described.suffix, content_type=described.media_type
-        )
+        return records_file(live_version(self.project), kind)
 
 
 class Extract(ProjectEndpoint):

@@ -1,6 +1,5 @@
 """Crawls of the site with the live rule: where they start, and what they found."""
 
-from itertools import chain
 from typing import Any
 
 from django.db import transaction
@@ -13,11 +12,11 @@ from rest_framework.response import Response
 
 from annotator.api.endpoint import Body, ProjectEndpoint, operation
 from annotator.api.jobs import JobSerializer
-from annotator.api.records import FILES, KIND, format_named
+from annotator.api.records import FILES, KIND
+from annotator.downloads import run_file
 from annotator.models import Run, RunChange
 from annotator.services import runs, sources
 from annotator.services.run_changes import set_key
-from annotator.services.run_exports import export_run
 from annotator.services.schedules import set_schedule
 from learner.utilities.addresses import normalise_url
 
@@ -172,10 +171,7 @@ class RunRecords(_RunEndpoint):
 class RunFile(_RunEndpoint):
     @operation("Download the records of a run", FILES, parameters=[KIND])
     def get(self, request: Request, number: int, kind: str) -> StreamingHttpResponse:
-        described, pieces = format_named(kind), export_run(self.run(number), kind)
-        first = next(pieces, b"")  # so that a refusal comes as one
-        disposition = {"Content-Disposition": f'attachment; filename="run-{number}{described.suffix}"'}
-        return StreamingHttpResponse(chain([first], pieces), content_type=described.media_type, headers=disposition)
+        return run_file(self.run(number), kind)
 
 
 class Changes(_RunEndpoint):

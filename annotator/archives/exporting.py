@@ -10,7 +10,6 @@ from typing import IO
 import msgspec
 from django.db import connection
 from django.db.models import Q
-from django.utils.text import slugify
 
 from annotator import models
 from annotator.archives import format
@@ -31,14 +30,10 @@ _LARGE_ROWS = 8
 _LOGIN = re.compile(r"https?(://[^/?#\s]+@)")
 
 
-def archive_name(project: models.Project) -> str:
-    return (slugify(project.name, allow_unicode=True) or "project") + format.SUFFIX
-
-
 def export_project(project: models.Project, stream: IO[bytes]) -> None:
     """The project as it stands at one moment. Others may go on changing it meanwhile."""
     with _one_moment():
-        if (now := models.Project.objects.filter(pk=project.pk).first()) is None:
+        if (now := models.Project.objects.filter(pk=project.pk).exclude(name="").first()) is None:
             raise RollerError(f"“{project.name}” has been deleted.")
         write_archive(stream, _Export(now).entries(), _without_logins(now))
 

@@ -8,8 +8,7 @@ from annotator import models
 from annotator.archives import format
 from annotator.archives.slot_numbers import renumbered_key
 from annotator.services import repairs
-from annotator.services.run_checks import alarms_of
-from annotator.services.run_review import Standard
+from annotator.services.run_checks import Standard, alarms_of
 from learner.dataset.annotation import Annotation
 
 _BATCH = 500

@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 from annotator.labelling.labels import Labels
 from annotator.services.pages import MAX_NAME
 from annotator.services.repairs import RepairExample
-from annotator.services.run_review import Standard
+from annotator.services.run_checks import Standard
 from learner.dataset.annotation import Annotation
 from learner.dataset.ontology import Datatype
 from learner.dataset.owl import Vocabulary

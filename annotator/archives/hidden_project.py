@@ -5,18 +5,15 @@ transactions, into a project that has neither a name nor a member, and a last on
 """
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from itertools import count
-from pathlib import Path
 
-from django.conf import settings
 from django.contrib.auth.models import User
-from django.db import DatabaseError, transaction
-from filelock import BaseFileLock, FileLock, Timeout
+from django.db import transaction
 
 from annotator.access import projects_of
 from annotator.models import Project, Role
-from annotator.services.projects import MAX_NAME, delete_project
+from annotator.services.projects import MAX_NAME, lock_on_hidden, remove_abandoned
 
 
 @contextmanager
@@ -27,11 +24,10 @@ def hidden_project() -> Iterator[Project]:
         with ExitStack() as held:
             with transaction.atomic():  # the lock is held before anyone can see the row
                 project = Project.objects.create(name="")
-                held.enter_context(_lock(project.pk))
+                held.enter_context(lock_on_hidden(project))
             yield project
     finally:
-        with suppress(DatabaseError):  # on a full disk, say; it is then left to the next import
-            remove_abandoned()
+        remove_abandoned()
 
 
 @transaction.atomic
@@ -41,16 +37,3 @@ def reveal(project: Project, name: str, owner: User) -> None:
     project.name = next(one for ending in endings if (one := name[: MAX_NAME - len(ending)] + ending) not in taken)
     project.save()
     project.memberships.create(user=owner, role=Role.OWNER)
-
-
-def remove_abandoned() -> None:
-    """Those whose import or deletion failed or was killed. However a process ends, the system frees its lock."""
-    hidden = Project.objects.filter(name="", memberships=None)
-    for project in hidden.all():
-        with suppress(Timeout), _lock(project.pk):
-            if hidden.filter(pk=project.pk).exists():  # it may have been revealed just now
-                delete_project(project)
-
-
-def _lock(project_id: int) -> BaseFileLock:
-    return FileLock(Path(settings.DATA_FOLDER) / "imports" / f"{project_id}.lock", blocking=False)

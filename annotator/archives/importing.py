@@ -17,7 +17,6 @@ from annotator.archives.importing_rules import import_results, import_rules
 from annotator.archives.importing_runs import import_runs, import_source
 from annotator.jobs import queue
 from annotator.models.ontology import COLOURS
-from annotator.services import results
 from annotator.services.projects import MAX_NAME
 from annotator.services.slots import clean_name
 from learner.dataset.datatypes import locales
@@ -48,9 +47,7 @@ def import_project(stream: IO[bytes], name: str, owner: User) -> Imported:
                 raise Damage("holds the same thing twice") from error
             with transaction.atomic():
                 reveal(project, title, owner)
-                # Pages that were still being loaded at the time of the export have no records yet.
-                if project.live_rule and results.pending(project.live_rule).exists():
-                    queue.start(project, "extract-again", numbers=[project.live_rule.number])
+                queue.catch_up(project)  # pages that were being loaded at the time of the export have no records yet
     return Imported(project, list(_notes(given.source)) if given.source else [])
 
 

@@ -16,7 +16,8 @@ from annotator.services.repairs import packed
 from annotator.services.runs import MAX_KEPT
 from annotator.services.sources import MAX_PAGES
 from learner.dataset.record import Record
-from learner.feeds.crawling.job import CrawlOptions, without_login
+from learner.feeds.crawling.job import CrawlOptions
+from learner.utilities.addresses import without_login
 from learner.utilities.guard import endpoint
 
 

@@ -1,8 +1,8 @@
 """Archives over HTTP, for the screens and the API alike."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from tempfile import TemporaryFile
+from contextlib import contextmanager
+from functools import partial
 from threading import BoundedSemaphore
 from typing import IO, cast
 
@@ -11,8 +11,10 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 from django.http import FileResponse
 
-from annotator.archives.exporting import archive_name, export_project
+from annotator.archives.exporting import export_project
+from annotator.archives.format import SUFFIX
 from annotator.archives.importing import Imported, import_project
+from annotator.downloads import whole_file
 from annotator.models import Project
 from learner.errors import RollerError
 
@@ -35,13 +37,9 @@ def _turn() -> Iterator[None]:
 
 
 def archive_response(project: Project) -> FileResponse:
-    """The file is whole before its first byte is sent. It is not made in /tmp, which is often kept in memory."""
-    with _turn(), ExitStack() as unless_sent:
-        file = unless_sent.enter_context(TemporaryFile(dir=settings.DATA_FOLDER))
-        export_project(project, file)
-        file.seek(0)
-        unless_sent.pop_all()
-    return FileResponse(file, as_attachment=True, filename=archive_name(project), content_type="application/zip")
+    """It is not made in /tmp, which is often kept in memory."""
+    with _turn():
+        return whole_file(project, SUFFIX, "application/zip", partial(export_project, project), settings.DATA_FOLDER)
 
 
 def import_upload(file: "UploadedFile[bytes]", owner: User) -> Imported:

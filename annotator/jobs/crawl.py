@@ -15,8 +15,7 @@ from annotator.jobs.monitor import Cancelled, JobMonitor
 from annotator.models import FailedPage, Job, Run, RunChange, RunRecord, RunSample
 from annotator.services import network, runs
 from annotator.services.run_changes import Comparison, baseline_of
-from annotator.services.run_checks import losses
-from annotator.services.run_review import Review
+from annotator.services.run_checks import Review, losses
 from annotator.services.sources import crawl_options, locked_source, source_of
 from learner.dataset.record import Extraction, SlotPath
 from learner.errors import RollerError

@@ -1,42 +1,39 @@
 """The job that adds pages, from addresses and from uploaded files, and takes labels from the examples among those."""
 
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from django.contrib.auth.models import User
-from django.db.models import Q
 from django.template.defaultfilters import pluralize
 from msgspec.structs import replace
 
 from annotator.jobs import uploads
-from annotator.jobs.resuming import names_since
+from annotator.jobs.intake import Intake
 from annotator.models import Job, Page
 from annotator.services import network, results
 from annotator.services.example_files import Contents, ExamplesFile, Reference
 from annotator.services.given_examples import take_examples
 from annotator.services.loading import check_count
-from annotator.services.pages import store_page, stored_twin
+from annotator.services.pages import stored_twin
 from learner.dataset.page_index import PageIndex
 from learner.errors import RollerError
 from learner.learners.protocol import Monitor, Stage
-from learner.utilities.addresses import completed, looks_like_address, without_login
+from learner.utilities.addresses import completed, looks_like_address
 from learner.utilities.files import Pages, Source, read_source
-from learner.utilities.loader import Loader
 from learner.utilities.snapshot import Snapshot
 
 
 def run(job: Job, monitor: Monitor) -> str:
-    loading, reports = _Loading(job, monitor), []
+    intake, reports = Intake(job, monitor), []
     try:
         if job.arguments.get("names"):
-            reports = _Upload(job, loading, monitor).take()
+            reports = _Upload(job, intake, monitor).take()
         else:
-            loading.fetch(job.arguments["urls"], job.arguments["vouched"], Stage(monitor, 0, 0.95))
+            intake.fetch(job.arguments["urls"], job.arguments["vouched"], Stage(monitor, 0, 0.95))
     finally:  # the pages that came before a cancel stay, so they get their records too
         results.catch_up(job.project, Monitor())
-    outcomes = loading.outcomes
+    outcomes = intake.outcomes
     if not outcomes["added"] and not outcomes["known"] and not reports:
         raise RollerError("No page could be loaded.")
     sentences = [f"Added {outcomes['added']:,} page{pluralize(outcomes['added'])}."] * bool(outcomes)
@@ -47,50 +44,14 @@ def run(job: Job, monitor: Monitor) -> str:
     return " ".join(sentences + reports)
 
 
-class _Loading:
-    """Stores pages, and counts what comes of each."""
-
-    def __init__(self, job: Job, monitor: Monitor) -> None:
-        self._job, self._monitor = job, monitor
-        self._earlier = names_since(job)
-        self.outcomes: Counter[str] = Counter()
-
-    def fail(self, cause: object) -> None:
-        self._monitor.warn(str(cause))
-        self.outcomes["failed"] += 1
-
-    def store(self, name: str, snapshot: Snapshot) -> Page:
-        page = store_page(self._job.project, name, snapshot)
-        self.outcomes["added" if page or name in self._earlier else "known"] += 1
-        return page or stored_twin(self._job.project, snapshot)
-
-    def fetch(self, urls: list[str], vouched: list[str], stage: Monitor) -> dict[str, Page]:
-        pages, project = {}, self._job.project
-        with Loader(network.guard(vouched), render=self._job.arguments.get("render", True)) as loader:
-            for number, url in enumerate(urls):
-                name = without_login(url)
-                stage.progress(number / len(urls), f"{number + 1} of {len(urls)}: {name}")
-                named = Q(name=name) | Q(name__startswith=f"{name} (")
-                if name in self._earlier and (page := project.pages.filter(named).last()):
-                    pages[url] = page
-                    self.outcomes["added"] += 1
-                    continue
-                try:
-                    pages[url] = self.store(name, loader.load(url))
-                except RollerError as error:
-                    self.fail(error)
-            if loader.missing_browser:
-                stage.warn(f"The pages' scripts were not run. {loader.missing_browser}")
-        return pages
-
-
 class _Upload:
     """The pages that examples name are looked up among the uploaded and the stored ones, never on the server's disk."""
 
-    def __init__(self, job: Job, loading: _Loading, monitor: Monitor) -> None:
+    def __init__(self, job: Job, intake: Intake, monitor: Monitor) -> None:
         if not uploads.folder_of(job).exists():  # as after a restore from a backup
             raise RollerError("The uploaded files are no longer on the server. Upload them again.")
-        self._job, self._loading, self._monitor = job, loading, monitor
+        self._job, self._intake, self._monitor = job, intake, monitor
+        self._sender = User.objects.filter(pk=job.arguments.get("user")).first()
         self._contents = Contents(monitor.warn)
         self._with_pages: list[tuple[str, Path]] = []
 
@@ -102,7 +63,7 @@ class _Upload:
                 with path.open("rb") as stream:
                     self._with_pages += [(name, path)] * self._contents.take(name, stream)
             except RollerError as error:
-                self._loading.fail(error)
+                self._intake.fail(error)
         uploaded = PageIndex(list(self._stored()))
         if self._contents.urls:
             self._fetch(self._contents.urls)
@@ -110,9 +71,8 @@ class _Upload:
         for file in self._contents.files:
             try:
                 pages = self._pages_of(file, uploaded)
-                reports.append(
-                    take_examples(self._job.project, file, pages, Stage(self._monitor, 0.8, 0.95), complete=complete)
-                )
+                stage = Stage(self._monitor, 0.8, 0.95)
+                reports.append(take_examples(self._job.project, file, pages, stage, self._sender, complete=complete))
             except RollerError as error:
                 self._monitor.warn(f"{file.name}: {error}")
         return reports
@@ -130,11 +90,11 @@ class _Upload:
             Stage(self._monitor, 0, 0.5 if self._contents.files else 0.95), resources=True
         ):
             if isinstance(snapshot, RollerError):
-                self._loading.fail(snapshot)
+                self._intake.fail(snapshot)
                 continue
             if (said := described.get(name)) and not self._is_stored(snapshot):
                 snapshot = replace(snapshot, url=said.url or snapshot.url, rendered=said.rendered or snapshot.rendered)
-            yield name, snapshot.url, self._loading.store(name, snapshot)
+            yield name, snapshot.url, self._intake.store(name, snapshot)
 
     def _is_stored(self, snapshot: Snapshot) -> bool:
         with suppress(Page.DoesNotExist):
@@ -158,8 +118,7 @@ class _Upload:
     def _fetch(self, urls: list[str]) -> dict[str, Page]:
         urls = list(dict.fromkeys(urls))
         check_count(urls)
-        user = User.objects.filter(pk=self._job.arguments.get("user")).first()
-        return self._loading.fetch(urls, network.vouched_for(user, urls), Stage(self._monitor, 0.5, 0.8))
+        return self._intake.fetch(urls, network.vouched_for(self._sender, urls), Stage(self._monitor, 0.5, 0.8))
 
     def _pages_of(self, file: ExamplesFile, uploaded: PageIndex[Page]) -> list[Page | None]:
         stored = PageIndex((page.name, page.url, page) for page in self._job.project.pages.defer("sketch"))

@@ -4,6 +4,7 @@ import logging
 import os
 import time
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from importlib import import_module
 from typing import Any, NamedTuple, TypeVar
 
@@ -51,19 +52,19 @@ KINDS = {
 
 def start(project: Project, kind: str, files: Sequence["File[bytes]"] = (), **arguments: Any) -> Job:
     """A job that is just like one still waiting is not queued twice."""
-    with taking_turns(project.pk), transaction.atomic():
-        waiting = project.jobs.filter(kind=kind, state=Job.State.QUEUED)
-        if not files and (same := next((job for job in waiting if job.arguments == arguments), None)):
-            return same
-        project.jobs.filter(kind=kind).exclude(state__in=Job.ACTIVE).update(dismissed=True)
-        job = project.jobs.create(kind=kind, arguments=arguments, message="Waiting to start")
-        if files:
-            try:
-                uploads.keep(job, files)
-            except BaseException:
-                uploads.discard(job)
-                raise
-        enqueue(job)
+    with ExitStack() as unless_queued:
+        folder = unless_queued.enter_context(uploads.received(files)) if files else None
+        with taking_turns(project.pk), transaction.atomic():
+            waiting = project.jobs.filter(kind=kind, state=Job.State.QUEUED)
+            if not files and (same := next((job for job in waiting if job.arguments == arguments), None)):
+                return same
+            project.jobs.filter(kind=kind).exclude(state__in=Job.ACTIVE).update(dismissed=True)
+            job = project.jobs.create(kind=kind, arguments=arguments, message="Waiting to start")
+            enqueue(job)
+            if folder:
+                uploads.give(job, folder)
+                unless_queued.callback(uploads.discard, job)  # a full disk may refuse the commit
+        unless_queued.pop_all()
     return job
 
 
@@ -149,16 +150,18 @@ def _cause(error: Exception, job: Job) -> str:
 
 def end(job: Job, row: QuerySet[Job], state: Job.State, message: str, **more: Any) -> None:
     """`row` is the job's, as long as it is the caller's to end."""
+    if job.kind == "load":
+        more["arguments"] = {}  # an address may have a password in it
     with transaction.atomic():
         if not row.update(state=state, message=message, ended=timezone.now(), **more):
             return
         _call_next(job)
         if state != Job.State.DONE and job.kind != "catch-up":
-            _catch_up(Project.objects.get(pk=job.project_id))
+            catch_up(Project.objects.get(pk=job.project_id))
     uploads.discard(job)
 
 
-def _catch_up(project: Project) -> None:
+def catch_up(project: Project) -> None:
     """Or results and exports would quietly lack the pages that a job had stored before it was cut short."""
     if project.live_rule and results.pending(project.live_rule).exists():
         start(project, "catch-up")

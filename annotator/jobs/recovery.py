@@ -1,10 +1,7 @@
 """Takes up the jobs of workers that have ended."""
 
-import shutil
 from collections.abc import Sequence
-from pathlib import Path
 
-from django.conf import settings
 from django.db.models import QuerySet
 from django_tasks_db.models import DBTaskResult
 
@@ -18,10 +15,7 @@ MAX_ATTEMPTS = 2
 def tidy() -> None:
     """While no worker runs and no request is served: removes what kills have left behind."""
     DBTaskResult.objects.running().delete()  # the library prunes only those that have ended
-    needed = {uploads.folder_of(job) for job in Job.objects.filter(state__in=Job.ACTIVE).only("id")}
-    for folder in set(Path(settings.UPLOADS_FOLDER).glob("*")) - needed:
-        if folder.name.isdecimal():
-            shutil.rmtree(folder, ignore_errors=True)
+    uploads.discard_strays()
 
 
 def running() -> list[Job]:

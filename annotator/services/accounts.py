@@ -1,15 +1,20 @@
-"""The owner of this Roller, and the links that sign them in."""
+"""The owner of this Roller, the links that sign them in, and the tokens with which programs use the API."""
 
 import hashlib
 import secrets
+from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.utils import timezone
 
 from annotator.demo.project import create_demo
-from annotator.models import SignInToken
+from annotator.models import ApiToken, SignInToken
+from annotator.services.slots import clean_name
 
 OWNER = "owner"
+API_PREFIX = "roller_"
+"""Lets a reader, or a secret scanner, tell what a leaked token is."""
 
 
 @transaction.atomic
@@ -24,7 +29,7 @@ def owner() -> User:
 
 def issue_token(user: User, *, single_use: bool = False) -> str:
     token = secrets.token_hex(24)
-    SignInToken.objects.create(user=user, digest=digest_of(token), single_use=single_use)
+    SignInToken.objects.create(user=user, digest=_digest(token), single_use=single_use)
     return token
 
 
@@ -34,7 +39,7 @@ def revoke_tokens(user: User) -> None:
 
 @transaction.atomic
 def redeem_token(token: str) -> User | None:
-    stored = SignInToken.objects.filter(digest=digest_of(token), user__is_active=True).select_related("user").first()
+    stored = SignInToken.objects.filter(digest=_digest(token), user__is_active=True).select_related("user").first()
     if stored is None:
         return None
     if stored.single_use:
@@ -42,5 +47,20 @@ def redeem_token(token: str) -> User | None:
     return stored.user
 
 
-def digest_of(token: str) -> str:
+def create_api_token(user: User, name: str, *, read_only: bool = False) -> str:
+    """Returns the token, which cannot be had again."""
+    secret, name = API_PREFIX + secrets.token_hex(24), clean_name(name, "token", 100)
+    user.api_tokens.create(name=name, digest=_digest(secret), ending=secret[-4:], read_only=read_only)
+    return secret
+
+
+def use_api_token(secret: str) -> ApiToken | None:
+    same, now = ApiToken.objects.filter(digest=_digest(secret)), timezone.now()
+    token = same.filter(user__is_active=True).select_related("user").first()
+    if token and (token.last_used is None or now - token.last_used > timedelta(minutes=1)):  # spares most calls a write
+        same.update(last_used=now)
+    return token
+
+
+def _digest(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()

@@ -21,12 +21,11 @@ from msgspec.structs import replace
 from annotator.jobs import time_limits
 from annotator.labelling.labels import Labels, Summary
 from annotator.labelling.suggested import Found, found_in
+from annotator.labelling.thinning import thinned
 from annotator.models import Annotation, Page, PageContent
 from annotator.schema import Schema
 from annotator.services.annotations import labels_of, summaries
-from annotator.services.pages import document_of
-from annotator.services.parsed_pages import KEPT_BYTES
-from annotator.services.thinning import thinned
+from annotator.services.pages import KEPT_BYTES, document_of
 from learner.dataset.annotation import Dataset, Example
 from learner.dataset.clustering import ALIKE, likeness
 from learner.dataset.page import Page as Document

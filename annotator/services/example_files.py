@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import IO, NamedTuple
 from zipfile import ZipFile, ZipInfo
 
+from annotator.archives.container import MANIFEST
 from learner.dataset.examples_file import JSON_SUFFIXES, Numbered, decode_lines, is_table
 from learner.dataset.spreadsheets import Table, read_table
 from learner.errors import RollerError
@@ -104,6 +105,8 @@ class Contents:
         archive, members = zip_file.members_of(Source(name, stream))
         members = [(path, info) for path, info in members if not any(map(saved_pages.is_clutter, path.split("/")))]
         by_path, taken = dict(members), 0
+        if MANIFEST in map(posixpath.basename, by_path):
+            raise RollerError(f"{name} is a project archive. Import it on the list of projects.")
         for path in list(_examples_among(by_path))[:_MOST_IN_A_ZIP]:
             beside = by_path.get(posixpath.join(posixpath.dirname(path), _ONTOLOGY))
             try:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import msgspec
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.template.defaultfilters import pluralize
 
@@ -46,6 +47,7 @@ class _Import:
     complete: bool
     monitor: Monitor
     slots_of_lines: Sequence[SlotPath]
+    author: User | None
     found: Counter[SlotPath] = field(default_factory=Counter)
     given: Counter[SlotPath] = field(default_factory=Counter)
     labelled: int = 0
@@ -100,20 +102,26 @@ class _Import:
         stored = annotations.annotation_of(page)
         if _is_labelled(annotations.labels_of(stored).summary(), Schema(self.project)):
             raise RollerError(f"{page.name} was labelled meanwhile, and keeps those labels")
-        annotations.edit(page, stored.revision, [SetAnnotation(annotation, ids)])
+        annotations.edit(page, stored.revision, [SetAnnotation(annotation, ids)], author=self.author)
         self.labelled += 1
         self.completed += annotation.complete
 
 
 def take_examples(
-    project: Project, file: ExamplesFile, pages: Sequence[Page | None], monitor: Monitor, *, complete: bool
+    project: Project,
+    file: ExamplesFile,
+    pages: Sequence[Page | None],
+    monitor: Monitor,
+    author: User | None,
+    *,
+    complete: bool,
 ) -> str:
     """`pages` has the project's page, or None, for each of the file's references. Returns what came of it."""
     before = Schema(project).attributes.keys()
     ontology = read_ontology(file.ontology, f"{file.folder}/ontology.ttl") if file.ontology else None
     if ontology and not Schema(project).slots:
         slots.adopt_ontology(project, ontology)
-    work = _Import(project, file, complete, monitor, _slots_of_lines(file, ontology))
+    work = _Import(project, file, complete, monitor, _slots_of_lines(file, ontology), author)
     free = list(_unlabelled(project, file, pages, monitor))
     for start in range(0, len(free), _BATCH):
         stage = Stage(monitor, start / len(free), min((start + _BATCH) / len(free), 1))

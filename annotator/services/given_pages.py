@@ -7,7 +7,7 @@ from learner.dataset.page import Page as Document
 from learner.dataset.record import Extraction
 from learner.errors import RollerError
 from learner.learners.protocol import Monitor
-from learner.utilities.addresses import normalise_url
+from learner.utilities.addresses import normalise_url, without_login
 from learner.utilities.html_file import snapshot_from_bytes
 from learner.utilities.loader import Loader
 from learner.utilities.snapshot import Snapshot
@@ -16,7 +16,7 @@ from learner.utilities.snapshot import Snapshot
 def _snapshot(html: str, url: str | None) -> Snapshot:
     # The byte-order mark outranks whatever encoding the page itself declares.
     body = html.removeprefix("\ufeff").encode("utf-8-sig", "replace")
-    return snapshot_from_bytes(body, "The HTML", url=normalise_url(url) if url else None)
+    return snapshot_from_bytes(body, "The HTML", url=without_login(normalise_url(url)) if url else None)
 
 
 def add(project: Project, html: str, url: str | None = None, name: str | None = None) -> Page:

@@ -2,7 +2,8 @@
 
 import msgspec
 
-from annotator.models import Project, RuleVersion
+from annotator.jobs import queue
+from annotator.models import Job, Project, RuleVersion
 from annotator.schema import Schema
 from annotator.services import results, versions
 from annotator.services.annotations import page_states
@@ -34,6 +35,11 @@ def check_ready(project: Project) -> None:
     schema = Schema(project)
     if not any(one.values for one in page_states(project.pages.exclude(annotation=None), schema)):
         raise RollerError("There is nothing to learn from yet. Open a page, choose a slot and click its value.")
+
+
+def start_learning(project: Project) -> Job:
+    check_ready(project)
+    return queue.start(project, "learn")
 
 
 def learn_version(project: Project, monitor: Monitor) -> RuleVersion:

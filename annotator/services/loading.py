@@ -10,6 +10,7 @@ from annotator.models import Job, Project
 from annotator.services.network import vouched_for
 from learner.errors import RollerError
 from learner.utilities.address_lists import listed_urls
+from learner.utilities.addresses import normalise_url, without_login
 
 MAX_URLS = 10_000
 
@@ -20,6 +21,16 @@ def load_urls(project: Project, text: str, *, render: bool, typed_by: User | Non
         raise RollerError("No address was found. Paste one a line, such as https://example.com/products.")
     check_count(urls)
     return queue.start(project, "load", urls=urls, render=render, vouched=vouched_for(typed_by, urls))
+
+
+def find_more_pages(project: Project, text: str, *, render: bool, typed_by: User | None = None) -> Job:
+    urls = listed_urls(text)
+    if len(urls) != 1:
+        raise RollerError("Give one address, of a page that has the records you want, and Roller looks for more.")
+    url = normalise_url(urls[0])
+    if url != without_login(url):
+        raise RollerError("Pages cannot be looked for behind a password. Save a few in your browser and upload them.")
+    return queue.start(project, "similar", url=url, render=render, vouched=vouched_for(typed_by, [url]))
 
 
 def check_count(urls: list[str]) -> None:

@@ -36,13 +36,28 @@ class Offered(NamedTuple):
 def upload_ontology(project: Project, name: str, body: bytes) -> Upload:
     """Where only one class can be meant, and it is small or Roller wrote it, its slots are added."""
     vocabulary = read_vocabulary(body, name)
-    stored = {"name": name, "vocabulary": msgspec.json.encode(vocabulary).decode()}
-    OntologyFile.objects.update_or_create(project=project, defaults=stored)
+    _keep(project, name, vocabulary)
     root = vocabulary.suggested_root()
     if root and (vocabulary.layout or len(list(vocabulary.ontology(root).root.attributes())) <= MAX_UNASKED):
         adopt_class(project, root)
         return Upload(vocabulary, True)
     return Upload(vocabulary, False)
+
+
+def upload_class(project: Project, name: str, body: bytes, iri: str | None) -> Vocabulary:
+    """For a program, which cannot be asked to pick: all the slots of the class are added, or nothing changes."""
+    vocabulary = read_vocabulary(body, name)
+    iri, classes = iri or vocabulary.suggested_root(), [one.iri for one in vocabulary.classes]
+    if iri is None or iri not in classes:
+        raise RollerError(f"Say with class_iri which class the records are of, such as: {', '.join(classes[:10])}")
+    adopt_ontology(project, _ontology(project, vocabulary, iri))
+    _keep(project, name, vocabulary)
+    return vocabulary
+
+
+def _keep(project: Project, name: str, vocabulary: Vocabulary) -> None:
+    stored = {"name": name, "vocabulary": msgspec.json.encode(vocabulary).decode()}
+    OntologyFile.objects.update_or_create(project=project, defaults=stored)
 
 
 def stored_name(project: Project) -> str | None:

@@ -7,19 +7,22 @@ from collections.abc import Iterator
 from itertools import count
 
 import msgspec
-from cachetools import cached
+from cachetools import LRUCache, cached
 from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.models import Page, PageContent, PageResource, Project, Resource
-from annotator.services.parsed_pages import new_cache
 from learner.dataset.clustering import sketch
 from learner.dataset.page import Page as Document
 from learner.dataset.text import reader_text
+from learner.learners.sampling import memory_of
+from learner.utilities.limits import MEGABYTE
 from learner.utilities.snapshot import Snapshot
 
 MAX_NAME = 600
 """Names are indexed, and an entry of a PostgreSQL index holds 2,700 bytes. The address is kept whole."""
+KEPT_BYTES = 700 * MEGABYTE
+"""Of memory, for the pages that stay parsed."""
 
 
 def store_page(project: Project, name: str, snapshot: Snapshot) -> Page | None:
@@ -110,7 +113,12 @@ def document_of(page: Page) -> Document:
     return _cached_document(page.pk, page.digest, page.name)
 
 
-@cached(new_cache(), condition=threading.Condition())
+def _weight(document: Document) -> int:
+    """Such that 200 pages are kept at most, and one however large."""
+    return min(max(memory_of(document), KEPT_BYTES // 200), KEPT_BYTES)
+
+
+@cached(LRUCache(KEPT_BYTES, _weight), condition=threading.Condition())
 def _cached_document(page_id: int, _digest: str, name: str) -> Document:
     return _document(PageContent.objects.get(pk=page_id), name)
 

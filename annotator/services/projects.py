@@ -1,17 +1,27 @@
-"""Making, changing and deleting projects."""
+"""Making, changing and deleting projects.
 
+One that is being imported or deleted is hidden: it has neither a name nor a member, so no request reaches it.
+"""
+
+from contextlib import suppress
+from pathlib import Path
+
+from django.conf import settings
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import DatabaseError, transaction
+from django.db.models import QuerySet
+from filelock import BaseFileLock, FileLock, Timeout
 
 from annotator.jobs import uploads
-from annotator.models import Project, Role, Source
-from annotator.services.project_deletion import delete_bulk
+from annotator.models import Job, PageResource, Project, RecordRow, Role, RunChange, RunRecord, Source
+from annotator.services.batches import delete_gradually
 from annotator.services.runs import forget_crawls
 from annotator.services.slots import clean_name
 from learner.errors import RollerError
 from learner.learners.factory import LEARNERS
 
 MAX_NAME = 100
+_ROWS, _BULKY_ROWS = 5_000, 100
 
 
 @transaction.atomic
@@ -29,13 +39,44 @@ def change_project(project: Project, name: str, learner: str) -> None:
 
 
 def delete_project(project: Project) -> None:
-    """It is out of sight at once. If the rest is cut off, the next start removes a project with no name or member."""
+    """It is out of sight at once, and does nothing more. If the rest is cut off, `remove_abandoned` does it."""
     with transaction.atomic():
-        Project.objects.filter(pk=project.pk).update(name="")
+        Project.objects.filter(pk=project.pk).update(name="", live_rule=None)
         project.memberships.all().delete()
-        Source.objects.filter(project=project).update(next_run=None)
-    for job in project.jobs.all():
-        uploads.discard(job)
-    forget_crawls(project)
-    delete_bulk(project)
-    project.delete()
+        project.jobs.filter(state__in=Job.ACTIVE).update(state=Job.State.CANCELLED)
+        project.deliveries.all().delete()
+        Source.objects.filter(project=project).update(next_run=None, webhook_url="")
+    _remove(project)
+
+
+def remove_abandoned() -> None:
+    """Those whose import or deletion failed or was killed."""
+    with suppress(DatabaseError):  # on a full disk, say; they are then left to the next start or import
+        for project in _hidden():
+            _remove(project)
+
+
+def lock_on_hidden(project: Project) -> BaseFileLock:
+    """Held by whoever fills or empties it. However a process ends, the system frees its lock."""
+    return FileLock(Path(settings.DATA_FOLDER) / "imports" / f"{project.pk}.lock", blocking=False)
+
+
+def _hidden() -> QuerySet[Project]:
+    return Project.objects.filter(name="", memberships=None)
+
+
+def _remove(project: Project) -> None:
+    """A little at a time, so that work in other projects goes on."""
+    with suppress(Timeout), lock_on_hidden(project):
+        if not _hidden().filter(pk=project.pk).exists():  # its import may have ended just now
+            return
+        for job in project.jobs.only("id", "project"):
+            uploads.discard(job)
+        forget_crawls(project)
+        delete_gradually(RecordRow.objects.filter(result__version__project=project).order_by("pk"), _ROWS)
+        delete_gradually(RunChange.objects.filter(run__project=project), _ROWS)
+        delete_gradually(RunRecord.objects.filter(run__project=project).order_by("pk"), _ROWS)
+        delete_gradually(PageResource.objects.filter(page__project=project), _ROWS)
+        delete_gradually(project.pages.all(), _BULKY_ROWS)
+        delete_gradually(project.resources.all(), _BULKY_ROWS)
+        Project.objects.filter(pk=project.pk).delete()

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 import msgspec
+from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotator.labelling.edits import Accept, Change, SetLink, SetScroll
@@ -79,7 +80,7 @@ def examples_of(repair: Repair) -> list[RepairExample]:
     return msgspec.msgpack.decode(zlib.decompress(repair.examples), type=list[RepairExample])
 
 
-def adopt_repair(repair: Repair) -> None:
+def adopt_repair(repair: Repair, author: User | None = None) -> None:
     """Its examples join the project's pages, or the next Learn would go back to the site as it was."""
     project, version = repair.run.project, repair.version
     if version is None:
@@ -91,7 +92,7 @@ def adopt_repair(repair: Repair) -> None:
             if page := store_page(project, example.name, example.snapshot):
                 found = found_in([renamed(record) for record in example.records], schema)
                 links = _link_edits(version.rule, Page.from_snapshot(example.snapshot, example.name))
-                annotations.edit(page, 0, [Accept(frozenset(range(len(found)))), *links], found=found)
+                annotations.edit(page, 0, [Accept(frozenset(range(len(found)))), *links], found=found, author=author)
     versions.bring_back(project, [version], Monitor())
     versions.make_live(version)
 

@@ -74,10 +74,6 @@ def without_logins(text: str) -> str:
     return re.sub(r"(?<!\S)(\w+://)?[^\s/?#]+@", r"\1", text)
 
 
-def forget_headers(project: Project) -> None:
-    Source.objects.filter(project=project).update(sealed_headers="", headers_origin="")
-
-
 def crawl_options(source: Source, urls: Sequence[str], max_pages: int, *, sitemap: bool = False) -> CrawlOptions:
     """A crawl sends its headers to its first address's host, so it gets them only if they were given for that."""
     headers = _headers_for(source, urls[0])

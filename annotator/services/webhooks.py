@@ -24,8 +24,7 @@ from annotator.services.sealing import seal, unseal
 from annotator.services.sources import locked_source, source_of
 from learner.dataset.record import path_name
 from learner.errors import RollerError
-from learner.feeds.crawling.job import without_login
-from learner.utilities.addresses import normalise_url
+from learner.utilities.addresses import normalise_url, without_login
 from learner.utilities.download import GuardedAdapter
 
 PAUSES = [timedelta(minutes=minutes) for minutes in (0.25, 1, 5, 30, 120, 360, 960)]

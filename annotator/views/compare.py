@@ -16,7 +16,7 @@ from annotator.models import Comparison, Project
 from annotator.models.projects import PAPER_LEARNER
 from annotator.reporting import charts, search_steps
 from annotator.services import comparing, learner_choice
-from annotator.services.learning import check_ready
+from annotator.services.learning import check_ready, start_learning
 from annotator.services.search_traces import trace_of
 from annotator.views.compare_form import PlanForm
 from annotator.views.feedback import showing_errors
@@ -102,13 +102,12 @@ def resume(request: HttpRequest, project: Project) -> HttpResponse:
 @in_project
 def adopt(request: HttpRequest, project: Project) -> HttpResponse:
     """The project learns with the variant from now on, starting at once."""
-    with showing_errors(request):
-        check_ready(project)
+    with showing_errors(request), transaction.atomic():
         variant, *others = laboratory.parse_variants([request.POST.get("variant", "")])
         if others:
             raise RollerError("A project has one learner.")
         learner_choice.choose_learner(project, variant)
-        queue.start(project, "learn")
+        start_learning(project)
     return redirect("compare", project.pk)
 
 

@@ -1,23 +1,22 @@
 """Downloads: records, the rule, the ontology and the examples."""
 
 from collections.abc import Callable
-from tempfile import TemporaryFile
 from typing import BinaryIO
 
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import path
-from django.utils.text import slugify
 
 from annotator.access import in_project
+from annotator.downloads import records_file, whole_file
 from annotator.models import Project, RuleVersion
 from annotator.schema import Schema
 from annotator.services.datasets import write_examples
-from annotator.services.results import extractions_of, rows_of
+from annotator.services.results import rows_of
 from annotator.views.feedback import showing_errors
 from annotator.views.live_rule import version_context, version_numbered
-from learner.dataset.export import FORMATS, write
+from learner.dataset.export import FORMATS
 from learner.dataset.owl import write_ontology
 
 OWL_FORMATS = {name: FORMATS[name] for name in ("turtle", "rdfxml", "jsonld")}
@@ -32,14 +31,8 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
 def _download(
     request: HttpRequest, project: Project, suffix: str, media_type: str, fill: Callable[[BinaryIO], object]
 ) -> HttpResponseBase:
-    """The file is whole before the first byte is sent, so that a failure cannot pass for a short export."""
-    file = TemporaryFile()  # noqa: SIM115 (the response closes it)
     with showing_errors(request):
-        fill(file)
-        file.seek(0)
-        name = (slugify(project.name, allow_unicode=True) or "roller") + suffix
-        return FileResponse(file, as_attachment=True, filename=name, content_type=media_type)
-    file.close()
+        return whole_file(project, suffix, media_type, fill)
     return redirect("exports", project.pk)
 
 
@@ -51,14 +44,9 @@ def _live(project: Project) -> RuleVersion:
 
 @in_project
 def records(request: HttpRequest, project: Project, format: str) -> HttpResponseBase:
-    if format not in FORMATS:
-        raise Http404
-    version, kind = _live(project), FORMATS[format]
-
-    def fill(file: BinaryIO) -> None:
-        write(format, extractions_of(version), version.rule.ontology, file)
-
-    return _download(request, project, kind.suffix, kind.media_type, fill)
+    with showing_errors(request):
+        return records_file(_live(project), format)
+    return redirect("exports", project.pk)
 
 
 @in_project

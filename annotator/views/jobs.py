@@ -14,7 +14,7 @@ from annotator.access import in_project
 from annotator.jobs import queue
 from annotator.models import Job, Project
 from annotator.services import disk
-from annotator.services.learning import check_ready
+from annotator.services.learning import start_learning
 from learner.errors import RollerError
 
 LINGER = timedelta(seconds=8)
@@ -25,7 +25,8 @@ def status_context(project: Project, *, arrived: datetime | None = None) -> dict
     """`arrived` is when a request for a whole screen began. Its reader need not hear again that learning went well."""
     recent = Q(ended__gt=timezone.now() - LINGER)
     passing = Q(state__in=Job.ACTIVE) | (recent & ~Q(kind="learn") | Q(ended__gte=arrived) if arrived else recent)
-    jobs = list(project.jobs.filter(passing | Q(state=Job.State.FAILED) | ~Q(problems=[]), dismissed=False))
+    worth_showing = passing | Q(state=Job.State.FAILED) | ~Q(problems=[])
+    jobs = list(project.jobs.filter(worth_showing, dismissed=False).defer("arguments"))
     # The screen may have been drawn from what stood before such a job ended, so the first poll must report its end.
     late = {job.pk for job in jobs if arrived and job.ended and job.ended >= arrived}
     states = [f"{job.pk}-{Job.State.RUNNING if job.pk in late else job.state}" for job in jobs]
@@ -63,14 +64,17 @@ def _status(request: HttpRequest, context: dict[str, Any], shown: str = "") -> H
     return response
 
 
+def refusal(request: HttpRequest, project: Project, error: RollerError) -> HttpResponse:
+    return _status(request, status_context(project) | {"refusal": str(error)})
+
+
 @require_POST
 @in_project
 def learn(request: HttpRequest, project: Project) -> HttpResponse:
     try:
-        check_ready(project)
+        job = start_learning(project)
     except RollerError as error:
-        return _status(request, status_context(project) | {"refusal": str(error)})
-    job = queue.start(project, "learn")
+        return refusal(request, project, error)
     return _status(request, status_context(project), f"{job.pk}-{job.state}")
 
 

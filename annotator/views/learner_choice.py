@@ -1,7 +1,7 @@
 """The options behind the Learn button."""
 
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 from django.urls import path
@@ -31,12 +31,8 @@ def options(request: HttpRequest, project: Project) -> HttpResponseBase:
             if "locale" in posted:
                 learner_choice.choose_locale(project, posted.get("locale", ""))
     except RollerError as error:
-        return _refusal(request, project, error)
+        return jobs.refusal(request, project, error)
     return jobs.learn(request, project_id=project.pk)
-
-
-def _refusal(request: HttpRequest, project: Project, error: RollerError) -> HttpResponse:
-    return render(request, "jobs/status.html", jobs.status_context(project) | {"refusal": str(error)})
 
 
 urlpatterns = [path("learn/options", options, name="learn-options")]

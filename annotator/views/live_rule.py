@@ -9,6 +9,7 @@ from annotator.models import Project, RuleVersion, Slot
 from annotator.schema import Schema
 from annotator.services.datasets import basis_of
 from learner.dataset.record import SlotPath, path_name
+from learner.feeds.differences import Change
 
 
 class Column(NamedTuple):
@@ -18,17 +19,22 @@ class Column(NamedTuple):
     """None where the slot has been deleted since."""
 
 
+def columns_of(version: RuleVersion, schema: Schema) -> list[Column]:
+    paths = (path for path, _ in version.rule.ontology.root.attributes())
+    return [Column(path, path_name(path), schema.slots.get(version.slot_ids[path])) for path in paths]
+
+
+def kind_of(change: Change) -> str:
+    return "added" if change.before is None else "removed" if change.after is None else "changed"
+
+
 def version_context(project: Project, version: RuleVersion | None = None) -> dict[str, Any]:
     """The version, by default the live one, its slots, and whether the labels have moved on from the live one."""
     version, schema = version or project.live_rule, Schema(project)
     if version is None:
         return {"project": project}
-    columns = [
-        Column(slot, path_name(slot), schema.slots.get(version.slot_ids[slot]))
-        for slot, _ in version.rule.ontology.root.attributes()
-    ]
     stale = version == project.live_rule and version.basis != basis_of(schema)
-    return {"project": project, "version": version, "columns": columns, "stale": stale}
+    return {"project": project, "version": version, "columns": columns_of(version, schema), "stale": stale}
 
 
 def number_in(text: str | None) -> int | None:

@@ -39,6 +39,15 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
 
 @require_POST
 @in_project
+def similar(request: HttpRequest, project: Project) -> HttpResponse:
+    with showing_errors(request):
+        text = request.POST.get("urls", "")
+        loading.find_more_pages(project, text, render="render" in request.POST, typed_by=user_of(request))
+    return redirect("pages", project.pk)
+
+
+@require_POST
+@in_project
 def upload(request: HttpRequest, project: Project) -> HttpResponse:
     with showing_errors(request):
         files = request.FILES.getlist("files") + request.FILES.getlist("examples")
@@ -57,6 +66,7 @@ def delete(request: HttpRequest, project: Project, page_id: int) -> HttpResponse
 
 urlpatterns = [
     path("pages/", show, name="pages"),
+    path("pages/similar", similar, name="similar-pages"),
     path("pages/upload", upload, name="upload-pages"),
     path("pages/<int:page_id>/delete", delete, name="delete-page"),
 ]

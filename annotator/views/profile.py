@@ -12,7 +12,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from annotator.access import user_of
-from annotator.services.api_tokens import create_token
+from annotator.services.accounts import create_api_token
 from annotator.views.feedback import showing_errors
 
 
@@ -26,7 +26,7 @@ def show(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         with showing_errors(request):
             name, read_only = request.POST.get("name", ""), "read_only" in request.POST
-            return _screen(request, secret=create_token(user_of(request), name, read_only=read_only))
+            return _screen(request, secret=create_api_token(user_of(request), name, read_only=read_only))
     return _screen(request)
 
 

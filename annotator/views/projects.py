@@ -1,6 +1,5 @@
 """The list of projects, and a project's settings."""
 
-from django.conf import settings as site_settings
 from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
@@ -23,7 +22,7 @@ def index(request: HttpRequest) -> HttpResponse:
             return redirect("ontology", project.pk)
     projects = projects_of(user_of(request)).annotate(page_count=Count("pages")).order_by("-id")
     has_demo = any(project.is_demo for project in projects)
-    context = {"projects": projects, "has_demo": has_demo, "most_bytes": site_settings.MAX_UPLOAD_BYTES}
+    context = {"projects": projects, "has_demo": has_demo}
     return render(request, "projects/index.html", context)
 
 

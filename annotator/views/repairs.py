@@ -12,11 +12,12 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from annotator.access import in_project
+from annotator.access import in_project, user_of
 from annotator.models import Project, Repair
 from annotator.services import repairs
 from annotator.services.runs import start_run
 from annotator.views.feedback import showing_errors
+from annotator.views.live_rule import kind_of
 from annotator.views.run_tables import Table
 from annotator.views.runs import ROWS_SHOWN, run_of
 from learner.errors import RollerError
@@ -27,10 +28,6 @@ def _offer(project: Project, number: int) -> Repair:
     if (repair := repairs.repair_of(run_of(project, number))) is None:
         raise Http404
     return repair
-
-
-def _kind(change: Change) -> str:
-    return "added" if change.before is None else "removed" if change.after is None else "changed"
 
 
 def _page_by_page(changes: list[Change]) -> list[Change]:
@@ -54,8 +51,8 @@ def show(request: HttpRequest, project: Project, number: int) -> HttpResponse:
         context |= {
             "paging": paging,
             "columns": table.columns,
-            "rows": [table.row(one.page, one.before, one.after, _kind(one)) for one in paging],
-            "counts": dict(Counter(map(_kind, changes))),
+            "rows": [table.row(one.page, one.before, one.after, kind_of(one)) for one in paging],
+            "counts": dict(Counter(map(kind_of, changes))),
         }
     return render(request, "runs/repair.html", context)
 
@@ -72,7 +69,7 @@ def progress(request: HttpRequest, project: Project, number: int) -> HttpRespons
 @in_project
 def adopt(request: HttpRequest, project: Project, number: int) -> HttpResponse:
     with showing_errors(request):
-        repairs.adopt_repair(_offer(project, number))
+        repairs.adopt_repair(_offer(project, number), user_of(request))
         messages.success(request, "The repaired rule is live.")
         with suppress(RollerError):  # a run is under way, which the screen shows
             start_run(project)

@@ -1,4 +1,4 @@
-"""A project's source, key, schedule and webhook, and filling a project from one address."""
+"""A project's source, key, schedule and webhook."""
 
 import re
 from collections.abc import Callable
@@ -12,15 +12,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
 
 from annotator.access import in_project, user_of
 from annotator.models import Project, Source
 from annotator.schema import Schema
 from annotator.services import runs, schedules, sources, webhooks
 from annotator.services.run_changes import set_key
-from annotator.services.similar_pages import find_more_pages
-from annotator.views.feedback import showing_errors
 from learner.errors import RollerError
 
 DELIVERIES_SHOWN = 5
@@ -149,17 +146,7 @@ def deliveries(request: HttpRequest, project: Project) -> HttpResponse:
     return render(request, "runs/deliveries.html", context)
 
 
-@require_POST
-@in_project
-def similar(request: HttpRequest, project: Project) -> HttpResponse:
-    with showing_errors(request):
-        text = request.POST.get("urls", "")
-        find_more_pages(project, text, render="render" in request.POST, typed_by=user_of(request))
-    return redirect("pages", project.pk)
-
-
 urlpatterns = [
     path("runs/setup/", setup, name="run-setup"),
     path("runs/setup/deliveries", deliveries, name="deliveries"),
-    path("pages/similar", similar, name="similar-pages"),
 ]

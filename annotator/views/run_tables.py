@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from annotator.models import RuleVersion
 from annotator.reporting.cells import as_text
 from annotator.schema import Schema
-from annotator.views.live_rule import Column
+from annotator.views.live_rule import columns_of
 from learner.dataset.ontology import RecordClass
-from learner.dataset.record import SlotPath, path_name
+from learner.dataset.record import SlotPath
 from learner.feeds.differences import Plain
 
 
@@ -27,10 +27,7 @@ class Row(NamedTuple):
 
 class Table:
     def __init__(self, version: RuleVersion) -> None:
-        self._root, slots = version.rule.ontology.root, Schema(version.project).slots
-        self.columns = [
-            Column(path, path_name(path), slots.get(version.slot_ids[path])) for path, _ in self._root.attributes()
-        ]
+        self._root, self.columns = version.rule.ontology.root, columns_of(version, Schema(version.project))
 
     def row(self, page: str, before: Plain | None, after: Plain | None, kind: str = "", partial: bool = False) -> Row:
         old, new = self._texts(before), self._texts(before if after is None else after)

@@ -1,25 +1,22 @@
 """The list of a project's runs, and the screen of one."""
 
-from itertools import chain
 from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
-from django.utils.http import content_disposition_header
-from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
 from annotator.access import in_project
+from annotator.downloads import run_file
 from annotator.models import Project, Run, RunChange
 from annotator.models.runs import PAGE_ADDRESS
 from annotator.schema import Schema
 from annotator.services import run_checks, runs, schedules
 from annotator.services.repairs import repair_of
-from annotator.services.run_exports import export_run
 from annotator.services.sources import source_of
 from annotator.views.feedback import showing_errors
 from annotator.views.run_tables import Table
@@ -156,17 +153,8 @@ def delete(request: HttpRequest, project: Project, number: int) -> HttpResponse:
 
 @in_project
 def export(request: HttpRequest, project: Project, number: int, format: str) -> HttpResponseBase:
-    if format not in FORMATS:
-        raise Http404
-    run, kind = run_of(project, number), FORMATS[format]
-    # The name must not let a broken or unfinished run pass for the data.
-    state = "" if run.outcome == Run.Outcome.GOOD else f"-{run.state}"
-    name = f"{slugify(project.name, allow_unicode=True) or 'roller'}-run-{number}{state}{kind.suffix}"
     with showing_errors(request):
-        pieces = export_run(run, format)
-        first = next(pieces, b"")  # while a refusal can still be shown
-        headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
-        return StreamingHttpResponse(chain([first], pieces), content_type=kind.media_type, headers=headers)
+        return run_file(run_of(project, number), format)
     return redirect("run", project.pk, number)
 
 

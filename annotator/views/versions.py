@@ -12,8 +12,9 @@ from django.views.decorators.http import require_POST
 from annotator.access import in_project
 from annotator.jobs import queue
 from annotator.models import Project
+from annotator.schema import Schema
 from annotator.services import results, versions
-from annotator.views.live_rule import Column, version_context, version_numbered
+from annotator.views.live_rule import Column, columns_of, kind_of, version_context, version_numbered
 from learner.feeds.differences import Change
 
 VERSIONS_SHOWN = 25
@@ -56,10 +57,9 @@ def difference(request: HttpRequest, project: Project) -> HttpResponse:
         return redirect(request.get_full_path())
     pages = versions.comparable(before, after)
     paging = Paginator(pages.differing, PAGES_SHOWN).get_page(request.GET.get("page"))
+    schema = Schema(project)
     columns = {
-        version.slot_ids[column.path]: column
-        for version in (before, after)
-        for column in version_context(project, version)["columns"]
+        version.slot_ids[column.path]: column for version in (before, after) for column in columns_of(version, schema)
     }
     context = {
         "project": project,
@@ -82,7 +82,7 @@ def _shown(change: Change, columns: dict[int, Column]) -> dict[str, Any]:
     old, new = versions.values_by_slot(change.before), versions.values_by_slot(change.after)
     slots = [(column, old.get(slot, []), new.get(slot, [])) for slot, column in columns.items()]
     return {
-        "kind": "added" if change.before is None else "removed" if change.after is None else "changed",
+        "kind": kind_of(change),
         "same": [text for _, was, now in slots if was == now for text in was][:3],
         "slots": [(column, was, now) for column, was, now in slots if was != now],
     }

@@ -16,7 +16,7 @@ document.addEventListener("submit", (event) => {
     for (const input of event.target.querySelectorAll("input[type=file]")) input.value = "";
     return notify(refusal, "error");
   }
-  const question = event.target.dataset.confirm;
+  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
   if (event.submitter?.matches("[data-closes]")) event.target.closest("[popover]").hidePopover();
 });

@@ -1,4 +1,4 @@
-// Times in the reader's own zone, and the question before a button that cannot be undone.
+// Times in the reader's own zone.
 
 const format = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
@@ -13,8 +13,3 @@ for (const field of document.querySelectorAll("[data-own-zone]")) {
   const zone = format.resolvedOptions().timeZone;
   if ([...field.list.options].some((option) => option.value === zone)) field.value = zone;
 }
-
-document.addEventListener("submit", (event) => {
-  const question = event.submitter?.dataset.ask;
-  if (question && !confirm(question)) event.preventDefault();
-});

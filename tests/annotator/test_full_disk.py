@@ -10,7 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError, connection
 from django.urls import reverse
 
-from annotator.jobs import learn, queue, uploads
+from annotator.jobs import learn, queue
 from annotator.models import Job
 from annotator.services import annotations, disk, loading
 
@@ -63,15 +63,13 @@ def test_a_job_fails_with_the_cause_and_that_is_stored_once_there_is_room(demo, 
     assert (job.state, job.message) == ("failed", disk.FULL)
 
 
-def test_half_an_upload_is_not_kept(project, monkeypatch):
-    folders = []
+def test_half_an_upload_is_not_kept(project, settings, tmp_path):
+    class Endless(SimpleUploadedFile):
+        def chunks(self):
+            yield b"<p>B"
+            raise OSError(errno.ENOSPC, "No space left on device")
 
-    def keep_half(job, files):
-        folders.append(uploads.folder_of(job))
-        folders[0].mkdir(parents=True, exist_ok=True)
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    monkeypatch.setattr(uploads, "keep", keep_half)
+    settings.UPLOADS_FOLDER = tmp_path / "halves"
     with pytest.raises(OSError, match="No space"):
-        loading.load_files(project, [SimpleUploadedFile("a.html", b"<p>A")])
-    assert (Job.objects.count(), folders[0].exists()) == (0, False)
+        loading.load_files(project, [SimpleUploadedFile("a.html", b"<p>A"), Endless("b.html", b"")])
+    assert (Job.objects.count(), list(settings.UPLOADS_FOLDER.iterdir())) == (0, [])

@@ -10,12 +10,14 @@ from django.urls import reverse
 from annotator.models import Job
 from annotator.schema import Schema
 from annotator.services import datasets, given_examples, loading
-from annotator.services.annotations import page_states
-from annotator.services.api_tokens import create_token
+from annotator.services.accounts import create_api_token
+from annotator.services.annotations import Travel, edit, page_states
 from annotator.services.pages import store_page
 from annotator.services.projects import create_project
 from annotator.services.slots import add_slots
+from learner.errors import RollerError
 from learner.utilities.snapshot import Snapshot
+from tests import archive_files
 from tests.labelled_pages import GOODS, detail_page
 from tests.loopback import LoopbackSite
 from tests.spreadsheet_files import delimited, workbook, zipped
@@ -100,7 +102,7 @@ def test_a_page_is_complete_only_if_said_so_and_only_for_the_tables_slots(projec
 
 def test_the_api_takes_a_spreadsheet(project, user, client, work):
     files = [SimpleUploadedFile(*one) for one in {"goods.xlsx": workbook(ROWS), **PAGES}.items()]
-    token = {"authorization": f"Bearer {create_token(user, 'Tests')}"}
+    token = {"authorization": f"Bearer {create_api_token(user, 'Tests')}"}
     client.post(f"/api/v1/projects/{project.pk}/pages/upload", {"files": files, "complete": "true"}, headers=token)
     assert (work().problems, records(project), states(project)) == ([], RECORDS, ["complete"] * 2)
 
@@ -164,3 +166,17 @@ def test_only_the_owners_upload_may_name_a_private_address(project, upload, djan
 def test_a_file_that_cannot_be_read_does_not_stop_the_others(project, upload):
     job = upload({"old.xls": b"\xd0\xcf\x11\xe0", **PAGES})
     assert project.pages.count() == 2 and "old.xls: this is an Excel 97-2003 workbook" in job.problems[0]
+
+
+def test_a_project_archive_is_pointed_to_where_it_belongs(upload):
+    job = upload({"goods.roller.zip": archive_files.GOODS.read_bytes()})
+    assert job.problems == ["goods.roller.zip is a project archive. Import it on the list of projects."]
+
+
+def test_the_labels_of_an_upload_are_its_senders_to_undo(project, upload, user, django_user_model):
+    upload({"goods.csv": delimited(ROWS), **PAGES})
+    page = project.pages.first()
+    with pytest.raises(RollerError, match="ann’s"):
+        edit(page, 1, Travel(-1), author=django_user_model.objects.create_user("bo"))
+    edit(page, 1, Travel(-1), author=user)
+    assert states(project) == ["unlabelled", "started"]

@@ -4,6 +4,7 @@ import zipfile
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 from django.urls import reverse
 from django_tasks_db.models import DBTaskResult
 
@@ -161,5 +162,20 @@ def test_the_pages_of_a_job_that_was_given_up_get_their_records(demo, work):
 def test_files_that_no_job_waits_for_are_removed_at_the_start(project):
     waiting, ended = (upload(project, [("a.html", b"<p>A")]) for _ in range(2))
     Job.objects.filter(pk=ended.pk).update(state="done")
-    recovery.tidy()
+    with uploads.received([SimpleUploadedFile("b.html", b"<p>B")]) as left_by_a_kill:
+        recovery.tidy()
+        assert not left_by_a_kill.exists()
     assert [uploads.folder_of(job).exists() for job in (waiting, ended)] == [True, False]
+
+
+def test_nobody_waits_for_the_database_while_an_upload_is_copied(project):
+    depths = []
+
+    class Watched(SimpleUploadedFile):
+        def chunks(self):
+            depths.append(len(connection.atomic_blocks))
+            return super().chunks()
+
+    job = loading.load_files(project, [Watched("a.html", b"<p>A")])
+    assert depths == [len(connection.atomic_blocks)]
+    assert (uploads.folder_of(job) / "0").read_bytes() == b"<p>A"

@@ -1,9 +1,10 @@
 import pytest
 
+from annotator.labelling import thinning
 from annotator.labelling.edits import Accept, AddLabel, RemoveLabel
 from annotator.labelling.places import Place
 from annotator.schema import Schema
-from annotator.services import annotations, datasets, drafts, thinning
+from annotator.services import annotations, datasets, drafts
 from annotator.services.annotations import Travel
 from annotator.services.pages import document_of
 from annotator.services.suggestions import find_values

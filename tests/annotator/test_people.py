@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from annotator.models import ApiToken
 from annotator.services import accounts, people
-from annotator.services.api_tokens import create_token
+from annotator.services.accounts import create_api_token
 from learner.errors import RollerError
 
 PASSWORD = "a long walk home"
@@ -87,7 +87,7 @@ def test_a_server_of_ones_own_asks_for_no_password_and_a_shared_one_takes_no_lin
 
 
 def test_removing_someone_leaves_no_project_without_an_owner(user, project, bo):
-    create_token(user, "Nightly")
+    create_api_token(user, "Nightly")
     with pytest.raises(RollerError, match="alone owns “Shop”"):
         people.remove(user)
     people.remove(user, bo)

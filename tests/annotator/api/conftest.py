@@ -2,7 +2,7 @@ import pytest
 from rest_framework.test import APIClient
 
 from annotator.jobs import queue
-from annotator.services.api_tokens import create_token
+from annotator.services.accounts import create_api_token
 
 
 class Api(APIClient):
@@ -12,7 +12,7 @@ class Api(APIClient):
 
     def __init__(self, user, **token_options):
         super().__init__(enforce_csrf_checks=True)
-        self.token = create_token(user, "Tests", **token_options)
+        self.token = create_api_token(user, "Tests", **token_options)
         self.credentials(HTTP_AUTHORIZATION=f"Bearer {self.token}")
 
     def generic(self, method, path, *arguments, **options):

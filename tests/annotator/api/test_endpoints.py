@@ -8,8 +8,10 @@ from django.urls import reverse
 from annotator.api import records
 from annotator.models import ApiToken
 from annotator.services import annotations
+from annotator.services.ontology_files import stored_name
 from annotator.services.slots import add_slots
 from learner.dataset.page import Page
+from learner.errors import RollerError
 from learner.rules.rule_file import decode_rule
 from tests.loopback import LoopbackSite
 
@@ -215,3 +217,43 @@ def test_runs_with_their_records_and_changes(taught, api, at, work):
     assert [change["before"], change["after"]] == plain(("Kettle", "$9"), ("Kettle", "$8"))
     assert b"Kettle,$8" in api.get(f"{at}/runs/2/records.csv", HTTP_ACCEPT="text/csv").getvalue()
     assert (api.delete(f"{at}/runs/2").status_code, api.delete(f"{at}/runs/1").status_code) == (400, 204)
+
+
+def test_the_file_of_a_run_that_is_not_good_says_so_in_its_name(taught, api, at):
+    api.patch(f"{at}/source", {"urls": ["https://shop.example/"]})
+    api.post(f"{at}/runs")
+    api.post(f"{at}/runs/1/cancel")
+    assert "run-1-cancelled.csv" in api.get(f"{at}/runs/1/records.csv")["Content-Disposition"]
+
+
+def test_a_password_in_a_given_address_stays_out_of_the_page(taught, api, at):
+    page = {"html": shop(*OTHERS), "url": "https://ann:secret@shop.example/goods"}
+    added, found = api.post(f"{at}/pages", page).json(), api.post(f"{at}/extract", page).json()
+    assert added["name"] == added["url"] == found["url"] == "https://shop.example/goods"
+
+
+def test_a_password_does_not_outlast_the_job_that_needed_it(api, at, project):
+    job = api.post(f"{at}/pages/load", {"urls": ["https://ann:secret@shop.example/"]}).json()
+    api.post(f"{at}/jobs/{job['id']}/cancel")
+    assert "secret" not in str(project.jobs.values().get())
+
+
+def test_labels_that_a_program_set_are_its_users_to_undo(api, labels_at, project):
+    api.put(labels_at, {"records": plain(*GOODS)})
+    with pytest.raises(RollerError, match="ann’s"):
+        annotations.edit(project.pages.get(), 1, annotations.Travel(-1), author=User.objects.create_user("bo"))
+
+
+def test_an_uploaded_ontology_is_kept_and_what_was_not_loaded_is_named(api, at, project):
+    turtle = b"""@prefix owl: <http://www.w3.org/2002/07/owl#> . @prefix : <https://shop.example/terms#> .
+        <https://shop.example/terms> a owl:Ontology; owl:imports <https://shop.example/units> . :Good a owl:Class .
+        :name a owl:DatatypeProperty; <http://www.w3.org/2000/01/rdf-schema#domain> :Good ."""
+
+    def upload(**more):
+        return api.post(f"{at}/ontology", {"file": SimpleUploadedFile("shop.ttl", turtle), **more}, format="multipart")
+
+    assert "#Good" in upload(class_iri="https://shop.example/terms#Bad").json()["detail"]
+    assert stored_name(project) is None
+    answer = upload().json()
+    assert ([slot["path"] for slot in answer["slots"]], stored_name(project)) == (["name"], "shop.ttl")
+    assert "https://shop.example/units" in answer["warnings"][0]

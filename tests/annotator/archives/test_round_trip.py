@@ -13,7 +13,7 @@ from annotator.archives import format, transfer
 from annotator.jobs import queue
 from annotator.models import Delivery, Job, Page, Resource, Source
 from annotator.services import annotations, repairs, results, runs, schedules, slots, sources, webhooks
-from annotator.services.api_tokens import create_token
+from annotator.services.accounts import create_api_token
 from annotator.services.learning import learn_version
 from annotator.services.pages import store_page
 from benchmarks import shop
@@ -159,7 +159,7 @@ def test_on_the_screens(signed_in, client):
 
 def test_in_the_api(client, user, monkeypatch):
     def send(body, **options):
-        headers = {"Authorization": f"Bearer {create_token(user, 'Tests', **options)}"}
+        headers = {"Authorization": f"Bearer {create_api_token(user, 'Tests', **options)}"}
         return client.post("/api/v1/projects/import", {"archive": io.BytesIO(body)}, headers=headers), headers
 
     made, headers = send(GOODS.read_bytes())
