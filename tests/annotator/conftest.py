@@ -13,6 +13,12 @@ from annotator.services.slots import add_slots
 from learner.utilities.snapshot import Snapshot
 
 
+@pytest.fixture(autouse=True)
+def no_learning_curve(monkeypatch):
+    """It takes a good part of each Learn. A test that looks at it gives it time."""
+    monkeypatch.setattr("annotator.services.learning.CURVE_SECONDS", 0)
+
+
 @pytest.fixture
 def user(db):
     """The server's owner, who may load pages from loopback by typing their address."""
