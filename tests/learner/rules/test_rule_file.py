@@ -1,9 +1,11 @@
+import html
 import json
 import random
 
 import pytest
 
 from learner import RollerError, learn, load_rule, save_rule
+from learner.learners.factory import OWN
 from learner.rules.rule_file import decode_rule, encode_rule
 from tests.labelled_pages import dataset, detail_page, framed, list_page, plain
 
@@ -18,6 +20,31 @@ def test_a_rule_is_the_same_after_saving_and_loading(body, tmp_path):
     save_rule(decode_rule(body), tmp_path / "rule.json")
     assert (tmp_path / "rule.json").read_bytes() == body
     assert plain(load_rule(tmp_path / "rule.json"), list_page(6)[0]) == list_page(6)[1]
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("name", OWN)
+def test_any_learnt_rule_reads_back_and_extracts_the_same(name, seed, monkeypatch):
+    monkeypatch.setenv("ROLLER_CHROMIUM", "none")
+    dice = random.Random(seed)
+
+    def word():
+        return "w" + "".join(dice.choices("ab\\\"'<&[(*$é字😀", k=4))
+
+    slots = {word(): (dice.choice(["b", "i", "span"]), html.escape(word()), html.escape(word())) for _ in range(3)}
+
+    def page(number):
+        records = [{slot: [f"v{dice.randrange(10**6)}"] for slot in slots} for _ in range(3)]
+        cells = [
+            [f'{label}: <{tag} class="{kind}">{one[slot][0]}</{tag}>' for slot, (tag, kind, label) in slots.items()]
+            for one in records
+        ]
+        return framed(f"<ul>{''.join('<li>' + ' '.join(row) for row in cells)}</ul>", f"{number}.html"), records
+
+    rule, (unseen, records) = learn(dataset(page(0), page(1), page(2)), name), page(3)
+    again = decode_rule(encode_rule(rule))
+    assert encode_rule(again) == encode_rule(rule)
+    assert plain(again, unseen) == plain(rule, unseen) == records
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
