@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Generic, TypeVar
 
 import msgspec
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import Model, QuerySet
 
 M = TypeVar("M", bound=Model)
@@ -33,7 +33,8 @@ def delete_gradually(rows: QuerySet[M], size: int = ROWS) -> None:
     """Each piece is a transaction of its own."""
     for piece in _pieces(rows, size):
         begun = time.monotonic()
-        piece.only("pk").delete()
+        with transaction.atomic():  # Django would look for the rows that depend on them before its own begins
+            piece.only("pk").delete()
         if connection.vendor == "sqlite":  # its writers do not queue: they look now and then whether it is free
             time.sleep(min(time.monotonic() - begun, 0.1))
 

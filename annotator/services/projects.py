@@ -79,4 +79,5 @@ def _remove(project: Project) -> None:
         delete_gradually(PageResource.objects.filter(page__project=project), _ROWS)
         delete_gradually(project.pages.all(), _BULKY_ROWS)
         delete_gradually(project.resources.all(), _BULKY_ROWS)
-        Project.objects.filter(pk=project.pk).delete()
+        with transaction.atomic():  # a job may write once more before it hears that it has ended
+            Project.objects.filter(pk=project.pk).delete()
