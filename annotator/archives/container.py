@@ -16,6 +16,7 @@ import msgspec
 from annotator.archives.format import FILES, FORMAT, VERSION, Entry
 from learner.errors import RollerError
 from learner.utilities import limits
+from learner.utilities.expansion import Expansion
 
 MANIFEST = "roller-project.json"
 MAX_LINE_BYTES = 200 * limits.MEGABYTE
@@ -104,11 +105,13 @@ class Archive:
         with self.blamed():
             self._lines = self._counted_lines()
         unpacked = sum(self._members[file].file_size for file in FILES.values())
-        if unpacked > max(limits.HARMLESS_EXPANSION_BYTES, limits.MAX_EXPANSION * size):
+        try:
+            Expansion(name, size).add(unpacked)
+        except RollerError:  # whose advice is for pages
             raise RollerError(
                 f"{name} unpacks to {limits.megabytes(unpacked)}, more than {limits.MAX_EXPANSION} times its size. "
                 "If you trust it, zip its files again without compression."
-            )
+            ) from None
 
     def _beside_manifest(self) -> dict[str, ZipInfo]:
         """Unpacked and zipped again, the files stand in a folder, among whatever the system has put there."""
