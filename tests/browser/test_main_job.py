@@ -61,7 +61,7 @@ def test_from_nothing_to_triples(user, shop):
     expect(tab.get_by_label("Name of offer.seller")).to_be_visible()
 
     user.go("Pages")
-    tab.get_by_label("Addresses").fill("\n".join(f"{shop.url}/{name}" for name in ("gone", *SHELVES)))
+    tab.get_by_label("Addresses, one a line").fill("\n".join(f"{shop.url}/{name}" for name in ("gone", *SHELVES)))
     user.press("Load pages")
     expect(tab.locator("#jobs")).to_contain_text("Added 3 pages. 1 could not be loaded.")
     expect(tab.locator(".problems")).to_contain_text("404")

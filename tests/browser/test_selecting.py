@@ -154,7 +154,7 @@ def test_shadow_trees_and_frames_can_be_labelled(user):
         user.tab.get_by_label("Slot names").fill("name, price")
         user.press("Add slots")
         user.go("Pages")
-        user.tab.get_by_label("Addresses").fill(address)
+        user.tab.get_by_label("Addresses, one a line").fill(address)
         user.press("Load pages")
         user.tab.get_by_role("link", name="Next: label").click()
     user.label("name", user.page.get_by_text("Kettle"))

@@ -51,7 +51,8 @@ main()
 
 def unpacked(migration, folder):
     with tarfile.open(EARLIER / "data" / f"{migration}.tar.xz") as packed:
-        packed.extractall(folder, filter="data")
+        packed.extraction_filter = getattr(tarfile, "data_filter", None)  # from Python 3.11.4 on
+        packed.extractall(folder)
     return folder
 
 
