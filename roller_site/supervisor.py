@@ -30,6 +30,7 @@ class Supervisor:
         self._workers = [Worker(name) for name in queues for _ in range(workers_each)]
         self._beats: Counter[tuple[int, datetime | None]] = Counter()
         self._since: dict[tuple[int, str, bool], float] = {}
+        self._busy: dict[str, Job] = {}
         self._trouble = ""
 
     def __enter__(self) -> Self:
@@ -72,13 +73,18 @@ class Supervisor:
         recovery.recover(worker.queue, cause, sparing=[one.name for one in self._workers if one is not worker])
         return Worker(worker.queue)
 
-    def _stuck(self) -> dict[str, Job]:
+    def _stuck(self) -> dict[str, Job | None]:
         """By their workers' names. Timed here, since a learner can hold up every thread of its own process."""
         jobs, now = recovery.running(), time.monotonic()
         self._beats = Counter({(job.pk, job.heartbeat): self._beats[job.pk, job.heartbeat] + 1 for job in jobs})
         phases = [(job.pk, job.worker, cancelled) for job in jobs for cancelled in {False, job.cancel_requested}]
         self._since = {phase: self._since.get(phase, now) for phase in phases}
-        return {job.worker: job for job in jobs if self._overrun(job) or self._deaf(job) or self._silent(job)}
+        before, self._busy = self._busy, {job.worker: job for job in jobs}
+        # A job goes with its project, and nothing would then hold it to a limit.
+        stuck: dict[str, Job | None] = {
+            worker: None for worker, job in before.items() if worker not in self._busy and recovery.is_deleted(job)
+        }
+        return stuck | {job.worker: job for job in jobs if self._overrun(job) or self._deaf(job) or self._silent(job)}
 
     def _overrun(self, job: Job) -> time_limits.Limit | None:
         limit, taken = queue.KINDS[job.kind].limit, time.monotonic() - self._since[job.pk, job.worker, False]

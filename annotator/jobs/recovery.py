@@ -22,6 +22,11 @@ def running() -> list[Job]:
     return list(Job.objects.filter(state=Job.State.RUNNING).defer("arguments", "problems"))
 
 
+def is_deleted(job: Job) -> bool:
+    """Whether its project has been deleted, or has lost its name on the way there."""
+    return not Job.objects.filter(pk=job.pk).exclude(project__name="").exists()
+
+
 def recover(
     name: str, cause: str = "Roller was killed while it ran", *, sparing: Sequence[str] = (), blameless: bool = False
 ) -> None:

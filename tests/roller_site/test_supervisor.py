@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from annotator.jobs import queue
 from annotator.models import Job
-from annotator.services.projects import create_project
+from annotator.services.projects import create_project, delete_project
 from roller_site import supervisor
 
 
@@ -86,3 +86,13 @@ def test_a_job_that_ends_its_worker_twice_fails_with_the_cause(db, workers):
     job, workers[0].alive = running("learn", workers[0], attempts=2), False
     watching.check()
     assert (job.get().state, job.get().message) == ("failed", "Its worker crashed. It was tried 2 times.")
+
+
+def test_a_job_loses_its_worker_with_its_project_but_not_by_ending(db, workers):
+    watching = supervisor.Supervisor(["learning", "loading"])
+    doomed, ending = running("learn", workers[0]), running("load", workers[1])
+    watching.check()
+    delete_project(doomed.get().project)
+    ending.update(state="done")
+    watching.check()
+    assert [worker.alive for worker in workers] == [False, True, True]
