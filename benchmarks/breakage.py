@@ -10,7 +10,6 @@ import random
 import re
 import statistics
 import sys
-import tarfile
 import tempfile
 import unicodedata
 import zlib
@@ -19,6 +18,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from benchmarks.sites import unpacked
 from learner import Annotation, Dataset, Example, Extraction, Monitor, Page, RollerError, RuleSet, learn, load_examples
 from learner.dataset.outline import outline_of
 from learner.dataset.pinning import pin
@@ -172,8 +172,7 @@ def main() -> int:
     root = arguments.sites / "sites" if (arguments.sites / "sites").is_dir() else arguments.sites
     with tempfile.TemporaryDirectory() as scratch:
         for packed in root.glob("*.tar.xz"):
-            with tarfile.open(packed) as archive:
-                archive.extractall(scratch, filter="data")
+            unpacked(packed, scratch)
         folders = sorted(truth.parent for top in (root, Path(scratch)) for truth in top.glob("*/truth.jsonl"))
         for folder, neighbour in zip(folders, folders[1:] + folders[:1], strict=True):
             site, strangers = _load(folder), [page for page, _ in _load(neighbour).labelled[:BATCH]]

@@ -10,13 +10,13 @@ import resource
 import statistics
 import subprocess
 import sys
-import tarfile
 import tempfile
 import time
 from pathlib import Path
 from typing import Any
 
 from benchmarks.growth import ROLLER
+from benchmarks.sites import unpacked
 
 SETTINGS = {
     "Three example pages": ["sites"],
@@ -100,9 +100,8 @@ def _command_times(bench: Bench, tool: str) -> tuple[list[float], list[float]]:
 
     learning, extracting = [], []
     for archive in sorted((bench.folder / "sites").glob("*.tar.xz")):
-        with tempfile.TemporaryDirectory() as scratch, tarfile.open(archive) as site:
-            site.extractall(scratch, filter="data")
-            pages = Path(scratch, archive.name.removesuffix(".tar.xz"), "pages")
+        with tempfile.TemporaryDirectory() as scratch:
+            pages = unpacked(archive, scratch) / "pages"
             lines = (pages.parent / "truth.jsonl").read_bytes().splitlines()
             (pages / "examples.jsonl").write_bytes(b"\n".join(lines[:3]))
             learning.append(timed("learn", pages / "examples.jsonl", "-o", pages / "rule.json"))

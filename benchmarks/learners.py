@@ -1,18 +1,18 @@
 """Prints two Markdown tables: every learner on every site, and the paper's 72 variants on six of the sites.
 
-A site is NAME.tar.xz, holding NAME/site.json, NAME/truth.jsonl and NAME/pages/. NAME starts with its family and a dash.
+A site's name starts with its family and a dash.
 """
 
 import json
 import sys
-import tarfile
 from argparse import ArgumentParser
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.sites import unpacked
 from learner import Dataset, RollerError, load_examples
 from learner.commands.compare import all_runs
-from learner.commands.learning_arguments import Terminal
+from learner.commands.terminal import Terminal
 from learner.learners.factory import OWN
 from learner.validation.laboratory import Comparison, Limits, Protocol, Run, Table, parse_variants, report_of
 from learner.validation.laboratory.report import Standing
@@ -32,9 +32,8 @@ VARIANT_SITES = (
 
 def read_site(archive: Path) -> tuple[Dataset, str]:
     """The site's examples, and whether its pages are of the kind "list" or "detail"."""
-    with TemporaryDirectory() as scratch, tarfile.open(archive) as files:
-        files.extractall(scratch, filter="data")
-        site = Path(scratch, archive.name.removesuffix(".tar.xz"))
+    with TemporaryDirectory() as scratch:
+        site = unpacked(archive, scratch)
         examples = (site / "truth.jsonl").rename(site / "pages" / "truth.jsonl")
         return load_examples(examples), json.loads((site / "site.json").read_bytes())["kind"]
 

@@ -16,7 +16,6 @@ import runpy
 import statistics
 import subprocess
 import sys
-import tarfile
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,6 +25,7 @@ from typing import Any, NamedTuple
 from playwright.sync_api import FilePayload, sync_playwright
 from playwright.sync_api import Page as Tab
 
+from benchmarks.sites import unpacked
 from benchmarks.studio_user import Effort, User, Wanted
 from learner import load_examples
 from learner.dataset.locator import source_text
@@ -66,9 +66,7 @@ def read_site(archive: Path, scratch: Path) -> Site:
 
     If that is out of sight, as a title is, and the text also stands in the open, they mean that.
     """
-    with tarfile.open(archive) as packed:
-        packed.extractall(scratch, filter="data")
-    folder = scratch / archive.name.removesuffix(".tar.xz")
+    folder = unpacked(archive, scratch)
     about = json.loads((folder / "site.json").read_bytes())
     rows = [json.loads(line) for line in (folder / "truth.jsonl").read_bytes().splitlines()]
     labelled = load_examples((folder / "truth.jsonl").rename(folder / "pages" / "truth.jsonl")).labelled
