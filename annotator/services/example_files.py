@@ -10,7 +10,7 @@ from annotator.archives.container import MANIFEST
 from learner.dataset.examples_file import JSON_SUFFIXES, Numbered, decode_lines, is_table
 from learner.dataset.spreadsheets import Table, read_table
 from learner.errors import RollerError
-from learner.utilities import address_lists, saved_pages, spreadsheet, zip_file
+from learner.utilities import address_lists, saved_pages, spreadsheet, text_file, zip_file
 from learner.utilities.files import Source
 from learner.utilities.page_column import NoPageColumn
 
@@ -67,9 +67,9 @@ class Contents:
         if lower.endswith(".zip") and start.startswith(b"PK"):
             return self._take_zip(name, stream)
         if lower.endswith(address_lists.SUFFIXES):
-            return not self._take_list(name, spreadsheet.read_bounded(stream, name))
+            return not self._take_list(name, text_file.read_bounded(stream, name))
         if lower.endswith(JSON_SUFFIXES) and b'"log"' not in start:  # a HAR file is JSON too
-            self.files.append(self._read(name, spreadsheet.read_bounded(stream, name)))
+            self.files.append(self._read(name, text_file.read_bounded(stream, name)))
             return False
         return True
 
@@ -133,6 +133,6 @@ def _examples_among(members: dict[str, ZipInfo]) -> Iterator[str]:
 def _member(archive: ZipFile, info: ZipInfo, name: str) -> bytes:
     try:
         with zip_file.opened(archive, info) as stream:
-            return spreadsheet.read_bounded(stream, name)
+            return text_file.read_bounded(stream, name)
     except zip_file.DAMAGE as error:
         raise RollerError(f"{name} could not be unpacked: it is damaged or has a password.") from error

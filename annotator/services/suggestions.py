@@ -20,7 +20,7 @@ from learner.dataset.page import Page as Document
 from learner.dataset.proposals import Proposal, propose_records
 from learner.dataset.text import reader_text
 from learner.errors import RollerError
-from learner.learners.linking import propose_links
+from learner.learners.link_proposals import propose_links
 
 _LIST_SHARE = 0.15
 """How much of a page's text a list has to hold to be proposed. Most pages have some small list."""

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import msgspec
 
-from learner.commands.learning_arguments import Terminal, add_complete, check_some_complete
+from learner.commands.learning_arguments import add_complete, check_some_complete
 from learner.commands.output import printable
+from learner.commands.terminal import Terminal
 from learner.commands.whole_numbers import whole_number
 from learner.dataset.annotation import Dataset
 from learner.dataset.loading import load_examples

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from learner.commands.learning_arguments import Terminal
 from learner.commands.output import Output, add_output_arguments
+from learner.commands.terminal import Terminal
 from learner.dataset.export import write
 from learner.errors import RollerError
 from learner.feeds.crawling import Crawl, CrawlOptions
@@ -16,7 +16,7 @@ from learner.rules.rule_file import load_rule
 from learner.utilities.address_lists import SUFFIXES, urls_in_file
 from learner.utilities.guard import Guard
 from learner.utilities.headers import headers_in
-from learner.utilities.spreadsheet import read_file, text_of
+from learner.utilities.text_file import read_whole, text_of
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -40,7 +40,7 @@ def run(arguments: Namespace) -> int:
     rules = load_rule(arguments.rule)
     output = Output(arguments, filter(None, (arguments.rule, arguments.headers, *arguments.urls)))
     urls = [url for word in arguments.urls for url in _addresses(word)]
-    filed = text_of(read_file(arguments.headers), str(arguments.headers)) if arguments.headers else ""
+    filed = text_of(read_whole(arguments.headers), str(arguments.headers)) if arguments.headers else ""
     if arguments.headers and not headers_in(filed):
         raise RollerError(f"{arguments.headers}: it has no headers")
     options = CrawlOptions(
@@ -66,4 +66,4 @@ def run(arguments: Namespace) -> int:
 
 def _addresses(word: str) -> list[str]:
     is_list = "://" not in word and (os.path.isfile(word) or word.lower().endswith(SUFFIXES))  # noqa: PTH113
-    return urls_in_file(read_file(Path(word)), word) if is_list else [word]
+    return urls_in_file(read_whole(Path(word)), word) if is_list else [word]

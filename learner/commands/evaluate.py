@@ -3,8 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from itertools import zip_longest
 
-from learner.commands.learning_arguments import Terminal, add_arguments, check_some_complete, dataset_from, options_from
+from learner.commands.learning_arguments import add_arguments, check_some_complete, dataset_from, options_from
 from learner.commands.output import printable
+from learner.commands.terminal import Terminal
 from learner.commands.whole_numbers import whole_number
 from learner.dataset.record import path_name
 from learner.learners.training import usable_pages

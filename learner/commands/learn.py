@@ -4,8 +4,9 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from pathlib import Path
 
-from learner.commands.learning_arguments import Terminal, add_arguments, dataset_from, options_from
+from learner.commands.learning_arguments import add_arguments, dataset_from, options_from
 from learner.commands.output import refuse_to_overwrite
+from learner.commands.terminal import Terminal
 from learner.dataset.annotation import Dataset
 from learner.dataset.record import path_name, walk
 from learner.dataset.text import squeezed

@@ -1,31 +1,14 @@
 """What the commands that learn have in common."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from learner.commands.output import printable
+from learner.commands.terminal import Terminal
 from learner.dataset.annotation import Dataset
 from learner.dataset.loading import load_examples
 from learner.errors import RollerError
 from learner.learners.factory import DEFAULT, LEARNERS, OWN
-from learner.learners.protocol import Monitor, Options
-
-
-class Terminal(Monitor):
-    """Warnings on standard error, and a progress line if someone is watching."""
-
-    def progress(self, fraction: float, message: str) -> None:
-        if sys.stderr.isatty():
-            print(f"\x1b[K{fraction:4.0%} {printable(message[:70])}\r", end="", file=sys.stderr, flush=True)
-
-    def warn(self, message: str) -> None:
-        self.clear()
-        print(f"warning: {printable(message)}", file=sys.stderr)
-
-    def clear(self) -> None:
-        if sys.stderr.isatty():
-            print("\x1b[K", end="", file=sys.stderr, flush=True)
+from learner.learners.protocol import Options
 
 
 def add_arguments(parser: ArgumentParser) -> None:

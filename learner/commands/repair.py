@@ -6,8 +6,9 @@ from pathlib import Path
 
 import msgspec
 
-from learner.commands.learning_arguments import Terminal, add_complete
+from learner.commands.learning_arguments import add_complete
 from learner.commands.output import printable, refuse_to_overwrite
+from learner.commands.terminal import Terminal
 from learner.dataset.examples_file import decode_lines, is_table
 from learner.dataset.page import Page
 from learner.dataset.sources import Sources, is_url
@@ -18,7 +19,7 @@ from learner.feeds.repairing import Known, repair
 from learner.rules.rule_file import load_rule, save_rule
 from learner.rules.rule_set import RuleSet
 from learner.utilities.address_lists import with_lists_opened
-from learner.utilities.spreadsheet import read_file
+from learner.utilities.text_file import read_whole
 
 MAX_PAGES = 200
 _OF_A_TABLE = 50
@@ -66,7 +67,7 @@ def _kind(change: Change) -> str:
 
 
 def _known_and_pages(arguments: Namespace, rules: RuleSet, terminal: Terminal) -> tuple[list[Known], list[Page]]:
-    body, name = read_file(arguments.examples), str(arguments.examples)
+    body, name = read_whole(arguments.examples), str(arguments.examples)
     inputs, render = with_lists_opened(arguments.inputs), rules.rendered or rules.needs_browser
     if not is_table(body, name):
         known = [

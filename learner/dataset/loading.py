@@ -16,7 +16,7 @@ from learner.dataset.page import Page
 from learner.dataset.record import SlotPath
 from learner.dataset.sources import Sources, Unreadable, is_url
 from learner.errors import RollerError
-from learner.utilities.spreadsheet import read_file
+from learner.utilities.text_file import read_whole
 
 if TYPE_CHECKING:
     from learner.dataset.owl import Vocabulary
@@ -41,7 +41,7 @@ def load_examples(
     `complete` says that a spreadsheet has all the records of its pages, with all their values.
     """
     path = Path(path)
-    body = read_file(path)
+    body = read_whole(path)
     if is_table(body, path.name):
         return _from_table(body, path, ontology, complete, warn)
     lines = decode_lines(body, str(path))
@@ -144,7 +144,7 @@ def _read_class(path: Path, slots: list[SlotPath], warn: Warn) -> "tuple[Vocabul
     """The ontology in the file, and its class that has these slots."""
     from learner.dataset.owl import choose_root, read_vocabulary
 
-    vocabulary = read_vocabulary(read_file(path), str(path))
+    vocabulary = read_vocabulary(read_whole(path), str(path))
     for warning in vocabulary.warnings:
         warn(warning)
     names = list(dict.fromkeys(slot[0] for slot in slots))

@@ -1,20 +1,20 @@
-"""Learns the links that a user clicked, as slots of the default learner, and proposes links before any click."""
+"""Learns the links that a user clicked, as slots of the default learner."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections import defaultdict
 from dataclasses import replace
 
 from selectolax.lexbor import LexborNode
 
 from learner.dataset.annotation import Annotation, Click, Dataset, Example, LinkLabels
-from learner.dataset.locator import Locator, locate
+from learner.dataset.locator import Locator
 from learner.dataset.ontology import Ontology
 from learner.dataset.outline import outline_of
 from learner.dataset.page import Page
 from learner.dataset.pinning import pin
-from learner.dataset.record import Record, Value
-from learner.dataset.text import attribute_text, reader_text
+from learner.dataset.record import Record
+from learner.dataset.text import reader_text
+from learner.learners.link_proposals import column_of, link_value
 from learner.learners.profiling import class_names, learn_build
 from learner.learners.protocol import Monitor, Options, Stage
 from learner.learners.roller.learner import RollerLearner
@@ -26,14 +26,6 @@ from learner.rules.profile import Build, Landmark, Profile
 from learner.rules.rule_set import RuleSet, Template
 from learner.rules.slots.level import Level
 from learner.rules.slots.rule import SlotsRule
-
-_NEXT = re.compile(
-    r"\W*(?:next(?: page| #| results)?|older(?: posts| entries)?|weiter|nächste(?: seite)?|(?:page )?suivante?"
-    r"|siguiente|próxim[ao]|successiv[ao]|volgende|далее|следующая|下一页|下一頁|后页|次へ|次のページ|다음)\W*|[›>→]"
-)
-_MORE = re.compile(
-    r"\W*(?:(?:load|show|view|see) (?:# )?more.{0,20}|mehr (?:laden|anzeigen)|(?:voir|charger) plus|ver más)"
-)
 
 
 def with_links(rule_set: RuleSet, dataset: Dataset, monitor: Monitor) -> RuleSet:
@@ -91,7 +83,7 @@ def _learn_links(pages: list[Labelled], monitor: Monitor) -> Links:
 
 def _learn_control(clicks: list[tuple[Page, Click]], kinds: str, monitor: Monitor) -> Control | None:
     nodes = [(page, node) for page, click in clicks if (node := _clicked(page, click, kinds, monitor))]
-    examples = [(page, Annotation((Record({LINK: [_value(page, node, kinds)]}),))) for page, node in nodes]
+    examples = [(page, Annotation((Record({LINK: [link_value(page, node, kinds)]}),))) for page, node in nodes]
     rule = _learn_rule(examples, monitor)
     labels = tuple(sorted({label_of(node) for _, node in nodes}))
     # A link that names the page it leads to says something else each time.
@@ -114,9 +106,9 @@ def _with_details(page: Page, annotation: Annotation, monitor: Monitor) -> Annot
     nodes = [node for click in clicks if (node := _clicked(page, click, ANCHORS, monitor))]
     outline, pinned = outline_of(page), pin([(page, annotation)])[0]
     if not pinned:
-        columns = {_column(page, node) for node in nodes}
-        nodes = [node for node in page.tree.css(ANCHORS) if address_of(page, node) and _column(page, node) in columns]
-        return Annotation(tuple(Record({LINK: [_value(page, node, ANCHORS)]}) for node in nodes), complete=False)
+        columns = {column_of(page, node) for node in nodes}
+        nodes = [node for node in page.tree.css(ANCHORS) if address_of(page, node) and column_of(page, node) in columns]
+        return Annotation(tuple(Record({LINK: [link_value(page, node, ANCHORS)]}) for node in nodes), complete=False)
     places = [[label.chosen.first for _, label in record.walk()] for record in pinned]
     owners = {id(value): record for record in annotation.records for _, value in record.walk()}
     records = [owners[id(next(one.walk())[1].value)] for one in pinned]
@@ -127,7 +119,7 @@ def _with_details(page: Page, annotation: Annotation, monitor: Monitor) -> Annot
         number = nearness.index(max(nearness))
         holder = outline.above(at, nearness[number][0])
         like_links = [one for one in range(holder, outline.ends[holder]) if outline.paths[one] == outline.paths[at]]
-        link = {LINK: [_value(page, node, ANCHORS)]}
+        link = {LINK: [link_value(page, node, ANCHORS)]}
         if (
             not annotation.complete
             and min(like_links, key=lambda one: abs(one - places[number][0])) != at
@@ -138,15 +130,6 @@ def _with_details(page: Page, annotation: Annotation, monitor: Monitor) -> Annot
             records[number] = Record(records[number].values | link, records[number].nested)
     complete = annotation.complete and all(LINK in record.values for record in records)
     return Annotation((*records, *strays), complete, annotation.rejected)
-
-
-def _column(page: Page, node: LexborNode) -> Hashable:
-    """Equal for the links that stand in one place of each row of a list."""
-    outline = outline_of(page)
-    if (at := outline.index.get(node.mem_id)) is None:
-        return None
-    chain = [outline.above(at, max(outline.depths[at] - up, 0)) for up in range(4)]
-    return outline.paths[at], outline.ranks[at], tuple(tuple(class_names(outline, one)[:1]) for one in chain)
 
 
 def _clicked(page: Page, click: Click, kinds: str, monitor: Monitor) -> LexborNode | None:
@@ -171,57 +154,3 @@ def _clicked(page: Page, click: Click, kinds: str, monitor: Monitor) -> LexborNo
         monitor.warn(f"{page.name}: there is no {what} at {click.xpath if isinstance(click, Locator) else repr(click)}")
         return None
     return node
-
-
-def _value(page: Page, node: LexborNode, kinds: str) -> Value:
-    attribute: str | None = "href"
-    if kinds == BUTTONS:
-        named = (name for name in ("aria-label", "value", "title", "id", "class") if attribute_text(node, name))
-        attribute = None if reader_text(node) else next(named, None)
-    locator = locate(page, node, attribute=attribute)
-    return Value(locator.quote, locator=locator)
-
-
-def propose_links(page: Page, records: Sequence[Record] = ()) -> LinkLabels:
-    """The likely links of a page, as a user would click them. `records` are its labelled or extracted records."""
-    anchors = [node for node in page.tree.css(ANCHORS) if address_of(page, node)]
-    following = [
-        *(node for node in rules.declared_next(page) if node.tag == "a"),
-        *(node for node in reversed(anchors) if _NEXT.fullmatch(label_of(node))),
-        *rules.next_in_pagers(page),
-    ]
-    buttons = [node for node in page.tree.css(BUTTONS) if _MORE.fullmatch(label_of(node))]
-    return LinkLabels(
-        _value(page, following[0], ANCHORS).locator if following else None,
-        tuple(locate(page, node, attribute="href") for node in _likely_details(page, anchors, records)),
-        # Several such buttons each unfold one record's text.
-        _value(page, buttons[0], BUTTONS).locator if len(buttons) == 1 else None,
-    )
-
-
-def _likely_details(page: Page, anchors: list[LexborNode], records: Sequence[Record]) -> list[LexborNode]:
-    """The column of links that has most to say, leads somewhere else in each row, and is as long as the list."""
-    if len(records) == 1:
-        return []
-    menus = {node.mem_id for node in page.tree.css("nav a, footer a, aside a")}
-    columns = defaultdict(list)
-    for node in anchors:
-        if node.mem_id not in menus:
-            columns[_column(page, node)].append(node)
-    texts = {value.text for record in records for _, value in record.walk()}
-
-    def worth(column: list[LexborNode]) -> tuple[int, bool, int]:
-        uses = Counter(address_of(page, node) for node in column)
-        own = [reader_text(node) for node in column if uses[address_of(page, node)] == 1]
-        return sum(text in texts for text in own), 0 < len(own) == len(records), sum(min(len(text), 60) for text in own)
-
-    def is_tag(node: LexborNode) -> bool:
-        """One of several like links in one record."""
-        beside = node.parent.iter() if node.parent else ()
-        return sum(one.tag == "a" and one.attrs.get("class") == node.attrs.get("class") for one in beside) > 1
-
-    several = (column for column in columns.values() if len(column) > 1 and 2 * sum(map(is_tag, column)) <= len(column))
-    best = max(several, key=worth, default=[])
-    return (
-        best if best and (any(worth(best)[:2]) if records else len(best) > 2 and worth(best)[2] > 5 * len(best)) else []
-    )

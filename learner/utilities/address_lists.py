@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from learner.errors import RollerError
-from learner.utilities import spreadsheet
+from learner.utilities import spreadsheet, text_file
 from learner.utilities.addresses import completed, looks_like_address, uncommented, urls_in
 from learner.utilities.globs import expanded
 from learner.utilities.page_column import NoPageColumn, heading_of, location_in, names_pages
@@ -26,7 +26,7 @@ def urls_in_file(body: bytes, name: str) -> list[str]:
         sheets = spreadsheet.read_sheets(body, name)
         urls = list(dict.fromkeys(completed(url) for sheet in sheets for url in _column(sheet) or _anywhere(sheet)))
     else:
-        urls = listed_urls(spreadsheet.text_of(body, name), name)
+        urls = listed_urls(text_file.text_of(body, name), name)
     if not urls:
         raise RollerError(f"{name}: it lists no web address, such as https://example.com/products")
     return urls
@@ -37,7 +37,7 @@ def is_list(body: bytes, name: str) -> bool:
     if not name.lower().endswith(SUFFIXES):
         return False
     if name.lower().endswith(".txt") and not spreadsheet.is_workbook(body):
-        text = spreadsheet.text_of(body, name)
+        text = text_file.text_of(body, name)
         if re.search(r"<(?:!doctype|html|head|body|div|p|a|br|table)[\s>]", text[:4096], re.IGNORECASE):
             return False
         lines = [line for line in uncommented(text)[:200] if line.strip(" \t,;")]
@@ -51,7 +51,7 @@ def with_lists_opened(inputs: Iterable[str]) -> list[str]:
     opened = []
     for word in inputs:
         is_file = word.lower().endswith(SUFFIXES) and os.path.isfile(word)  # noqa: PTH113 (never raises)
-        if is_file and is_list(body := spreadsheet.read_file(Path(word)), word):
+        if is_file and is_list(body := text_file.read_whole(Path(word)), word):
             opened += urls_in_file(body, word)
         else:
             opened.append(word)

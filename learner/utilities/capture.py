@@ -17,12 +17,13 @@ from learner.utilities import limits, responses
 from learner.utilities.addresses import Login
 from learner.utilities.chromium import Chromium, Crashed, TooMuchMemory, evaluate_apart
 from learner.utilities.guard import ForbiddenAddress, Guard, endpoint
-from learner.utilities.html_file import check_size, check_structure
+from learner.utilities.html_file import check_size
 from learner.utilities.layout import rendering_of, script_call
 from learner.utilities.markup import resource_address
 from learner.utilities.proxy import FilteringProxy
 from learner.utilities.resources import Fetched, media_type, with_resources
 from learner.utilities.snapshot import Rendering, Snapshot
+from learner.utilities.structure import check_structure
 
 _POLL_SECONDS = 0.1
 _QUIET_SECONDS = 0.4

@@ -9,15 +9,12 @@ from contextlib import suppress
 from datetime import date, time
 from decimal import Decimal
 from itertools import islice
-from pathlib import Path
-from typing import IO, NamedTuple
-
-from w3lib.encoding import html_to_unicode
+from typing import NamedTuple
 
 from learner.errors import RollerError
-from learner.utilities.limits import MEGABYTE, megabytes
+from learner.utilities.limits import MEGABYTE
+from learner.utilities.text_file import text_of
 
-MAX_BYTES = 50 * MEGABYTE
 MAX_ROWS = 100_000
 MAX_COLUMNS = 500
 MAX_CELLS = 1_000_000
@@ -59,29 +56,6 @@ class Sheet(NamedTuple):
     rows: list[Row]
     """Those that are not empty."""
     delimited: bool = True
-
-
-def read_bounded(stream: IO[bytes], name: str) -> bytes:
-    if len(body := stream.read(MAX_BYTES + 1)) > MAX_BYTES:
-        raise RollerError(f"{name}: a file of this kind may have up to {megabytes(MAX_BYTES)}")
-    return body
-
-
-def read_file(path: Path) -> bytes:
-    try:
-        with path.open("rb") as stream:
-            return read_bounded(stream, str(path))
-    except OSError as error:
-        raise RollerError(f"{path}: {error.strerror}") from error
-
-
-def text_of(body: bytes, name: str) -> str:
-    _, text = html_to_unicode(None, body)
-    if "\0" in text:
-        raise RollerError(
-            f"{name}: it has NUL bytes, as binary files and UTF-16 without a byte-order mark do; save it as UTF-8"
-        )
-    return text
 
 
 def is_workbook(body: bytes) -> bool:

@@ -20,9 +20,10 @@ from learner.utilities import limits, responses
 from learner.utilities.browser import find_chromium, missing_chromium
 from learner.utilities.capture import Visit, marked_rendering
 from learner.utilities.chromium import Chromium, Crashed, TooMuchMemory, evaluate_apart
-from learner.utilities.html_file import check_size, check_structure
+from learner.utilities.html_file import check_size
 from learner.utilities.layout import script_call
 from learner.utilities.proxy import FilteringProxy
+from learner.utilities.structure import check_structure
 
 _TO_THE_END = """async () => {
   const boxes = [...document.querySelectorAll("*")].filter((box) => box.scrollHeight > box.clientHeight + 50);

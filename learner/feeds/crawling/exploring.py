@@ -9,7 +9,7 @@ from learner.dataset.similarity import similarity
 from learner.feeds.crawling.job import Job
 from learner.feeds.crawling.journal import Role, Visit, key_of
 from learner.feeds.crawling.reading import Outcome, PageReader
-from learner.learners.linking import propose_links
+from learner.learners.link_proposals import propose_links
 from learner.rules.links import ANCHORS, address_of
 from learner.utilities.browser import find_chromium
 

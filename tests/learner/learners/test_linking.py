@@ -7,7 +7,7 @@ from learner import Annotation, Dataset, Example, Ontology, Page, Record, Value,
 from learner.commands.dispatch import COMMANDS, run
 from learner.dataset.annotation import LinkLabels
 from learner.dataset.examples_file import decode_lines, encode_examples
-from learner.learners.linking import propose_links
+from learner.learners.link_proposals import propose_links
 from learner.rules.links import Links
 from learner.rules.rule_file import decode_rule, encode_rule
 from tests.small_shop import Crawled, Listener, SmallShop, shop_rule

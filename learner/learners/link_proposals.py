@@ -1,0 +1,88 @@
+"""Guesses a page's links before any click: to the next page, to detail pages, and to load more."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+
+from selectolax.lexbor import LexborNode
+
+from learner.dataset.annotation import LinkLabels
+from learner.dataset.locator import locate
+from learner.dataset.outline import outline_of
+from learner.dataset.page import Page
+from learner.dataset.record import Record, Value
+from learner.dataset.text import attribute_text, reader_text
+from learner.learners.profiling import class_names
+from learner.rules import links as rules
+from learner.rules.links import ANCHORS, BUTTONS, address_of, label_of
+
+_NEXT = re.compile(
+    r"\W*(?:next(?: page| #| results)?|older(?: posts| entries)?|weiter|nächste(?: seite)?|(?:page )?suivante?"
+    r"|siguiente|próxim[ao]|successiv[ao]|volgende|далее|следующая|下一页|下一頁|后页|次へ|次のページ|다음)\W*|[›>→]"
+)
+_MORE = re.compile(
+    r"\W*(?:(?:load|show|view|see) (?:# )?more.{0,20}|mehr (?:laden|anzeigen)|(?:voir|charger) plus|ver más)"
+)
+
+
+def propose_links(page: Page, records: Sequence[Record] = ()) -> LinkLabels:
+    """The likely links of a page, as a user would click them. `records` are its labelled or extracted records."""
+    anchors = [node for node in page.tree.css(ANCHORS) if address_of(page, node)]
+    following = [
+        *(node for node in rules.declared_next(page) if node.tag == "a"),
+        *(node for node in reversed(anchors) if _NEXT.fullmatch(label_of(node))),
+        *rules.next_in_pagers(page),
+    ]
+    buttons = [node for node in page.tree.css(BUTTONS) if _MORE.fullmatch(label_of(node))]
+    return LinkLabels(
+        link_value(page, following[0], ANCHORS).locator if following else None,
+        tuple(locate(page, node, attribute="href") for node in _likely_details(page, anchors, records)),
+        # Several such buttons each unfold one record's text.
+        link_value(page, buttons[0], BUTTONS).locator if len(buttons) == 1 else None,
+    )
+
+
+def _likely_details(page: Page, anchors: list[LexborNode], records: Sequence[Record]) -> list[LexborNode]:
+    """The column of links that has most to say, leads somewhere else in each row, and is as long as the list."""
+    if len(records) == 1:
+        return []
+    menus = {node.mem_id for node in page.tree.css("nav a, footer a, aside a")}
+    columns = defaultdict(list)
+    for node in anchors:
+        if node.mem_id not in menus:
+            columns[column_of(page, node)].append(node)
+    texts = {value.text for record in records for _, value in record.walk()}
+
+    def worth(column: list[LexborNode]) -> tuple[int, bool, int]:
+        uses = Counter(address_of(page, node) for node in column)
+        own = [reader_text(node) for node in column if uses[address_of(page, node)] == 1]
+        return sum(text in texts for text in own), 0 < len(own) == len(records), sum(min(len(text), 60) for text in own)
+
+    def is_tag(node: LexborNode) -> bool:
+        """One of several like links in one record."""
+        beside = node.parent.iter() if node.parent else ()
+        return sum(one.tag == "a" and one.attrs.get("class") == node.attrs.get("class") for one in beside) > 1
+
+    several = (column for column in columns.values() if len(column) > 1 and 2 * sum(map(is_tag, column)) <= len(column))
+    best = max(several, key=worth, default=[])
+    return (
+        best if best and (any(worth(best)[:2]) if records else len(best) > 2 and worth(best)[2] > 5 * len(best)) else []
+    )
+
+
+def column_of(page: Page, node: LexborNode) -> Hashable:
+    """Equal for the links that stand in one place of each row of a list."""
+    outline = outline_of(page)
+    if (at := outline.index.get(node.mem_id)) is None:
+        return None
+    chain = [outline.above(at, max(outline.depths[at] - up, 0)) for up in range(4)]
+    return outline.paths[at], outline.ranks[at], tuple(tuple(class_names(outline, one)[:1]) for one in chain)
+
+
+def link_value(page: Page, node: LexborNode, kinds: str) -> Value:
+    attribute: str | None = "href"
+    if kinds == BUTTONS:
+        named = (name for name in ("aria-label", "value", "title", "id", "class") if attribute_text(node, name))
+        attribute = None if reader_text(node) else next(named, None)
+    locator = locate(page, node, attribute=attribute)
+    return Value(locator.quote, locator=locator)
