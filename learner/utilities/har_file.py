@@ -1,5 +1,6 @@
 """The pages in a recording from a browser's network panel (HAR)."""
 
+import re
 from base64 import b64decode
 from collections.abc import Iterator
 
@@ -13,6 +14,9 @@ from learner.utilities.html_file import snapshot_from_bytes
 from learner.utilities.markup import resource_address
 from learner.utilities.resources import Fetched, media_type, with_resources
 from learner.utilities.responses import HTML_TYPES
+
+_SURROGATE = re.compile(rb"(\\(?<!\\\\)(?:\\\\)*+u)d(?:([89ab]\w\w\\ud[c-f]\w\w)|[89a-f]\w\w)", re.IGNORECASE)
+"""An escaped pair, or half of one: a browser records whatever a script made, and msgspec refuses the half."""
 
 
 class _Content(Struct, frozen=True, rename="camel"):
@@ -59,9 +63,7 @@ class _Recording(Struct, frozen=True):
 
 def read(source: Source) -> Pages:
     try:
-        recording = msgspec.json.decode(
-            read_whole(source, limits.MAX_CAPTURE_BYTES).removeprefix(b"\xef\xbb\xbf"), type=_Recording, strict=False
-        )
+        recording = msgspec.json.decode(_json_of(source), type=_Recording, strict=False)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise RollerError(f"{source.name} is not a whole HAR file: {error}.") from error
     # A page that had not changed (304) is recorded with its content from the cache.
@@ -80,6 +82,11 @@ def read(source: Source) -> Pages:
             yield url, with_resources(snapshot, fetch) if source.resources else snapshot
         except RollerError as error:
             yield url, error
+
+
+def _json_of(source: Source) -> bytes:
+    body = read_whole(source, limits.MAX_CAPTURE_BYTES).removeprefix(b"\xef\xbb\xbf")
+    return _SURROGATE.sub(lambda found: found[0] if found[2] else found[1] + b"fffd", body)
 
 
 def _pages(entries: list[_Entry], visits: list[_Visit]) -> Iterator[_Entry]:

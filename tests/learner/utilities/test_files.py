@@ -312,3 +312,10 @@ def test_the_files_of_an_inner_zip_do_not_count_for_the_outer(monkeypatch):
         archive.writestr("a.zip", inner)
         archive.writestr("b.zip", inner)
     assert [page.html for _, page in read_pages("all.zip", outer.getvalue())] == ["<p>x"] * 6
+
+
+def test_half_a_character_does_not_spoil_a_recording():
+    content = {"mimeType": "text/html", "text": "<p>\ud83d and \ude00, 😀, \\ud83d and \\\ud83d"}
+    entry = {"request": {"url": SHOP}, "response": {"status": 200, "content": content}}
+    ((_, page),) = read_pages("a.har", json.dumps({"log": {"entries": [entry]}}).encode())
+    assert page.html == "<p>\ufffd and \ufffd, 😀, \\ud83d and \\\ufffd"
