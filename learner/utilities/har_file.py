@@ -15,7 +15,7 @@ from learner.utilities.markup import resource_address
 from learner.utilities.resources import Fetched, media_type, with_resources
 from learner.utilities.responses import HTML_TYPES
 
-_SURROGATE = re.compile(rb"(\\(?<!\\\\)(?:\\\\)*+u)d(?:([89ab]\w\w\\ud[c-f]\w\w)|[89a-f]\w\w)", re.IGNORECASE)
+_SURROGATE = re.compile(rb"(\\(?<!\\\\)(?>\\\\)*+u)d(?:([89ab]\w\w\\ud[c-f]\w\w)|[89a-f]\w\w)", re.IGNORECASE)
 """An escaped pair, or half of one: a browser records whatever a script made, and msgspec refuses the half."""
 
 

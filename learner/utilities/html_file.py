@@ -31,7 +31,7 @@ _ANY_SIGNATURE = tuple(signature for signatures in _SIGNATURES.values() for sign
 _FOLDER_END = re.compile(f"{COMPANION}/", re.IGNORECASE)
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _ONTOLOGY = re.compile(
-    r"(?s)(?:\s++|<!--.*?(?:-->|\Z)|<[?!][^>]*+>|\]\s*+>|#[^\n]*+)*+"
+    r"(?s)(?>\s++|<!--.*?(?:-->|\Z)|<[?!][^>]*+>|\]\s*+>|#[^\n]*+)*+"
     r"(?:<(?:rdf:RDF|(?:owl:)?Ontology)\s[^>]*?(?:/owl#|/rdf-schema#|&owl;)|@prefix\s|@base\s|PREFIX\s|Prefix[(:])"
 )
 """How a file of OWL begins. A feed in RSS 1.0 is RDF too, but has records, and does not name those namespaces."""

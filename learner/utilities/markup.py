@@ -18,7 +18,7 @@ COPY = "cid:"
 LAZY_SOURCES = ("data-src", "data-original", "data-lazy-src")
 """Where lazy-loading scripts keep an image's real address."""
 
-_DOCTYPE = re.compile(r"(?:[ \t\r\n\f]++|<!--.*?-->|<\?[^>]*+>)*+(<!doctype[^>]*+>)", re.IGNORECASE | re.DOTALL)
+_DOCTYPE = re.compile(r"(?>[ \t\r\n\f]++|<!--.*?-->|<\?[^>]*+>)*+(<!doctype[^>]*+>)", re.IGNORECASE | re.DOTALL)
 _CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,+(?:\s|$)|([^,]*))")
 _KEPT = "%/:?&=@!$()*+,;~"
 

@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser
 
-_PIECE = re.compile(r"(?:<[^<]*+){1,2000}+")
+_PIECE = re.compile(r"(?><[^<]*+){1,2000}+")
 # A piece may start in the middle of a table, where each cell closes what the last one left open.
 _CELL = "<table><td>"
 _CELL_DEPTH = 6

@@ -21,7 +21,7 @@ _STARTS_SO = r"(?=[bcefinstuBCEFINSTU][\s>imotIMOT])"
 """Passes over most other tags far sooner than a search that ignores case does."""
 _WITH_ATTRIBUTES = rf"<{_STARTS_SO}{_FORMATTING}\s"
 _START_OR_END = rf"<(/?+){_STARTS_SO}{_FORMATTING}[\s>]"
-_ATTRIBUTE = r"""[\s/]*+[^\s>=/]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
+_ATTRIBUTE = r"""[\s/]*+[^\s>=/]++(?>\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
 # The parser compares each attribute with those before it, and copies a formatting element whenever it reopens one.
 _HEAVY_TAG = rf"<{_FORMATTING}\s[^>]{{{_STRETCH}}}|<[a-zA-Z][^\s>/]*+(?:{_ATTRIBUTE}){{1000}}"
 

@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- The tokens of plain text. Rule files name these classes, so a class keeps its name and its meaning. -->
 <tokens>
-  <class name="number" pattern="(?&lt;!\d)(?&lt;!\d[.,])\d++(?:[.,]\d++)*+">
+  <class name="number" pattern="(?&lt;!\d)(?&lt;!\d[.,])\d++(?>[.,]\d++)*+">
     <class name="integer" pattern="(?&lt;!\d)(?&lt;!\d[.,])\d++(?![.,]\d)"/>
   </class>
   <!-- Latin, Greek, Cyrillic, Armenian, Hebrew and Arabic. -->

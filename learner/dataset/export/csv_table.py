@@ -11,7 +11,7 @@ from learner.dataset.ontology import Ontology
 from learner.dataset.record import Extraction
 
 _SIGN = r"[=+\-@＝＋－＠]"
-_NEGATIVE_NUMBER = r"-(?:[0-9]++(?:[.,][0-9]++)*+|[.,][0-9]++)(?:[eE][+-]?[0-9]++)?%?(?:[;\n]|\Z)"
+_NEGATIVE_NUMBER = r"-(?:[0-9]++(?>[.,][0-9]++)*+|[.,][0-9]++)(?:[eE][+-]?[0-9]++)?%?(?:[;\n]|\Z)"
 # Text that already has apostrophes before such a sign gets one more, so that a reader can always take ours off.
 _AT_START = rf"(?!{_NEGATIVE_NUMBER})(?='*+[\t\r]|['\s]*+{_SIGN})"
 # Where lists are separated by semicolons, Excel starts a cell after each of these, quoted or not.

@@ -10,7 +10,7 @@ from learner.utilities.tokeniser import Token
 
 _SYMBOL = r"[$¢-¥\u20a0-\u20c0＄￡￥]"
 _UNIT = rf"(?:[A-Z]{{0,2}}{_SYMBOL}|USD|EUR|GBP|JPY|CNY|CHF|CAD|AUD|INR|円|元)"
-_NUMBER = r"[-+−]?(?:\d++(?:[.,]\d++)*+|\.\d++)"
+_NUMBER = r"[-+−]?(?:\d++(?>[.,]\d++)*+|\.\d++)"
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
 _DATE = (
@@ -78,19 +78,19 @@ CONTENT = {
     "lastToken": Attributive(lambda view: view.text.edge(1, last=True)),
     "isCurrency": _is(rf"{_UNIT} ?{_NUMBER}|{_NUMBER} ?{_UNIT}"),
     "isDate": _is(_DATE),
-    "isEmail": _is(r"[\w.+-]++@[\w-]++(?:\.[\w-]++)++"),
+    "isEmail": _is(r"[\w.+-]++@[\w-]++(?>\.[\w-]++)++"),
     "isISBN": _is(r"(?:ISBN(?:-1[03])?:? ?)?(?:97[89][- ]?)?(?:\d[- ]?){9}[\dXx]"),
     "isPhone": _is(r"\+?(?:[(). -]{0,3}\d){7,15}"),
     "isURL": _is(r"(?i)(?:(?:https?|ftp)://|www\.)\S+"),
     "isYear": _is(r"1\d{3}|20\d\d"),
     "isNumber": _is(_NUMBER),
-    "isAlphaNum": _is(r"[^\W_]++(?: [^\W_]++)*+"),
+    "isAlphaNum": _is(r"[^\W_]++(?> [^\W_]++)*+"),
     "isBlank": Attributive(lambda view: view.text.starts == view.text.stops),
     "isCapitalised": Attributive(lambda view: view.text.each(lambda text: text[:1].isupper())),
     "isLowerCase": Attributive(lambda view: view.text.each(str.islower)),
     "isUppercase": Attributive(lambda view: view.text.each(str.isupper)),
     "hasBlanks": Attributive(lambda view: view.text.count_characters(np.strings.isspace) > 0),
-    "hasBracketedAlphaNum": _has(r"[(\[{（] ?[^\W_]++(?: [^\W_]++)*+ ?[)\]}）]"),
+    "hasBracketedAlphaNum": _has(r"[(\[{（] ?[^\W_]++(?> [^\W_]++)*+ ?[)\]}）]"),
     "hasBracketedNumber": _has(rf"[(\[{{（] ?{_NUMBER} ?[)\]}}）]"),
     "hasCurrencySymbol": _has(_SYMBOL),
     "hasQuestionMark": _has(r"[?？¿]"),

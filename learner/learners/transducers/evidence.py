@@ -16,7 +16,7 @@ _ALTERNATIVES = 6
 _CANDIDATES = 400
 _NOISE = 0.1
 """Mistakes for each success that are put down to the labels. A wrong value is worse than a missing one."""
-_TAGS = re.compile(rb"(?:<[^>]*+>)++")
+_TAGS = re.compile(rb"(?><[^>]*+>)++")
 _LENGTHS = (4, 5, 6, 8, 10, 13, 16, 20, 26, 34, 48, 64, LONGEST)
 
 
