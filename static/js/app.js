@@ -27,3 +27,8 @@ document.addEventListener("htmx:responseError", (event) => {
   if (status === 507) notify("That was not saved: the server's disk is full. Make room, and try again.", "error");
   else notify(`That did not work (error ${status}). Reload the page and try again.`, "error");
 });
+
+// A file may have been dropped before this script came. On Back or a reload, it is the browser that put it there.
+if (performance.getEntriesByType("navigation")[0]?.type === "navigate") {
+  [...document.querySelectorAll("[type=file][data-submit]")].find((input) => input.value)?.form.requestSubmit();
+}

@@ -23,3 +23,17 @@ def test_a_spreadsheet_with_its_pages_becomes_labels(user):
     user.tab.locator("#pages a").first.click()
     user.tab.locator("#stage[data-ready]").wait_for()
     assert user.records() == [["Amber Kettle", "$12.50"]]
+
+
+def test_a_file_that_is_chosen_before_the_scripts_arrive_is_uploaded(user):
+    user.create_project("Quick")
+    user.tab.get_by_label("Slot names").wait_for()
+    user.tab.wait_for_load_state()
+    held = []
+    user.tab.route("**/js/app.js*", lambda route: held.append(route), times=1)
+    user.go("Pages")
+    while not held:
+        user.tab.wait_for_timeout(10)
+    user.tab.locator("[name=files]").set_input_files({"name": "a.html", "mimeType": "", "buffer": b"<p>Kettle"})
+    held[0].continue_()
+    expect(user.tab.get_by_role("link", name="Next: label")).to_be_visible()
