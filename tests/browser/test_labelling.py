@@ -83,7 +83,7 @@ def test_a_slot_is_renamed_deleted_and_restored_with_its_labels(user, films):
     user.press("Delete")
     user.press("Restore released")
     user.go("Label")
-    expect(user.tab.locator(".value")).to_contain_text("released 1973")
+    expect(user.tab.locator(".value:not(.suggested)")).to_contain_text("released 1973")
 
 
 def test_a_stored_page_runs_nothing_and_asks_for_nothing(user):
