@@ -142,7 +142,7 @@ def test_an_address_selects_a_node_and_a_slot(user):
     user.tab.goto(f"{user.tab.url}?node={node}&slot={slot}")
     expect(user.page.get_by_text("1066")).to_be_in_viewport()
     user.keys("Enter")
-    expect(user.tab.locator(".value")).to_have_text(re.compile("year 1066"))
+    expect(user.tab.locator(".value:not(.suggested)")).to_have_text(re.compile("year 1066"))
 
 
 def test_shadow_trees_and_frames_can_be_labelled(user):
