@@ -12,9 +12,10 @@ from typing import Any
 
 from selectolax.lexbor import LexborNode
 
+from learner.utilities.characters import HALF_A_CHARACTER
+
 SCRIPTS = 'script[type="application/ld+json" i], script[type="application/json" i]'
 _ESCAPED_HALF = re.compile(r"\\u[dD][89a-fA-F]")
-_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def is_pointer(attribute: str | None) -> bool:
@@ -31,7 +32,7 @@ def _parsed(text: str) -> Any:
     try:
         data = json.loads(text, strict=False, parse_float=str, parse_int=str)
         if _ESCAPED_HALF.search(text):  # sites cut texts short in the middle of an emoji, which no format can store
-            return json.loads(_HALF_A_CHARACTER.sub("\ufffd", json.dumps(data, ensure_ascii=False)))
+            return json.loads(HALF_A_CHARACTER.sub("\ufffd", json.dumps(data, ensure_ascii=False)))
         return data
     except (ValueError, RecursionError):
         return None

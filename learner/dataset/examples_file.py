@@ -11,12 +11,12 @@ from learner.dataset.annotation import Annotation, Example, LinkLabels, Rejectio
 from learner.dataset.locator import Locator
 from learner.dataset.record import Record, SlotPath, Value
 from learner.errors import RollerError
+from learner.utilities.characters import HALF_A_CHARACTER
 from learner.utilities.spreadsheet import is_workbook
 
 MAX_NESTING = 20
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _JSON_START = re.compile(rb'\s*(?:\[\s*)?\{\s*"')
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Line(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -55,7 +55,7 @@ def decode_lines(body: bytes, path: str) -> list[Numbered]:
     lines = []
     for number, data in _objects(text, path):
         try:
-            if _SURROGATE.search(json.dumps(data, ensure_ascii=False)):
+            if HALF_A_CHARACTER.search(json.dumps(data, ensure_ascii=False)):
                 raise ValueError("a \\u escape gives half a character")
             line = msgspec.convert(data, Line, strict=False)
             if unknown := sorted(data.keys() - _KNOWN_KEYS):

@@ -15,6 +15,7 @@ from selectolax.lexbor import LexborHTMLParser
 from learner.errors import RollerError
 from learner.utilities import limits, responses
 from learner.utilities.addresses import Login
+from learner.utilities.characters import HALF_A_CHARACTER
 from learner.utilities.chromium import Chromium, Crashed, TooMuchMemory, evaluate_apart
 from learner.utilities.guard import ForbiddenAddress, Guard, endpoint
 from learner.utilities.html_file import check_size
@@ -73,8 +74,7 @@ def capture(
         except Error as error:
             raise _explain(url, error.message) from error
 
-    # A script can cut a character in half, and half of one cannot be stored.
-    marked = re.sub("[\ud800-\udfff]", "\ufffd", frozen["html"])
+    marked = HALF_A_CHARACTER.sub("\ufffd", frozen["html"])
     html = re.sub(rf' {mark}="\d+"', "", marked)
     check_size(len(html), url)
     check_structure(html, url)

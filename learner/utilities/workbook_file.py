@@ -25,6 +25,7 @@ from openpyxl.utils.escape import unescape
 from openpyxl.xml.constants import ARC_STYLE
 
 from learner.errors import RollerError
+from learner.utilities.characters import HALF_A_CHARACTER
 from learner.utilities.limits import MEGABYTE, megabytes
 from learner.utilities.spreadsheet import BLANK, MAX_COLUMNS, MAX_ROWS, SAVE_AS, Cell, Row, Sheet, check_size, tidied
 from learner.utilities.zip_file import opened, zip_in
@@ -38,7 +39,6 @@ _MOST_ELEMENTS = {True: 5_000_000, False: 500_000}
 """In the parts that are streamed or never read, and in those of which openpyxl builds objects."""
 _LINK_FORMULA = re.compile(r'\s*HYPERLINK\(\s*"([^"]+)"\s*[,;)]', re.IGNORECASE)
 _NOT_COMPUTED = "its formula was saved without its value; open the workbook in a spreadsheet program and save it"
-_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def read_workbook(body: bytes, name: str) -> list[Sheet]:
@@ -184,4 +184,4 @@ def _cell(stored: Any) -> Cell:
         value = value.date()
     if isinstance(value, date | time):
         return Cell(value.isoformat(), value)
-    return Cell(tidied(_HALF_A_CHARACTER.sub("\ufffd", unescape(str(value)))))
+    return Cell(tidied(HALF_A_CHARACTER.sub("\ufffd", unescape(str(value)))))
