@@ -3,6 +3,7 @@
 from itertools import count
 
 import msgspec
+from django.apps import apps
 from django.db import transaction
 
 from annotator import models
@@ -12,7 +13,8 @@ from annotator.archives.container import Archive, Damage
 from annotator.archives.slot_numbers import renumbered_labels
 from annotator.labelling.labels import Labels
 from annotator.schema import Schema
-from annotator.services.pages import packed_snapshot, page_row, resource_digest
+from annotator.services.pages import packed_snapshot, page_row, resource_digest, twin_digest
+from annotator.services.stored_passwords import remove_stored_passwords
 from learner.utilities import limits
 from learner.utilities.snapshot import Snapshot
 
@@ -56,7 +58,7 @@ def _tell_twins_apart(project: models.Project, rows: list[models.Page]) -> None:
         if row.name in names:
             row.name = next(name for number in count(2) if (name := f"{row.name} ({number})") not in names)
         if row.digest in digests:
-            row.digest = resource_digest(row.digest, row.name.encode())
+            row.digest = twin_digest(row.digest, row.name)
         names.add(row.name)
         digests.add(row.digest)
 
@@ -116,3 +118,4 @@ def import_labels(project: models.Project, archive: Archive, pages: Numbered[int
                 for one in steps
             ),
         )
+    remove_stored_passwords(apps, project.pk)  # an earlier Roller may have written the archive

@@ -19,7 +19,7 @@ from annotator.services.pages import stored_twin
 from learner.dataset.page_index import PageIndex
 from learner.errors import RollerError
 from learner.learners.protocol import Monitor, Stage
-from learner.utilities.addresses import completed, looks_like_address
+from learner.utilities.addresses import completed, looks_like_address, without_login
 from learner.utilities.files import Pages, Source, read_source
 from learner.utilities.snapshot import Snapshot
 
@@ -111,7 +111,7 @@ class _Upload:
         for file, reference in telling:
             with suppress(RollerError):
                 if name := names.find(reference.location, None, file.folder):
-                    url = completed(reference.url) if reference.url else None
+                    url = without_login(completed(reference.url)) if reference.url else None
                     described[name] = reference._replace(url=url if url and url.startswith("http") else None)
         return described
 
@@ -130,7 +130,8 @@ class _Upload:
                 if page is None and looks_like_address(location) and not location.lower().startswith("file:"):
                     wanted[number] = completed(location)
                 elif page is None:
-                    raise RollerError(f"{location[:200]} is neither among the uploaded pages nor in the project")
+                    shown = without_login(location)[:200]
+                    raise RollerError(f"{shown} is neither among the uploaded pages nor in the project")
             except RollerError as error:
                 self._monitor.warn(f"{where}: left out, as {error}")
             pages.append(page)

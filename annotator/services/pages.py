@@ -5,6 +5,7 @@ import threading
 import zlib
 from collections.abc import Iterator
 from itertools import count
+from typing import Any
 
 import msgspec
 from cachetools import LRUCache, cached
@@ -31,7 +32,7 @@ def store_page(project: Project, name: str, snapshot: Snapshot) -> Page | None:
     with transaction.atomic():
         if project.pages.filter(digest=page.digest).exists():
             return None
-        page.name = _free_name(project, page.name)
+        page.name = free_name(project, page.name)
         page.save()
         PageContent.objects.create(page=page, body=body)
         _store_resources(page, snapshot)
@@ -40,18 +41,21 @@ def store_page(project: Project, name: str, snapshot: Snapshot) -> Page | None:
 
 def page_row(project: Project, name: str, snapshot: Snapshot) -> Page:
     """Not saved, and with a name that another page may have."""
+    return Page(project=project, name=name, **page_fields(snapshot))
+
+
+def page_fields(snapshot: Snapshot) -> dict[str, Any]:
+    """The fields of a page's row that follow from its snapshot."""
     document = Document(snapshot.html)
     title = document.tree.css_first("head > title")
-    return Page(
-        project=project,
-        name=name,
-        url=snapshot.url or "",
-        title=reader_text(title)[:300] if title else "",
-        rendered=snapshot.rendered,
-        digest=_page_digest(snapshot),
-        sketch=sketch(document),
-        warnings=list(snapshot.warnings),
-    )
+    return {
+        "url": snapshot.url or "",
+        "title": reader_text(title)[:300] if title else "",
+        "rendered": snapshot.rendered,
+        "digest": _page_digest(snapshot),
+        "sketch": sketch(document),
+        "warnings": list(snapshot.warnings),
+    }
 
 
 def packed_snapshot(snapshot: Snapshot) -> bytes:
@@ -71,6 +75,11 @@ def _page_digest(snapshot: Snapshot) -> str:
     return _digest(f"{snapshot.url}\n{snapshot.html}".encode())
 
 
+def twin_digest(digest: str, name: str) -> str:
+    """The digest of a page that differed from another only in a password. Both are kept, as both may have labels."""
+    return _digest(f"{digest}\n{name}".encode())
+
+
 def resource_digest(content_type: str, body: bytes) -> str:
     return _digest(f"{content_type}\n".encode() + body)
 
@@ -79,7 +88,8 @@ def _digest(body: bytes) -> str:
     return hashlib.sha256(body).hexdigest()
 
 
-def _free_name(project: Project, name: str) -> str:
+def free_name(project: Project, name: str) -> str:
+    """The name, shortened to fit the index, and numbered if a page of the project has it."""
     if len(name) > MAX_NAME:
         name = f"{name[: MAX_NAME // 2]}…{name[-MAX_NAME // 2 :]}"
     if not project.pages.filter(name=name).exists():

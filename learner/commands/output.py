@@ -12,6 +12,7 @@ from learner.dataset.export import FORMATS
 from learner.dataset.record import Extraction
 from learner.errors import RollerError
 from learner.utilities.atomic_file import replacing
+from learner.utilities.logins import without_logins
 
 
 def add_output_arguments(parser: ArgumentParser) -> None:
@@ -29,8 +30,8 @@ def refuse_to_overwrite(output: Path | None, inputs: Iterable[str | Path]) -> No
 
 
 def printable(text: str) -> str:
-    """Text from a page or a stranger's rule must not steer the terminal."""
-    return "".join(character if character.isprintable() else "\ufffd" for character in text)
+    """Text from a page or a stranger's rule must not steer the terminal, and no address may show its password."""
+    return "".join(character if character.isprintable() else "\ufffd" for character in without_logins(text))
 
 
 class Output:

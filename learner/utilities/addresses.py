@@ -23,22 +23,24 @@ _FILE_NAME = re.compile(
 )
 _BETWEEN_ADDRESSES = re.compile(r"\s+|(?<=[\"'])[,;]|[,;](?=\")")
 _COMMENT = re.compile(r"^\s*(?:#(?![,;\t])|//\s).*")
+_LOGIN = re.compile(r"^(\w+://)(?:[^/?#]*@|[^/?#:\[]*:(?!\d*(?:[/?#]|$)).*@)")
 _BRACKETS = {"<": ">", "(": ")", '"': '"', "'": "'", "“": "”"}
 
 
 def normalise_url(text: str) -> str:
     """The http or https address that `text` means. Without a scheme it is https, or http for a local server."""
     typed = _unwrap(text.translate(_INVISIBLE).strip())
+    shown = re.sub(r"^(\w+://)?.*@", r"\1", typed)  # in a malformed address, a login may end at any at sign
     has_scheme = bool(_SCHEME.match(typed)) and not _HOST_AND_PORT.match(typed)
     try:
         parts = urlsplit(typed if has_scheme else "//" + typed.removeprefix("//"))
         host, port = parts.hostname or "", parts.port
     except ValueError as error:
-        raise RollerError(f"{without_login(typed)} is not a web address: its host or port is malformed.") from error
+        raise RollerError(f"{shown} is not a web address: its host or port is malformed.") from error
     if has_scheme and parts.scheme not in ("http", "https"):
-        raise RollerError(f"{without_login(typed)} is not a web address: only http and https can be loaded.")
+        raise RollerError(f"{shown} is not a web address: only http and https can be loaded.")
     if not _HOST.fullmatch(host):
-        raise RollerError(f"{typed or 'An empty line'} is not a web address: it names no host.")
+        raise RollerError(f"{shown or typed[-1:] or 'An empty line'} is not a web address: it names no host.")
     local = port != 443 and (port is not None or _LOCAL_HOST.fullmatch(host))
     user, at, place = parts.netloc.rpartition("@")
     scheme = parts.scheme or ("http" if local else "https")
@@ -69,7 +71,8 @@ def login_in(url: str) -> Login | None:
 
 
 def without_login(url: str) -> str:
-    return re.sub(r"^(\w+://)[^/?#]*@", r"\1", url)
+    """The address without its `user:password@`, also where a "/", "?" or "#" in the password is not escaped."""
+    return _LOGIN.sub(r"\1", url)
 
 
 def urls_in(text: str) -> list[str]:

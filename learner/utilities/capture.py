@@ -21,6 +21,7 @@ from learner.utilities.guard import ForbiddenAddress, Guard, endpoint
 from learner.utilities.html_file import check_size
 from learner.utilities.layout import rendering_of, script_call
 from learner.utilities.markup import resource_address
+from learner.utilities.passwords import without_passwords
 from learner.utilities.proxy import FilteringProxy
 from learner.utilities.resources import Fetched, media_type, with_resources
 from learner.utilities.snapshot import Rendering, Snapshot
@@ -74,13 +75,9 @@ def capture(
         except Error as error:
             raise _explain(url, error.message) from error
 
-    marked = HALF_A_CHARACTER.sub("\ufffd", frozen["html"])
-    html = re.sub(rf' {mark}="\d+"', "", marked)
-    check_size(len(html), url)
-    check_structure(html, url)
     if frozen["empty"]:
         raise RollerError(f"{url} is empty.")
-    snapshot = Snapshot(html, frozen["url"], True, rendering=marked_rendering(html, marked, mark, frozen["rows"]))
+    snapshot = frozen_snapshot(frozen, mark, url)
     snapshot = with_resources(snapshot, visit.fetched.get) if resources else snapshot
     return replace(snapshot, warnings=(*visit.warnings(), *snapshot.warnings))
 
@@ -255,7 +252,17 @@ def _explain(url: str, message: str) -> RollerError:
     return responses.load_failure(url, next(causes, f"the browser reported {first_line}"))
 
 
-def marked_rendering(html: str, marked: str, mark: str, rows: list[list[str | float] | None]) -> Rendering | None:
+def frozen_snapshot(frozen: dict[str, Any], mark: str, name: str) -> Snapshot:
+    """The snapshot of what `freeze.js` returned, without resources."""
+    marked = HALF_A_CHARACTER.sub("\ufffd", frozen["html"])
+    html = re.sub(rf' {mark}="\d+"', "", marked)
+    check_size(len(html), name)
+    check_structure(html, name)
+    rendering = _marked_rendering(html, marked, mark, frozen["rows"])
+    return without_passwords(Snapshot(html, frozen["url"], True, rendering=rendering))
+
+
+def _marked_rendering(html: str, marked: str, mark: str, rows: list[list[str | float] | None]) -> Rendering | None:
     """Parsing changes a tree that scripts built, so the marks say which row is whose."""
     elements = LexborHTMLParser(marked).css("*")
     # In badly nested markup even attributes can change the tree; no boxes are better than other elements' boxes.

@@ -186,7 +186,7 @@ class _Writer:
 
 def _site(url: str) -> str | None:
     try:
-        return urlsplit(url).netloc.lower()
+        return urlsplit(url).netloc.rpartition("@")[2].lower()
     except ValueError:
         return None
 

@@ -9,6 +9,7 @@ from msgspec import Struct, field
 
 from learner.errors import RollerError
 from learner.utilities import limits
+from learner.utilities.addresses import without_login
 from learner.utilities.files import Pages, Source, read_whole
 from learner.utilities.html_file import snapshot_from_bytes
 from learner.utilities.markup import resource_address
@@ -74,7 +75,7 @@ def read(source: Source) -> Pages:
         return _content(stored[address]) if address in stored else None
 
     for entry in _pages(entries, recording.log.pages or []):
-        url = entry.request.url
+        url = without_login(entry.request.url)
         try:
             if (content := _content(entry)) is None:
                 raise RollerError(f"{source.name} has no content for {url}: save the HAR file with content.")

@@ -8,6 +8,7 @@ from w3lib.encoding import html_to_unicode
 
 from learner.errors import RollerError
 from learner.utilities import limits
+from learner.utilities.passwords import without_passwords
 from learner.utilities.snapshot import Snapshot
 from learner.utilities.structure import check_structure
 
@@ -76,14 +77,14 @@ def snapshot_from_bytes(
     from_file = content_type is None
     saved = saved or (from_file and (noted is not None or _names_its_folder(html, name)))
     if not saved and "shadowrootmode" not in html:
-        return Snapshot(html, url)
+        return without_passwords(Snapshot(html, url))
 
     from learner.utilities.composition import composed
 
     snapshot = composed(Snapshot(html, url, saved), name, parts)
     if snapshot.html is not html:
         check_structure(snapshot.html, name)
-    return snapshot
+    return without_passwords(snapshot)
 
 
 def noted_address(html: str) -> str | None:

@@ -7,6 +7,7 @@ from urllib.parse import quote, urljoin, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
+from learner.utilities.logins import without_logins
 from learner.utilities.stylesheets import Reference, css_references
 
 NO_ADDRESS = "https://saved-page.invalid/"
@@ -41,12 +42,12 @@ def resource_address(base: str, link: str) -> str | None:
         return COPY + posixpath.normpath(posixpath.join(posixpath.dirname(base.removeprefix(COPY)), link))
     try:
         parts = urlsplit(urljoin(base, link.replace("\\", "/")))
-        host = parts.netloc.lower().removesuffix(":443" if parts.scheme == "https" else ":80")
+        host = parts.netloc.rpartition("@")[2].lower().removesuffix(":443" if parts.scheme == "https" else ":80")
         host = host if host.isascii() else host.encode("idna").decode()
         path = quote((parts.path or "/") + (f"?{parts.query}" if parts.query else ""), _KEPT)
     except ValueError:
         return None
-    return f"{parts.scheme}://{host}{path}" if parts.scheme in ("http", "https") else None
+    return f"{parts.scheme}://{host}{without_logins(path)}" if parts.scheme in ("http", "https") else None
 
 
 def resource_base(tree: LexborHTMLParser, url: str | None) -> str:

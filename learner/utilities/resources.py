@@ -9,6 +9,7 @@ from w3lib.encoding import html_to_unicode
 
 from learner.utilities import limits
 from learner.utilities.markup import page_references, resource_address, resource_base
+from learner.utilities.passwords import resource_without_logins
 from learner.utilities.snapshot import Resource, Snapshot
 from learner.utilities.stylesheets import Reference, css_references, rewrite_css
 
@@ -61,7 +62,7 @@ def with_resources(snapshot: Snapshot, fetch: Fetch, *, location: str | None = N
                     f"and {limits.megabytes(limits.MAX_RESOURCES_BYTES)}."
                 )
                 return replace(snapshot, resources=resources, warnings=(*snapshot.warnings, warning))
-            resources[wanted.key] = Resource(content_type, body)
+            resources[wanted.key] = resource_without_logins(Resource(content_type, body))
     return replace(snapshot, resources=resources)
 
 

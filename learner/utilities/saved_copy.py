@@ -15,6 +15,7 @@ from w3lib.url import parse_data_uri
 
 from learner.utilities.html_file import COMPANION
 from learner.utilities.markup import COPY, LAZY_SOURCES, is_stylesheet, resource_address, srcset_candidates
+from learner.utilities.passwords import resource_without_logins
 from learner.utilities.snapshot import Resource
 
 COPIES_WARNING = (
@@ -110,7 +111,7 @@ class Links:
                 with suppress(ValueError):
                     image = parse_data_uri(attributes.get(name, ""))
                     if image.media_type.startswith("image/"):
-                        self.resources[key] = Resource(image.media_type, image.data)
+                        self.resources[key] = resource_without_logins(Resource(image.media_type, image.data))
                 attributes[name] = _absolute(origin.base, original)
         if _ORIGINAL + "srcset" in attributes and origin.framed is None:
             attributes["srcset"] = attributes.pop(_ORIGINAL + "srcset")

@@ -11,6 +11,7 @@ from warcio.exceptions import ArchiveLoadFailed
 
 from learner.errors import RollerError
 from learner.utilities import limits
+from learner.utilities.addresses import without_login
 from learner.utilities.expansion import Expansion
 from learner.utilities.files import Pages, Source
 from learner.utilities.html_file import snapshot_from_bytes
@@ -135,7 +136,7 @@ def _captures(source: Source) -> Iterator[_Capture]:
 
     try:
         for record in records:
-            url = record.rec_headers.get_header("WARC-Target-URI") or ""
+            url = without_login((record.rec_headers.get_header("WARC-Target-URI") or "").strip("<>"))
             http = record.http_headers
             if record.length is None:
                 raise damaged

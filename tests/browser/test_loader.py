@@ -269,3 +269,15 @@ def test_a_password_in_an_address_goes_to_its_site_and_nowhere_else(render):
     assert (page.name, page.resolve("next")) == (f"{shop.url}/", f"{shop.url}/next")
     assert "hush" not in repr(refused)
     assert set(stranger.logins) == {None}
+
+
+def test_no_password_is_kept_from_a_field_a_link_or_a_redirect(site, loader):
+    behind_login = site.url.replace("//", "//ann:SECRET@")
+    script = "p.setAttribute('value', 'SEC' + 'RET'); p.type = 'text'"  # as React does, then "show password"
+    fields = f"<input type=password value=SECRET><input type=password name=password id=p><script>{script}</script>"
+    site.serve("/account", f"{fields}<input name=user value=ann><a href={behind_login}/orders>Orders</a>")
+    snapshot = loader.load(site.redirect("/to-account", f"{behind_login}/account"))
+    assert "SECRET" not in repr(snapshot)
+    tree = Page(snapshot.html).tree
+    assert (snapshot.url, tree.css_first("a").attrs["href"]) == (f"{site.url}/account", f"{site.url}/orders")
+    assert [field.attrs["value"] for field in tree.css("[value]")] == ["ann"]

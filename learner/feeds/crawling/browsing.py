@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 import secrets
 import time
 from base64 import b64encode
@@ -18,12 +17,10 @@ from learner.feeds.crawling.fetching import Hung, Transient
 from learner.feeds.crawling.job import USER_AGENT, Job
 from learner.utilities import limits, responses
 from learner.utilities.browser import find_chromium, missing_chromium
-from learner.utilities.capture import Visit, marked_rendering
+from learner.utilities.capture import Visit, frozen_snapshot
 from learner.utilities.chromium import Chromium, Crashed, TooMuchMemory, evaluate_apart
-from learner.utilities.html_file import check_size
 from learner.utilities.layout import script_call
 from learner.utilities.proxy import FilteringProxy
-from learner.utilities.structure import check_structure
 
 _TO_THE_END = """async () => {
   const boxes = [...document.querySelectorAll("*")].filter((box) => box.scrollHeight > box.clientHeight + 50);
@@ -124,11 +121,7 @@ class _Stay(Visit):
     def _page_of(self, frozen: dict[str, Any], name: str) -> Page:
         if not self._job.is_on_site(frozen["url"]):
             raise RollerError(f"{name} could not be loaded: its scripts lead off the site.")
-        marked = frozen["html"].encode(errors="replace").decode()
-        html = re.sub(rf' {self._mark}="\d+"', "", marked)
-        check_size(len(html), name)
-        check_structure(html, name)
-        return Page(html, frozen["url"], name, True, marked_rendering(html, marked, self._mark, frozen["rows"]))
+        return Page.from_snapshot(frozen_snapshot(frozen, self._mark, name), name)
 
     async def _forward(self, event: dict[str, Any]) -> None:
         """Playwright's own routing would carry added headers along a redirect; this is asked at every hop."""
