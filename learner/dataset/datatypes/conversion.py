@@ -1,13 +1,16 @@
 """How a slot's text converts: decided once, from all its values, and kept in the rule."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from learner.dataset.datatypes import booleans, dates, locales, numbers, urls
+from learner.dataset.datatypes import booleans, dates, locales, numbers, urls, wording
 from learner.dataset.datatypes.readings import NotConvertible, Readings
+from learner.dataset.datatypes.typesetting import neighbours, typeset
 from learner.dataset.ontology import Datatype
 from learner.dataset.page import Page
 from learner.dataset.record import Value
@@ -31,6 +34,13 @@ class Conversion(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=
     """The languages of month names and of words like "million", besides English and the page's own."""
     wording: str | None = None
     """The words that a number may stand in: "# review" for "12 reviews". Others could mean another unit."""
+    raised_cents: bool = False
+    """Whether two raised digits after a number are its cents, and not a footnote or a power."""
+    left_out: tuple[str, ...] | None = None
+    """The signs that stood beside every sample on its page, such as "()", so that the labels meant to leave them out.
+
+    Any other sign there was cut off by mistake. With None, the samples' surroundings were not known and are ignored.
+    """
 
     def apply(self, value: Value, page: Page) -> Value:
         """The value with `typed` set or, if its text does not convert, with `problem`."""
@@ -44,29 +54,43 @@ class Conversion(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=
     def _converted(self, value: Value, page: Page) -> object:
         if self.datatype == "url":
             return urls.read(value, page)
+        if len(value.text) > MAX_LENGTH:
+            raise NotConvertible(f"it is longer than {MAX_LENGTH} characters")
         locale = locales.declared(page)
-        readings = self._readings(value.text, locale)
-        if None in readings:
-            typed = readings[None]
-        elif len(readings) == 1:
-            (typed,) = readings.values()
-        elif (convention := self._convention(locale)) in readings:
-            typed = readings[convention]
-        elif self.datatype == "integer" and len(whole := [one for one in readings.values() if _is_grouped(one)]) == 1:
-            (typed,) = whole
-        else:
-            raise NotConvertible(_AMBIGUOUS_DATE if self.datatype in _DATES else _AMBIGUOUS_NUMBER)
-        return numbers.as_json(typed, self.datatype) if isinstance(typed, numbers.Amount) else typed
+        readings = self._readings(typeset(value, page), locale)
+        typed = next(iter(readings.values())) if len(readings) == 1 else self._chosen(readings, locale)
+        if not isinstance(typed, numbers.Amount):
+            return typed
+        if self.left_out is not None and (cut := _signs_beside(value, page).difference(self.left_out)):
+            raise NotConvertible(f"the page has {min(cut)!r} beside it, which may change its value")
+        return numbers.as_json(typed, self.datatype)
+
+    def _chosen(self, readings: Readings, locale: str) -> object:
+        """The one that is meant, of a text's two readings."""
+        convention = self._convention(locale)
+        if self.datatype in _DATES:
+            if convention not in readings:
+                raise NotConvertible(_AMBIGUOUS_DATE)
+            return readings[convention]
+        likely = {
+            mark: one
+            for mark, one in readings.items()
+            if isinstance(one, numbers.Amount) and numbers.has_likely_decimals(one, self.datatype)
+        }
+        if convention is None and self.datatype == "integer" and len(likely) == 1:
+            return likely.popitem()[1]
+        # Many a page declares its template's language, so only the user can say that "Rp 150.000" is 150.
+        if convention in likely or (convention in readings and _EVERY_PAGE in self.conventions):
+            return readings[convention]
+        raise NotConvertible(_AMBIGUOUS_NUMBER)
 
     def _readings(self, text: str, locale: str) -> Readings:
-        if len(text) > MAX_LENGTH:
-            raise NotConvertible(f"it is longer than {MAX_LENGTH} characters")
         if self.datatype == "boolean":
             return {None: booleans.read(text)}
         languages = locales.languages(locale, self.languages)
         if self.datatype in _DATES:
             return dates.read(text, self.datatype == "datetime", languages)
-        return numbers.read(text, self.datatype, self.wording, languages)
+        return numbers.read(text, self.datatype, self.wording, (locale, *languages), self.raised_cents)
 
     def _convention(self, locale: str) -> str | None:
         for key in (_EVERY_PAGE, locale):
@@ -84,49 +108,82 @@ _AMBIGUOUS_NUMBER = (
 
 
 def decide(
-    datatype: Datatype, samples: Sequence[tuple[str, Page]], locale: str | None = None
+    datatype: Datatype, samples: Sequence[tuple[Value | str, Page]], locale: str | None = None
 ) -> tuple[Conversion, list[str]]:
     """A slot's conversion, and warnings for the user, from its values and their pages.
 
     Values that can be read in only one way say most. Where they are silent or disagree, `locale` decides; where they
-    are silent and there is no `locale`, the one that the pages declare.
+    are silent and there is no `locale`, the one that the pages declare. A sample that is only a text shows no markup.
     """
+    values = [(Value(one) if isinstance(one, str) else one, page) for one, page in samples]
     given = locales.checked(locale) if locale else None
     conversion = Conversion(datatype)
     warnings: list[str] = []
     if datatype in _NUMBERS + _DATES:
-        texts = dict.fromkeys((text, locales.declared(page)) for text, page in samples if len(text) <= MAX_LENGTH)
-        conversion = _with_language(conversion, list(texts), given)
-        conversion, warnings = _with_conventions(conversion, list(texts), given)
+        texts = _typeset_texts(values)
+        conversion = _with_language(conversion, texts, given)
+        if datatype in _NUMBERS:
+            conversion = _with_surroundings(conversion, [text for text, _ in texts], values)
+        conversion, warnings = _with_conventions(conversion, list(dict.fromkeys(texts)), given)
+    if conversion.wording == numbers.BRACKETED:
+        warnings.append("every value is in brackets, so they are read as counts and not as negative numbers")
     problems: dict[str, list[str]] = defaultdict(list)
-    for text, page in samples:
-        if problem := conversion.apply(Value(text), page).problem:
-            problems[problem].append(text)
+    for value, page in values:
+        if problem := conversion.apply(value, page).problem:
+            problems[problem].append(value.text)
     for problem, failed in problems.items():
         warnings.append(f"{len(failed)} of {len(samples)} values kept as text, such as {failed[0][:80]!r}: {problem}")
     return conversion, warnings
 
 
+def _typeset_texts(values: list[tuple[Value, Page]]) -> list[tuple[str, str]]:
+    """Each with its page's locale."""
+    texts = []
+    for value, page in values:
+        with suppress(NotConvertible):
+            if len(value.text) <= MAX_LENGTH:
+                texts.append((typeset(value, page), locales.declared(page)))
+    return texts
+
+
 def _with_language(conversion: Conversion, texts: list[tuple[str, str]], given: str | None) -> Conversion:
     languages = {locales.language(locale) for locale in (given, *(locale for _, locale in texts)) if locale} - {"en"}
-    if conversion.datatype in _NUMBERS:
-        wording = numbers.shared_wording([text for text, _ in texts], conversion.datatype)
-        return replace(conversion, languages=tuple(sorted(languages)), wording=wording)
-    if not given:
-        languages |= dates.detected_languages([text for text, _ in texts], ("en", *sorted(languages)))
+    if conversion.datatype in _DATES and not given:
+        distinct = list(dict.fromkeys(text for text, _ in texts))
+        languages |= dates.detected_languages(distinct, ("en", *sorted(languages)))
     return replace(conversion, languages=tuple(sorted(languages)))
+
+
+def _with_surroundings(conversion: Conversion, texts: list[str], values: list[tuple[Value, Page]]) -> Conversion:
+    """Notes what usually stands around the slot's numbers, in their text and beside it."""
+    datatype, languages = conversion.datatype, locales.languages("", conversion.languages)
+    raised_cents = datatype != "integer" and numbers.have_raised_cents(texts)
+    signs = [_signs_beside(value, page) for value, page in values if value.source and re.search(r"\d", value.text)]
+    return replace(
+        conversion,
+        wording=numbers.usual_wording(texts, datatype, languages, raised_cents),
+        raised_cents=raised_cents,
+        left_out=tuple(sorted(set.intersection(*signs))) if signs else None,
+    )
+
+
+def _signs_beside(value: Value, page: Page) -> set[str]:
+    return wording.signs_beside(*neighbours(value, page))
 
 
 def _with_conventions(
     conversion: Conversion, texts: list[tuple[str, str]], given: str | None
 ) -> tuple[Conversion, list[str]]:
     witnesses: dict[str, dict[str, str]] = {_EVERY_PAGE: {}} if given else {locale: {} for _, locale in texts}
+    ambiguous: dict[str, list[str]] = defaultdict(list)
     for text, locale in texts:
         try:
-            (convention,) = conversion._readings(text, locale)
-        except (NotConvertible, ValueError):  # no reading, or two
+            convention, *others = conversion._readings(text, locale)
+        except NotConvertible:
             continue
-        if convention:
+        if others:
+            ambiguous[locale].append(text)
+        elif convention:
             witnesses[_EVERY_PAGE if given else locale].setdefault(convention, text)
     conventions: dict[str, str | None] = {}
     warnings = []
@@ -137,7 +194,7 @@ def _with_conventions(
             if given and usual not in (None, conventions[key]):
                 warnings.append(f"{witness!r} is not written as in {given}, so the other values are read as it is")
         else:
-            conventions[key] = usual if given or not shown else None
+            conventions[key] = usual if given or not (shown or _look_foreign(ambiguous[key], usual)) else None
             if shown:
                 warnings.append(f"the values follow two conventions: {' and '.join(map(repr, shown.values()))}")
     return replace(conversion, conventions=conventions), warnings
@@ -147,6 +204,13 @@ def _usual(datatype: Datatype, locale: str) -> str | None:
     return locales.date_order(locale) if datatype in _DATES else locales.decimal_mark(locale)
 
 
-def _is_grouped(reading: object) -> bool:
-    """A whole number is not written with decimals, so of 1,234's two readings only one can be meant."""
-    return isinstance(reading, numbers.Amount) and reading.number.as_tuple().exponent == 0
+def _look_foreign(ambiguous: list[str], convention: str | None) -> bool:
+    """Whether texts that have two readings are unlikely under the convention of their page's language."""
+    if convention == "MDY":  # those who put the month first seldom write dots
+        return bool(ambiguous) and all(re.search(r"\d\. ?\d\d?\. ?\d{4}", text) for text in ambiguous)
+    if convention not in (".", ","):
+        return False
+    # Thousands are often round. Decimals seldom all end in zeros.
+    decimals = [found for text in ambiguous for found in re.findall(rf"\d[{convention}](\d{{3}})", text)]
+    zeros = [len(one) - len(one.rstrip("0")) for one in decimals]
+    return len(decimals) == len(ambiguous) and all(zeros) and sum(zeros) >= 3

@@ -1,24 +1,38 @@
-"""Dates and times, as ISO 8601. Nothing comes from the clock: a text that leaves out its day or year stays text."""
+"""Dates and times, as ISO 8601. Nothing comes from the clock: a text that leaves out its day or year stays text.
+
+dateparser passes over what it does not understand, so its answer counts only if it accounts for every number and sign.
+"""
 
 import re
+from collections import Counter
 from datetime import date, datetime
 from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+from learner.dataset.datatypes import wording, zones
 from learner.dataset.datatypes.readings import NotConvertible, Readings
+from learner.dataset.datatypes.typesetting import without_footnotes
 
 if TYPE_CHECKING:
     from dateparser.date import DateDataParser
 
-_ISO = re.compile(r"\d{4}-\d\d-\d\d(?P<time>[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d(:?\d\d)?)?)?")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?P<time>[T ]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
 _YEAR_FIRST = re.compile(r"(?<![\d:])(\d{4})(?:[-/.年년] ?| )(\d\d?)(?:[-/.月월] ?| )(\d\d?)(?![\d:])[日일.]?")
 _YEAR_LAST = re.compile(r"(?<![\d:])(\d\d?)(?:[-/.] ?| )(\d\d?)(?:[-/.] ?| )(\d{4})(?!\d)")
 _YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
 _LABEL = re.compile(r"^[^\d:]+: ")
 _REMARK = re.compile(r" ?\([^\d()]*\)$")
-_SEVERAL_ZONES = re.compile(r"\b(IST|CST|CDT|BST|AST|GST|SST|AMT|ECT|ET|CT|MT|PT)\b", re.IGNORECASE)
-_OTHER_CALENDARS = {"th": range(2300, 2800), "fa": range(1200, 1600), "ar": range(1200, 1600)}
+_PLAIN = str.maketrans(
+    wording.MINUS_SIGNS + "—’：，（）", "-" * len(wording.MINUS_SIGNS) + "-':,()", "\u200b\u200e\u200f"
+)
+_NOT_DAY_AND_MONTH = re.compile(r"\d-?W\d|[(\[]\d\d?[)\]]|\d\.\d\d?\. ?-|[^\W\d]{3}\.? \d\d? ?[-/,] ?\d\d?,? \d{4}")
+"""A week's number, a count in brackets, or two days: in "Mar 5-6, 2020", dateparser can read a Spanish Tuesday."""
+_CLOCK = r"\d\d?(?:[:.h]\d\d(?::\d\d)?(?: ?[ap]\.?m\b\.?)?| ?[ap]\.?m\b\.?)"
+_TIME_RANGE = re.compile(rf"(?<![\d:./-])(?:{_CLOCK}|\d\d?(?=-\d\d? ?[ap]\.?m)) ?(?:-|to) ?{_CLOCK}(?![\d./-])", re.I)
+_OTHER_CALENDARS = {"fa": range(1200, 1600), "ar": range(1200, 1600)}
+_FAR_YEARS = range(2400, 6000)
+"""Today's years in the Buddhist and Hebrew calendars, in whatever language."""
 _DETECTABLE = (
     "de", "fr", "es", "it", "pt", "nl", "sv", "da", "nb", "fi", "pl", "cs", "hr", "ru", "uk", "tr", "ro", "el",
 )  # fmt: skip
@@ -27,17 +41,30 @@ _DETECTION_SAMPLES = 10
 
 @lru_cache(4096)
 def read(text: str, with_time: bool, languages: tuple[str, ...]) -> Readings:
-    text = _LABEL.sub("", " ".join(text.split()))
+    """`text` is as `typeset` gives it."""
+    text = _LABEL.sub("", without_footnotes(" ".join(text.translate(_PLAIN).split())))
+    text, offset = zones.split_off(text)
+    wording.check_date(text)
     if not with_time:
-        text = _REMARK.sub("", text)
-    for language, years in _OTHER_CALENDARS.items():
-        if language in languages and any(int(year) in years for year in _YEAR.findall(text)):
+        text = _TIME_RANGE.sub("", _REMARK.sub("", text)).strip(" ,")
+    elif _TIME_RANGE.search(text):
+        raise NotConvertible("it has a range of times")
+    years = [int(year) for year in _YEAR.findall(text)]
+    for other in (_FAR_YEARS, *(_OTHER_CALENDARS.get(language, ()) for language in languages)):
+        if any(year in other for year in years):
             raise NotConvertible("its year may not be in the Gregorian calendar")
+    readings = _local_readings(text, with_time, languages)
+    return {order: moment + offset if "T" in moment else moment for order, moment in readings.items()}
+
+
+def _local_readings(text: str, with_time: bool, languages: tuple[str, ...]) -> dict[str | None, str]:
     if match := _ISO.fullmatch(text):
         try:
             return {None: _iso(datetime.fromisoformat(text), with_time and bool(match["time"]))}
         except ValueError:
             raise NotConvertible("there is no such date") from None
+    if _NOT_DAY_AND_MONTH.search(text):
+        raise NotConvertible("its numbers may not be one day, month and year")
     if not _YEAR.search(text):
         raise NotConvertible("it has no year of four digits")
     if match := _YEAR_FIRST.search(text) or _YEAR_LAST.search(text):
@@ -102,14 +129,24 @@ def _parsed(text: str, with_time: bool, languages: tuple[str, ...], order: str, 
     except (ValueError, OverflowError):
         raise NotConvertible("there is no such date") from None
     moment = data.date_obj
-    numbers = _numbers(text)
-    # Whatever dateparser returns has to stand in the text.
-    if moment is None or moment.year not in numbers or moment.day not in numbers or day not in (None, moment.date()):
+    has_time = data.period == "time"
+    if moment is None or day not in (None, moment.date()) or not _accounts_for(moment, has_time, text):
         raise NotConvertible("it is not one whole date in the page's language; --locale can name another")
-    with_time = with_time and data.period == "time"
-    if with_time and _SEVERAL_ZONES.search(text) and moment.tzinfo:
-        raise NotConvertible("its time zone's abbreviation stands for more than one offset")
-    return _iso(moment, with_time)
+    if with_time and has_time and moment.tzinfo:
+        raise NotConvertible("its time zone may stand for more than one offset, or be the end of a range")
+    return _iso(moment, with_time and has_time)
+
+
+def _accounts_for(moment: datetime, has_time: bool, text: str) -> bool:
+    """Whether the moment's year and day stand in the text, and every number of the text is a part of the moment."""
+    written = Counter(_numbers(re.sub(r"(?<=:\d\d:\d\d)[.,]\d+", "", text) if moment.microsecond else text))
+    needed = Counter((moment.year, moment.day))
+    if not has_time:
+        return needed <= written <= needed + Counter([moment.month])
+    return needed <= written and any(
+        written <= needed + Counter((moment.month, hour, moment.minute, moment.second))
+        for hour in (moment.hour, moment.hour % 12 or 12)
+    )
 
 
 def _numbers(text: str) -> list[int]:

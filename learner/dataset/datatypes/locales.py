@@ -55,9 +55,9 @@ def date_order(locale: str) -> str | None:
 
 
 @lru_cache(256)
-def magnitudes(language: str) -> frozenset[str]:
-    """The language's words for thousand, million and so on, long and short."""
-    known = _known(language)
+def magnitudes(locale: str) -> frozenset[str]:
+    """A language's or locale's words for thousand, million and so on, long and short."""
+    known = _known(locale)
     return frozenset(
         word
         for width in (known.compact_decimal_formats.values() if known else ())

@@ -4,6 +4,8 @@ import sys
 from io import BytesIO
 
 import pytest
+from openpyxl import load_workbook
+from pyarrow.parquet import read_table
 
 from learner.dataset.export import FORMATS, write
 from learner.dataset.locator import Locator
@@ -61,6 +63,17 @@ def test_a_file_name_that_is_not_utf8_is_written(format, exported):
 def test_a_slot_that_the_ontology_lacks_is_never_dropped(format, exported, shop):
     with pytest.raises(RollerError, match="'colour'"):
         exported(format, [Extraction("p", records=[Record({"colour": [Value("red")]})])], shop)
+
+
+@pytest.mark.parametrize("format", sorted(FORMATS))
+def test_every_format_flags_a_value_that_did_not_convert(format, exported, pages, shop):
+    written = exported(format, pages, shop)
+    if format == "xlsx":
+        shown = str(list(load_workbook(BytesIO(written)).active.values))
+    else:
+        shown = str(read_table(BytesIO(written)).to_pylist()) if format == "parquet" else written.decode()
+    assert "many" in shown
+    assert ("stock.unconverted" if format in ("turtle", "rdfxml", "jsonld") else "it has no number") in shown
 
 
 def test_an_unknown_format_lists_the_known(exported, shop):
