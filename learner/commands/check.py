@@ -6,13 +6,11 @@ from pathlib import Path
 
 import msgspec
 
-from learner.commands.output import printable
+from learner.commands.output import BROKEN, printable
 from learner.feeds.checking import Checker
 from learner.rules.batch import extract_all
 from learner.rules.rule_file import load_rule
 from learner.utilities.address_lists import with_lists_opened
-
-BROKEN = 3
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -57,8 +57,6 @@ def run(arguments: Namespace) -> int:
     with closing(crawl.run(state, terminal)) as extractions, output.open_at_the_end() as stream:
         write(output.format, output.reported(extractions), rules.ontology, stream)
         terminal.clear()
-        if not crawl.tally.done and arguments.output:
-            raise RollerError(f"no page could be read, so {arguments.output} was not written")
     if not arguments.state:
         Crawl.forget(state)
     return output.status

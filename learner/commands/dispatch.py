@@ -5,6 +5,7 @@ A command's module has `configure(parser)` and `run(arguments)`, which returns t
 
 import argparse
 import gc
+import io
 import os
 import sys
 from collections.abc import Mapping, Sequence
@@ -33,6 +34,7 @@ COMMANDS = {
 
 
 def run(commands: Mapping[str, Command], words: Sequence[str]) -> int:
+    _accept_any_character()
     parser = argparse.ArgumentParser(prog="roller", description="Learn extraction rules from examples, and run them.")
     choices = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, command in commands.items():
@@ -55,6 +57,13 @@ def run(commands: Mapping[str, Command], words: Sequence[str]) -> int:
     except KeyboardInterrupt:
         return 130
     return status
+
+
+def _accept_any_character() -> None:
+    """Files and pipes get UTF-8, as records do, whatever the system's default. A terminal escapes what it lacks."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
 def _fail(cause: str = "") -> int:

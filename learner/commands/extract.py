@@ -64,6 +64,7 @@ def _spread(rules: RuleSet, arguments: Namespace, output: Output) -> None:
             lines = for_terminal(stream)
             for part in parts:
                 lines.write(part.lines)
+                output.records += part.records
                 for extraction in part.extractions:
                     output.report(extraction)
         else:

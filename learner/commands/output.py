@@ -4,7 +4,7 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,6 +13,9 @@ from learner.dataset.record import Extraction
 from learner.errors import RollerError
 from learner.utilities.atomic_file import replacing
 from learner.utilities.logins import without_logins
+
+BROKEN = 3
+"""The exit status for pages that no longer fit the rule."""
 
 
 def add_output_arguments(parser: ArgumentParser) -> None:
@@ -34,16 +37,41 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else "\ufffd" for character in without_logins(text))
 
 
+class _KeepOldFile(Exception):
+    """Leaves `replacing` before it puts the new file in place."""
+
+
 class Output:
+    """Where a command's records go, and the exit status that they make."""
+
     def __init__(self, arguments: Namespace, inputs: Iterable[str | Path]) -> None:
         self._path: Path | None = arguments.output
         refuse_to_overwrite(self._path, inputs)
         suffix = self._path.suffix.lower() if self._path else None
         self.format: str = arguments.format or next((n for n, f in FORMATS.items() if f.suffix == suffix), "jsonl")
-        self.status = 0
+        self.records = self._misfits = self._errors = 0
 
-    def open(self) -> AbstractContextManager[BinaryIO]:
-        return replacing(self._path) if self._path else nullcontext(sys.stdout.buffer)
+    @property
+    def status(self) -> int:
+        return BROKEN if self._misfits and not self.records else int(bool(self._errors))
+
+    @contextmanager
+    def open(self) -> Iterator[BinaryIO]:
+        """A file is not written if pages failed or did not fit, and the others gave no record."""
+        if self._path is None:
+            yield sys.stdout.buffer
+            return
+        try:
+            with replacing(self._path) as stream:
+                yield stream
+                if self.status and not self.records and (self._path.is_file() or not self._path.exists()):
+                    raise _KeepOldFile
+        except _KeepOldFile:
+            cause = "fits the rule" if self._misfits else "could be read"
+            print(
+                f"roller: no page with records {cause}, so {printable(str(self._path))} was not written",
+                file=sys.stderr,
+            )
 
     @contextmanager
     def open_at_the_end(self) -> Iterator[BinaryIO]:
@@ -66,13 +94,14 @@ class Output:
 
     def report(self, extraction: Extraction) -> None:
         if extraction.error:
-            self.status = 1
+            self._errors += 1
             print(f"error: {printable(extraction.error)}", file=sys.stderr)
         elif not extraction.fits:
+            self._misfits += 1
             print(f"warning: {printable(extraction.page)}: the page does not fit the rule", file=sys.stderr)
 
     def reported(self, extractions: Iterable[Extraction]) -> Iterator[Extraction]:
         for extraction in extractions:
-            if extraction.error or not extraction.fits:
-                self.report(extraction)
+            self.records += len(extraction.records)
+            self.report(extraction)
             yield extraction

@@ -107,4 +107,4 @@ def _work(wanted: str, task: Task, piece: list[Item]) -> bytes:
 
 def _digest(task: Task, piece: list[Item]) -> str:
     items = [(item, item.html) if isinstance(item, Page) else item for item in piece]
-    return sha256(ascii((_VERSION, task, items)).encode()).hexdigest()[:32]
+    return sha256(ascii((_VERSION, Part.__struct_fields__, task, items)).encode()).hexdigest()[:32]

@@ -17,9 +17,10 @@ from learner.errors import RollerError
 from learner.feeds.warc_ranges import ranges, read_range
 from learner.rules.batch import detached, extract_one
 from learner.rules.rule_file import decode_rule
-from learner.utilities.files import FORMATS, Pages, read_file, unreadable
+from learner.utilities.files import FORMATS, read_file, unreadable
 from learner.utilities.folder import page_files
 from learner.utilities.globs import is_pattern
+from learner.utilities.revisits import Revisits
 
 _ARCHIVES = tuple(suffix for one in FORMATS for suffix in one.suffixes if ".htm" not in suffix)
 
@@ -51,6 +52,9 @@ class Part(msgspec.Struct, frozen=True):
     extractions: list[Extraction]
     """With `lines`, only those that failed or did not fit."""
     pages: int
+    records: int
+    revisits: Revisits
+    """Of a stretch of a WARC file."""
 
 
 def pieces_of(locations: Sequence[str], *, render: bool, size: int, count: int) -> Iterator[list[Item]]:
@@ -60,7 +64,7 @@ def pieces_of(locations: Sequence[str], *, render: bool, size: int, count: int) 
     with Sources(locations, render=render) as sources:
         for location in locations:
             for item in _items(location, sources, size, count):
-                # A stretch of a WARC file is a piece of its own, or `decoded` could not tell that it held no page.
+                # A stretch of a WARC file is a piece of its own, or `decoded` could not tell what the file lacks.
                 if piece and isinstance(item, Stretch) and item.end is not None:
                     yield piece
                     piece, held, made = [], 0, made + 1
@@ -119,19 +123,19 @@ _rule = lru_cache(4)(decode_rule)
 def work_on(task: Task, piece: list[Item]) -> bytes:
     """An encoded `Part`."""
     rules = _rule(task.rule)
-    lines, kept, pages = [], [], 0
-    for page in _pages(piece):
+    lines, kept, pages, records, revisits = [], [], 0, 0, Revisits()
+    for page in _pages(piece, revisits):
         extraction = extract_one(rules, page, located=task.details)
         if not extraction.page.isascii() or extraction.error:
             extraction = replace(
                 extraction, page=_storable(extraction.page), error=extraction.error and _storable(extraction.error)
             )
-        pages += 1
+        pages, records = pages + 1, records + len(extraction.records)
         if task.as_lines:
             lines += [line + b"\n" for line in encoded_pages([extraction], rules.ontology, task.details)]
         if not task.as_lines or extraction.error or not extraction.fits:
             kept.append(detached(extraction))
-    return msgspec.msgpack.encode(Part(b"".join(lines), kept, pages))
+    return msgspec.msgpack.encode(Part(b"".join(lines), kept, pages, records, revisits))
 
 
 def _storable(text: str) -> str:
@@ -139,13 +143,16 @@ def _storable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
-def _pages(piece: list[Item]) -> Iterator[Page | Unreadable]:
+def _pages(piece: list[Item], revisits: Revisits) -> Iterator[Page | Unreadable]:
     for item in piece:
         if not isinstance(item, Stretch):
             yield item
             continue
         path = Path(item.path)
-        found: Pages = read_file(path, None) if item.end is None else read_range(item.path, path, item.start, item.end)
+        if item.end is None:
+            found = read_file(path, None)
+        else:
+            found = read_range(item.path, path, item.start, item.end, revisits)
         for name, page in found:
             # Output names a file as the user did, wherever the worker stands.
             name = item.name + name.removeprefix(item.path) if name.startswith(item.path) else name
@@ -156,13 +163,19 @@ def _pages(piece: list[Item]) -> Iterator[Page | Unreadable]:
 
 
 def decoded(task: Task, results: Iterable[tuple[list[Item], bytes]]) -> Iterator[Part]:
-    """A WARC file of which no stretch held a page is an error, as it is when one process reads it."""
-    barren: Stretch | None = None
+    """The parts. After a WARC file's last stretch comes the error, if any, that only the whole file shows."""
+    pages, revisits = 0, Revisits()
     for piece, body in results:
         part, last = msgspec.msgpack.decode(body, type=Part), piece[-1]
         yield part
-        if isinstance(last, Stretch) and last.end is not None:
-            barren = None if part.pages or (last.start and barren is None) else last
-            if barren and last.end == Path(last.path).stat().st_size:
-                error = Unreadable(last.name, f"{last.name} holds no web pages.")
-                yield msgspec.msgpack.decode(work_on(task, [error]), type=Part)
+        if not isinstance(last, Stretch) or last.end is None:
+            continue
+        if not last.start:
+            pages, revisits = 0, Revisits()
+        pages += part.pages
+        revisits.extend(part.revisits)
+        damaged = any(extraction.page == _storable(last.name) for extraction in part.extractions)
+        if last.end == Path(last.path).stat().st_size and not damaged:
+            cause = revisits.error(last.name) or (not pages and f"{last.name} holds no web pages.")
+            if cause:
+                yield msgspec.msgpack.decode(work_on(task, [Unreadable(last.name, str(cause))]), type=Part)

@@ -10,6 +10,7 @@ from typing import IO, Any, cast
 
 from learner.errors import RollerError
 from learner.utilities.files import Pages, Source, unreadable
+from learner.utilities.revisits import Revisits
 
 _GZIP = b"\x1f\x8b"
 _LENGTH = re.compile(rb"\r\ncontent-length:[ \t]*(\d{1,18})[ \t]*\r\n", re.IGNORECASE)
@@ -72,14 +73,14 @@ def _members(stream: IO[bytes]) -> Iterator[tuple[int, int]]:
         offset, data = stream.tell() - len(data), data or stream.read(_CHUNK)
 
 
-def read_range(name: str, path: Path, start: int, end: int) -> Pages:
-    from learner.utilities.warc_file import read
+def read_range(name: str, path: Path, start: int, end: int, revisits: Revisits) -> Pages:
+    from learner.utilities.warc_file import read_stretch
 
     try:
         with path.open("rb", buffering=0) as file:
             window = io.BufferedReader(_Window(file, start, end), 1 << 16)
             stream = cast(IO[bytes], gzip.GzipFile(fileobj=window) if window.peek(2).startswith(_GZIP) else window)
-            yield from read(Source(name, stream, resources=False))
+            yield from read_stretch(Source(name, stream, resources=False), revisits)
     except RollerError as error:
         yield name, error
     except OSError as error:

@@ -10,11 +10,11 @@ from html import escape
 from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
-from w3lib.encoding import html_to_unicode
 
 from learner.errors import RollerError
 from learner.utilities import limits, saved_copy
 from learner.utilities.cleaner import VOID
+from learner.utilities.decoding import decode_page
 from learner.utilities.html_file import check_size, noted_address
 from learner.utilities.markup import doctype_of, is_stylesheet, resource_address
 from learner.utilities.resources import Fetch, with_absolute_links
@@ -150,7 +150,7 @@ class _Writer:
         if html is None:
             if (file := self._parts(address)) is None:
                 return None
-            html, url = html_to_unicode(file.content_type, file.body)[1], file.redirected_to
+            html, url = decode_page(file.body, file.content_type, scope.origin.url), file.redirected_to
         url = url or noted_address(html) or (address if address.startswith("http") else None)
         if url and scope.origin.url and _site(url) != _site(scope.origin.url):
             return None
@@ -172,7 +172,7 @@ class _Writer:
                 key = resource_address(base, link)
                 if not is_stylesheet(element.attributes) or not key or (file := self._parts(key)) is None:
                     continue
-                css, base = html_to_unicode(file.content_type, file.body)[1], key
+                css, base = decode_page(file.body, file.content_type), key
             self._count(len(css))
             css = with_absolute_links(css, base)
             if media := element.attrs.get("media"):

@@ -31,8 +31,8 @@ class Format(NamedTuple):
 
 FORMATS = (
     Format("zip_file", (".zip", ".wacz"), rb"PK\x03\x04|PK\x05\x06"),
-    Format("gzip_file", (".warc.gz", ".html.gz", ".htm.gz", ".har.gz"), rb"\x1f\x8b"),
-    Format("warc_file", (".warc",), rb"WARC/\d"),
+    Format("gzip_file", (".warc.gz", ".arc.gz", ".html.gz", ".htm.gz", ".har.gz"), rb"\x1f\x8b"),
+    Format("warc_file", (".warc", ".arc"), rb"WARC/\d|filedesc://"),
     Format("har_file", (".har",), rb'\{\s*"log"\s*:'),
     Format("mhtml_file", (".mhtml", ".mht"), rb"(?is:[\w-]+:.*?multipart/related)"),
 )

@@ -4,10 +4,9 @@ import re
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from w3lib.encoding import html_to_unicode
-
 from learner.errors import RollerError
 from learner.utilities import limits
+from learner.utilities.decoding import decode_page
 from learner.utilities.passwords import without_passwords
 from learner.utilities.snapshot import Snapshot
 from learner.utilities.structure import check_structure
@@ -59,7 +58,7 @@ def snapshot_from_bytes(
     if body.startswith(_ANY_SIGNATURE):
         kind = next(kind for kind, signatures in _SIGNATURES.items() if body.startswith(signatures))
         raise RollerError(f"{name} is {kind}, not a web page.")
-    _, html = html_to_unicode(content_type, body, url=url)
+    html = decode_page(body, content_type, url)
     if not html or html.isspace():
         raise RollerError(f"{name} is empty.")
     start = html[:512]

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser
-from w3lib.encoding import html_to_unicode
 
 from learner.utilities import limits
+from learner.utilities.decoding import decode_page
 from learner.utilities.markup import page_references, resource_address, resource_base
 from learner.utilities.passwords import resource_without_logins
 from learner.utilities.snapshot import Resource, Snapshot
@@ -90,7 +90,7 @@ def _stored_type(fetched: Fetched, is_sheet: bool) -> str | None:
 
 
 def _sheet_text(fetched: Fetched) -> str:
-    _, css = html_to_unicode(fetched.content_type, fetched.body)
+    css = decode_page(fetched.body, fetched.content_type)
     if not (moved := fetched.redirected_to):
         return css
     # Its links count from where it ended up, but it is stored under the address that the page asked for.

@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import IO
 
-from w3lib.encoding import html_to_unicode
-
 from learner.errors import RollerError
+from learner.utilities.decoding import decode_text
 from learner.utilities.limits import MEGABYTE, megabytes
 
 MAX_BYTES = 50 * MEGABYTE
@@ -26,7 +25,7 @@ def read_whole(path: Path) -> bytes:
 
 
 def text_of(body: bytes, name: str) -> str:
-    _, text = html_to_unicode(None, body)
+    text = decode_text(body)
     if "\0" in text:
         raise RollerError(
             f"{name}: it has NUL bytes, as binary files and UTF-16 without a byte-order mark do; save it as UTF-8"

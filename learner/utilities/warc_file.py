@@ -1,12 +1,14 @@
-"""The pages in a web archive (WARC), read one record at a time."""
+"""The pages in a web archive (WARC, or the older ARC), read one record at a time."""
 
+import mimetypes
+import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from math import inf
 from typing import IO, Any, NamedTuple, cast
 
-from warcio.archiveiterator import WARCIterator
+from warcio.archiveiterator import ArchiveIterator
 from warcio.exceptions import ArchiveLoadFailed
 
 from learner.errors import RollerError
@@ -19,8 +21,10 @@ from learner.utilities.http_body import CutShort, decoded
 from learner.utilities.markup import resource_address
 from learner.utilities.resources import Fetched, media_type, with_resources
 from learner.utilities.responses import HTML_TYPES
+from learner.utilities.revisits import Revisits
 
 _PAGE, _REDIRECT = ("200", "203"), ("301", "302", "303", "307", "308")
+_NOT_MODIFIED = "304"
 
 
 class _Capture(NamedTuple):
@@ -41,21 +45,41 @@ class _Capture(NamedTuple):
         """Whether it holds no content, as that was the same as in an earlier capture."""
         return bool(self.record.rec_type == "revisit")
 
+    @property
+    def is_page(self) -> bool:
+        if not self.is_revisit:
+            return self.status in _PAGE and media_type(self.content_type) in HTML_TYPES
+        # A revisit may lack its HTTP headers. Then only its address can tell that it is of an image, say.
+        kind = media_type(self.content_type) or mimetypes.guess_type(self.url.partition("?")[0])[0]
+        return self.status in (*_PAGE, _NOT_MODIFIED) and kind in (*HTML_TYPES, None)
+
+    @property
+    def refers_to(self) -> str:
+        """For a revisit, the digest of its content or else the address at which that was captured."""
+        earlier = self.record.rec_headers.get_header("WARC-Refers-To-Target-URI")
+        return (self.status != _NOT_MODIFIED and self.digest) or without_login(earlier or self.url)
+
 
 def read(source: Source) -> Pages:
-    """A revisit is no page of its own: its records would only repeat those of the capture that it refers to."""
+    yield from read_stretch(source, revisits := Revisits())
+    if error := revisits.error(source.name):
+        raise error
+
+
+def read_stretch(source: Source, revisits: Revisits) -> Pages:
+    """The pages in some records of a file. Their revisits are only noted, as the content may lie in other records.
+
+    A revisit is no page of its own: its records would only repeat those of the capture that it refers to.
+    """
     stored = _resources(source) if source.resources else {}
-    held: set[int] = set()
-    revisited: dict[int, str] = {}
     for capture in _captures(source):
         url, content_type = capture.url, capture.content_type
-        if capture.status not in _PAGE or media_type(content_type) not in HTML_TYPES:
+        if not capture.is_revisit:
+            revisits.add_content(url, capture.digest)
+        elif capture.is_page:
+            revisits.add_revisit(url, capture.refers_to)
+        if capture.is_revisit or not capture.is_page:
             continue
-        if capture.is_revisit:
-            if hash(capture.digest) not in held and hash(url) not in held:
-                revisited[hash(capture.digest or url)] = url
-            continue
-        held.add(hash(capture.digest or url))
         try:
             body = _body(capture, limits.MAX_PAGE_BYTES, source.expansion)
             snapshot = snapshot_from_bytes(body, url, content_type=content_type, url=url)
@@ -64,10 +88,6 @@ def read(source: Source) -> Pages:
             if source.expansion and source.expansion.spent:
                 raise
             yield url, error
-    # Only a whole file has an allowance. A stretch of one cannot tell what the rest holds.
-    if source.expansion and (absent := [url for key, url in revisited.items() if key not in held]):
-        more = f" and {len(absent) - 1:,} more" if len(absent) > 1 else ""
-        raise RollerError(f"{source.name} has no content for {absent[0]}{more}, and refers to an earlier archive.")
 
 
 def _resources(source: Source) -> dict[str | None, Fetched]:
@@ -122,9 +142,9 @@ class _Watched:
 
 
 def _captures(source: Source) -> Iterator[_Capture]:
-    damaged = RollerError(f"{source.name} is not a whole WARC file: it is damaged or cut short.")
+    damaged = RollerError(f"{source.name} is not a whole WARC or ARC file: it is damaged or cut short.")
     stream = _Watched(source.stream)
-    records = WARCIterator(stream)
+    records = ArchiveIterator(stream)
 
     def finish() -> bool:
         while records.record.raw_stream.read(1 << 16):
@@ -135,16 +155,17 @@ def _captures(source: Source) -> Iterator[_Capture]:
         return bool(whole and not records.err_count)
 
     try:
-        for record in records:
-            url = without_login((record.rec_headers.get_header("WARC-Target-URI") or "").strip("<>"))
-            http = record.http_headers
-            if record.length is None:
+        for number, record in enumerate(records):
+            url, http = _address(record), record.http_headers
+            # warcio takes any line of five words for the start of an ARC record.
+            if record.length is None or (not number and record.format == "arc" and record.rec_type != "arc_header"):
                 raise damaged
             stream.room = inf
             if record.rec_type in ("response", "revisit") and http:
                 yield _Capture(url, http.get_statuscode(), http.get_header("Content-Type") or "", record, finish)
-            elif record.rec_type == "resource" and url.startswith(("http://", "https://")):
-                yield _Capture(url, "200", record.content_type or "", record, finish)
+            elif record.rec_type in ("resource", "revisit") and url.startswith(("http://", "https://")):
+                kind = record.content_type if record.rec_type == "resource" else None
+                yield _Capture(url, "200", kind or "", record, finish)
             if not finish():
                 raise damaged
     except (ArchiveLoadFailed, AttributeError, EOFError) as error:  # warcio trips over a record that has no address
@@ -152,6 +173,13 @@ def _captures(source: Source) -> Iterator[_Capture]:
     # It also stops without a word at a record that ends with its own headers.
     if stream.broken or records.offset < source.stream.tell():
         raise damaged
+
+
+def _address(record: Any) -> str:
+    if record.format != "arc":
+        return without_login(record.rec_headers.get_header("WARC-Target-URI") or "")
+    # ARC's version 2 has five more fields, which warcio leaves on the address.
+    return without_login(re.sub(r" \S+ \d{12,14}(?: \S+){3}$", "", record.rec_headers.get_header("uri")))
 
 
 def _body(capture: _Capture, limit: int, expansion: Expansion | None) -> bytes:

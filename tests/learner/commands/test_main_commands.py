@@ -114,3 +114,37 @@ def test_an_input_is_not_overwritten_under_another_name(tmp_path):
     for output, given in ((link, listed), (listed, link)):
         with pytest.raises(RollerError, match="would overwrite an input"):
             refuse_to_overwrite(output, [given])
+
+
+@pytest.mark.parametrize(
+    ("inputs", "status"), [("robot.html", 3), ("robot.html gone.html", 3), ("gone.html", 1), ("robot.html --jobs 2", 3)]
+)
+@pytest.mark.parametrize("name", ["kept.csv", "kept.jsonl"])
+def test_a_good_file_is_not_replaced_by_an_empty_one(folder, inputs, status, name):
+    (folder / "robot.html").write_text("<p>Checking your browser")
+    (folder / name).write_text("Yesterday's records")
+    done = roller(folder, "extract", "rule.json", *inputs.split(), "-o", name)
+    assert (done.returncode, (folder / name).read_text()) == (status, "Yesterday's records")
+    assert done.stderr.endswith(f"so {name} was not written\n")
+    assert not list(folder.glob(".*.partial"))
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
+def test_every_command_writes_any_character_whatever_the_streams_encoding(tmp_path, encoding):
+    row = "<h1>Чайник {0}</h1><table><tr><th>Вес</th><td>{0}00</td></tr><tr><th>Цена</th><td>{0}9</td></tr></table>"
+    lines = [{"page": f"чай{number}.html", "records": [{"цена": f"{number}9"}]} for number in (1, 2, 3)]
+    for number, line in enumerate(lines, 1):
+        (tmp_path / line["page"]).write_text(row.format(number))
+    (tmp_path / "ошибка.html").write_text("<p>Not found")
+    (tmp_path / "examples.jsonl").write_text("\n".join(map(json.dumps, lines)))
+
+    def said(words, status=0):
+        done = roller(tmp_path, *words.split(), PYTHONIOENCODING=encoding)
+        assert done.returncode == status, done.stderr
+        return done
+
+    said("learn examples.jsonl -o rule.json")
+    assert "цена" in said("explain rule.json").stdout
+    assert "цена" in said("evaluate examples.jsonl").stdout
+    assert "ошибка.html" in said("extract rule.json ошибка.html", 3).stderr
+    assert json.loads(said("check rule.json ошибка.html --json", 3).stdout)["alarms"][0]["pages"] == ["ошибка.html"]

@@ -217,3 +217,12 @@ def test_addresses_and_headers_come_from_files_as_windows_saves_them(rules, site
     assert [page["records"] for page in json.loads(Path("o.json").read_text())] == [[product(1)], [product(2)]]
     assert {(one["Cookie"], one["Accept-Encoding"]) for one in site.headers} == {("a=b", "gzip, deflate")}
     assert not list(Path("cache/crawls").iterdir())
+
+
+@pytest.mark.parametrize(("answer", "status"), [(200, 3), (404, 1)])
+def test_a_crawl_without_records_keeps_the_earlier_file(rules, site, tmp_path, answer, status):
+    save_rule(rules, tmp_path / "rule.json")
+    (output := tmp_path / "goods.csv").write_text("Yesterday's records")
+    start = site.serve("/list/1", "<p>Checking your browser", status=answer)
+    words = ["crawl", tmp_path / "rule.json", start, "--delay", "0", "--state", tmp_path / "state", "-o", output]
+    assert (run(COMMANDS, list(map(str, words))), output.read_text()) == (status, "Yesterday's records")

@@ -18,6 +18,7 @@ PACKED = b"".join(map(gzip.compress, RECORDS))
 PLAIN = b"".join(RECORDS)
 PICTURES = [scale.warc_record(f"http://shop.example/{n}.png", bytes(5000), "image/png") for n in range(450)]
 INNER = gzip.compress(scale.warc_record("http://shop.example/old.warc.gz", PACKED, "application/gzip"), 0)
+REVISITS = [record.replace(b"Type: response", b"Type: revisit") for record in RECORDS]
 ARCHIVES = {
     "plain.warc": PLAIN,
     "members.warc.gz": PACKED,
@@ -28,6 +29,9 @@ ARCHIVES = {
     "cut.warc.gz": PACKED[:-100],
     "pictures.warc": b"".join(PICTURES),
     "late.warc": b"".join(PICTURES + RECORDS[:2]),
+    "revisited.warc": b"".join(REVISITS[:9] + RECORDS + REVISITS[:9]),
+    "elsewhere.warc": b"".join(REVISITS[:9] + RECORDS[5:-5] + REVISITS[-9:]),
+    "only-revisits.warc": b"".join(REVISITS),
 }
 
 
@@ -72,6 +76,12 @@ def test_several_processes_agree_with_one_on_what_is_there(extract, inputs):
     assert extract(*inputs, "--jobs", "2") == alone
 
 
+def test_several_processes_report_just_the_revisits_whose_content_is_in_no_stretch(extract):
+    status, _, errors = extract("revisited.warc", "elsewhere.warc", "--jobs", "2")
+    cause = b"elsewhere.warc has no content for http://shop.example/item/0 and 9 more, and refers to an earlier archive"
+    assert (status, errors) == (1, b"error: %s.\n" % cause)
+
+
 def test_several_processes_take_a_list_of_addresses(work, extract):
     server = ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=work / "pages"))
     Thread(target=server.serve_forever, args=(0.01,)).start()
@@ -110,6 +120,13 @@ def test_parts_are_used_again_unless_their_input_changed(work, extract):
         _, lines, warnings = extract(*words)
     assert f"{count - 1} parts were taken".encode() in warnings
     assert b"777777" in lines and lines == extract(*words[:2])[1]
+
+
+def test_a_cluster_keeps_the_earlier_file_if_no_page_fits(work, extract):
+    (work / "kept.jsonl").write_text("Yesterday's records")
+    with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None, silence_logs=50) as cluster:
+        status, _, _ = extract("pages/robot.html", "--scheduler", cluster.scheduler_address, "-o", "kept.jsonl")
+    assert (status, (work / "kept.jsonl").read_text()) == (3, "Yesterday's records")
 
 
 def test_a_worker_of_another_version_is_refused(extract, monkeypatch):

@@ -62,6 +62,24 @@ RECORDS = [
 ]
 
 
+def arc_header(more=""):
+    fields = "1 0 Archive\nURL IP-address Archive-date Content-type Archive-length\n"
+    return f"filedesc://a.arc 0.0.0.0 20010101000000 text/plain{more} {len(fields)}\n{fields}\n".encode()
+
+
+def arc_record(path, content_type, body, status="200 OK", more=""):
+    block = f"HTTP/1.0 {status}\r\nContent-Type: {content_type}\r\n\r\n".encode() + body
+    return f"{SHOP}{path} 192.0.2.1 20010101000000 {content_type}{more} {len(block)}\n".encode() + block + b"\n"
+
+
+ARC_RECORDS = [
+    arc_header(),
+    arc_record("", "text/html", PAGE.encode()),
+    arc_record("a.css", "text/css", b"p{}"),
+    arc_record("a.png", "image/png", b"\x89PNG"),
+]
+
+
 def har():
     contents = {
         "": {"mimeType": "text/html; charset=latin1", "text": PAGE},
@@ -86,6 +104,8 @@ ARCHIVES = {
     "a.warc": b"".join(RECORDS),
     "a.warc.gz": b"".join(map(gzip.compress, RECORDS)),
     "whole.warc.gz": gzip.compress(b"".join(RECORDS)),
+    "a.arc": b"".join(ARC_RECORDS),
+    "a.arc.gz": b"".join(map(gzip.compress, ARC_RECORDS)),
     "a.har": har(),
     "bom.har": b"\xef\xbb\xbf" + har(),
     "a.mhtml": mhtml(),
@@ -319,3 +339,58 @@ def test_half_a_character_does_not_spoil_a_recording():
     entry = {"request": {"url": SHOP}, "response": {"status": 200, "content": content}}
     ((_, page),) = read_pages("a.har", json.dumps({"log": {"entries": [entry]}}).encode())
     assert page.html == "<p>\ufffd and \ufffd, 😀, \\ud83d and \\\ufffd"
+
+
+def related(start, *parts):
+    head = f"MIME-Version: 1.0\r\nContent-Type: multipart/related;\r\n start={start}; boundary=B\r\n\r\n"
+    advert = "Content-Type: text/html\r\nContent-ID: <advert>\r\n\r\n<p>An advert"
+    return (head + "".join(f"--B\r\n{part}\r\n" for part in (advert, *parts)) + "--B--\r\n").encode()
+
+
+ROOT = f"Content-Type: text/html\r\nContent-Location: {SHOP}\r\n\r\n<p>The page"
+EITHER = f"Content-Type: multipart/alternative; boundary=C\r\n\r\n--C\r\n\r\nPlain text\r\n--C\r\n{ROOT}\r\n--C--"
+
+
+@pytest.mark.parametrize("start", ['"<root@a>"', '"root@a"', '"cid:root@a"', f'"{SHOP}"'])
+@pytest.mark.parametrize("root", [ROOT, EITHER])
+def test_the_page_of_an_mhtml_file_is_the_part_that_it_starts_with(start, root):
+    [(_, page)] = read_pages("a.mhtml", related(start, f"Content-ID: <root@a>\r\n{root}"))
+    assert (page.html, page.url) == ("<p>The page", SHOP)
+
+
+def test_a_frame_does_not_stand_in_for_a_missing_page():
+    [(_, error)] = read_pages("a.mhtml", related('"<root@a>"'))
+    assert "lacks the part that it names as its page" in str(error)
+
+
+@pytest.mark.parametrize("more", ["", " 200 checksum - 0 a.arc"], ids=["version 1", "version 2"])
+def test_an_arc_file_gives_each_of_its_pages(more):
+    lookup = f"dns:shop.example 192.0.2.1 20010101000000 text/dns{more} 2\nIN\n".encode()
+    pages = [arc_record(path, "text/html", b"<p>" + path.encode(), more=more) for path in "ab"]
+    body = b"".join([arc_header(more), lookup, *pages, arc_record("c", "text/html", b"<p>", "404 Gone", more)])
+    found = [(name, page.url, page.html) for name, page in read_pages("a.arc", body)]
+    assert found == [(SHOP + path, SHOP + path, f"<p>{path}") for path in "ab"]
+
+
+def bare_revisit(path, *headers):
+    head = ["WARC/1.1", "WARC-Type: revisit", f"WARC-Target-URI: {SHOP}{path}", *headers, "Content-Length: 0"]
+    return "\r\n".join([*head, "", "", "", ""]).encode()
+
+
+@pytest.mark.parametrize(
+    ("revisit", "reported"),
+    [
+        (bare_revisit("b", "WARC-Payload-Digest: sha1:A"), False),
+        (bare_revisit("b", "WARC-Payload-Digest: sha1:B"), True),
+        (bare_revisit("b.png", "WARC-Payload-Digest: sha1:B"), False),
+        (bare_revisit("b", f"WARC-Refers-To-Target-URI: {SHOP}a"), False),
+        (warc_record("a", "", b"", "304 Not Modified", kind="revisit"), False),
+        (warc_record("b", "", b"", "304 Not Modified", kind="revisit"), True),
+    ],
+)
+def test_a_revisit_of_any_kind_is_reported_if_its_page_is_elsewhere(revisit, reported):
+    held = warc_record("a", "text/html", b"<p>A", kind="response\r\nWARC-Payload-Digest: sha1:A")
+    (_, page), *errors = read_pages("a.warc", revisit + held)
+    assert page.html == "<p>A"
+    cause = f"a.warc has no content for {SHOP}b, and refers to an earlier archive."
+    assert [str(error) for _, error in errors] == [cause] * reported
