@@ -3,6 +3,7 @@
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple, cast
 
 from annotator.models import Project, Slot
@@ -32,6 +33,11 @@ class Schema:
         self.slots = {number: chain[-1] for number, chain in self.chains.items()}
         self.attributes = {number: slot for number, slot in self.slots.items() if not slot.holds_records}
         """The slots that hold text."""
+
+    @cached_property
+    def with_deleted(self) -> "Schema":
+        """The same project's slots, the deleted ones too."""
+        return Schema(self.project, with_deleted=True)
 
     def _walk(self, chain: tuple[Slot, ...]) -> Iterator[tuple[Slot, ...]]:
         for slot in self.children(chain[-1] if chain else None):

@@ -21,6 +21,10 @@ from learner.dataset.examples_file import Line, encode_examples
 
 _RECORDS = 'A slot holds a list of texts or of nested records: {"name": ["Kettle"], "offer": [{"price": ["$9"]}]}.'
 _LOCATORS = "Where each value stands, in the shape of `records`. A value without one is looked for."
+_SLOTS = (
+    "Ids of the slots that you read. One that was added or restored since keeps its labels, and the page is not "
+    "complete for it, unless your records have it."
+)
 
 
 class AnnotationSerializer(serializers.Serializer[Any]):
@@ -29,6 +33,7 @@ class AnnotationSerializer(serializers.Serializer[Any]):
     complete = serializers.BooleanField()
     records = serializers.ListField(child=serializers.DictField(), help_text=_RECORDS)
     locators = serializers.ListField(child=serializers.DictField(), help_text=_LOCATORS)
+    slots = serializers.ListField(child=serializers.IntegerField(), help_text="Ids of the slots that hold text.")
 
 
 class NewAnnotation(Body):
@@ -38,6 +43,7 @@ class NewAnnotation(Body):
     )
     locators = serializers.ListField(child=serializers.DictField(), required=False, help_text=_LOCATORS)
     revision = serializers.IntegerField(required=False, help_text="The one that you read. Refused if it is outdated.")
+    slots = serializers.ListField(child=serializers.IntegerField(), required=False, help_text=_SLOTS)
     state = serializers.CharField(required=False, help_text="Ignored, so that what you read can be sent back.")
 
 
@@ -46,7 +52,8 @@ def _shown(annotation: Annotation) -> Response:
     example = Example(document_of(annotation.page), labels.annotation(schema))
     line, state = msgspec.json.decode(encode_examples([example]), type=Line), labels.summary().state(schema)
     shown = {"revision": annotation.revision, "state": state, "complete": state == "complete"}
-    return Response(AnnotationSerializer(shown | {"records": line.records or [], "locators": line.locators}).data)
+    values = {"records": line.records or [], "locators": line.locators, "slots": list(schema.attributes)}
+    return Response(AnnotationSerializer(shown | values).data)
 
 
 class PageAnnotation(ProjectEndpoint):
@@ -62,7 +69,8 @@ class PageAnnotation(ProjectEndpoint):
         """
         page, given = get_object_or_404(self.project.pages, pk=page_id), self.read(NewAnnotation)
         revision = given.get("revision", annotations.annotation_of(page).revision)
-        change = SetRecords(given["records"], given.get("locators", []), given["complete"])
+        slots = frozenset(given["slots"]) if "slots" in given else None
+        change = SetRecords(given["records"], given.get("locators", []), given["complete"], slots)
         try:
             return _shown(annotations.edit(page, revision, [change], author=self.user))
         except annotations.Conflict as error:

@@ -1,15 +1,14 @@
 """The changes that a user can make to a page's labels. A new one is a subclass of `Change`, named in `AnyChange`."""
 
-from collections.abc import Iterable
 from typing import ClassVar, Literal, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from annotator.labelling.grouping import grouped
 from annotator.labelling.labels import Label, Labels, Rejected, by_record
 from annotator.labelling.nearby import Nearby
 from annotator.labelling.places import Place, control_locator, overlap
+from annotator.labelling.records import partition, placed, regrouped, reunited
 from annotator.labelling.suggested import Found, suggestions
 from annotator.schema import Schema
 from learner.dataset.page import Page
@@ -46,8 +45,9 @@ class AddLabel(Change, frozen=True):
         kept = [
             one for one in labels.labels if one.slot != self.slot or not overlap(one.locator, locator, context.page)
         ]
-        labels = _affirmed(replace(labels, labels=(*kept, new)), [new], context)
-        return _placed(labels, [new], context) if labels.arranged else _regrouped(labels, context)
+        added = _affirmed(replace(labels, labels=(*kept, new)), [new], context)
+        added = placed(added, [new], context.schema, context.page) if added.arranged else _formed(added, context)
+        return _unchecked_if_grown(added, labels, context)
 
 
 class Accept(Change, frozen=True):
@@ -67,12 +67,11 @@ class Accept(Change, frozen=True):
         every = (*labels.labels, *new)
         # Only the rule's records can have one place in several of them.
         as_shown = self.as_shown or len({(one.slot, one.locator) for one in every}) < len(every)
-        labels = _affirmed(replace(labels, labels=every), new, context)
-        if labels.arranged:
-            return labels
-        formed = _regrouped(labels, context)
-        differs = as_shown and _partition(formed, context) != _partition(labels, context)
-        return replace(labels, arranged=True) if differs else formed
+        shown, schema = _affirmed(replace(labels, labels=every), new, context), context.schema
+        added = _formed(shown, context)
+        if labels.arranged or (as_shown and partition(added, schema) != partition(shown, schema)):
+            added = reunited(replace(shown, arranged=True), new, labels.hidden(schema), schema, context.page)
+        return _unchecked_if_grown(added, labels, context)
 
 
 class Reject(Change, frozen=True):
@@ -119,8 +118,13 @@ class RemoveLabel(Change, frozen=True):
 
 
 class ClearLabels(Change, frozen=True):
+    """Removes the labels of the slots that the user had before their eyes."""
+
+    slots: frozenset[int]
+
     def apply(self, labels: Labels, context: Context) -> Labels:
-        return _without(replace(labels, arranged=False), labels.live(context.schema), context)
+        gone = [label for label in labels.live(context.schema) if label.slot in self.slots]
+        return _without(replace(labels, arranged=labels.arranged and len(gone) < len(labels.labels)), gone, context)
 
 
 class TakeFrom(Change, frozen=True):
@@ -135,7 +139,7 @@ class TakeFrom(Change, frozen=True):
         twins = [
             one for one in labels.labels if (one.slot, one.locator) == (taken.slot, taken.locator) and one != label
         ]
-        return _without(_affirmed(_with(labels, [taken]), [taken], context), twins, context)
+        return _without(_affirmed(labels.updated([taken]), [taken], context), twins, context)
 
 
 class SplitRecord(Change, frozen=True):
@@ -144,9 +148,9 @@ class SplitRecord(Change, frozen=True):
     label: int
 
     def apply(self, labels: Labels, context: Context) -> Labels:
-        first, live = _find(labels, self.label, context), labels.live(context.schema)
-        moving = [label for label in live[live.index(first) :] if first.records[-1] in label.records]
-        return _moved(labels, moving, (*first.records[:-1], _unused_number(labels)))
+        first, every = _find(labels, self.label, context), labels.live(context.schema.with_deleted)
+        moving = [label for label in every[every.index(first) :] if first.records[-1] in label.records]
+        return _moved(labels, moving, (*first.records[:-1], labels.unused_record()))
 
 
 class JoinRecord(Change, frozen=True):
@@ -178,7 +182,7 @@ class Regroup(Change, frozen=True):
     """Drops the user's corrections to the records."""
 
     def apply(self, labels: Labels, context: Context) -> Labels:
-        return _regrouped(replace(labels, arranged=False), context)
+        return _formed(replace(labels, arranged=False), context)
 
 
 class SetComplete(Change, frozen=True):
@@ -232,17 +236,23 @@ def _affirmed(labels: Labels, new: list[Label], context: Context) -> Labels:
 
 def _without(labels: Labels, gone: list[Label], context: Context) -> Labels:
     ids = {label.id for label in gone}
-    labels = replace(labels, labels=tuple(label for label in labels.labels if label.id not in ids))
-    return labels if labels.arranged else _regrouped(labels, context)
+    return _formed(replace(labels, labels=tuple(label for label in labels.labels if label.id not in ids)), context)
 
 
-def _partition(labels: Labels, context: Context) -> set[frozenset[int]]:
-    """Which labels are together in a record, whatever the records' numbers."""
-    members: dict[int, set[int]] = {}
-    for label in labels.live(context.schema):
-        for number in label.records:
-            members.setdefault(number, set()).add(label.id)
-    return set(map(frozenset, members.values()))
+def _formed(labels: Labels, context: Context) -> Labels:
+    """Forms the records anew, unless the user has corrected them."""
+    return labels if labels.arranged else regrouped(labels, context.schema, context.page)
+
+
+def _unchecked_if_grown(labels: Labels, earlier: Labels, context: Context) -> Labels:
+    """A page that has gained a record is no longer complete for deleted slots, which nobody could label there."""
+    if labels.checked is None:
+        return labels
+    ids = {label.id for label in earlier.labels}
+    known = {number for label in labels.labels if label.id in ids for number in label.records}
+    if all(known.issuperset(label.records) for label in labels.labels):
+        return labels
+    return replace(labels, checked=tuple(slot for slot in labels.checked if slot in context.schema.attributes))
 
 
 def _find(labels: Labels, number: int, context: Context) -> Label:
@@ -250,43 +260,6 @@ def _find(labels: Labels, number: int, context: Context) -> Label:
         if label.id == number and label.slot in context.schema.attributes:
             return label
     raise RollerError("That label is no longer there.")
-
-
-def _with(labels: Labels, changed: Iterable[Label]) -> Labels:
-    by_id = {label.id: label for label in changed}
-    return replace(labels, labels=tuple(by_id.get(label.id, label) for label in labels.labels))
-
-
-def _unused_number(labels: Labels) -> int:
-    return max((number for label in labels.labels for number in label.records), default=0) + 1
-
-
-def _regrouped(labels: Labels, context: Context) -> Labels:
-    """Labels of deleted slots have no say, but are kept in the right records should their slot be restored."""
-    labels = _with(labels, grouped(labels.live(context.schema), context.schema, context.page))
-    if hidden := [label for label in labels.labels if label.slot not in context.schema.attributes]:
-        return _placed(labels, hidden, Context(Schema(context.schema.project, with_deleted=True), context.page))
-    return labels
-
-
-def _placed(labels: Labels, new: list[Label], context: Context) -> Labels:
-    """Puts labels into the records that there are: each into that of the nearest label that it would be with."""
-    proposed = grouped(labels.live(context.schema), context.schema, context.page, _unused_number(labels))
-    new_ids = {label.id for label in new}
-    settled = {label.id: label.records for label in labels.labels if label.id not in new_ids}
-    mates: dict[int, list[Label]] = {}
-    for label in proposed:
-        for number in label.records if label.id in settled else ():
-            mates.setdefault(number, []).append(label)
-
-    def placed(label: Label) -> Label:
-        for depth, number in reversed(list(enumerate(label.records, 1))):
-            if number in mates:
-                nearest = min(mates[number], key=lambda mate: abs(mate.locator.node - label.locator.node))
-                return replace(label, records=settled[nearest.id][:depth] + label.records[depth:])
-        return label
-
-    return _with(labels, [placed(label) for label in proposed if label.id in new_ids])
 
 
 def _neighbour(labels: Labels, label: Label, depth: int, by: int, context: Context) -> tuple[int, ...]:
@@ -302,4 +275,4 @@ def _neighbour(labels: Labels, label: Label, depth: int, by: int, context: Conte
 
 def _moved(labels: Labels, moving: list[Label], records: tuple[int, ...]) -> Labels:
     changed = (replace(label, records=records + label.records[len(records) :]) for label in moving)
-    return replace(_with(labels, changed), arranged=True)
+    return replace(labels.updated(changed), arranged=True)

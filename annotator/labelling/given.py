@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from annotator.labelling.edits import Change, Context
 from annotator.labelling.labels import Label, Labels, Rejected
+from annotator.labelling.records import carried_over, reunited
 from learner.dataset.annotation import Annotation, Dataset, Example
 from learner.dataset.examples_file import record_from
 from learner.dataset.pinning import pinned
@@ -20,30 +21,33 @@ SlotIds = dict[SlotPath, int]
 
 
 class SetAnnotation(Change, frozen=True):
-    """Takes the place of all the page's labels. Every value has its locator."""
+    """Takes the place of the page's labels of some slots. Every value has its locator."""
 
     annotation: Annotation
     slots: SlotIds
-    """Those that it speaks of. If it is complete, it is so for these alone."""
+    """Those that it speaks of. If it is complete, it is so for these alone. Other slots keep their labels."""
 
     def apply(self, labels: Labels, context: Context) -> Labels:
         given, ids = self.annotation, self.slots
-        # Labels of deleted slots stay, so that restoring a slot brings them back.
-        hidden = [label for label in labels.labels if label.slot not in context.schema.attributes]
-        numbers = count(max((number for label in hidden for number in (label.id, *label.records)), default=0) + 1)
-        new = tuple(_labels(given.records, (), (), ids, numbers))
+        spoken_of = set(ids.values())
+        kept = [label for label in labels.labels if label.slot not in spoken_of]
+        numbers = count(max((number for label in kept for number in (label.id, *label.records)), default=0) + 1)
+        new = list(_labels(given.records, (), (), ids, numbers))
         places = {(label.slot, label.locator) for label in new}
         rejected = (*labels.rejected, *(Rejected(ids[x.slot], x.locator) for x in given.rejected if x.slot in ids))
         absent = {*labels.absent, *(ids[slot] for slot in given.absent if slot in ids)}
-        return replace(
+        replaced = replace(
             labels,
-            labels=(*hidden, *new),
+            labels=(*kept, *new),
             rejected=tuple(one for one in rejected if (one.slot, one.locator) not in places),
             absent=tuple(sorted(absent - {label.slot for label in new})),
-            checked=tuple(sorted(set(ids.values()))) if given.complete else None,
-            arranged=bool(new),
+            checked=tuple(sorted(spoken_of)) if given.complete else None,
+            arranged=bool(new) or (labels.arranged and bool(kept)),
             links=given.links or labels.links,
         )
+        if not kept:
+            return replaced
+        return reunited(carried_over(replaced, labels, new, kept), new, kept, context.schema, context.page)
 
 
 class SetRecords(Change, frozen=True):
@@ -52,11 +56,16 @@ class SetRecords(Change, frozen=True):
     records: list[dict[str, Any]]
     locators: list[dict[str, Any]]
     complete: bool
+    slots: frozenset[int] | None = None
+    """The slots that the program knows of, besides those in its records. None stands for all."""
 
     def apply(self, labels: Labels, context: Context) -> Labels:
-        schema = context.schema
+        schema, records = context.schema, self._found(context)
         ids = {schema.path(slot): slot for slot in schema.attributes}
-        return SetAnnotation(Annotation(self._found(context), self.complete), ids).apply(labels, context)
+        if self.slots is not None:
+            named = {path for path, _ in walk(records)}
+            ids = {path: slot for path, slot in ids.items() if slot in self.slots or path in named}
+        return SetAnnotation(Annotation(records, self.complete), ids).apply(labels, context)
 
     def _found(self, context: Context) -> tuple[Record, ...]:
         paired = zip_longest(self.records, self.locators[: len(self.records)])

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from annotator.schema import Schema
 from learner.dataset.annotation import Annotation, LinkLabels, Rejection
@@ -66,6 +67,19 @@ class Labels(Struct, frozen=True, omit_defaults=True):
     def live(self, schema: Schema) -> list[Label]:
         """The labels of slots that are not deleted, in the page's order."""
         return sorted((one for one in self.labels if one.slot in schema.attributes), key=lambda one: one.position)
+
+    def hidden(self, schema: Schema) -> list[Label]:
+        """The labels of deleted slots."""
+        return [one for one in self.labels if one.slot not in schema.attributes]
+
+    def updated(self, changed: Iterable[Label]) -> "Labels":
+        """A copy in which each changed label takes the place of the one with its id."""
+        by_id = {label.id: label for label in changed}
+        return replace(self, labels=tuple(by_id.get(label.id, label) for label in self.labels))
+
+    def unused_record(self) -> int:
+        """A number above those of all the records."""
+        return max((number for label in self.labels for number in label.records), default=0) + 1
 
     def keeps(self, earlier: "Labels") -> bool:
         """Whether all that was said in the earlier labels still stands."""

@@ -137,7 +137,7 @@ def _record_numbers(
         ):
             numbers[own] = labelled
             taken.add(labelled)
-    unused = count(max((number for label in labels.labels for number in label.records), default=0) + 1)
+    unused = count(labels.unused_record())
     every = dict.fromkeys(number for chain in chains for number in chain)
     return {number: numbers.get(number) or next(unused) for number in every}
 

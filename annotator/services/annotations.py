@@ -15,6 +15,7 @@ from annotator.labelling.suggested import Found
 from annotator.models import Annotation, Page, Project
 from annotator.schema import Schema
 from annotator.services.pages import document_of
+from learner.dataset.record import path_name
 from learner.errors import RollerError
 
 HISTORY, LEAST_HISTORY, HISTORY_BYTES = 100, 10, 50_000_000
@@ -87,7 +88,9 @@ def edit(
         if outdated and (isinstance(changes, Travel) or not all(change.names_places for change in changes)):
             raise Conflict(_OVERTAKEN)
         if isinstance(changes, Travel):
-            return _Outcome.of(_travelled(annotation, changes.by, author))
+            labels = _travelled(annotation, changes.by, author)
+            _check_hidden_stay(labels, labels_of(annotation), Schema(page.project))
+            return _Outcome.of(labels)
         labels = before = labels_of(annotation)
         context = Context(Schema(page.project), document_of(page), found)
         for change in changes:
@@ -141,6 +144,15 @@ def _add_step(annotation: Annotation, labels: str, author: User | None) -> None:
     kept = min(HISTORY, max(HISTORY_BYTES // len(labels), LEAST_HISTORY))
     annotation.steps.exclude(number__range=(annotation.step - kept, annotation.step - 1)).delete()
     annotation.steps.create(number=annotation.step, labels=labels, author=author)
+
+
+def _check_hidden_stay(labels: Labels, before: Labels, schema: Schema) -> None:
+    """Refuses an undo or a redo that would remove labels which the user cannot see."""
+    places = {(label.slot, label.locator) for label in labels.hidden(schema)}
+    for label in before.hidden(schema):
+        if (label.slot, label.locator) not in places:
+            name = path_name(schema.with_deleted.path(label.slot))
+            raise RollerError(f"That would remove labels of the deleted slot “{name}”. Restore the slot first.")
 
 
 def _travelled(annotation: Annotation, by: int, author: User | None) -> Labels:

@@ -59,8 +59,12 @@ def upload(request: HttpRequest, project: Project) -> HttpResponse:
 @in_project
 def delete(request: HttpRequest, project: Project, page_id: int) -> HttpResponse:
     page = get_object_or_404(project.pages, pk=page_id)
-    delete_page(page)
-    messages.success(request, f"Deleted {page.name}.")
+    (state,) = page_states(project.pages.filter(pk=page.pk), Schema(project))
+    if request.POST.get("label_count", str(state.values)) != str(state.values):
+        messages.warning(request, f"{page.name} was not deleted: its labels have changed meanwhile.")
+    else:
+        delete_page(page)
+        messages.success(request, f"Deleted {page.name}.")
     return redirect("pages", project.pk)
 
 

@@ -1,5 +1,6 @@
 import pytest
 from django.contrib.auth.models import User
+from django.urls import reverse
 
 from annotator.labelling.edits import AddLabel, Reject, RemoveLabel, SetComplete
 from annotator.labelling.places import Place
@@ -74,3 +75,12 @@ def test_those_who_find_the_desk_crowded_are_told_to_come_back(monkeypatch):
         with first, pytest.raises(drafts.Dropped), second:
             pass
     assert not desk.awaited
+
+
+def test_a_page_is_not_deleted_with_labels_that_the_question_did_not_count(signed_in, project, page, name):
+    address = reverse("delete-page", args=[project.pk, page.page.pk])
+    edit(page.page, 0, [AddLabel(name, POT)])
+    assert "was not deleted" in signed_in.post(address, {"label_count": 0}, follow=True).text
+    assert quotes(page) == ["Big pot"]
+    signed_in.post(address, {"label_count": 1})
+    assert not project.pages.exists()

@@ -118,7 +118,7 @@ export class Actions {
   }
 
   noRecords() {
-    if (this.#slot()) this.store.send([{ type: "ClearLabels" }, this.#completion(true)]);
+    if (this.#slot()) this.store.send([{ type: "ClearLabels", slots: this.slots.all.map((slot) => slot.id) }, this.#completion(true)]);
   }
 
   travel(by) {

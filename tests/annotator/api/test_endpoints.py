@@ -257,3 +257,12 @@ def test_an_uploaded_ontology_is_kept_and_what_was_not_loaded_is_named(api, at, 
     answer = upload().json()
     assert ([slot["path"] for slot in answer["slots"]], stored_name(project)) == (["name"], "shop.ttl")
     assert "https://shop.example/units" in answer["warnings"][0]
+
+
+def test_labels_that_are_sent_back_say_nothing_of_a_slot_added_since(api, labels_at, project):
+    read = api.put(labels_at, {"records": plain(*GOODS)}).json()
+    add_slots(project, "heading")
+    saved = api.put(labels_at, read).json()
+    assert saved["state"] == "recheck"
+    records = [saved["records"][0] | {"heading": ["Our goods"]}, *saved["records"][1:]]
+    assert api.put(labels_at, {"records": records, "slots": read["slots"]}).json()["state"] == "complete"

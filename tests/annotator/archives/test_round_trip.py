@@ -72,6 +72,7 @@ def test_undoing_restoring_and_repairing_go_on_where_they_were(goods):
         return sorted(names[one.slot] for one in labels.labels), [names[one] for one in labels.absent]
 
     assert travel(1) == (["author", "colour", "name"], ["maker"])
+    slots.restore_slot(goods.slots.get(name="colour"))
     assert [travel(-1), travel(-1)] == [(["author", "colour", "name"], []), (["name"], [])]
     pages = goods.pages.count()
     repairs.adopt_repair(repairs.repair_of(goods.runs.get(number=3)))
