@@ -34,7 +34,10 @@ class OntologySerializer(serializers.Serializer[Any]):
 
 
 class UploadedOntologySerializer(OntologySerializer):
-    warnings = serializers.ListField(child=serializers.CharField(), help_text="Such as an import that was not loaded.")
+    warnings = serializers.ListField(
+        child=serializers.CharField(),
+        help_text="Such as an import that was not loaded, or a type that you set and the file does not have.",
+    )
 
 
 class OntologyUpload(Body):
@@ -70,11 +73,11 @@ class Ontology(ProjectEndpoint):
 
     @operation("Upload an ontology", UploadedOntologySerializer, body=OntologyUpload)
     def post(self, request: Request) -> Response:
-        """Adds the slots of a class in an OWL file. A slot of the same name keeps its labels."""
+        """Adds the slots of a class in an OWL file. A slot of the same IRI or name keeps its labels and settings."""
         given = self.read(OntologyUpload)
         file = given["file"]
-        vocabulary = upload_class(self.project, file.name, file.read(MAX_BYTES + 1), given.get("class_iri"))
-        return Response({**OntologySerializer(Schema(self.project)).data, "warnings": vocabulary.warnings})
+        warnings = upload_class(self.project, file.name, file.read(MAX_BYTES + 1), given.get("class_iri"))
+        return Response({**OntologySerializer(Schema(self.project)).data, "warnings": warnings})
 
 
 class Turtle(ProjectEndpoint):
@@ -98,10 +101,8 @@ class OneSlot(ProjectEndpoint):
 
     @operation("Change a slot", OntologySerializer, body=SlotChange)
     def patch(self, request: Request, slot_id: int) -> Response:
-        """Renaming keeps its labels."""
-        slot = self._slot(slot_id)
-        now: dict[str, Any] = {"name": slot.name, "datatype": slot.datatype, "many": slot.many}
-        slots.change_slot(slot, **now | self.read(SlotChange))
+        """What is left out stays as it is. Renaming keeps its labels."""
+        slots.change_slot(self._slot(slot_id), **self.read(SlotChange))
         return _ontology(self.project)
 
     @operation("Delete a slot", None, 204)

@@ -70,8 +70,7 @@ class OneProject(ProjectEndpoint):
 
     @operation("Change a project", ProjectSerializer, body=ProjectChange)
     def patch(self, request: Request) -> Response:
-        given = self.read(ProjectChange)
-        change_project(self.project, given.get("name", self.project.name), given.get("learner", self.project.learner))
+        change_project(self.project, **self.read(ProjectChange))
         return self.get(request)
 
     @operation("Delete a project", None, 204)

@@ -15,6 +15,7 @@ from annotator.labelling.labels import Summary
 from annotator.models import Page, Project
 from annotator.schema import Schema
 from annotator.services import annotations, slots
+from annotator.services.adoption import adopt_ontology
 from annotator.services.example_files import ExamplesFile
 from annotator.services.pages import documents
 from learner.dataset.annotation import Annotation, Dataset, Example
@@ -120,7 +121,7 @@ def take_examples(
     before = Schema(project).attributes.keys()
     ontology = read_ontology(file.ontology, f"{file.folder}/ontology.ttl") if file.ontology else None
     if ontology and not Schema(project).slots:
-        slots.adopt_ontology(project, ontology)
+        adopt_ontology(project, ontology)
     work = _Import(project, file, complete, monitor, _slots_of_lines(file, ontology), author)
     free = list(_unlabelled(project, file, pages, monitor))
     for start in range(0, len(free), _BATCH):

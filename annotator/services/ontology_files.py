@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from annotator.models import OntologyFile, Project
 from annotator.schema import Schema
-from annotator.services.slots import adopt_ontology
+from annotator.services.adoption import adopt_ontology
 from learner.dataset.ontology import Ontology, RecordClass, Slot
 from learner.dataset.owl import Vocabulary, VocabularyClass, read_vocabulary
 from learner.dataset.record import SlotPath
@@ -21,6 +21,7 @@ MAX_UNASKED = 25
 class Upload(NamedTuple):
     vocabulary: Vocabulary
     adopted: bool
+    warnings: list[str]
 
 
 class Offered(NamedTuple):
@@ -39,20 +40,19 @@ def upload_ontology(project: Project, name: str, body: bytes) -> Upload:
     _keep(project, name, vocabulary)
     root = vocabulary.suggested_root()
     if root and (vocabulary.layout or len(list(vocabulary.ontology(root).root.attributes())) <= MAX_UNASKED):
-        adopt_class(project, root)
-        return Upload(vocabulary, True)
-    return Upload(vocabulary, False)
+        return Upload(vocabulary, True, [*vocabulary.warnings, *adopt_class(project, root)])
+    return Upload(vocabulary, False, [*vocabulary.warnings])
 
 
-def upload_class(project: Project, name: str, body: bytes, iri: str | None) -> Vocabulary:
-    """For a program, which cannot be asked to pick: all the slots of the class are added, or nothing changes."""
+def upload_class(project: Project, name: str, body: bytes, iri: str | None) -> list[str]:
+    """Adds all the slots of the class or none, for a program, which cannot be asked to pick. Returns warnings."""
     vocabulary = read_vocabulary(body, name)
     iri, classes = iri or vocabulary.suggested_root(), [one.iri for one in vocabulary.classes]
     if iri is None or iri not in classes:
         raise RollerError(f"Say with class_iri which class the records are of, such as: {', '.join(classes[:10])}")
-    adopt_ontology(project, _ontology(project, vocabulary, iri))
+    warnings = adopt_ontology(project, _ontology(project, vocabulary, iri))
     _keep(project, name, vocabulary)
-    return vocabulary
+    return [*vocabulary.warnings, *warnings]
 
 
 def _keep(project: Project, name: str, vocabulary: Vocabulary) -> None:
@@ -99,8 +99,8 @@ def offered_slots(project: Project, vocabulary: Vocabulary, chosen: VocabularyCl
     return sorted(slots, key=lambda one: (one.origin == "any class", one.origin, bool(one.inner)))
 
 
-def adopt_class(project: Project, iri: str, keys: Collection[str] | None = None) -> None:
-    """Adds the class's slots or, with `keys`, only those, with the nested records that lead to them."""
+def adopt_class(project: Project, iri: str, keys: Collection[str] | None = None) -> list[str]:
+    """Adds the class's slots, or only `keys` with the nested records that lead to them. Returns warnings."""
     if (stored := stored_vocabulary(project)) is None:
         raise RollerError("Upload an ontology first.")
     name, vocabulary = stored
@@ -113,7 +113,7 @@ def adopt_class(project: Project, iri: str, keys: Collection[str] | None = None)
         if not set(keys) <= {_key(path) for path, _ in ontology.root.attributes()}:
             raise RollerError("The slots or the file have changed meanwhile. Tick the properties again.")
         ontology = replace(ontology, root=_narrowed(ontology.root, (), keys))
-    adopt_ontology(project, ontology)
+    return adopt_ontology(project, ontology)
 
 
 def _ontology(project: Project, vocabulary: Vocabulary, iri: str) -> Ontology:

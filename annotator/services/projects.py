@@ -31,10 +31,14 @@ def create_project(owner: User, name: str) -> Project:
     return project
 
 
-def change_project(project: Project, name: str, learner: str) -> None:
-    if learner not in LEARNERS:
+@transaction.atomic
+def change_project(project: Project, name: str | None = None, learner: str | None = None) -> None:
+    """What is None stays as it is."""
+    if learner is not None and learner not in LEARNERS:
         raise RollerError(f"There is no learner “{learner}”. Choose from {', '.join(LEARNERS)}.")
-    project.name, project.learner = clean_name(name, "project", MAX_NAME), learner
+    project.refresh_from_db()
+    project.name = project.name if name is None else clean_name(name, "project", MAX_NAME)
+    project.learner = learner or project.learner
     project.save(update_fields=["name", "learner"])
 
 

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from typing import get_args
+from itertools import count
+from typing import TypedDict, Unpack, get_args
 
 from django.db import transaction
 from django.db.models import Max
-from msgspec.structs import replace
 
 from annotator.models import Project, Slot
 from annotator.models.ontology import COLOURS
@@ -39,7 +39,9 @@ def add_slots(project: Project, names: str, parent: Slot | None = None) -> list[
         raise RollerError("Type a name for the slot, such as “price”.")
     if len(typed) > MAX_TYPED:
         raise RollerError(f"That is {len(typed):,} names; up to {MAX_TYPED} slots can be added at once.")
-    chain = Schema(project, with_deleted=True).chains[parent.pk] if parent else ()
+    if parent:
+        _reread(parent)
+    chain = Schema(project).chains[parent.pk] if parent else ()
     return [_add_path(project, text, chain) for text in typed]
 
 
@@ -82,13 +84,36 @@ def _check_free(slot: Slot, name: str) -> None:
         raise RollerError(f"There is already a slot called “{other.name}”.")
 
 
+def free_name(project: Project, parent: Slot | None, name: str) -> str:
+    """The name with the lowest number after it that no slot of the record has."""
+    numbered = (f"{name[: MAX_NAME - 5]} {number}" for number in count(2))
+    return next(one for one in numbered if not _namesake(project, parent.pk if parent else None, one))
+
+
+def _reread(slot: Slot) -> None:
+    """Within a transaction, reads the slot again: another tab may have changed or deleted it."""
+    slot.refresh_from_db()
+    if slot.pk not in Schema(slot.project).slots:
+        raise RollerError(f"The slot “{slot.name}” has been deleted meanwhile. Restore it first.")
+
+
+class SlotChanges(TypedDict, total=False):
+    name: str
+    datatype: str
+    many: bool | None
+
+
 @transaction.atomic
-def change_slot(slot: Slot, *, name: str, datatype: str, many: bool | None) -> None:
-    if datatype not in DATATYPES:
+def change_slot(slot: Slot, **changes: Unpack[SlotChanges]) -> None:
+    """What is left out stays as it is."""
+    _reread(slot)
+    if (datatype := changes.get("datatype", slot.datatype)) not in DATATYPES:
         raise RollerError(f"There is no datatype “{datatype}”.")
-    slot.name, slot.datatype, slot.many = clean_name(name, "slot"), datatype, many
-    _check_free(slot, slot.name)
-    slot.save(update_fields=["name", "datatype", "many"])
+    if "name" in changes:
+        slot.name = clean_name(changes["name"], "slot")
+        _check_free(slot, slot.name)
+    slot.datatype, slot.many = datatype, changes.get("many", slot.many)
+    slot.save(update_fields=list(changes))
 
 
 def name_class(project: Project, name: str) -> None:
@@ -104,26 +129,38 @@ def _clean_iri(text: str) -> str:
     return text
 
 
-def identify_class(project: Project, iri: str, namespace: str) -> None:
-    iri, namespace = _clean_iri(iri), _clean_iri(namespace)
-    if namespace:
-        Terms(Ontology(RecordClass(project.class_name), namespace))  # refuses one that no export could use
-    project.class_iri, project.namespace = iri, namespace
+@transaction.atomic
+def identify_class(project: Project, iri: str | None = None, namespace: str | None = None) -> None:
+    """What is None stays as it is."""
+    project.refresh_from_db()
+    if iri is not None:
+        project.class_iri = _clean_iri(iri)
+    if namespace is not None:
+        project.namespace = _clean_iri(namespace)
+    if project.namespace:
+        Terms(Ontology(RecordClass(project.class_name), project.namespace))  # refuses one that no export could use
     project.save(update_fields=["class_iri", "namespace"])
 
 
-def identify_slot(slot: Slot, iri: str, class_name: str = "", class_iri: str = "") -> None:
-    """The range that came with a property does not pass to another."""
-    if (iri := _clean_iri(iri)) != slot.iri:
+@transaction.atomic
+def identify_slot(
+    slot: Slot, iri: str | None = None, class_name: str | None = None, class_iri: str | None = None
+) -> None:
+    """What is None stays as it is. The range that came with a property does not pass to another."""
+    _reread(slot)
+    if iri is not None and (iri := _clean_iri(iri)) != slot.iri:
         slot.iri, slot.range = iri, ""
-    if slot.holds_records:
-        slot.class_name, slot.class_iri = clean_name(class_name, "class"), _clean_iri(class_iri)
+    if slot.holds_records and class_name is not None:
+        slot.class_name = clean_name(class_name, "class")
+    if slot.holds_records and class_iri is not None:
+        slot.class_iri = _clean_iri(class_iri)
     slot.save(update_fields=["iri", "range", "class_name", "class_iri"])
 
 
 @transaction.atomic
 def move_slot(slot: Slot, *, up: bool) -> None:
     """Among the slots of its record."""
+    _reread(slot)
     siblings = Schema(slot.project).children(slot.parent)
     if 0 <= (place := siblings.index(slot) + (-1 if up else 1)) < len(siblings):
         other = siblings[place]
@@ -138,39 +175,9 @@ def delete_slot(slot: Slot) -> None:
 
 @transaction.atomic
 def restore_slot(slot: Slot) -> None:
+    slot.refresh_from_db()
     _check_free(slot, slot.name)
     if slot.parent_id and slot.parent_id not in Schema(slot.project).slots:
         raise RollerError(f"“{slot.name}” was part of a nested record that is deleted too. Restore that first.")
     slot.deleted = False
     slot.save(update_fields=["deleted"])
-
-
-@transaction.atomic
-def adopt_ontology(project: Project, ontology: Ontology) -> None:
-    """Adds the ontology's slots. One that the project has under the same name keeps its id, and so its labels."""
-    project.class_name, project.class_iri = ontology.root.name[:MAX_NAME], ontology.root.iri or ""
-    project.namespace = ontology.namespace
-    project.save(update_fields=["class_name", "class_iri", "namespace"])
-    _adopt_class(project, None, ontology.root)
-
-
-@transaction.atomic
-def adopt_starter(project: Project, starter: Ontology) -> None:
-    """Like an ontology, but the project keeps its namespace, and its slots keep what the user has set on them."""
-    before = list(project.slots.filter(deleted=False))
-    adopt_ontology(project, replace(starter, namespace=project.namespace))
-    Slot.objects.bulk_update(before, ["datatype", "many"])
-    Slot.objects.bulk_update([slot for slot in before if slot.iri], ["iri", "range"])
-
-
-def _adopt_class(project: Project, parent: Slot | None, record_class: RecordClass) -> None:
-    for described in record_class.slots:
-        nested = described.record
-        class_name = nested.name[:MAX_NAME] if nested else ""
-        slot = ensure_slot(project, parent, described.name[:MAX_NAME], class_name)
-        slot.iri, slot.datatype, slot.many = described.iri or "", described.datatype, described.many
-        slot.range = described.range or ""
-        slot.class_name, slot.class_iri = class_name, (nested and nested.iri) or ""
-        slot.save()
-        if nested:
-            _adopt_class(project, slot, nested)

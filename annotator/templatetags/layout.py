@@ -4,10 +4,11 @@ from typing import Any
 
 from django import template
 from django.templatetags.static import static
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from annotator.models import Project
+from annotator.views.forms import SHOWN
 from annotator.views.jobs import status_context
 
 register = template.Library()
@@ -17,6 +18,13 @@ register = template.Library()
 def icon(name: str) -> SafeString:
     """One of the symbols in static/icons.svg."""
     return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name)
+
+
+@register.simple_tag
+def shown(**fields: object) -> SafeString:
+    """Hidden copies of the values that a form is drawn with, by which `edited_fields` tells what was changed."""
+    copies = ((SHOWN + name, value) for name, value in fields.items())
+    return format_html_join("", '<input type="hidden" name="{}" value="{}">', copies)
 
 
 @register.inclusion_tag("jobs/status.html", takes_context=True)

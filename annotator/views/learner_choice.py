@@ -11,6 +11,7 @@ from annotator.models import Project, Role
 from annotator.models.projects import PAPER_LEARNER
 from annotator.services import learner_choice
 from annotator.views import jobs
+from annotator.views.forms import edited_fields
 from learner.errors import RollerError
 from learner.learners.factory import LEARNERS
 from learner.validation.laboratory.variants import Variant
@@ -18,18 +19,20 @@ from learner.validation.laboratory.variants import Variant
 
 @requiring(to_read=Role.EDITOR)
 def options(request: HttpRequest, project: Project) -> HttpResponseBase:
-    """A POST keeps those of the choices that it has, and learns."""
+    """A POST keeps the choices that the user changed, and learns."""
     if request.method != "POST":
         context = {"project": project, "learners": list(LEARNERS), "locales": learner_choice.locale_choices(project)}
         return render(request, "results/learn_options.html", context | learner_choice.variation_points())
-    posted = request.POST
+    edited = edited_fields(request, ["learner", "base_learner", "scorer", "locale"])
     try:
         with transaction.atomic():
-            if learner := posted.get("learner"):
-                points = (posted.get(name) or None for name in ("base_learner", "scorer") if learner == PAPER_LEARNER)
-                learner_choice.choose_learner(project, Variant(learner, *points))
-            if "locale" in posted:
-                learner_choice.choose_locale(project, posted.get("locale", ""))
+            project.refresh_from_db()
+            if edited.keys() - {"locale"}:
+                learner = edited.get("learner") or project.learner
+                points = (edited.get(name, getattr(project, name)) or None for name in ("base_learner", "scorer"))
+                learner_choice.choose_learner(project, Variant(learner, *(points if learner == PAPER_LEARNER else ())))
+            if "locale" in edited:
+                learner_choice.choose_locale(project, edited["locale"])
     except RollerError as error:
         return jobs.refusal(request, project, error)
     return jobs.learn(request, project_id=project.pk)

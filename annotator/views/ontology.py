@@ -1,7 +1,7 @@
 """The screen on which a project gets its slots."""
 
 from collections import Counter, defaultdict
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -14,10 +14,12 @@ from annotator.access import in_project
 from annotator.models import Project
 from annotator.schema import Schema
 from annotator.services import ontology_files, slots
+from annotator.services.adoption import adopt_starter
 from annotator.services.annotations import label_counts
 from annotator.services.starters import STARTERS
 from annotator.views.exports import OWL_FORMATS
 from annotator.views.feedback import showing_errors
+from annotator.views.forms import edited_fields
 from learner.dataset.record import path_name
 
 _NAMED = 5
@@ -84,7 +86,7 @@ def start_from(request: HttpRequest, project: Project) -> HttpResponse:
     if (starter := STARTERS.get(request.POST.get("starter", ""))) is None:
         raise Http404
     with showing_errors(request):
-        slots.adopt_starter(project, starter)
+        adopt_starter(project, starter)
     return redirect("ontology", project.pk)
 
 
@@ -92,29 +94,31 @@ def start_from(request: HttpRequest, project: Project) -> HttpResponse:
 @in_project
 def name_class(request: HttpRequest, project: Project) -> HttpResponse:
     with showing_errors(request):
-        if "iri" in request.POST:
-            slots.identify_class(project, request.POST.get("iri", ""), request.POST.get("namespace", ""))
-        else:
+        if "name" in request.POST:
             slots.name_class(project, request.POST.get("name", ""))
+        else:
+            slots.identify_class(project, **edited_fields(request, ["iri", "namespace"]))
     return redirect("ontology", project.pk)
 
 
 @require_POST
 @in_project
 def change(request: HttpRequest, project: Project, slot_id: int) -> HttpResponse:
-    slot, posted = get_object_or_404(project.slots, pk=slot_id), request.POST
+    slot = get_object_or_404(project.slots, pk=slot_id)
+    changes: dict[str, Any] = edited_fields(request, ["name", "datatype", "many"])
+    if "many" in changes:
+        changes["many"] = {"one": False, "many": True}.get(changes["many"])
     with showing_errors(request):
-        many = {"one": False, "many": True}.get(posted.get("many", ""))
-        slots.change_slot(slot, name=posted.get("name", ""), datatype=posted.get("datatype", "text"), many=many)
+        slots.change_slot(slot, **changes)
     return redirect("ontology", project.pk)
 
 
 @require_POST
 @in_project
 def identify(request: HttpRequest, project: Project, slot_id: int) -> HttpResponse:
-    slot, posted = get_object_or_404(project.slots, pk=slot_id), request.POST
+    slot = get_object_or_404(project.slots, pk=slot_id)
     with showing_errors(request):
-        slots.identify_slot(slot, posted.get("iri", ""), posted.get("class_name", ""), posted.get("class_iri", ""))
+        slots.identify_slot(slot, **edited_fields(request, ["iri", "class_name", "class_iri"]))
     return redirect("ontology", project.pk)
 
 
@@ -130,7 +134,8 @@ def add_nested(request: HttpRequest, project: Project, slot_id: int) -> HttpResp
 @require_POST
 @in_project
 def move(request: HttpRequest, project: Project, slot_id: int) -> HttpResponse:
-    slots.move_slot(get_object_or_404(project.slots, pk=slot_id, deleted=False), up=request.POST.get("to") == "up")
+    with showing_errors(request):
+        slots.move_slot(get_object_or_404(project.slots, pk=slot_id), up=request.POST.get("to") == "up")
     return redirect("ontology", project.pk)
 
 

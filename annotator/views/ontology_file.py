@@ -16,6 +16,13 @@ from learner.errors import RollerError
 CLASSES_SHOWN = 100
 MAX_TICKED = 12
 """A class with no more data properties than this has them all ticked at first."""
+WARNINGS_SHOWN = 10
+
+
+def _warn(request: HttpRequest, warnings: list[str]) -> None:
+    if warnings:
+        more = len(warnings) - WARNINGS_SHOWN
+        messages.warning(request, " ".join(warnings[:WARNINGS_SHOWN]) + f" And {more:,} more." * (more > 0))
 
 
 @require_POST
@@ -25,8 +32,7 @@ def upload(request: HttpRequest, project: Project) -> HttpResponse:
         if (file := request.FILES.get("file")) is None:
             raise RollerError("Choose an OWL file first.")
         upload = ontology_files.upload_ontology(project, file.name or "the file", file.read(MAX_BYTES + 1))
-        for warning in upload.vocabulary.warnings:
-            messages.warning(request, warning)
+        _warn(request, upload.warnings)
         if not upload.adopted:
             return redirect("classes", project.pk)
     return redirect("ontology", project.pk)
@@ -62,7 +68,7 @@ def classes(request: HttpRequest, project: Project) -> HttpResponse:
 def adopt(request: HttpRequest, project: Project) -> HttpResponse:
     iri = request.POST.get("iri", "")
     with showing_errors(request):
-        ontology_files.adopt_class(project, iri, request.POST.getlist("slot"))
+        _warn(request, ontology_files.adopt_class(project, iri, request.POST.getlist("slot")))
         return redirect("ontology", project.pk)
     return redirect(reverse("classes", args=[project.pk], query={"iri": iri}))
 

@@ -12,6 +12,7 @@ from annotator.demo.project import create_demo
 from annotator.models import Project, Role
 from annotator.services.projects import change_project, create_project, delete_project
 from annotator.views.feedback import showing_errors
+from annotator.views.forms import edited_fields
 from learner.learners.factory import LEARNERS
 
 
@@ -45,7 +46,7 @@ def enter(request: HttpRequest, project: Project) -> HttpResponse:
 def settings(request: HttpRequest, project: Project) -> HttpResponse:
     if request.method == "POST":
         with showing_errors(request):
-            change_project(project, request.POST.get("name", ""), request.POST.get("learner", ""))
+            change_project(project, **edited_fields(request, ["name", "learner"]))
             messages.success(request, "Saved.")
         return redirect("settings", project.pk)
     return render(request, "projects/settings.html", {"project": project, "learners": list(LEARNERS)})

@@ -15,9 +15,11 @@ from django.views.decorators.cache import never_cache
 
 from annotator.access import in_project, user_of
 from annotator.models import Project, Source
+from annotator.models.runs import PAGE_ADDRESS
 from annotator.schema import Schema
 from annotator.services import runs, schedules, sources, webhooks
 from annotator.services.run_changes import set_key
+from annotator.views.forms import SHOWN, edited_fields
 from learner.errors import RollerError
 
 DELIVERIES_SHOWN = 5
@@ -26,59 +28,72 @@ WEEKDAYS = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "S
 _HOURLY = "0 * * * *"
 _AT_A_TIME = re.compile(r"(\d+) (\d+) \* \* ([0-6*])")
 
+Fields = dict[str, str]
+"""The values of the screen's forms: what is stored, but for what the user has just changed."""
 
-def _field(request: HttpRequest, name: str, label: str, field: forms.Field) -> Any:
+
+def _field(fields: Fields, name: str, label: str, field: forms.Field) -> Any:
     try:
-        return field.clean(request.POST.get(name))
+        return field.clean(fields[name])
     except ValidationError as error:
         raise RollerError(f"{label}: {error.messages[0]}") from error
 
 
-def _save_source(request: HttpRequest, project: Project) -> None:
-    before = sources.source_of(project).headers_origin
+def _save_source(request: HttpRequest, project: Project, fields: Fields) -> None:
+    before, headers = sources.source_of(project).headers_origin, request.POST.get("headers", "").strip()
+    saw_urls = fields["urls"].split() == request.POST.get("urls", "").split()
+    if headers and not saw_urls:
+        raise RollerError("The start pages have been changed meanwhile. Check them, and give the cookies again.")
     source = sources.set_source(
         project,
-        request.POST.get("urls", ""),
-        sitemap="sitemap" in request.POST,
-        max_pages=_field(request, "max_pages", "Page limit", forms.IntegerField()),
-        delay=_field(request, "delay", "Delay", forms.FloatField()),
-        obey_robots="ignore_robots" not in request.POST,
-        headers=request.POST.get("headers", "").strip() or ("" if "forget" in request.POST else None),
-        typed_by=user_of(request),
+        fields["urls"],
+        sitemap=bool(fields["sitemap"]),
+        max_pages=_field(fields, "max_pages", "Page limit", forms.IntegerField()),
+        delay=_field(fields, "delay", "Delay", forms.FloatField()),
+        obey_robots=not fields["ignore_robots"],
+        headers=headers or ("" if "forget" in request.POST else None),
+        typed_by=user_of(request) if saw_urls else None,
     )
     if before and not source.headers_origin and "forget" not in request.POST:
         messages.warning(request, f"The cookies and headers were for {before}, so they have been forgotten.")
 
 
-def _save_key(request: HttpRequest, project: Project) -> None:
-    set_key(project, [int(one) for one in request.POST.getlist("key") if re.fullmatch(r"[0-9]{1,18}", one)])
+def _save_key(request: HttpRequest, project: Project, _: Fields) -> None:
+    def ids(texts: list[str]) -> set[int]:
+        return {int(one) for one in texts if re.fullmatch(r"[0-9]{1,18}", one)}
+
+    ticked, stored = ids(request.POST.getlist("key")), set(sources.source_of(project).key)
+    shown = ids(request.POST.get(SHOWN + "key", "").split()) if SHOWN + "key" in request.POST else stored
+    kept = (stored - (shown - ticked)) & {PAGE_ADDRESS, *Schema(project).attributes}
+    set_key(project, list(kept | (ticked - shown)))
 
 
-def _save_schedule(request: HttpRequest, project: Project) -> None:
-    repeat, schedule = request.POST.get("repeat"), ""
+def _save_schedule(_: HttpRequest, project: Project, fields: Fields) -> None:
+    repeat, schedule = fields["repeat"], ""
     if repeat == "hourly":
         schedule = _HOURLY
     elif repeat == "cron":
-        schedule = _field(request, "cron", "Cron expression", forms.CharField())
+        schedule = _field(fields, "cron", "Cron expression", forms.CharField())
     elif repeat in ("daily", "weekly"):
-        time = _field(request, "time", "Time", forms.TimeField())
-        schedule = f"{time.minute} {time.hour} * * {request.POST.get('weekday') if repeat == 'weekly' else '*'}"
-    schedules.set_schedule(project, schedule, request.POST.get("time_zone", "").strip() or "UTC")
+        time = _field(fields, "time", "Time", forms.TimeField())
+        schedule = f"{time.minute} {time.hour} * * {fields['weekday'] if repeat == 'weekly' else '*'}"
+    schedules.set_schedule(project, schedule, fields["time_zone"].strip() or "UTC")
 
 
-def _save_keeping(request: HttpRequest, project: Project) -> None:
-    if pruned := runs.set_kept_runs(project, _field(request, "keep_runs", "Runs to keep", forms.IntegerField())):
+def _save_keeping(request: HttpRequest, project: Project, fields: Fields) -> None:
+    if pruned := runs.set_kept_runs(project, _field(fields, "keep_runs", "Runs to keep", forms.IntegerField())):
         messages.info(request, f"Old runs deleted: {pruned}.")
 
 
-def _save_webhook(request: HttpRequest, project: Project) -> str | None:
-    secret = webhooks.set_webhook(project, request.POST.get("webhook_url", ""), typed_by=user_of(request))
+def _save_webhook(request: HttpRequest, project: Project, fields: Fields) -> str | None:
+    typed_by = user_of(request) if fields["webhook_url"] == request.POST.get("webhook_url") else None
+    secret = webhooks.set_webhook(project, fields["webhook_url"], typed_by=typed_by)
     if "test" in request.POST:
         webhooks.send_test(project)
     return webhooks.renew_secret(project) if "renew" in request.POST else secret
 
 
-_PARTS: dict[str, Callable[[HttpRequest, Project], str | None]] = {
+_PARTS: dict[str, Callable[[HttpRequest, Project, Fields], str | None]] = {
     "source": _save_source,
     "key": _save_key,
     "schedule": _save_schedule,
@@ -87,7 +102,7 @@ _PARTS: dict[str, Callable[[HttpRequest, Project], str | None]] = {
 }
 
 
-def _fields_of(source: Source) -> dict[str, str]:
+def _fields_of(source: Source) -> Fields:
     fields = {"repeat": "cron" if source.schedule else "", "time": "06:00", "weekday": "1", "cron": source.schedule}
     if source.schedule == _HOURLY:
         fields["repeat"] = "hourly"
@@ -111,25 +126,29 @@ def _fields_of(source: Source) -> dict[str, str]:
 def setup(request: HttpRequest, project: Project) -> HttpResponse:
     part, secret, typed = request.POST.get("part", ""), None, {}
     if part in _PARTS:
-        first_source = part == "source" and not sources.source_of(project).urls
+        source = sources.source_of(project)
+        first_source, stored = part == "source" and not source.urls, _fields_of(source)
+        edited = edited_fields(request, stored)
         try:
-            secret = _PARTS[part](request, project)
+            secret = _PARTS[part](request, project, stored | edited)
         except RollerError as error:
             messages.error(request, str(error))
-            unticked = {"sitemap": "", "ignore_robots": ""} if part == "source" else {}
-            typed = unticked | {name: request.POST.get(name, "") for name in request.POST if name != "headers"}
+            typed = edited
         else:
             messages.success(request, "A test message is on its way." if "test" in request.POST else "Saved.")
             if not secret:  # which is shown in this answer, and kept in no session
                 here = f"{reverse('run-setup', args=[project.pk])}#{part}"
                 return redirect("runs", project.pk) if first_source else redirect(here)
     source = sources.source_of(project)
-    fields = _fields_of(source) | typed
-    fields |= {name: sources.without_logins(fields[name]) for name in ("urls", "webhook_url")}
+    stored = _fields_of(source)
+    fields = stored | typed
+    for values in (stored, fields):
+        values |= {name: sources.without_logins(values[name]) for name in ("urls", "webhook_url")}
     context = {
         "project": project,
         "source": source,
         "fields": fields,
+        "stored": stored,
         "slots": [one for one in Schema(project).entries() if not one.slot.holds_records],
         "schedule": schedules.in_words(source),
         "weekdays": [(str(number), name) for number, name in enumerate(WEEKDAYS)],

@@ -1,6 +1,6 @@
 // What every screen does, asked for by data attributes.
 
-import { notify } from "./notices.js";
+import { notify, notifyOfFailure } from "./notices.js";
 import { tooMuchIn } from "./uploads.js";
 
 document.addEventListener("click", (event) => event.target.closest("[data-dismiss]")?.closest(".toast").remove());
@@ -21,12 +21,14 @@ document.addEventListener("submit", (event) => {
   if (event.submitter?.matches("[data-closes]")) event.target.closest("[popover]").hidePopover();
 });
 
-document.addEventListener("htmx:sendError", () => notify("Roller does not answer. Is it still running?", "error"));
-document.addEventListener("htmx:responseError", (event) => {
-  const { status } = event.detail.xhr;
-  if (status === 507) notify("That was not saved: the server's disk is full. Make room, and try again.", "error");
-  else notify(`That did not work (error ${status}). Reload the page and try again.`, "error");
-});
+// A menu whose form is fetched as it opens does not show the old one meanwhile, which would be replaced in mid-use.
+for (const menu of document.querySelectorAll("[popover][data-fetched]")) {
+  menu.addEventListener("beforetoggle", (event) => event.newState === "open" && menu.replaceChildren());
+}
+
+for (const type of ["htmx:sendError", "htmx:responseError"]) {
+  document.addEventListener(type, (event) => notifyOfFailure(event.detail.xhr.status));
+}
 
 // A file may have been dropped before this script came. On Back or a reload, it is the browser that put it there.
 if (performance.getEntriesByType("navigation")[0]?.type === "navigate") {

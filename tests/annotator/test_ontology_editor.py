@@ -1,9 +1,12 @@
+import json
+
 import pytest
 from django.urls import reverse
 from rdflib import Graph, URIRef, namespace
 
 from annotator.schema import Schema
 from annotator.services import ontology_files, slots
+from annotator.services.adoption import adopt_starter
 from annotator.services.learning import learn_version
 from annotator.services.starters import STARTERS
 from learner.dataset.owl import read_ontology
@@ -52,13 +55,13 @@ def test_a_starter_keeps_what_the_user_had(project, labeller):
     page = labeller("<b>7</b>")
     page.click("sku", "7")
     project.slots.update(datatype="integer")
-    slots.adopt_starter(project, STARTERS["product"])
+    adopt_starter(project, STARTERS["product"])
     sku = Schema(project).ontology().root.slot("sku")
     assert (sku.datatype, sku.iri, page.records) == ("integer", "https://schema.org/sku", [{"sku": ["7"]}])
 
 
 def test_a_class_offers_what_it_inherits_and_adds_only_what_is_ticked(project):
-    vocabulary, adopted = ontology_files.upload_ontology(project, "shop.ttl", OWL.encode())
+    vocabulary, adopted, _ = ontology_files.upload_ontology(project, "shop.ttl", OWL.encode())
     (book,) = ontology_files.search_classes(vocabulary, " BOO ")
     offered = ontology_files.offered_slots(project, vocabulary, book)
     assert not adopted
@@ -112,3 +115,66 @@ def test_a_delete_says_what_it_takes_along(signed_in, project, labeller):
     assert f"takes along {along}" in signed_in.get(reverse("ontology", args=[project.pk])).text
     slots.delete_slot(project.slots.get(name="offer"))
     assert f"brings back {along}" in signed_in.get(reverse("ontology", args=[project.pk])).text
+
+
+def adopt_book(project, *names):
+    ontology_files.upload_ontology(project, "shop.ttl", OWL.encode())
+    return ontology_files.adopt_class(
+        project, TERMS + "Book", [json.dumps(name.split("."), separators=",:") for name in names]
+    )
+
+
+def test_a_file_fills_in_only_what_the_user_has_not_set(project):
+    _, title = slots.add_slots(project, "weight, title")
+    slots.change_slot(title, datatype="url", many=True)
+    slots.identify_class(project, namespace="https://mine.example/")
+    assert adopt_book(project, "weight", "title") == []
+    assert list(project.slots.values_list("datatype", "many")) == [("decimal", None), ("url", True)]
+    for chosen in ("price", "text"):
+        slots.change_slot(project.slots.get(name="weight"), datatype=chosen)
+        assert adopt_book(project, "weight") == [f"“weight” keeps the type {chosen}; the ontology has decimal."]
+        assert project.slots.get(name="weight").datatype == chosen
+    assert project.namespace == "https://mine.example/"
+
+
+def test_a_property_is_known_by_its_iri_after_a_rename(project):
+    adopt_book(project, "title", "author.surname")
+    for name, new in (("title", "isbn"), ("author", "writer"), ("surname", "name")):
+        slots.change_slot(project.slots.get(name=name), name=new)
+    slots.name_class(project, "Volume")
+    slots.identify_slot(project.slots.get(name="writer"), class_name="Writer")
+    assert "The property “title” is the slot “isbn”." in adopt_book(project, "title", "isbn", "author.surname")
+    assert dict(project.slots.values_list("name", "iri")) == {
+        "isbn": TERMS + "title", "writer": TERMS + "author", "name": TERMS + "surname", "isbn 2": TERMS + "isbn",
+    }  # fmt: skip
+    assert (project.class_name, project.slots.get(name="writer").class_name) == ("Volume", "Writer")
+
+
+def test_a_starter_taken_again_after_a_rename_adds_nothing(project):
+    adopt_starter(project, STARTERS["product"])
+    slots.change_slot(project.slots.get(name="description"), name="text")
+    before = Schema(project).ontology()
+    adopt_starter(project, STARTERS["product"])
+    assert Schema(project).ontology() == before
+
+
+def test_a_change_to_a_slot_that_was_read_earlier_keeps_what_others_changed(signed_in, project):
+    slots.add_slots(project, "offer.price")
+    earlier, offer = project.slots.get(name="price"), project.slots.get(name="offer")
+    slots.change_slot(project.slots.get(name="price"), name="cost")
+    slots.change_slot(earlier, datatype="price")
+    assert project.slots.values_list("name", "datatype").get(pk=earlier.pk) == ("cost", "price")
+    slots.identify_slot(offer, iri=TERMS + "offer")
+    form = {"iri": "", "shown-iri": "", "class_name": "Deal", "shown-class_name": "Offer"}
+    signed_in.post(reverse("identify-slot", args=[project.pk, offer.pk]), form)
+    assert project.slots.values_list("iri", "class_name").get(pk=offer.pk) == (TERMS + "offer", "Deal")
+
+
+@pytest.mark.parametrize("view", ["change-slot", "identify-slot", "add-nested", "move-slot"])
+def test_a_slot_that_was_deleted_in_another_tab_is_not_changed_unseen(signed_in, project, view):
+    slots.add_slots(project, "name, offer.price")
+    slots.delete_slot(offer := project.slots.get(name="offer"))
+    before = list(project.slots.values())
+    form = {"name": "deal", "names": "seller", "iri": TERMS + "deal", "to": "up"}
+    assert "deleted meanwhile" in signed_in.post(reverse(view, args=[project.pk, offer.pk]), form, follow=True).text
+    assert list(project.slots.values()) == before

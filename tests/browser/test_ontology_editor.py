@@ -14,10 +14,9 @@ OWL = """
 
 
 def saved(user, action):
-    """Returns once the list of slots has been drawn anew."""
-    user.tab.locator("#slots").evaluate("(slots) => slots.dataset.old = ''")
+    """Returns once the screen shows the server's answer."""
     action()
-    user.tab.locator("#slots:not([data-old], .htmx-added, .htmx-settling)").wait_for()
+    user.tab.locator("#slots:not([data-saving])").wait_for()
 
 
 def exported(user):
@@ -30,7 +29,8 @@ def exported(user):
 def test_a_starter_is_edited_and_exported(user):
     tab = user.tab
     user.create_project("Shop")
-    user.press("Product")
+    with tab.expect_navigation():
+        user.press("Product")
     tab.get_by_label("Name of brand").fill("maker")
     saved(user, lambda: tab.keyboard.press("Tab"))
     saved(user, lambda: tab.get_by_label("Type of sku").select_option("integer"))
@@ -42,12 +42,13 @@ def test_a_starter_is_edited_and_exported(user):
     assert serious_findings(tab) == []
     tab.get_by_label("New slots in offer").fill("seller")
     saved(user, lambda: user.press("Add"))
+    user.press("More about offer.seller")
     for iri in ("seller", "https://schema.org/seller"):
-        user.press("More about offer.seller")
         tab.get_by_role("textbox", name="IRI of the property").fill(iri)
         saved(user, lambda: user.press("Save"))
         if iri == "seller":
             expect(tab.get_by_role("alert")).to_contain_text("not a whole IRI")
+    expect(tab.get_by_role("alert")).to_have_count(0)
     user.press("More about the class")
     tab.get_by_label("IRI of the class").fill("https://schema.org/Car")
     saved(user, lambda: user.press("Save"))

@@ -1,5 +1,7 @@
 """What a person does in the app, by the mouse and the keys."""
 
+from contextlib import contextmanager
+
 from playwright.sync_api import expect
 
 
@@ -13,6 +15,22 @@ class User:
 
     def go(self, name):
         self.tab.get_by_role("navigation", name="Project").get_by_role("link", name=name).click()
+
+    def in_another_tab(self):
+        """The same person, on the same screen."""
+        other = User(self.tab.context.new_page())
+        other.tab.goto(self.tab.url)
+        return other
+
+    @contextmanager
+    def on_a_slow_line(self, addresses):
+        """Requests to these addresses reach the server only when the block ends."""
+        held, slow = [], True
+        self.tab.route(addresses, lambda route: held.append(route) if slow else route.fallback())
+        yield
+        slow = False
+        for route in held:
+            route.fallback()
 
     def create_project(self, name):
         self.tab.get_by_label("Name").fill(name)

@@ -1,5 +1,6 @@
 // Shows whether the labels are saved, and holds back whatever would get ahead of them.
 
+import { holdLeaving } from "../leaving.js";
 import { notify } from "../notices.js";
 import { make } from "./elements.js";
 
@@ -29,7 +30,7 @@ async function renewToken(store) {
 export function watchSaving({ store }) {
   const indicator = document.getElementById("saving");
   const notice = make("div", { className: "toast error", id: "unsaved", role: "alert" });
-  let afterwards = null;
+  const leaving = holdLeaving(() => store.status === "saving");
 
   async function explain() {
     const status = store.failure === 403 ? await renewToken(store).catch(() => undefined) : store.failure;
@@ -44,21 +45,10 @@ export function watchSaving({ store }) {
     indicator.textContent = WORDS[store.status];
     if (store.status === "failed") explain();
     else notice.remove();
-    if (store.status !== "saved") return;
-    const held = afterwards;
-    afterwards = null;
-    held?.click();
+    if (store.status === "saved") leaving.release();
   });
   store.addEventListener("refused", (event) => notify(event.detail));
 
-  const hold = (event) => {
-    const control = event.target.closest("a[href], #learn, form:not(dialog *) button");
-    if (!control || store.status !== "saving") return;
-    event.preventDefault();
-    event.stopPropagation();
-    afterwards = control;
-  };
-  document.addEventListener("click", hold, { capture: true });
   // A job's poll would lead to the sign-in screen, and away from the edits that wait.
   document.addEventListener("htmx:beforeOnLoad", (event) => {
     if (event.detail.xhr.status === 401 && store.status !== "saved") event.preventDefault();

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from annotator.models import Job, Run, Source
 from annotator.services import schedules
+from annotator.services.slots import add_slots
 from annotator.services.sources import crawl_options, set_source, source_of
 from tests.loopback import LoopbackSite
 
@@ -134,3 +135,26 @@ def test_the_hour_that_comes_twice_in_autumn_has_one_run(project, ready, monkeyp
         datetime(2027, 10, 31, 0, 30, tzinfo=UTC),
         datetime(2027, 11, 1, 1, 30, tzinfo=UTC),
     )
+
+
+def test_a_form_from_an_older_tab_saves_only_what_was_changed_in_it(project, signed_in):
+    def save(part, **form):
+        return signed_in.post(f"/projects/{project.pk}/runs/setup/", {"part": part} | form, follow=True).text
+
+    def untouched(**fields):
+        return fields | {f"shown-{name}": value for name, value in fields.items()}
+
+    name, code, price = (slot.pk for slot in add_slots(project, "name, code, price"))
+    set_source(project, "https://new.example/")
+    schedules.set_schedule(project, "0 6 * * *", "Europe/Paris")
+    save("key", key=[name, code])
+    save("keeping", keep_runs=50)
+
+    save("key", key=[price], **{"shown-key": name})
+    save("keeping", **untouched(keep_runs=30))
+    save("schedule", time="07:30", **untouched(repeat="daily", time_zone="UTC"))
+    source = source_of(project)
+    assert (source.key, source.keep_runs) == ([code, price], 50)
+    assert (source.schedule, source.time_zone) == ("30 7 * * *", "Europe/Paris")
+    assert "changed meanwhile" in save("source", headers="Cookie: id=1", **untouched(urls="https://old.example/"))
+    assert headers_of(project) == {}
