@@ -160,4 +160,9 @@ class User:
             self._tab.wait_for_selector("#completion[data-state=complete]")
             self._tab.wait_for_selector("#saving[data-status=saved]")
         with self._tab.expect_navigation():
+            self._tab.evaluate("document.body.dataset.done = ''")
             self._tab.keyboard.press("d")
+            self._tab.wait_for_selector("#lacking[open], body:not([data-done])")
+            if self._tab.is_visible("#lacking"):
+                self.effort.log.append("confirmed that the page lacks a slot")
+                self._tab.get_by_role("button", name="Mark it complete").click()

@@ -22,6 +22,14 @@ class Context(NamedTuple):
     """What the rule had found on the page, as the user had it before their eyes."""
 
 
+class Lacking(RollerError):
+    """The page was not marked complete, as it has no label for slots that it is expected to have."""
+
+    def __init__(self, slots: list[int]) -> None:
+        super().__init__("This page lacks slots that the other pages have.")
+        self.slots = slots
+
+
 class Change(Struct, frozen=True, tag_field="type", tag=True, forbid_unknown_fields=True):
     names_places: ClassVar[bool] = False
     """Whether it speaks only of places in the page, and so means the same whatever was labelled meanwhile."""
@@ -190,8 +198,14 @@ class SetComplete(Change, frozen=True):
 
     complete: bool
     slots: tuple[int, ...] = ()
+    expected: frozenset[int] = frozenset()
+    """Slots for which `Lacking` is raised, if they have no label and the user has not yet said that they are absent."""
 
     def apply(self, labels: Labels, context: Context) -> Labels:
+        settled = {*(label.slot for label in labels.labels), *labels.absent, *(labels.checked or ())}
+        wanted = self.expected.intersection(self.slots) - settled
+        if self.complete and (lacking := [slot for slot in context.schema.attributes if slot in wanted]):
+            raise Lacking(lacking)
         return replace(labels, checked=tuple(sorted(self.slots)) if self.complete else None)
 
 

@@ -49,6 +49,7 @@ def shown_labels(labels: Labels, found: Sequence[Found], schema: Schema, page: P
     offered = sorted(suggestions(found, labels, schema, page), key=lambda one: one.label.position)
     summary = labels.summary()
     return {
+        "slots": _shown_slots(schema),
         "state": summary.state(schema),
         "labels": [value(label) | {"id": label.id} for label in labels.live(schema)],
         "suggestions": [value(one.label) | {"found": one.number, "confidence": one.confidence} for one in offered],
@@ -60,6 +61,21 @@ def shown_labels(labels: Labels, found: Sequence[Found], schema: Schema, page: P
         "arranged": labels.arranged,
         "links": shown_links(labels.links, page),
     }
+
+
+def _shown_slots(schema: Schema) -> list[Shown]:
+    return [
+        {
+            "id": slot.pk,
+            "name": path,
+            "chain": schema.path(slot.pk),
+            "colour": str(slot.colour),
+            "datatype": slot.datatype,
+            "key": key and str(key),
+        }
+        for slot, path, _, key in schema.entries()
+        if not slot.holds_records
+    ]
 
 
 def shown_links(links: LinkLabels, page: Page) -> Shown:

@@ -1,5 +1,6 @@
 """Saving a page's labels, with their history, so that no change is lost or made twice."""
 
+import zlib
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -127,6 +128,11 @@ class _Outcome(NamedTuple):
     @classmethod
     def of(cls, labels: Labels) -> "_Outcome":
         return cls(msgspec.json.encode(labels).decode(), msgspec.json.encode(labels.summary()).decode())
+
+
+def step_name(annotation: Annotation) -> str:
+    """A name for the step at which the labels stand. Its number will not do: after an undo, the next edit reuses it."""
+    return f"{annotation.step}-{zlib.crc32(annotation.labels.encode()):x}"
 
 
 def can_undo(annotation: Annotation) -> bool:

@@ -42,6 +42,18 @@ def groups_of(schema: Schema) -> list[Group]:
     return groups
 
 
+def expected_slots(page: Page, schema: Schema) -> frozenset[int]:
+    """The slots that the other labelled pages of the page's template all have.
+
+    A page that is only begun counts for the slots that it has, and not against those that it lacks so far.
+    """
+    groups = _by_template(summaries(schema.project.pages.all()))
+    group = next((rows for rows in groups if any(one.pk == page.pk for one, _ in rows)), [])
+    others = [summary for one, summary in group if one.pk != page.pk and summary.values(schema)]
+    lacked = {slot for one in others for slot in one.checked or () if slot not in one.counts}
+    return frozenset(slot for one in others for slot in one.counts) - lacked
+
+
 def _by_template(rows: list[Row]) -> list[list[Row]]:
     groups: dict[int, list[Row]] = {}
     for row, number in zip(rows, _clusters(tuple(bytes(page.sketch) for page, _ in rows)), strict=True):

@@ -10,9 +10,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
+from msgspec.structs import replace
 
 from annotator.access import in_project, user_of
-from annotator.labelling.edits import AnyChange
+from annotator.labelling.edits import AnyChange, ClearLabels, Lacking, SetComplete
 from annotator.labelling.shown import Places, shown_labels, shown_links, shown_sources
 from annotator.labelling.suggested import Found
 from annotator.models import Annotation, Page, Project
@@ -27,12 +28,16 @@ from learner.errors import RollerError
 PAGES_LISTED = 200
 """How many pages the list shows, shared among the templates."""
 
+Changes = tuple[AnyChange, ...] | annotations.Travel
+
 
 class Edit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     id: str
     revision: int
-    changes: tuple[AnyChange, ...] | annotations.Travel
+    changes: Changes
     found: tuple[Found, ...] = ()
+    asks: bool = False
+    """Whether the user is to be asked before a page is completed without slots that the other pages have."""
 
 
 class Columns(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -72,8 +77,6 @@ def show(request: HttpRequest, project: Project, page_id: int) -> HttpResponse:
         "project": project,
         "page": page,
         "unstyled": bool(document_of(page).tree.css("link[rel=stylesheet]")) and not page.resources.exists(),
-        "entries": schema.entries(),
-        "chains": {slot: schema.path(slot) for slot in schema.attributes},
         "groups": [(group, _listed(group.pages, page, PAGES_LISTED // len(groups))) for group in groups],
         "page_count": len(states),
         "next_page": next((one.page for one in states[at + 1 :] + states[:at] if one.state != "complete"), None),
@@ -97,18 +100,35 @@ def save(request: HttpRequest, project: Project, page_id: int) -> HttpResponse:
     page = get_object_or_404(project.pages, pk=page_id)
     try:
         edit = msgspec.json.decode(request.body, type=Edit)
-        annotation = annotations.edit(page, edit.revision, edit.changes, edit.id, edit.found, user_of(request))
+        changes = _with_expectations(edit.changes, page) if edit.asks else edit.changes
+        annotation = annotations.edit(page, edit.revision, changes, edit.id, edit.found, user_of(request))
         return _json(_state(page, annotation, Schema(project), edit.found))
+    except Lacking as question:
+        state = _state(page, annotations.annotation_of(page), Schema(project), edit.found)
+        return _json(state | {"lacking": question.slots})
     except (RollerError, msgspec.DecodeError) as error:
         state = _state(page, annotations.annotation_of(page), Schema(project))
         status = 409 if isinstance(error, annotations.Conflict) else 400
         return _json(state | {"error": str(error)}, status=status)
 
 
+def _with_expectations(changes: Changes, page: Page) -> Changes:
+    """Has a completion expect the slots of the other pages, unless it says outright that there are no records."""
+    if isinstance(changes, annotations.Travel) or any(isinstance(one, ClearLabels) for one in changes):
+        return changes
+    return tuple(
+        replace(one, expected=guidance.expected_slots(page, Schema(page.project)))
+        if isinstance(one, SetComplete) and one.complete
+        else one
+        for one in changes
+    )
+
+
 def _state(page: Page, annotation: Annotation, schema: Schema, found: tuple[Found, ...] = ()) -> dict[str, Any]:
     """What static/js/studio/store.js holds."""
     return {
         "revision": annotation.revision,
+        "step": annotations.step_name(annotation),
         "canUndo": annotations.can_undo(annotation),
         "canRedo": annotations.can_redo(annotation),
         **shown_labels(annotations.labels_of(annotation), found, schema, document_of(page)),

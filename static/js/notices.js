@@ -8,6 +8,11 @@ export function notify(text, level = "warning") {
   const toast = Object.assign(document.createElement("div"), { className: `toast ${level}` });
   toast.append(Object.assign(document.createElement("p"), { textContent: text }));
   notices.append(toast);
+  fade(toast);
+}
+
+// Removes a notice once there has been time to read it.
+export function fade(toast) {
   setTimeout(() => toast.remove(), SECONDS * 1000);
 }
 

@@ -131,3 +131,29 @@ def test_a_bad_place_is_refused_with_its_cause(save, page, place, cause):
     assert response.status_code == 400
     assert cause in response.json()["error"]
     assert page.records == TWO
+
+
+@pytest.mark.parametrize(
+    ("other", "changes", "lacking"),
+    [
+        ("has a tag", [], True),
+        ("has a tag", [{"type": "SetAbsent", "absent": True}], False),
+        ("has a tag", [{"type": "AddLabel", "place": {"node": 7}}], False),
+        ("has a tag, and a third is only begun", [], True),
+        ("has a tag, and a third is complete without", [], False),
+        ("has a tag, but another layout", [], False),
+    ],
+)
+def test_completing_asks_about_a_slot_that_the_other_pages_have(
+    signed_in, project, labeller, page, other, changes, lacking
+):
+    layout = "<table class=tags><tr><th>Tag<td><a>t1</a></table>" if "layout" in other else LIST + " "
+    labeller(layout, "second.html").click("tag", "t1")
+    if "third" in other:
+        (third := labeller(LIST + "  ", "third.html")).click("name", "Ka")
+        third.edit([SetComplete("complete" in other, tuple(Schema(project).attributes))])
+    tag = project.slots.get(name="tag").pk
+    completion = {"type": "SetComplete", "complete": True, "slots": list(Schema(project).attributes)}
+    body = {"id": "a", "revision": 4, "changes": [*(one | {"slot": tag} for one in changes), completion], "asks": True}
+    answer = signed_in.post(reverse("save-labels", args=[project.pk, page.page.pk]), body, "application/json").json()
+    assert (answer.get("lacking"), answer["state"]) == (([tag], "started") if lacking else (None, "complete"))

@@ -92,7 +92,8 @@ export class Actions {
     if (state === "complete" && this.store.status === "saved") return true;
     if (!this.#slot() || !this.#isFresh()) return false;
     if (!suggestions.length && !labels.length) return notify("Nothing is labelled or suggested here. If the page has no records, press 0.");
-    return this.accept(suggestions, { asShown: true, further: [this.#completion(true)] });
+    const made = await this.accept(suggestions, { asShown: true, further: [this.#completion(true)] });
+    return made && this.store.state.state === "complete";
   }
 
   goToSuggestion(step) {
@@ -118,7 +119,7 @@ export class Actions {
   }
 
   noRecords() {
-    if (this.#slot()) this.store.send([{ type: "ClearLabels", slots: this.slots.all.map((slot) => slot.id) }, this.#completion(true)]);
+    if (this.#slot()) this.store.send([{ type: "ClearLabels", slots: this.slots.ids }, this.#completion(true)]);
   }
 
   travel(by) {
@@ -126,11 +127,11 @@ export class Actions {
   }
 
   #completion(complete) {
-    return { type: "SetComplete", complete, slots: this.slots.all.map((slot) => slot.id) };
+    return { type: "SetComplete", complete, slots: this.slots.ids };
   }
 
   #slot() {
-    return this.slots.current ?? notify("Name a slot first, in the box on the right.");
+    return this.slots.current ?? notify(this.slots.all.length ? "Choose a slot first." : "Name a slot first, in the box on the right.");
   }
 
   // Accepting many at once makes them truth, so they have to be those that the user can see.

@@ -49,7 +49,7 @@ function commandsOf({ frame, overlay, cursor, slots, store, actions, inspector, 
     previousPage: [turn(-1), ","],
     nextPage: [turn(1), "."],
     help: [() => byId("keys").showModal(), "?"],
-    ...Object.fromEntries(slots.all.filter((slot) => slot.key).map((slot) => [slot.key, [() => slots.choose(slot), slot.key]])),
+    ...Object.fromEntries([..."123456789"].map((key) => [key, [() => slots.choose(slots.all.find((slot) => slot.key === key)), key]])),
   };
 }
 

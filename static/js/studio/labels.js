@@ -3,7 +3,7 @@
 import { targetOf } from "./selection.js";
 
 export function markOf({ frame, slots }, value, kind) {
-  const slot = slots.byId(value.slot); // a slot that another tab has added is not known here
+  const slot = slots.byId(value.slot);
   return { target: targetOf(frame, value.place), colour: slot?.colour, tag: slot?.key ?? slot?.name, kind };
 }
 

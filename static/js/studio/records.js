@@ -75,18 +75,17 @@ export function showRecords(studio) {
 
   function render() {
     const { labels, suggestions, rejected } = store.state;
-    const isKnown = (value) => slots.byId(value.slot);
     const buttons = () => [...scroller.querySelectorAll("button")];
     const [scrolled, focused] = [scroller.scrollTop, buttons().indexOf(document.activeElement)];
     const added = labels.filter((label) => !known.has(label.id));
-    records = recordsOf([...labels, ...suggestions].filter(isKnown), 0);
+    records = recordsOf([...labels, ...suggestions], 0);
     const newest = added.length === 1 ? records.findIndex((values) => values.includes(added[0])) : -1;
     const wanted = Math.max(drawn, BATCH, newest + 2);
     drawn = 0;
     list.replaceChildren();
     drawUpTo(wanted);
     const takeBack = (one) => row(one, "rejection-row", { remove: ["Take back rejecting", () => actions.reject([one], false)] });
-    rejections.replaceChildren(rejections.firstElementChild, ...rejected.filter(isKnown).map(takeBack));
+    rejections.replaceChildren(rejections.firstElementChild, ...rejected.map(takeBack));
     rejections.hidden = !rejected.length;
     heading.textContent = counted(records.length, "record");
     scroller.scrollTop = scrolled;

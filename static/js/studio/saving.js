@@ -4,7 +4,7 @@ import { holdLeaving } from "../leaving.js";
 import { notify } from "../notices.js";
 import { make } from "./elements.js";
 
-const WORDS = { saved: "Saved", saving: "Saving…", failed: "Not saved" };
+const WORDS = { saved: "Saved", saving: "Saving…", asking: "Not saved yet", failed: "Not saved" };
 const KEPT = "Keep this tab open: it goes on trying.";
 const CAUSES = {
   401: `you are signed out. Sign in again in another tab. ${KEPT}`,
@@ -48,6 +48,7 @@ export function watchSaving({ store }) {
     if (store.status === "saved") leaving.release();
   });
   store.addEventListener("refused", (event) => notify(event.detail));
+  for (const type of ["unmade", "removed"]) store.addEventListener(type, leaving.drop);
 
   // A job's poll would lead to the sign-in screen, and away from the edits that wait.
   document.addEventListener("htmx:beforeOnLoad", (event) => {
