@@ -16,6 +16,7 @@ from learner.features.paper.catalogue import feature_names, relation_names
 from learner.features.paper.rendering import body_style, rendering_of
 from learner.features.paper.vectors import Context, Link, Nodes
 from learner.features.paper.view import PageView
+from learner.learners.columns import learn_columns
 from learner.learners.paper import base_learners, scoring
 from learner.learners.paper.heartbeat import Heartbeat, patiently
 from learner.learners.paper.labelling import Labelling
@@ -50,7 +51,7 @@ class PaperLearner:
         best = search.roller(_training_set(labelling, monitor, heartbeat))
         classifier, views = _trimmed(best.table.context, best.rule), best.table.nodes.views
         styles = {body_style(view) for view in views if view.page.rendering and classifier.needs_browser}
-        return PaperRule(classifier, labelling.records, tuple(sorted(styles)))
+        return PaperRule(classifier, labelling.records, tuple(sorted(styles)), learn_columns(dataset))
 
 
 def training_set(dataset: Dataset, context: Context = (), monitor: Monitor | None = None) -> Table:

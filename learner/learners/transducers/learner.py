@@ -1,9 +1,10 @@
 """What all transducer learners share. A technique only says how it learns the conditions of one transition.
 
-Two things are added to the reference architecture's skeleton, for every technique:
+Three things are added to the reference architecture's skeleton, for every technique:
 - A slot's usual marks are learnt from all the transitions into it. Where they single its values out on the whole page,
   the slot may be entered from any state, so that a missing value does not cost the rest of the page.
 - If what follows the last record looks like one more, a delimiter ends the run, as in Kushmerick's HLRT wrappers.
+- Each slot's column is noted, so that a value which the run takes from another column is withheld.
 """
 
 from abc import ABC, abstractmethod
@@ -14,6 +15,7 @@ from msgspec.structs import replace
 
 from learner.dataset.annotation import Dataset
 from learner.errors import RollerError
+from learner.learners.columns import learn_columns
 from learner.learners.protocol import Monitor, Options, Stage
 from learner.learners.transducers.context import Crossing, literal
 from learner.learners.transducers.evidence import Evidence, lead_of, spread
@@ -40,7 +42,8 @@ class TransducerLearner(ABC):
         """Conditions of which one holds at each crossing, and none earlier or at a rival."""
 
     def learn(self, dataset: Dataset, monitor: Monitor) -> Transducer:
-        return self.complete(create_skeleton(dataset, Stage(monitor, 0, 0.2)), Stage(monitor, 0.2, 1))
+        transducer = self.complete(create_skeleton(dataset, Stage(monitor, 0, 0.2)), Stage(monitor, 0.2, 1))
+        return replace(transducer, columns=learn_columns(dataset))
 
     def complete(self, skeleton: Skeleton, monitor: Monitor | None = None) -> Transducer:
         """The skeleton with its conditions."""

@@ -10,6 +10,7 @@ from learner.dataset.text import reader_text
 from learner.errors import RollerError
 from learner.features.paper.rendering import body_style, rendering_of
 from learner.features.paper.view import PageView
+from learner.rules.columns import Column, without_misplaced
 from learner.rules.paper.assembly import Field, Found, Level
 from learner.rules.paper.classifier import Classifier
 from learner.rules.rule import Clause, Explanation
@@ -28,6 +29,7 @@ class PaperRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
     records: Level
     body_styles: tuple[str, ...] = ()
     """Those of the example pages, if they came with a rendering of their own and the rule tests it."""
+    columns: tuple[Column, ...] = ()
 
     def __post_init__(self) -> None:
         labels = list(self.records.labels())
@@ -56,7 +58,7 @@ class PaperRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
             elif text := reader_text(node):
                 value = Value(text, line.confidence, f"line {line_number + 1}", (node, None, "", text))
                 found.append(Found(number, line.slot or "", value))
-        return self.records.assemble(view.outline, found)
+        return without_misplaced(self.records.assemble(view.outline, found), self.columns, page)
 
     def _check_styles(self, view: PageView) -> None:
         """Laid out without its style sheets, a page has other nodes where the rule looks for its values."""

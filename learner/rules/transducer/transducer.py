@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from learner.dataset.page import Page
 from learner.dataset.record import Record, SlotPath, Value, path_name
 from learner.dataset.text_view import Shown, TextView
+from learner.rules.columns import Column, without_misplaced
 from learner.rules.rule import Clause, Explanation
 from learner.rules.transducer.assembly import Assembly
 from learner.rules.transducer.condition import Condition, Scanner
@@ -63,6 +64,7 @@ class Transducer(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=
     transitions: tuple[Transition, ...]
     shown: tuple[Shown, ...] = ()
     """The attributes that its text view shows."""
+    columns: tuple[Column, ...] = ()
 
     def __post_init__(self) -> None:
         if max(len(self.states), len(self.shown)) > MAX_STATES:
@@ -117,7 +119,7 @@ class Transducer(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=
             assembly.keep(transition.keeps)
             if span and (value := view.value(*span, state.attribute)):
                 assembly.add(state.slot, self._finished(value, transition, state, page), many=state.many)
-        return assembly.records()
+        return without_misplaced(assembly.records(), self.columns, page)
 
     def _finished(self, value: Value, transition: Transition, state: State, page: Page) -> Value:
         text = page.resolve(value.text) if state.link else value.text
