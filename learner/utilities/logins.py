@@ -14,7 +14,7 @@ _LOGIN = (
     # An address that is itself in a query, as in "?next=https%3A%2F%2Fann%3Asecret%40shop.example".
     rf"|(%2f%2f|//)(?>[\w.+~!*-]|%25|%40)*+%3a{_NOT_A_PORT}(?:[\w.+~!*'()-]|%(?!2[023f]|3[cef]|0))*%40"
 )
-_ESCAPED_AT = re.compile(r"4(?:(?<=%4)0|(?<=&#[xX]4)0;|(?<=\\u004)0|(?<=[#0]64);)")
+_ESCAPED_AT = re.compile(r"4[0;](?:(?<=%40)|(?<=&#[xX]40)|(?<=\\u0040)|(?<=[#0]64;))")
 """It starts from the digit that all spellings share, which takes one fast pass over a page."""
 
 
