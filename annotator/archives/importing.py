@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import IO, NamedTuple
 
 import msgspec
+from django.apps import apps
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 
@@ -19,6 +20,7 @@ from annotator.jobs import queue
 from annotator.models.ontology import COLOURS
 from annotator.services.projects import MAX_NAME
 from annotator.services.slots import clean_name
+from annotator.services.stored_passwords import remove_stored_passwords
 from learner.dataset.datatypes import locales
 from learner.errors import RollerError
 from learner.learners.factory import LEARNERS
@@ -72,6 +74,7 @@ def _fill(project: models.Project, given: format.Project, archive: Archive) -> N
     project.live_rule_id = rules[given.live_rule].version.pk if given.live_rule else None
     import_results(archive, rules, pages)
     import_runs(project, archive, rules, slots)
+    remove_stored_passwords(apps, project.pk)  # an earlier Roller may have written the archive
 
 
 def _describe(project: models.Project, given: format.Project) -> None:

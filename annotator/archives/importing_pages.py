@@ -3,7 +3,6 @@
 from itertools import count
 
 import msgspec
-from django.apps import apps
 from django.db import transaction
 
 from annotator import models
@@ -14,7 +13,6 @@ from annotator.archives.slot_numbers import renumbered_labels
 from annotator.labelling.labels import Labels
 from annotator.schema import Schema
 from annotator.services.pages import packed_snapshot, page_row, resource_digest, twin_digest
-from annotator.services.stored_passwords import remove_stored_passwords
 from learner.utilities import limits
 from learner.utilities.snapshot import Snapshot
 
@@ -118,4 +116,3 @@ def import_labels(project: models.Project, archive: Archive, pages: Numbered[int
                 for one in steps
             ),
         )
-    remove_stored_passwords(apps, project.pk)  # an earlier Roller may have written the archive

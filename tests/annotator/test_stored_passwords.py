@@ -154,7 +154,7 @@ def test_a_project_without_passwords_stays_as_it_is(signed_in, user):
 
 
 def test_an_imported_archive_loses_its_passwords(earlier, user):
-    models.PageResult.objects.all().delete()
+    add_a_run(earlier)
     for number, page in enumerate(earlier.pages.all(), 1):  # an export leaves out the logins that these show
         earlier.pages.filter(pk=page.pk).update(name=f"{SHOP}{number}", url="")
     archive = exported(earlier)
