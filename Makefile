@@ -17,7 +17,8 @@ test: lint browser
 # Those that store, query and lock; the rest of tests/annotator spends its time on learning and crawling.
 ON_POSTGRES := tests/roller_site/test_postgresql.py tests/manual/test_deployment.py \
   $(addprefix tests/annotator/,api test_annotations.py test_jobs.py \
-  test_people.py test_results.py test_slots.py test_versions.py runs/test_changes.py runs/test_setup.py runs/test_webhooks.py)
+  test_people.py test_results.py test_slots.py test_stored_passwords.py \
+  test_versions.py runs/test_changes.py runs/test_setup.py runs/test_webhooks.py)
 
 test-postgres: .venv/installed-dev
 	tests/with-postgres $(BIN)/pytest $(or $(ARGS),$(ON_POSTGRES))
@@ -33,9 +34,12 @@ bench: .venv/installed .venv/peers/installed
 	$(BIN)/python -m benchmarks.growth
 
 # A quick form of the bench, with floors a little under what it gives.
+SCORE := $(BIN)/python -B $(BENCH)/score.py --tool $(BIN)/roller --test 10 --splits 1 --jobs 2
+
 bench-floor: .venv/installed
-	$(BIN)/python -B $(BENCH)/score.py $(BENCH)/sites --tool $(BIN)/roller --test 10 --splits 1 --jobs 2 \
-	  --min-f1 0.975 --min-precision 0.985 --min-record-f1 0.9
+	$(SCORE) $(BENCH)/sites --min-f1 0.99 --min-precision 0.995 --min-record-f1 0.97
+	$(SCORE) $(BENCH)/sites --train 2 --begun 1 --min-f1 0.99 --min-precision 0.995 --min-record-f1 0.97
+	$(SCORE) $(BENCH)/lists --min-f1 0.99 --min-precision 0.995 --min-record-f1 0.97
 
 # The peers need older libraries than Roller does, and scrapely builds only with its stale C files made anew.
 .venv/peers/installed: | $(BIN)/python

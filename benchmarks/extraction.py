@@ -22,7 +22,10 @@ SETTINGS = {
     "Three example pages": ["sites"],
     "One example page": ["sites", "--train", "1"],
     "Two records on one page, three unlabelled pages": ["sites", "--train", "1", "--first", "2", "--unlabelled", "3"],
-    "Three pages, then the site is rebuilt": ["sites", "--redesign"],
+    "Two pages, and one click on a third": ["sites", "--train", "2", "--begun", "1"],
+    "Three pages, then the classes are renamed": ["sites", "--redesign"],
+    "Three records of a list": ["lists"],
+    "A list, then the site is really rebuilt": ["redesigns"],
     "The invented hard cases": ["cases"],
 }
 MEMORY = 6 * 2**30

@@ -1,4 +1,4 @@
-"""Invented sites, each with one shape that pages have. Three pages are learnt from; eight others must be right.
+"""Invented sites, each with one shape that pages have.
 
 A site is a function from a generator and `new` to a page's main part and its records. `new` is true on the test pages,
 which may then show what the examples did not.
@@ -7,20 +7,26 @@ which may then show what the examples did not.
 import json
 import random
 
-import pytest
-
-from learner import Annotation, Dataset, Example, Ontology, Page, learn
+from learner import Page
 from learner.dataset.examples_file import record_from
-from learner.rules.rule_file import decode_rule, encode_rule
 
 SITES = {}
 WORDS = ["amber", "birch", "copper", "dune", "ember", "flint", "grove", "heath", "iris", "juniper", "kelp", "larch"]
 THINGS = ["Kettle", "Lamp", "Easel", "Saddle", "Mirror", "Anvil", "Barrel", "Ladder"]
 
 
+BEGUN_LISTS = []
+"""The sites whose first records mislead, or say less than the rest of their page does."""
+
+
 def site(function):
     SITES[function.__name__] = function
     return function
+
+
+def begun_list(function):
+    BEGUN_LISTS.append(function.__name__)
+    return site(function)
 
 
 class Dice(random.Random):
@@ -605,6 +611,116 @@ def slot_missing_for_the_first_time(dice, new):
     return f"<div><ul>{''.join(map('<li>{}</li>'.format, cards))}</ul></div>", items
 
 
+@begun_list
+def equal_scores_at_the_top(dice, new):
+    scores = ["9.8", "9.8", "9.8"] * (not new) + [f"{dice.randint(1, 8)}.{dice.randint(0, 9)}" for _ in range(5)]
+    items = [{"name": dice.name(), "score": score} for score in scores]
+    row = "<div class=game><h3>{name}</h3><div><span>{score}</span></div></div>"
+    return f"<p>Best score <b>{scores[0]}</b></p>{each(row, items)}", items
+
+
+@begun_list
+def names_in_alphabetical_order(dice, new):
+    names = sorted([f"A {dice.person()}" for _ in range(3)] + [dice.person() for _ in range(6)])
+    items = [{"name": name, "town": dice.choice(WORDS).title()} for name in names]
+    row = "<div><p><span>{name}</span></p><p><span>{town}</span></p></div>"
+    return f"<p><span>Members</span></p>{each(row, items)}", items
+
+
+@begun_list
+def hidden_caption_in_a_rating(dice, new):
+    items = [{"name": dice.name(), "rating": f"{dice.randint(1, 4)}.{dice.randint(0, 9)}"} for _ in range(6)]
+    captions = ['<span class="visually-hidden">out of 5 stars</span>' * (new or n > 3) for n in range(6)]
+    row = "<li><a>{name}</a> <b class=stars>{rating}{}</b></li>".format
+    rows = (row(caption, **item) for item, caption in zip(items, captions, strict=True))
+    return f"<ul>{''.join(rows)}</ul>", items
+
+
+@begun_list
+def old_price_that_only_a_class_marks(dice, new):
+    items = dice.items(5, 7)
+    old = [f"<span class=before>{dice.price()}</span> " * (new and n % 2) for n in range(len(items))]
+    rows = (f"<li><a>{i['name']}</a><p class=cost>{o}{i['price']}</p></li>" for i, o in zip(items, old, strict=True))
+    return f"<ul>{''.join(rows)}</ul>", items
+
+
+@begun_list
+def cents_in_a_span_with_a_comma(dice, new):
+    items = [{"name": dice.name(), "price": f"{dice.randint(5, 400)},{dice.randint(10, 99)} €"} for _ in range(5)]
+    prices = (item["price"].replace(" ", "</span> ").replace(",", "<span class=cents>") for item in items)
+    rows = (f"<li><a>{i['name']}</a><p class=cost>{price}</p></li>" for i, price in zip(items, prices, strict=True))
+    return f"<ul>{''.join(rows)}</ul>", items
+
+
+@begun_list
+def ruby_that_the_examples_lack(dice, new):
+    items = [{"name": "".join(dice.sample("花空風月川海", 3)), "price": dice.price()} for _ in range(5)]
+    ruby = "<ruby>{}<rp>(</rp><rt>よみ</rt><rp>)</rp></ruby>".format
+    names = ("".join(map(ruby, item["name"])) if new else item["name"] for item in items)
+    return "".join(f"<p><a>{n}</a> <b>{i['price']}</b></p>" for n, i in zip(names, items, strict=True)), items
+
+
+@begun_list
+def one_record_under_each_of_the_first_headings(dice, new):
+    groups = [(f"May {day}, 2031", dice.items(*(1, 1) if day < 4 and not new else (2, 3))) for day in range(1, 7)]
+    row = "<li><a>{name}</a> <b>{price}</b></li>"
+    html = "".join(f"<h3>{day}</h3><ul>{each(row, items)}</ul>" for day, items in groups)
+    return html, [{"day": day} | item for day, items in groups for item in items]
+
+
+@begun_list
+def list_continued_in_a_table_without_a_header(dice, new):
+    first, second, row = dice.items(4), dice.items(), "<tr><td>{name}</td><td>{price}</td></tr>"
+    header = "<tr><th>Item</th><th>Cost</th></tr>"
+    return f"<table>{header}{each(row, first)}</table><table>{each(row, second)}</table>", first + second
+
+
+@begun_list
+def menu_in_the_markup_of_the_records(dice, new):
+    items = [{"number": f"31-{dice.randint(1000, 9999)}", "name": dice.person()} for _ in range(7)]
+    menu = "<ul><li><a href='/'>Start</a></li><li><a href='/rules'>Rules</a></li></ul>"
+    return f"{menu}<ul>{each('<li>{number} <a href=/f/{number}.pdf>{name}</a></li>', items)}</ul>", items
+
+
+@begun_list
+def dash_inside_later_names(dice, new):
+    names = [dice.person() + " - Annex" * (n > 2 and n % 2) for n in range(8)]
+    items = [{"name": name, "code": f"K{dice.randint(100, 999)}/{dice.randint(10, 99)}"} for name in names]
+    return f"<ul>{each('<li>{name} - {code}</li>', items)}</ul>", items
+
+
+@begun_list
+def two_links_of_which_one_is_wanted(dice, new):
+    items = [{"name": dice.person(), "n": dice.randint(1000, 9999)} for _ in range(6)]
+    row = "<li><b>{name}</b> <a href='/get?id={n}1'>Ruling {n}</a> | <a href='/get?id={n}2'>Notes on {name}</a></li>"
+    return f"<ul>{each(row, items)}</ul>", [{"name": i["name"], "link": f"/get?id={i['n']}1"} for i in items]
+
+
+@site
+def state_as_a_quoted_string(dice, new):
+    record = {"name": dice.name(), "sku": f"K{dice.randint(1000, 9999)}"}
+    state = json.dumps(json.dumps({"item": {"sku": record["sku"]}}))
+    return f"<h1>{record['name']}</h1><script>var a = 1; window['APP'] = JSON.parse({state});</script>", [record]
+
+
+@site
+def list_that_a_script_assigns(dice, new):
+    items = dice.items()
+    rows = each("{{name: '{name}', cost: '{price}', stock: undefined}},", items)
+    return (
+        f"<h1>Goods</h1><div class=grid></div><script>let n = 0;\nconst goods = [{rows}];\ndraw(goods)</script>",
+        items,
+    )
+
+
+@site
+def empty_price_before_a_paragraph(dice, new):
+    [record] = dice.items(1, 1)
+    price = "" if new else record["price"]
+    html = f"<h1>{record['name']}</h1><p>Price: <b class=price>{price}</b></p><p>{dice.sentence()}</p>"
+    return html, [{"name": record["name"]} if new else record]
+
+
 def page_of(name, number, *, new):
     dice = Dice(f"{name}/{number}")
     main, records = SITES[name](dice, new)
@@ -616,17 +732,3 @@ def page_of(name, number, *, new):
         "<footer><p>Example shop</p></footer>"
     )
     return Page(html, f"https://shop.example/{number}", f"{number}.html"), tuple(map(record_from, records))
-
-
-@pytest.mark.parametrize("name", SITES)
-def test_shape(name, caplog):
-    examples = [page_of(name, number, new=False) for number in range(3)]
-    ontology = Ontology.describing(record for _, records in examples for record in records)
-    rule = learn(Dataset(tuple(Example(page, Annotation(records)) for page, records in examples), ontology))
-    rule = decode_rule(encode_rule(rule))
-    assert caplog.messages == []
-    for number in range(3, 11):
-        page, records = page_of(name, number, new=True)
-        found = rule.extract(page).located(page).records
-        assert [record.plain() for record in found] == [record.plain() for record in records]
-        assert all(value.locator.element(page) for record in found for _, value in record.walk())

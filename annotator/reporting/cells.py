@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from learner.dataset.record import Record, SlotPath, Value
-from learner.rules.slots.slot_rule import SPARE
+from learner.rules.slots.slot_rule import SPARE, UNLIKE
 
 LOW_CONFIDENCE = 0.5
 LOCALE_HINT = "--locale"
@@ -30,6 +30,8 @@ def aligned(record: Record) -> dict[SlotPath, list[Value | None]]:
 
 def doubt(value: Value) -> str | None:
     """Why someone should check the value."""
+    if value.problem == UNLIKE:
+        return "Unlike this slot's other values."
     if value.problem:
         return f"Did not convert: {for_the_screen(value.problem)}."
     if value.rule == SPARE:

@@ -4,13 +4,14 @@ import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
 from learner.dataset import embedded_json
+from learner.dataset.asides import CENTS
 from learner.dataset.locator import Locator, locate, source_text, text_of
 from learner.dataset.outline import outline_of
 from learner.dataset.page import Page
@@ -46,12 +47,12 @@ class Place(NamedTuple):
 class _Stream:
     """All the texts of a page end to end, so that one `str.find` searches them."""
 
-    def __init__(self, page: Page) -> None:
+    def __init__(self, texts: Iterable[tuple[int, str | None, str, bool]]) -> None:
         self.owners: list[tuple[int, str | None]] = []
         self.offsets: list[int] = []
         self.raw: list[str] = []
         parts, length = [], 0
-        for node, attribute, text, joins in texts_on(page):
+        for node, attribute, text, joins in texts:
             part = squeezed(text) if joins else "\0" + squeezed(text)
             self.owners.append((node, attribute))
             self.offsets.append(length + (not joins))
@@ -124,6 +125,11 @@ class _Stream:
             return "number"
         return None if all(self._breaks(*edge) for edge in edges) else "word"
 
+    def begins_text(self, place: Place, offset: int) -> bool:
+        """Whether a text node begins so many characters into the place."""
+        at = self.offsets[self._segments[place.first, place.attribute]] + place.start + offset
+        return self.offsets[bisect_right(self.offsets, at) - 1] == at
+
     @cached_property
     def _segments(self) -> dict[tuple[int, str | None], int]:
         return {owner: segment for segment, owner in enumerate(self.owners)}
@@ -193,12 +199,13 @@ def _folded(text: str) -> str:
 
 
 _STREAMS: WeakKeyDictionary[Page, _Stream] = WeakKeyDictionary()
+_BASE_STREAMS: WeakKeyDictionary[Page, _Stream] = WeakKeyDictionary()
 _FOLLOWED: WeakKeyDictionary[Page, dict[Locator, Place | None]] = WeakKeyDictionary()
 
 
 def _stream_of(page: Page) -> _Stream:
     if page not in _STREAMS:
-        _STREAMS[page] = _Stream(page)
+        _STREAMS[page] = _Stream(texts_on(page))
     return _STREAMS[page]
 
 
@@ -219,10 +226,44 @@ def places_of(page: Page, value: Value) -> list[Place]:
             places += stream.links(page, value.text.strip())
         typed = _folded(unicodedata.normalize("NFC", wanted))
         places = places or stream.search(stream.folded, typed)
-        stream.found[value.text] = sorted(
-            places or stream.search(stream.folded, typed.strip(_EDGE_PUNCTUATION)), key=lambda place: place[:2]
-        )
+        places = places or stream.search(stream.folded, typed.strip(_EDGE_PUNCTUATION))
+        places = places or _with_raised_cents(stream, wanted) or _with_ruby(page, wanted)
+        stream.found[value.text] = sorted(places, key=lambda place: place[:2])
     return stream.found[value.text]
+
+
+def _with_raised_cents(stream: _Stream, wanted: str) -> list[Place]:
+    """Where an amount stands with no decimal mark, as its cents begin a text node of their own."""
+    mark = CENTS.search(wanted)
+    if mark is None:
+        return []
+    bare = wanted[: mark.start()] + wanted[mark.end() :]
+    return [place for place in stream.search(stream.text, bare) if stream.begins_text(place, mark.start())]
+
+
+def _with_ruby(page: Page, wanted: str) -> list[Place]:
+    """Where a value stands with readings above its characters. The place takes those in."""
+    outline = outline_of(page)
+    if "rt" not in outline.tags:
+        return []
+
+    def is_reading(node: int) -> bool:
+        return any(outline.tags[outline.up(node, steps)] in ("rt", "rp") for steps in (1, 2))
+
+    if page not in _BASE_STREAMS:
+        _BASE_STREAMS[page] = _Stream(one for one in texts_on(page) if not one[1] and not is_reading(one[0]))
+    stream, places = _BASE_STREAMS[page], []
+    for place in stream.search(stream.text, wanted):
+        later = (node for node in range(place.last + 1, len(outline.tags)) if outline.tags[node] == TEXT)
+        texts = [node for node in range(place.first, place.last + 1) if outline.tags[node] == TEXT]
+        parts = [squeezed(outline.nodes[node].text_content or "") for node in texts]
+        if place.end == len(parts[-1]):
+            for node in takewhile(is_reading, later):
+                parts.append(squeezed(outline.nodes[node].text_content or ""))
+                place = place._replace(last=node, end=len(parts[-1]))
+        text = "".join(parts)
+        places.append(place._replace(text=text[place.start : len(text) - len(parts[-1]) + place.end]))
+    return places
 
 
 def place_at(page: Page, locator: Locator) -> Place | None:

@@ -82,6 +82,10 @@ class Outline:
             node = self.parents[node]
         return node
 
+    def up(self, node: int, steps: int) -> int:
+        """The ancestor so many levels above the node, or the root."""
+        return self.above(node, max(self.depths[node] - steps, 0))
+
     def row_around(self, node: int) -> int | None:
         """The nearest table row or list item that is small enough to be one of many, and not the page's layout."""
         while node > 0 and self.ends[node] - node < _ROW_SIZE:

@@ -9,6 +9,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -17,11 +18,12 @@ from learner.dataset.annotation import Annotation, Dataset, Example
 from learner.dataset.occurrences import Place, locator_of, places_of
 from learner.dataset.outline import Outline, outline_of
 from learner.dataset.page import Page
-from learner.dataset.record import Record, SlotPath, Value
+from learner.dataset.record import Record, SlotPath, Value, walk
 
 _SAMPLE = 25
 """Records of a list on which the possible anchors are tried."""
 _PLACES = 200
+_RECORD_TAGS = ("tr", "li", "div", "article", "section", "table")
 _NEARBY = 12
 """Occurrences on each side of an anchor that are considered."""
 
@@ -31,6 +33,8 @@ class Label:
     value: Value
     places: list[Place]
     chosen: Place
+    guessed: bool = False
+    """Whether a learner added it, for a node like a labelled one. Its place then spans all of that node's text."""
 
 
 @dataclass(eq=False)
@@ -41,6 +45,12 @@ class PinnedRecord:
     nested: dict[str, list["PinnedRecord"]]
     anchor: int = -1
     """A node that is this record's and no other's."""
+    lost: frozenset[str] = frozenset()
+    """The slots of which a value was not found, so that nothing is known about their other places."""
+    guessed: bool = False
+    """Whether a learner added the whole record."""
+    searched: bool = False
+    """Whether a learner has looked in it for the slots that it has no label for."""
 
     def walk(self, prefix: SlotPath = ()) -> Iterator[tuple[SlotPath, Label]]:
         for slot, labels in self.labels.items():
@@ -83,6 +93,8 @@ class _Open(NamedTuple):
     anchor: int
     label: Label
     ways: dict[_Way, list[Place]]
+    listed_before: bool
+    """Whether the record names its slot before the anchor's. People mostly name slots in the page's order."""
 
 
 def within(places: list[Place], zone: range) -> list[Place]:
@@ -94,6 +106,14 @@ def pin(labelled: Sequence[tuple[Page, Annotation]]) -> list[list[PinnedRecord]]
     lists = [_List(outline_of(page), _found(page, annotation.records)) for page, annotation in labelled]
     _pin_level(lists)
     return [one.records for one in lists]
+
+
+def as_found(labelled: Sequence[tuple[Page, Annotation]]) -> list[tuple[Page, Annotation]]:
+    """A page does not count as complete if a value is not found on it, since a mistyped one may stand anywhere."""
+    return [
+        (page, replace(one, complete=one.complete and all(places_of(page, value) for _, value in walk(one.records))))
+        for page, one in labelled
+    ]
 
 
 def pinned(dataset: Dataset) -> Dataset:
@@ -124,6 +144,8 @@ def _found(page: Page, records: Iterable[Record]) -> list[PinnedRecord]:
         }
         nested = {slot: _found(page, children) for slot, children in record.nested.items()}
         one = PinnedRecord({s: ls for s, ls in labels.items() if ls}, {s: rs for s, rs in nested.items() if rs})
+        lost = [slot for slot, values in record.values.items() if len(labels[slot]) < len(values)]
+        one.lost = frozenset(lost + [slot for slot, some in record.nested.items() if len(nested[slot]) < len(some)])
         if one.labels or one.nested:
             found.append(one)
     return found
@@ -198,10 +220,11 @@ def _pin_lists(lists: list[_List], key: tuple[SlotPath, Hashable]) -> float:
         _anchor(one, *key)
         anchors = sorted(record.anchor for record in one.records)
         for record in one.records:
+            earlier = set(takewhile(key[0][0].__ne__, record.labels))
             for slot, labels in record.labels.items():
                 for label in labels:
                     ways = _ways(one.outline, one.places(label), record.anchor, anchors)
-                    options[slot].append(_Open(one.outline, record.anchor, label, ways))
+                    options[slot].append(_Open(one.outline, record.anchor, label, ways, slot in earlier))
     return _choose(options)
 
 
@@ -240,7 +263,7 @@ def _ways(outline: Outline, places: list[Place], anchor: int, anchors: list[int]
         if nearness > outline.depths[meeting] and between == 0 and len(anchors) > 1:
             distance = 1
         else:
-            distance = 2 if between else 0
+            distance = 2 if between else int(_is_in_a_twin(outline, anchor, place.first, meeting))
         column = outline.ranks[outline.above(place.first, outline.depths[meeting] + 1)] * (
             outline.tags[meeting] == "tr"
         )
@@ -252,6 +275,13 @@ def _ways(outline: Outline, places: list[Place], anchor: int, anchors: list[int]
         climb = outline.depths[anchor] - outline.depths[meeting]
         ways[_Way(_path(outline, place), climb, distance, place.first < anchor, column)].append(place)
     return ways
+
+
+def _is_in_a_twin(outline: Outline, anchor: int, node: int, meeting: int) -> bool:
+    """Whether the node lies in a block like the anchor's, and so in a record that has no labels."""
+    ours, theirs = (outline.above(one, outline.depths[meeting] + 1) for one in (anchor, node))
+    is_like = ours != theirs and outline.tags[ours] == outline.tags[theirs] and outline.tags[ours] in _RECORD_TAGS
+    return is_like and outline.paths[anchor] in outline.paths[theirs : min(outline.ends[theirs], theirs + _PLACES)]
 
 
 def _side_by_side(outline: Outline, anchors: list[int]) -> bool:
@@ -285,10 +315,18 @@ def _pin_single_records(lists: list[_List]) -> None:
             for key, merit in own.items():
                 worth[key] += merit
             settings.append(places)
-        for (one, _, label), places in zip(entries, settings, strict=True):
-            label.chosen = max(
-                places, key=lambda p: (sum(worth[key] for key in places[p]), (one.outline, p) not in taken)
-            )
+        for (one, anchor, label), places in zip(entries, settings, strict=True):
+            outline = one.outline
+            merits = {
+                place: (
+                    sum(worth[key] for key in keys),
+                    (outline, place) not in taken,
+                    outline.meeting(anchor, place.first),
+                    -abs(place.first - anchor),
+                )
+                for place, keys in places.items()
+            }
+            label.chosen = max(merits, key=merits.__getitem__)
             taken.add((one.outline, label.chosen))
 
 
@@ -316,13 +354,13 @@ def _choose(options: dict[str, list[_Open]]) -> float:
     agreement, taken = 0.0, set()
     for labels in options.values():
         votes = Counter(way for one in labels for way in one.ways)
-        for outline, anchor, label, ways in labels:
+        for outline, anchor, label, ways, listed_before in labels:
             worth = {}
             for way, places in ways.items():
                 for place in places:
                     share = votes[way] / len(labels) * (1, 0.6, 0.4)[way.distance]
                     reuse = (id(outline), place) in taken and not way.distance
-                    gap = min(abs(place.first - anchor), 100) / 5000
+                    gap = min(abs(place.first - anchor), 100) / 5000 + (way.before != listed_before) / 500
                     worth[place] = share + prominence(outline, place) / 8 - way.climb / 100 - reuse / 10 - gap
             label.chosen = max(worth, key=worth.__getitem__)
             taken.add((id(outline), label.chosen))

@@ -12,6 +12,12 @@ from learner.features.reading import Reading
 _OWN_FEATURES = frozenset({"class", "id", "href", "src", "srcset", "d"})
 _LINK_PART = re.compile(r"^(?:mailto|tel):|(?<![^/])(?<!//)[A-Za-z][\w.-]{0,24}[/?]|[?&][A-Za-z_]\w{0,15}=", re.ASCII)
 _ID_STEM = re.compile(r"\D{3,}(?=\d)")
+STATE = re.compile(
+    r"(?:^|[-_])(?:odd|even|alt|show|in|first|last|active|selected|current|open|on|off|new|hover|is|has|red|green|positive"
+    r"|negative|good|bad|high|low|up|down|one|two|three|four|five)(?:$|[-_\d])",
+    re.IGNORECASE,
+)
+"""A class that says what state an element is in, and not what it is."""
 
 
 def tag(node: LexborNode, _: Reading) -> Collection[str]:

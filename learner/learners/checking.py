@@ -36,10 +36,11 @@ def report_differences(
 ) -> None:
     """A rule reproduces its examples, or the user hears which ones it does not. Of `left_out` they have heard."""
     spare = Counter((slot, squeezed(value.text)) for slot, value in walk(records))
-    missed = []
+    missed, unknown = [], set()
     for slot, value in walk(annotation.records):
         # A saved page's copy of an image is withheld, and the page's own warning says so.
         if value.text.startswith("cid:") or not (places := places_of(page, value)):
+            unknown.add(slot)
             continue
         forms = [(slot, text) for text in (squeezed(value.text), places[0].text)]
         if found := next((form for form in forms if spare[form] > 0), None):
@@ -53,12 +54,13 @@ def report_differences(
         )
     if annotation.complete:
         extra = [(slot, value.text) for slot, value in walk(records) if spare[slot, squeezed(value.text)] > 0]
-        for slot, texts in _by_slot(extra).items():
+        for slot, texts in _by_slot([one for one in extra if one[0] not in unknown]).items():
             monitor.warn(
                 f"{page.name}: {path_name(slot)}: the rule also finds {_quoted(texts)}; "
                 "nothing was found that tells this from the labelled values"
             )
-        if not missed and not extra and len(records) != sum(any(record.walk()) for record in annotation.records):
+        labelled = sum(any(record.walk()) for record in annotation.records)
+        if not (missed or extra or unknown) and len(records) != labelled:
             monitor.warn(
                 f"{page.name}: the rule groups the values into {len(records)} records, not {len(annotation.records)}; "
                 "no boundary was found that parts them as labelled"

@@ -11,6 +11,7 @@ from learner.dataset.annotation import Annotation
 from learner.dataset.outline import Outline, outline_of
 from learner.dataset.page import Page
 from learner.dataset.pinning import PinnedRecord, pin
+from learner.dataset.record import walk
 from learner.dataset.text import TEXT
 from learner.features.nearby_text import is_label
 from learner.rules.profile import Build, Landmark, Profile
@@ -51,12 +52,24 @@ def _all_class_names(page: Page) -> Iterator[str]:
     return (name for element in page.tree.css("[class]") for name in (element.attrs.get("class") or "").split())
 
 
+def fullest(labelled: Sequence[tuple[Page, Annotation]]) -> list[tuple[Page, Annotation]]:
+    """The pages that show where a template's values are: the complete ones, or else those with most of the slots.
+
+    A page with some of another's slots is only begun. That a slot is missing there says nothing.
+    """
+    slots = [{slot for slot, _ in walk(annotation.records[:_RECORDS])} for _, annotation in labelled]
+    complete = [one for one in labelled if one[1].complete]
+    return complete or [one for one, own in zip(labelled, slots, strict=True) if 2 * len(own) > max(map(len, slots))]
+
+
 def learn_profile(labelled: Sequence[tuple[Page, Annotation]]) -> Profile:
     """The pages all have records."""
-    samples = [(page, replace(annotation, records=annotation.records[:_RECORDS])) for page, annotation in labelled]
-    pages = list(zip((page for page, _ in labelled), pin(samples), strict=True))
+    samples = [(page, replace(one, records=one.records[:_RECORDS])) for page, one in fullest(labelled)]
+    pages = list(zip((page for page, _ in samples), pin(samples), strict=True))
+    begun = [page for page, _ in labelled if page not in dict(pages)]
     surveys = [_Survey(page, records) for page, records in pages]
     shared = [mark for mark in surveys[0].steps if all(mark in survey.steps for survey in surveys)]
+    shared = [mark for mark in shared if all(page.tree.css_first(mark.selector(named=True)) for page in begun)]
     shared.sort(
         key=lambda mark: (max(survey.steps[mark] for survey in surveys) - 2 * bool(mark.name or mark.text), mark)
     )

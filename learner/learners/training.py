@@ -10,7 +10,7 @@ from learner.dataset.annotation import Annotation, Dataset, Example
 from learner.dataset.occurrences import places_of
 from learner.dataset.ontology import RecordClass
 from learner.dataset.page import Page
-from learner.dataset.record import Extraction, Record, SlotPath, path_name, walk
+from learner.dataset.record import Extraction, Record, SlotPath, Value, path_name, walk
 from learner.errors import RollerError
 from learner.learners.checking import count_mistakes, report_differences, report_lost
 from learner.learners.factory import DEFAULT, create_learner
@@ -197,12 +197,12 @@ def _with_conversions(
         return rules
     from learner.dataset.datatypes import decide
 
-    samples: dict[SlotPath, list[tuple[str, Page]]] = {slot: [] for slot in datatypes}
+    samples: dict[SlotPath, list[tuple[Value, Page]]] = {slot: [] for slot in datatypes}
     for page in [*(page for page, _ in dataset.labelled), *dataset.unlabelled[: 10 * _UNLABELLED]]:
         monitor.progress(0.95, "Deciding how to read numbers and dates")
         for slot, value in walk((found.get(page) or rules.extract(page)).records):
             if slot in samples:
-                samples[slot].append((value.text, page))
+                samples[slot].append((value, page))
     conversions = {}
     for slot, datatype in datatypes.items():
         conversions[slot], warnings = decide(datatype, samples[slot], locale=locale)

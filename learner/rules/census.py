@@ -8,6 +8,7 @@ from dataclasses import replace
 from learner.dataset.record import Extraction, Record, SlotPath
 from learner.rules.norms import Norms, SlotNorm
 from learner.rules.rule_set import RuleSet
+from learner.rules.slots.slot_rule import UNLIKE
 
 _DISTINCT = 50
 _WORD = re.compile(r"[^\W\d_]")
@@ -57,7 +58,8 @@ class Census:
                 counts.spare += value.rule == "spare"
                 counts.length += len(value.text)
                 counts.confidence += 1 if value.confidence is None else value.confidence
-                counts.shapes["unconvertible text" if value.problem else shape_of(value.text)] += 1
+                converts = value.problem in (None, UNLIKE)
+                counts.shapes[shape_of(value.text) if converts else "unconvertible text"] += 1
                 if len(counts.texts) < _DISTINCT:
                     counts.texts.add(value.text)
 

@@ -17,7 +17,8 @@ from learner.rules.rule_set import RuleSet, Template
 from learner.utilities.atomic_file import replacing
 
 FORMAT = "roller-rule"
-VERSION = 1
+VERSION = 2
+"""Each version only adds keys, so one reader serves them all."""
 MAX_BYTES = 20_000_000
 
 KINDS = {
@@ -91,9 +92,9 @@ def decode_rule(body: bytes, name: str = "the rule file") -> RuleSet:
         raise RollerError(f"{name}: this is not a rule file, as it is not JSON ({error})") from error
     if not isinstance(data, dict) or data.get("format") != FORMAT:
         raise RollerError(f'{name}: this is not a rule file, as it lacks "format": "{FORMAT}"')
-    if data.get("version") != VERSION:
+    if data.get("version") not in range(1, VERSION + 1):
         raise RollerError(
-            f"{name}: this Roller reads version {VERSION} of the rule format, not {data.get('version')!r}"
+            f"{name}: this Roller reads up to version {VERSION} of the rule format, not {data.get('version')!r}"
         )
     try:
         msgspec.json.encode(data)  # fails on a \u escape that gives half a character, which no output could hold

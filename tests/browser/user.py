@@ -15,6 +15,7 @@ class User:
 
     def go(self, name):
         self.tab.get_by_role("navigation", name="Project").get_by_role("link", name=name).click()
+        self.tab.wait_for_load_state()
 
     def in_another_tab(self):
         """The same person, on the same screen."""

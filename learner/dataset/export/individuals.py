@@ -11,7 +11,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 from learner.dataset.export import filled_slots
 from learner.dataset.ontology import Ontology, RecordClass, Slot
 from learner.dataset.owl.literals import literal_of
-from learner.dataset.owl.syntax import LABEL, TYPE, literal, owl, serialise, valid_iri
+from learner.dataset.owl.syntax import COMMENT, LABEL, TYPE, literal, owl, serialise, valid_iri
 from learner.dataset.owl.terms import CURRENCY, DERIVED_FROM, PAGE, Terms
 from learner.dataset.record import Extraction, Record, SlotPath, Value
 
@@ -87,6 +87,8 @@ def _values(individual: NamedNode, values: list[Value], slot: Slot, path: SlotPa
         else:
             triple = Triple(individual, terms.properties[path], written)
             yield triple
+            if value.problem:
+                yield from _annotated(triple, COMMENT, literal(value.problem))
             if slot.datatype == "price" and value.typed and value.typed["currency"]:
                 priced.append((triple, value.typed["currency"]))
     currencies = dict.fromkeys(currency for _, currency in priced)
@@ -94,14 +96,14 @@ def _values(individual: NamedNode, values: list[Value], slot: Slot, path: SlotPa
         yield Triple(individual, terms.currencies[path], literal(currency))
     if len(currencies) > 1:
         for triple, currency in priced:
-            yield from _annotated(triple, literal(currency))
+            yield from _annotated(triple, CURRENCY, literal(currency))
 
 
-def _annotated(triple: Triple, currency: Literal) -> Iterator[Triple]:
-    """Say which amount is in which currency, as an annotation on the assertion."""
-    axiom = BlankNode("price" + _digest([str(triple), currency.value]))
+def _annotated(triple: Triple, annotation: NamedNode, note: Literal) -> Iterator[Triple]:
+    """An annotation on an assertion: the currency of an amount, or why a value is flagged."""
+    axiom = BlankNode("note" + _digest([str(triple), note.value]))
     yield Triple(axiom, TYPE, owl("Axiom"))
     yield Triple(axiom, owl("annotatedSource"), triple.subject)
     yield Triple(axiom, owl("annotatedProperty"), triple.predicate)
     yield Triple(axiom, owl("annotatedTarget"), triple.object)
-    yield Triple(axiom, CURRENCY, currency)
+    yield Triple(axiom, annotation, note)

@@ -15,8 +15,6 @@ def write(extractions: Iterable[Extraction], ontology: Ontology, stream: BinaryI
 
 
 def encoded_pages(extractions: Iterable[Extraction], ontology: Ontology, details: bool) -> Iterable[bytes]:
-    # Only a conversion can leave a problem, so plain text is spared a second walk over its values.
-    converted = any(slot.datatype != "text" for _, slot in ontology.root.attributes())
     for extraction in extractions:
         page: dict[str, Any] = {"page": extraction.page}
         if extraction.url:
@@ -26,7 +24,7 @@ def encoded_pages(extractions: Iterable[Extraction], ontology: Ontology, details
             page["fits"] = False
         if extraction.error is not None:
             page["error"] = extraction.error
-        if converted and (problems := _problems(extraction)):
+        if problems := _problems(extraction):
             page["problems"] = problems
         if details:
             page["details"] = [_record_details(record) for record in extraction.records]

@@ -10,6 +10,7 @@ import pyarrow as arrow
 from pyarrow.parquet import ParquetWriter
 
 from learner.dataset.export import filled_slots
+from learner.dataset.export.problems import with_problems
 from learner.dataset.ontology import Datatype, Ontology, RecordClass
 from learner.dataset.record import Extraction, Record, SlotPath, Value, path_name
 
@@ -30,8 +31,6 @@ _TYPES = {
 def write(extractions: Iterable[Extraction], ontology: Ontology, stream: BinaryIO, details: bool) -> None:
     page, url, number, problems = (_own(name, ontology.root) for name in ("page", "page url", "record", "problems"))
     columns = {page: arrow.string(), url: arrow.string(), number: arrow.int32(), **_fields(ontology.root)}
-    if any(slot.datatype != "text" for _, slot in ontology.root.attributes()):
-        columns[problems] = arrow.list_(arrow.string())
 
     def rows() -> Iterator[dict[str, Any]]:
         for extraction in extractions:
@@ -40,7 +39,8 @@ def write(extractions: Iterable[Extraction], ontology: Ontology, stream: BinaryI
                 row = _row(record, ontology.root, (), found)
                 yield row | {page: extraction.page, url: extraction.url, number: count, problems: found}
 
-    schema, waiting = arrow.schema(columns), rows()
+    has_problems, waiting = with_problems(rows(), problems, ontology)
+    schema = arrow.schema(columns | ({problems: arrow.list_(arrow.string())} if has_problems else {}))
     writer = ParquetWriter(stream, schema, compression="zstd")
     while group := list(islice(waiting, _ROWS_A_GROUP)):
         writer.write_table(arrow.Table.from_pylist(group, schema))

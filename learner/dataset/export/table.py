@@ -10,6 +10,7 @@ from datetime import date, datetime
 from decimal import Decimal
 
 from learner.dataset.export import filled_slots
+from learner.dataset.export.problems import with_problems
 from learner.dataset.ontology import Datatype, Ontology, RecordClass
 from learner.dataset.record import Extraction, Record, SlotPath, Value, path_name
 
@@ -23,15 +24,17 @@ _PAGE, _URL, _PROBLEMS = ((), "page"), ((), "page url"), ((), "problems")
 
 def table(extractions: Iterable[Extraction], ontology: Ontology) -> Iterator[list[Cell]]:
     """The header, then the rows."""
-    columns: list[_Column] = [_PAGE, _URL, *_columns(ontology.root, ())]
-    if any(slot.datatype != "text" for _, slot in ontology.root.attributes()):
-        columns.append(_PROBLEMS)
+    rows = (
+        row | {_PAGE: extraction.page, _URL: extraction.url}
+        for extraction in extractions
+        for number, record in enumerate(extraction.records, 1)
+        for row in _rows(record, ontology.root, (), number)
+    )
+    has_problems, settled = with_problems(rows, _PROBLEMS, ontology)
+    columns: list[_Column] = [_PAGE, _URL, *_columns(ontology.root, ()), *[_PROBLEMS] * has_problems]
     yield _header(columns)
-    for extraction in extractions:
-        for number, record in enumerate(extraction.records, 1):
-            for row in _rows(record, ontology.root, (), number):
-                row[_PAGE], row[_URL] = extraction.page, extraction.url
-                yield [row.get(column) for column in columns]
+    for row in settled:
+        yield [row.get(column) for column in columns]
 
 
 def cell_text(cell: Cell) -> str:

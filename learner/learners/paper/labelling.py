@@ -17,7 +17,7 @@ from learner.dataset.occurrences import Place, place_at
 from learner.dataset.ontology import RecordClass
 from learner.dataset.outline import Outline, outline_of
 from learner.dataset.page import Page
-from learner.dataset.pinning import Label, PinnedRecord, pin, prominence
+from learner.dataset.pinning import Label, PinnedRecord, as_found, pin, prominence
 from learner.dataset.record import SlotPath, path_name
 from learner.dataset.text import TEXT, reader_text, squeezed
 from learner.learners.paper.heartbeat import patiently
@@ -44,7 +44,7 @@ Siblings = tuple[Sheet, list[PinnedRecord]]
 
 class Labelling:
     def __init__(self, dataset: Dataset, monitor: Monitor) -> None:
-        self.sheets = [Sheet(page, annotation, outline_of(page)) for page, annotation in dataset.labelled]
+        self.sheets = [Sheet(page, annotation, outline_of(page)) for page, annotation in as_found(dataset.labelled)]
         self._monitor = monitor
         self._nodes: dict[Label, int] = {}
         self._labels: dict[SlotPath, str] = {}

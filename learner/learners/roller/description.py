@@ -9,11 +9,12 @@ from learner.features.condition import Condition, Relation
 from learner.learners.roller.zones import PAGE, Sheet, Zone
 
 _MAX_UP = 9
+_IN_CELL = 4
 _SMALL = 30
 """Nodes in a subtree that is small enough for its parts, an icon say, to mark a value beside them."""
 
 _MARKUP = ("tag", "class", "id", "id stem", "attribute", "link")
-_REACH = {"after": 7, "listed after": 5, "begins": 7, "column": 4, "before": 1, "word": 1, "heading": 0, "shape": 0}
+_REACH = {"after": 7, "listed after": 5, "begins": 7, "column": 0, "before": 1, "word": 1, "heading": 0, "shape": 0}
 """How far up from a node each feature of text is looked at."""
 
 
@@ -25,6 +26,11 @@ class Literal(NamedTuple):
     up: int = 0
     relation: Relation = "self"
     negated: bool = False
+
+    @property
+    def singles_out(self) -> bool:
+        """Whether it leaves nodes out for their own text, id or place. Only a label can show that this is right."""
+        return self.negated and self.feature not in ("tag", "class")
 
 
 class Witness(NamedTuple):
@@ -62,7 +68,8 @@ def _neighbours(zone: Zone, node: int, as_record: bool) -> Iterator[tuple[tuple[
         # What tells one record from the next says nothing about the slots in it.
         shared = zone.node != PAGE and outline.holds(at, zone.node)
         if at != node:
-            yield _MARKUP, at, 0, "ancestor"
+            in_cell = outline.tags[at] in ("td", "th") and not shared and up <= _IN_CELL
+            yield (*_MARKUP, *("column",) * in_cell), at, 0, "ancestor"
         if up <= _MAX_UP:
             yield (*_MARKUP, "record") if outline.tags[at] != TEXT else ("record",), at, up, "self"
         if up <= _MAX_UP and not shared and outline.tags[at] != "body":

@@ -1,29 +1,28 @@
 """Learns a level's records, then its slots within them, then the levels nested in them."""
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 from learner.dataset.annotation import Dataset
 from learner.dataset.ontology import RecordClass
 from learner.dataset.pinning import PinnedRecord, pin
 from learner.dataset.record import SlotPath
 from learner.errors import RollerError
-from learner.learners.profiling import learn_build
+from learner.learners.profiling import fullest, learn_build
 from learner.learners.protocol import Monitor, Options, Stage
 from learner.learners.roller.boundaries import BoundaryLearner
+from learner.learners.roller.guessing import guess_records
+from learner.learners.roller.lessons import learn_from_what_it_takes
 from learner.learners.roller.lines import learn_lines
 from learner.learners.roller.objects import learn_objects
 from learner.learners.roller.record_nodes import record_nodes, slots_apart
+from learner.learners.roller.record_zones import record_zones, single_record_zone
 from learner.learners.roller.slots import SlotLearner
-from learner.learners.roller.zones import PAGE, Sheet, Zone, zones_at
-from learner.rules.slots.assembly import Owners
-from learner.rules.slots.level import Boundary, Level
+from learner.learners.roller.zones import Sheet, Zone
+from learner.rules.slots.level import Level
 from learner.rules.slots.rule import SlotsRule
 
 _UNLABELLED_PAGES = 5
-_UNLABELLED_RECORDS = 20
-_OF_A_FORM = 25
-"""Labelled records a page that are learnt from, of those that have the same tags and slots."""
 
 
 class RollerLearner:
@@ -32,32 +31,36 @@ class RollerLearner:
             raise RollerError("base learners and scorers belong to the learner roller-paper")
 
     def learn(self, dataset: Dataset, monitor: Monitor) -> SlotsRule:
-        zones = []
-        for (page, annotation), records in zip(dataset.labelled, pin(dataset.labelled), strict=True):
-            zones.append(Zone.of_page(Sheet(page, annotation, records), PinnedRecord({}, {})))
-            zones[-1].children = records
-        zones += [Zone.of_page(Sheet(page), None) for page in dataset.unlabelled[:_UNLABELLED_PAGES]]
-        build = learn_build([(zone.sheet.page, zone.children) for zone in zones if zone.children])
-        return SlotsRule(_learn_level(zones, dataset.ontology.root, (), monitor), build)
+        return learn_from_what_it_takes(dataset, partial(_learn_rule, monitor=monitor))
 
 
-def _learn_level(parents: Sequence[Zone], record_class: RecordClass, path: SlotPath, monitor: Monitor) -> Level:
+def _learn_rule(dataset: Dataset, guess: bool, monitor: Monitor) -> SlotsRule:
+    pinned = dict(zip((page for page, _ in dataset.labelled), pin(dataset.labelled), strict=True))
+    zones = [Zone.of_page(Sheet(page, labels, pinned[page]), PinnedRecord({}, {})) for page, labels in dataset.labelled]
+    for zone in zones:
+        zone.children = pinned[zone.sheet.page]
+    zones += [Zone.of_page(Sheet(page), None) for page in dataset.unlabelled[:_UNLABELLED_PAGES]]
+    filled = fullest([(page, labels) for page, labels in dataset.labelled if pinned[page]])
+    build = learn_build([(page, pinned[page]) for page, _ in filled])
+    return SlotsRule(_learn_level(zones, dataset.ontology.root, (), guess, monitor), build)
+
+
+def _learn_level(
+    parents: Sequence[Zone], record_class: RecordClass, path: SlotPath, guess: bool, monitor: Monitor
+) -> Level:
     if objects := learn_objects(parents):
         return Level(objects=objects)
     if lines := learn_lines(parents, path):
         return Level(lines=lines)
+    monitor.progress(0, "Finding the records")
+    guess_records(parents, path, slots_apart(parents), fill_only=not guess)
     apart = slots_apart(parents)
-    nodes = record_nodes(parents, apart)
-    if nodes is None:
-        boundary = None
-        zones = [
-            Zone(one.sheet, one.node, one.spans, next(iter(one.children), one.record and PinnedRecord({}, {})))
-            for one in parents
-        ]
+    nodes = record_nodes(parents, apart, path)
+    boundary = BoundaryLearner(parents, nodes, apart, path).learn() if nodes else None
+    if nodes and boundary:
+        zones = record_zones(parents, nodes, boundary, path)
     else:
-        monitor.progress(0, "Finding the records")
-        boundary = BoundaryLearner(parents, nodes, apart, path).learn()
-        zones = _record_zones(parents, nodes, boundary)
+        zones, apart = [single_record_zone(parent, path) for parent in parents], {}
     learner, slots, nested = SlotLearner(zones, apart), [], {}
     attributes_first = sorted(record_class.slots, key=lambda slot: slot.record is not None)
     for number, slot in enumerate(attributes_first):
@@ -67,47 +70,8 @@ def _learn_level(parents: Sequence[Zone], record_class: RecordClass, path: SlotP
                 slots.append(rule)
             continue
         for zone in zones:
-            zone.children = zone.record.nested.get(slot.name, []) if zone.record else []
+            nested_records = zone.record.nested.get(slot.name, []) if zone.record else []
+            zone.children = [record for record in nested_records if not record.guessed]
         if any(zone.children for zone in zones):
-            nested[slot.name] = _learn_level(zones, slot.record, (*path, slot.name), stage)
+            nested[slot.name] = _learn_level(zones, slot.record, (*path, slot.name), guess, stage)
     return Level(boundary, tuple(slots), nested)
-
-
-def _record_zones(parents: Sequence[Zone], nodes: dict[PinnedRecord, int], boundary: Boundary) -> list[Zone]:
-    """The labelled records, and those that the new rule finds where labels are not complete."""
-    by_sheet: dict[Sheet, list[Zone]] = defaultdict(list)
-    for parent in parents:
-        by_sheet[parent.sheet].append(parent)
-    zones = []
-    for sheet, own in by_sheet.items():
-        outline = sheet.outline
-        records: dict[int, PinnedRecord | None] = {}
-        if not (sheet.annotation and sheet.annotation.complete):
-            owners = None if own[0].node == PAGE else Owners([outline.nodes[parent.node] for parent in own])
-            found = boundary.find(sheet.reading, owners, named=True)
-            records = {outline.index[node.mem_id]: None for _, node in found if node.mem_id in outline.index}
-        records |= {nodes[record]: record for parent in own for record in parent.children if record in nodes}
-        sheet.take_as_records(records)
-        zones += _sample(zones_at(sheet, records))
-    return zones
-
-
-def _sample(zones: list[Zone]) -> list[Zone]:
-    """A long list teaches no more than a few records of each form that it has."""
-    seen: Counter[object] = Counter()
-    kept: list[Zone] = []
-    for zone in zones:
-        form: object = None
-        if zone.record:
-            span = zone.spans["after"]
-            labels = [(slot, label.chosen.whole, _punctuation(label.value.text)) for slot, label in zone.record.walk()]
-            form = frozenset(labels), tuple(zone.sheet.outline.tags[span.start : span.stop][:100])
-        seen[form] += 1
-        rejected = zone.sheet.annotation and zone.sheet.annotation.rejected
-        if rejected or seen[form] <= (max(_OF_A_FORM - len(kept), 2) if form else _UNLABELLED_RECORDS):
-            kept.append(zone)
-    return kept
-
-
-def _punctuation(text: str) -> frozenset[str]:
-    return frozenset(sign for sign in text if sign in "-,:;(/|")

@@ -11,8 +11,10 @@ from learner.dataset.record import SlotPath
 from learner.dataset.text import squeezed
 from learner.learners.roller.costs import Costs
 from learner.learners.roller.cutting import Sample, general_token, learn_cut
+from learner.learners.roller.likeness import Likeness
 from learner.learners.roller.search import Goal, search
 from learner.learners.roller.table import Table
+from learner.learners.roller.tiers import HOPELESS
 from learner.learners.roller.zones import Sheet, Zone
 from learner.rules.slots.cut import Edge
 from learner.rules.slots.lines import GAP, Lines, lines_of
@@ -21,7 +23,6 @@ from learner.utilities.tokeniser import text_tokeniser
 
 _SEPARATORS = ("\n", ";", "|", "•", "·", ",", " / ")
 _SAMPLE = 60
-_WORST = 20.0
 
 
 def learn_lines(parents: Sequence[Zone], path: SlotPath) -> Lines | None:
@@ -29,15 +30,20 @@ def learn_lines(parents: Sequence[Zone], path: SlotPath) -> Lines | None:
     holders = {zone: _holder(zone) for zone in parents if zone.children}
     crowded = [_crowded(zone.children) for zone in holders if len(zone.children) > 1]
     tags = {zone.sheet.outline.tags[node] for zone, node in holders.items()}
-    if not crowded or not all(crowded) or len(tags) > 1 or any(r.nested for zone in holders for r in zone.children):
+    is_begun = not crowded and not any(zone.is_complete(path) for zone in holders)
+    is_nested = any(record.nested for zone in holders for record in zone.children)
+    if not (crowded or is_begun) or not all(crowded) or len(tags) > 1 or is_nested:
+        return None
+    separators = [one for one in _SEPARATORS if crowded or any(_has_like_lines(*pair, one) for pair in holders.items())]
+    if not separators:
         return None
     table = Table(parents, "inside", tags.pop())
     labels = [table.mask(zone, node) for zone, node in holders.items()]
-    known = sum(table.masks[zone] for zone in parents if zone.record is not None)
+    known = sum(table.masks[zone] for zone in parents if zone.children or zone.is_complete(path))
     goal = Goal(labels, known & table.with_text & ~sum(labels))
     pages = len({zone.sheet for zone in holders})
-    found = search(table, goal, Costs("", pages, len(holders)), lambda literal: literal.feature != "record", _WORST)
-    for separator in _SEPARATORS if found else ():
+    found = search(table, goal, Costs("", pages, len(holders)), lambda literal: literal.feature != "record", HOPELESS)
+    for separator in separators if found else ():
         lines = {zone: list(lines_of(zone.sheet.outline.nodes[node], separator)) for zone, node in holders.items()}
         samples: dict[str, list[Sample]] = defaultdict(list)
         matched = [_match(zone, holders[zone], lines[zone], samples) for zone in holders]
@@ -61,6 +67,18 @@ def _crowded(records: list[PinnedRecord]) -> bool:
     places = [{label.chosen[:2] for _, label in record.walk() if not label.chosen.attribute} for record in records]
     users = Counter(node for some in places for node in {node for node, _ in some})
     return 2 * sum(bool(some) and all(users[node] > 1 for node, _ in some) for some in places) > len(records)
+
+
+def _has_like_lines(zone: Zone, holder: int, separator: str) -> bool:
+    """Whether a lone record of several slots is one part of a text node, of which most parts have its pattern."""
+    outline, [record] = zone.sheet.outline, zone.children
+    places = [label.chosen for _, label in record.walk()]
+    if len(record.labels) < 2 or any(place.attribute or place.whole for place in places):
+        return False
+    lines = [line for _, line in lines_of(outline.nodes[holder], separator) if line]
+    own = [line for line in lines if all(_spans(line, place.text) for place in places)]
+    like = list(filter(Likeness(own).is_telling, lines)) if own else []
+    return 2 * len(like) > max(len(lines), len(own) + 1)
 
 
 def _match(zone: Zone, holder: int, lines: list[tuple[int, str]], samples: dict[str, list[Sample]]) -> bool:

@@ -1,19 +1,19 @@
-"""Finds the node that stands for each labelled record of a list, and the unlabelled nodes that look like them."""
+"""Finds the node that stands for each labelled record of a list."""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from learner.dataset.outline import Outline
 from learner.dataset.pinning import PinnedRecord
 from learner.dataset.record import SlotPath
 from learner.dataset.text import TEXT
-from learner.features.nearby_text import is_label
 from learner.features.tables import table_column
-from learner.learners.roller.zones import PAGE, Sheet, Zone
+from learner.learners.roller.zones import PAGE, Zone
 from learner.rules.slots.assembly import Placement
 
-MOST = 0.66
+_RARE = 0.02
+"""Where a smaller share of a slot's places serves two records, a typed value was matched to the wrong place."""
 
 Apart = dict[str, Placement]
 
@@ -38,7 +38,12 @@ def _column_slots(parents: Sequence[Zone], shared: Apart) -> set[str]:
             for slot, node in nodes.items():
                 rows[slot].add((zone, next(one for one in _chain(outline, node, 0) if outline.tags[one] == "tr")))
     lists = [zone for zone in parents if zone.children]
-    if all(len(zone.children) == 1 for zone in lists) or any(len(some) > len(lists) for some in rows.values()):
+    stacked = any(len(record.labels.keys() - shared) > 1 for zone in lists for record in zone.children)
+    if (
+        not stacked
+        or all(len(zone.children) == 1 for zone in lists)
+        or any(len(some) > len(lists) for some in rows.values())
+    ):
         return set()
     first = min(rows.values(), key=lambda some: (-len(some), min(row for _, row in some)))
     return {slot for slot, some in rows.items() if not some <= first}
@@ -53,9 +58,11 @@ def _shared_slots(parents: Sequence[Zone]) -> set[str]:
         for slot, labels in record.labels.items()
         for place in {label.chosen[:2] for label in labels}
     )
-    shared = {slot for (slot, _, _), count in uses.items() if count > 1}
-    distinct = all(record.nested or record.labels.keys() - shared for zone in parents for record in zone.children)
-    return shared if distinct else set()
+    places, reused = Counter(slot for slot, _, _ in uses), Counter(slot for (slot, _, _), n in uses.items() if n > 1)
+    shared = {slot for slot in reused if reused[slot] >= _RARE * places[slot]}
+    told = [bool(record.nested or record.labels.keys() - shared) for zone in parents for record in zone.children]
+    finished = (record for zone in parents if zone.is_complete(()) for record in zone.children)
+    return shared if any(told) and all(one.nested or one.labels.keys() - shared for one in finished) else set()
 
 
 def own_nodes(record: PinnedRecord, apart: Apart) -> dict[SlotPath, list[int]]:
@@ -66,23 +73,36 @@ def own_nodes(record: PinnedRecord, apart: Apart) -> dict[SlotPath, list[int]]:
     return nodes
 
 
-def record_nodes(parents: Sequence[Zone], apart: Apart) -> dict[PinnedRecord, int] | None:
+def record_nodes(parents: Sequence[Zone], apart: Apart, path: SlotPath) -> dict[PinnedRecord, int] | None:
     """None if the records are not a list's: each parent has one, and nothing suggests that it could have more."""
-    own = {record: own_nodes(record, apart) for zone in parents for record in zone.children}
+    own = {record: nodes for zone in parents for record in zone.children if (nodes := own_nodes(record, apart))}
+    if not own:
+        return None
     key = _key_slot(list(own.values()))
     keys = {record: min(nodes.get(key) or [min(map(min, nodes.values()))]) for record, nodes in own.items()}
+    lists = {
+        zone: [one for one in zone.children if one in own and _shows_extent(one, zone, key, path)] for zone in parents
+    }
+    # Where a record ends shows only beside its neighbours, so complete pages have the say.
+    crowded = [zone for zone in parents if len(lists[zone]) > 1]
     tops: dict[PinnedRecord, int] = {}
-    for zone in parents:
-        if len(zone.children) > 1:
-            tops |= _exclusive(zone, own, keys)
+    for zone in [zone for zone in crowded if zone.is_complete(path)] or crowded:
+        tops |= _exclusive(zone.sheet.outline, {record: own[record] for record in lists[zone]}, keys)
     if not tops:
-        for zone in parents:
-            for record in zone.children:
-                if (node := _lone_record(zone, own[record], keys[record])) is not None:
-                    tops[record] = node
-        if not tops:
-            return None
-    return _levelled(parents, tops, keys)
+        filled = [zone for zone in parents if lists[zone]]
+        for zone in [zone for zone in filled if zone.is_complete(path)] or [
+            zone for zone in filled if zone.node != PAGE
+        ]:
+            if (node := _lone_record(zone, own[lists[zone][0]])) is not None:
+                tops[lists[zone][0]] = node
+    outlines = {record: zone.sheet.outline for zone in parents for record in lists[zone]}
+    return _levelled(outlines, tops, keys) if tops else None
+
+
+def _shows_extent(record: PinnedRecord, zone: Zone, key: SlotPath, path: SlotPath) -> bool:
+    """A begun record does not, if it lacks the key slot, or is none of those that were found on its page."""
+    has_key = any(slot == key for slot, _ in record.walk())
+    return zone.is_complete(path) or record.searched or (has_key and zone.unsure is None)
 
 
 def _key_slot(records: list[dict[SlotPath, list[int]]]) -> SlotPath:
@@ -95,11 +115,10 @@ def _key_slot(records: list[dict[SlotPath, list[int]]]) -> SlotPath:
 
 
 def _exclusive(
-    zone: Zone, own: dict[PinnedRecord, dict[SlotPath, list[int]]], keys: dict[PinnedRecord, int]
+    outline: Outline, own: dict[PinnedRecord, dict[SlotPath, list[int]]], keys: dict[PinnedRecord, int]
 ) -> dict[PinnedRecord, int]:
     """For each record, the highest node above its key that holds no value of another record."""
-    outline = zone.sheet.outline
-    flat = {record: sorted({node for nodes in own[record].values() for node in nodes}) for record in zone.children}
+    flat = {record: sorted({node for nodes in slots.values() for node in nodes}) for record, slots in own.items()}
     everyone = sorted(node for nodes in flat.values() for node in nodes)
 
     def count(nodes: list[int], holder: int) -> int:
@@ -110,25 +129,14 @@ def _exclusive(
         top = keys[record]
         while (parent := outline.parents[top]) > 0 and count(everyone, parent) == count(mine, parent):
             top = parent
-        if not zone.is_complete(()):  # unlabelled records may lie between the labelled ones
-            lowest = _repeated_ancestor(zone.sheet, outline.meeting(mine[0], mine[-1]), mine)
-            top = lowest if lowest is not None and outline.holds(top, lowest) else top
         tops[record] = top
     return tops
 
 
-def _lone_record(zone: Zone, nodes: dict[SlotPath, list[int]], key: int) -> int | None:
+def _lone_record(zone: Zone, nodes: dict[SlotPath, list[int]]) -> int | None:
     outline = zone.sheet.outline
     mine = sorted(node for some in nodes.values() for node in some)
     holder = outline.meeting(mine[0], mine[-1])
-    if not zone.is_complete(()):
-        if (repeated := _repeated_ancestor(zone.sheet, holder, mine)) is not None:
-            return repeated
-        paths = Counter(outline.paths[holder : outline.ends[holder]])
-        firsts = [outline.paths[node] for node in {some[0] for some in nodes.values()}]
-        if len(set(firsts)) > max(1, len(firsts) - 2) and all(paths[path] > 2 for path in firsts):
-            start = outline.above(key, outline.depths[holder] + 1)
-            return start if _repeated_ancestor(zone.sheet, start, [key]) == start else None
     if (len(nodes) > 1 or zone.node != PAGE) and (row := outline.row_around(holder)) is not None and row != zone.node:
         return row
     parents_values = (
@@ -139,57 +147,10 @@ def _lone_record(zone: Zone, nodes: dict[SlotPath, list[int]], key: int) -> int 
     return None
 
 
-def _repeated_ancestor(sheet: Sheet, node: int, values: list[int]) -> int | None:
-    """The lowest node from `node` up that has a sibling with like places for the values."""
-    outline = sheet.outline
-    paths = {outline.paths[value] for value in values}
-    while node > 0 and outline.tags[node] != "body":
-        label = _label_before(sheet, values[0], node)
-        for sibling in outline.siblings(node) if outline.tags[node] not in (TEXT, "td") else ():
-            if _alike(sheet, node, sibling, paths):
-                twins = (
-                    n for n in range(sibling, outline.ends[sibling]) if outline.paths[n] == outline.paths[values[0]]
-                )
-                if not label or any(_label_before(sheet, twin, sibling) == label for twin in twins):
-                    return node
-        node = outline.parents[node]
-    return None
-
-
-def _label_before(sheet: Sheet, node: int, row: int) -> str:
-    """Rows with different labels are the slots of one record, however alike they look."""
-    outline = sheet.outline
-    text = next(
-        (
-            one
-            for one in range(node - 1, max(node - 8, row - 3 * (outline.tags[row] == "dd")), -1)
-            if outline.tags[one] == TEXT
-        ),
-        0,
-    )
-    words = (outline.nodes[text].text_content or "").strip()
-    return words if is_label(words) or outline.tags[outline.parents[text]] in ("dt", "th") else ""
-
-
-def _alike(sheet: Sheet, node: int, other: int, paths: set[int]) -> bool:
-    outline = sheet.outline
-    ours, theirs = set(sheet.keys("class", node)), set(sheet.keys("class", other))
-    if outline.tags[other] != outline.tags[node] or (
-        ours and theirs and not ours & theirs and outline.tags[node] != "tr"
-    ):
-        return False
-    return _share_held(outline, other, paths) >= MOST
-
-
-def _share_held(outline: Outline, node: int, paths: set[int]) -> float:
-    return len(paths.intersection(outline.paths[node : outline.ends[node]])) / len(paths) if paths else 1
-
-
 def _levelled(
-    parents: Sequence[Zone], tops: dict[PinnedRecord, int], keys: dict[PinnedRecord, int]
+    outlines: dict[PinnedRecord, Outline], tops: dict[PinnedRecord, int], keys: dict[PinnedRecord, int]
 ) -> dict[PinnedRecord, int]:
     """A record that is alone in its row, group or page reaches too high, and is brought to the others' level."""
-    outlines = {record: zone.sheet.outline for zone in parents for record in zone.children}
     chains = {record: list(_chain(outlines[record], keys[record], tops.get(record, 0))) for record in outlines}
     passing = Counter(path for record, chain in chains.items() for path in {outlines[record].paths[n] for n in chain})
     depths = {outlines[record].paths[top]: outlines[record].depths[top] for record, top in tops.items()}
@@ -210,35 +171,3 @@ def _chain(outline: Outline, node: int, top: int) -> Iterator[int]:
     while node >= top and node > 0:
         yield node
         node = outline.parents[node]
-
-
-class Likeness:
-    """Tells which unlabelled nodes stand where the labelled records do and hold what they hold."""
-
-    def __init__(self, parents: Sequence[Zone], nodes: dict[PinnedRecord, int], apart: Apart) -> None:
-        self._homes, self._home_paths = set(), set()
-        held: Counter[int] = Counter()
-        for zone in parents:
-            outline = zone.sheet.outline
-            for record in filter(nodes.__contains__, zone.children):
-                self._homes.add(self._home(zone.sheet, nodes[record]))
-                self._home_paths.add(outline.paths[nodes[record]])
-                values = [node for some in own_nodes(record, apart).values() for node in some]
-                held.update({outline.paths[node] for node in values if outline.holds(nodes[record], node)})
-        self._paths = {path for path, count in held.items() if 2 * count > len(nodes)}
-
-    @staticmethod
-    def _home(sheet: Sheet, node: int) -> Hashable:
-        """Lists that differ in a class or an id that means something are different lists, however alike."""
-        outline = sheet.outline
-        above = [outline.above(node, max(outline.depths[node] - up, 0)) for up in (1, 2, 3)]
-        ids = tuple(name for one in above for name in sheet.keys("id", one) if not any(map(str.isdigit, name)))
-        looks = [(*tuple(sheet.keys("class", one))[:1], *sorted(outline.nodes[one].attributes)) for one in above[:2]]
-        return outline.paths[node], *looks, ids
-
-    def __call__(self, sheet: Sheet, node: int) -> float:
-        """The share of the labelled records' places that the node has, or 0 if it stands elsewhere."""
-        outline = sheet.outline
-        if outline.paths[node] not in self._home_paths or self._home(sheet, node) not in self._homes:
-            return 0
-        return _share_held(outline, node, self._paths)

@@ -13,13 +13,16 @@ from learner.features.condition import Condition
 from learner.learners.roller.costs import ANCHOR, TELLING_TAGS, Costs
 from learner.learners.roller.description import Literal, Witness
 from learner.learners.roller.table import Table, bits
+from learner.learners.roller.tiers import CONTENT, DATA, DETOUR, MISTAKE, NAME, POSITION, RISK, STRUCTURE, SUSPECT, TIE
+from learner.rules.slots.selector import ITEM_TAGS
 
 _BEAM = 8
 _MAX_CONDITIONS = 6
 _HINTS = 8
-_UNANCHORED = 0.6
-_CHEAPEST = 0.2
-_STAGES = (0, 0.8, 1.6, 3.0)
+_WORST_HINT = CONTENT + NAME
+_UNANCHORED = NAME + TIE
+"""For a rule that does not go by what its slot means: a little more than the name that would anchor it."""
+_STAGES = (0, STRUCTURE, CONTENT + TIE, DATA)
 
 Shared = list[tuple[float, Literal, Witness]]
 
@@ -33,17 +36,21 @@ class Goal:
     wrong: int = 0
     doubtful: list[tuple[int, float]] = field(default_factory=list)
     """Rows that are probably wrong, and what it costs to cover any of them."""
+    likely: list[int] = field(default_factory=list)
+    """For each guessed value, the rows that would give it."""
     wanted: list[int] = field(default_factory=list)
     """For each unlabelled record, its rows: a good rule finds one there too."""
     cost_of_none: float = 0.0
     cost_of_several: float = 0.0
     """What it costs to find no row, or more than one, in all the `wanted`."""
-    likely: int = 0
-    """Rows that are probably right though nobody has said so."""
 
     @cached_property
     def right(self) -> int:
-        return reduce(or_, self.labels)
+        return reduce(or_, (*self.labels, *self.likely))
+
+    @property
+    def unwanted(self) -> int:
+        return reduce(or_, (mask for mask, _ in self.doubtful), self.wrong)
 
     @cached_property
     def _sure(self) -> tuple[int, list[int]]:
@@ -56,19 +63,24 @@ class Goal:
 
     def loss(self, covered: int) -> float:
         """The cost of what has been left out. No further condition makes it smaller."""
-        loss = 6 * (self.likely & ~covered).bit_count() / self.likely.bit_count() if self.likely else 0
-        if self.wanted:
-            # The slot may be optional, so it is finding nothing anywhere that shows a rule to be about its examples.
-            empty = sum(not covered & mask for mask in self.wanted) / len(self.wanted)
-            loss += self.cost_of_none * (1 if empty == 1 else 0.3 * empty)
-        return loss
+        if not self.wanted:
+            return self.missed(covered)
+        # The slot may be optional, so it is finding nothing in many records that shows a rule to be about its examples.
+        empty = sum(not covered & mask for mask in self.wanted)
+        nowhere = empty == len(self.wanted) and not self.likely
+        return self.missed(covered) + self.cost_of_none * (
+            min(empty / 3, 1) if nowhere else empty / len(self.wanted) / 3
+        )
+
+    def missed(self, covered: int) -> float:
+        return cost_of_missing(sum(not covered & mask for mask in self.likely), len(self.likely))
 
     def excess(self, covered: int) -> float:
         """The cost of what is covered and should not be."""
         wrong = (covered & self.wrong).bit_count()
-        excess = 5 + 2 * log2(1 + 4 * wrong / len(self.labels)) if wrong else 0
+        excess = MISTAKE + SUSPECT * log2(1 + 4 * wrong / len(self.labels)) if wrong else 0
         # Equal texts in two places may be equal by chance.
-        excess += 1.3 * sum((covered & mask).bit_count() > 1 for mask in self._sure[1]) / len(self.labels)
+        excess += POSITION * sum((covered & mask).bit_count() > 1 for mask in self._sure[1]) / len(self.labels)
         for mask, cost in self.doubtful:
             if count := (covered & mask).bit_count():
                 excess += cost * (1 + log2(count) / 8)
@@ -76,6 +88,10 @@ class Goal:
             several = sum((covered & mask).bit_count() > 1 for mask in self.wanted)
             excess += self.cost_of_several * several / len(self.wanted)
         return excess
+
+
+def cost_of_missing(count: int, total: int) -> float:
+    return RISK + MISTAKE * count / total if count else 0
 
 
 class Option(NamedTuple):
@@ -92,7 +108,7 @@ class Option(NamedTuple):
             not self.literal.negated
             and not beside
             and evidence != "structure"
-            and self.cost < ANCHOR + 0.07 * self.literal.up
+            and self.cost < ANCHOR + TIE * self.literal.up
         )
 
 
@@ -131,7 +147,7 @@ class Found(NamedTuple):
             evidence = FEATURES[literal.feature].evidence
             kind = ("label" if evidence == "label" and literal.feature != "before" else literal.feature, literal.up)
             says_little = literal.feature == "tag" and (literal.relation != "self" or not 0 < literal.up <= 2)
-            if kind in hints or literal in taken or cost >= 2 or says_little or literal.feature == "record":
+            if kind in hints or literal in taken or cost >= _WORST_HINT or says_little or literal.feature == "record":
                 continue
             if all(literal in description for description in sample):
                 names += evidence == "name"
@@ -139,7 +155,11 @@ class Found(NamedTuple):
                     hints[kind] = witness.condition(literal)
         # Of "price" and "price old", the one that has just the examples' classes is the likelier.
         classes = {tuple(zone.sheet.keys("classes", node)) for zone, node in map(table.rows.__getitem__, rows)}
-        exact = [Condition("classes", one[0]) for one in classes if len(classes) == 1 and any(one)]
+        exact = [
+            Condition("classes", one[0])
+            for one in classes
+            if len(classes) == 1 and (any(one) or table.tag in ITEM_TAGS)
+        ]
         return (*islice(hints.values(), _HINTS), *exact)
 
 
@@ -183,19 +203,19 @@ def _negations(
     table: Table, goal: Goal, costs: Costs, allowed: Callable[[Literal], bool], options: list[Option]
 ) -> list[Option]:
     """What sets apart the negative examples that have all the labels' cheap literals, as an advert does."""
-    left = reduce(or_, (mask for mask, _ in goal.doubtful), goal.wrong)
+    left = goal.unwanted
     for option in options:
-        if option.cost < 1.1 and goal.loss(option.covered) <= goal.loss(table.everything) + 0.5:
+        if option.cost < POSITION and goal.loss(option.covered) <= goal.loss(table.everything) + RISK:
             left &= option.covered
     rows = list(islice(bits(left), 60))
     negations = {}
-    own = table.description(next(bits(goal.right)))
+    own = table.description(next(bits(goal.labels[0])))
     for bit in rows[:: max(len(rows) // 3, 1)]:
         for literal, witness in table.description(bit).items():
             negated = literal._replace(negated=True)
             if literal.up <= 3 and literal not in own and negated not in negations and allowed(negated):
                 cost = costs.of(negated, witness)
-                if cost < 2.6 and goal.keeps_labels(covered := table.coverage(negated)):
+                if cost < SUSPECT and goal.keeps_labels(covered := table.coverage(negated)):
                     negations[negated] = Option(cost, negated, covered, witness)
     return list(negations.values())
 
@@ -222,7 +242,7 @@ def _beam_search(table: Table, goal: Goal, options: list[Option], bound: float) 
                 ranked.append((floor + open_cost / 2, floor, cost, covered, anchored, chosen))
         level = []
         for _, floor, cost, covered, anchored, chosen in sorted(ranked, key=lambda state: state[0])[:_BEAM]:
-            for option in cheapest.values() if floor + _CHEAPEST < bound else ():
+            for option in cheapest.values() if floor + DETOUR < bound else ():
                 if floor + option.cost >= bound:
                     break
                 state = covered & option.covered, anchored or option.anchors

@@ -11,14 +11,14 @@ from learner.dataset.occurrences import Place, places_of, text_before
 from learner.dataset.pinning import Label, within
 from learner.dataset.record import Value
 from learner.dataset.text import TEXT, squeezed
-from learner.learners.roller.cutting import Span
+from learner.learners.roller.text_lists import Span
+from learner.learners.roller.tiers import CONTENT, DETOUR, POSITION, RISK, STRUCTURE, TIE
 from learner.learners.roller.zones import Sheet, Zone
 from learner.rules.slots.assembly import APART, Placement
 from learner.rules.slots.selector import INLINE, TEXT_NODE, is_inline
 from learner.rules.slots.source import IMAGE_ATTRIBUTES, Source, route_to
 
 _PLACES = 30
-_CUT = 0.7
 _AROUND = 600
 """Characters around a value beyond which its element is not worth cutting it from."""
 _PROSE = 60
@@ -49,13 +49,15 @@ class View:
 
     def cost(self, targets: Sequence[Target]) -> float:
         costs = [min(reach.cost for reach in self.reaches[target]) for target in targets]
-        return sum(costs) / len(costs) + _CUT * self.cuts
+        return sum(costs) / len(costs) + RISK * self.cuts
 
-    def resolves(self, targets: Sequence[Target]) -> bool:
+    @property
+    def resolves(self) -> bool:
         """Links come out absolute, unless the examples gave them as they stand."""
-        if any(reach.place.link for target in targets for reach in self.reaches[target]):
+        if any(reach.place.link for reaches in self.reaches.values() for reach in reaches):
             return True
-        absolute = all(target.label.value.text.startswith(("http://", "https://", "cid:")) for target in targets)
+        texts = [target.label.value.text for target in self.reaches if not target.label.guessed]
+        absolute = all(text.startswith(("http://", "https://", "cid:")) for text in texts)
         return absolute and (self.source.kind == "image" or bool(_LINKS.fullmatch(self.source.name)))
 
 
@@ -72,14 +74,15 @@ def views_of(targets: Sequence[Target], placement: Placement, *, anywhere: bool 
             for tag, source, reach in _attribute_views(sheet, place) if place.attribute else _text_views(sheet, place):
                 if reach.node in target.zone.spans[placement]:
                     reach = reach._replace(
-                        cost=reach.cost + (place != label.chosen) * (0.1 + (place[:2] in sheet.chosen))
+                        cost=reach.cost + (place != label.chosen) * (TIE + RISK * (place[:2] in sheet.chosen))
                     )
                     for cuts in (False, True) if reach.whole else (True,):
                         views.setdefault((tag, source, cuts), View(tag, source, cuts)).reaches[target].append(reach)
     return [
         view
         for view in views.values()
-        if not view.cuts or any(not any(reach.whole for reach in reaches) for reaches in view.reaches.values())
+        if not view.cuts
+        or any(not target.label.guessed and not any(one.whole for one in some) for target, some in view.reaches.items())
     ]
 
 
@@ -88,32 +91,33 @@ def _attribute_views(sheet: Sheet, place: Place) -> Iterator[tuple[str, Source, 
     tag = sheet.outline.tags[place.first]
     if embedded_json.is_pointer(name):
         source = Source("json", *route_to(embedded_json.document(node), name))
-        yield tag, source, Reach(place.first, place, place.whole, 1.0 if source.name else 1.8)
+        yield tag, source, Reach(place.first, place, place.whole, STRUCTURE + TIE if source.name else CONTENT + DETOUR)
         return
-    cost = 0.9 if name in ("content", "href", "src", "datetime", "title", "alt") or name.startswith("data-") else 1.3
-    cost += 0.8 * (not place.whole) + 1.0 * (tag == "input")  # a form repeats what was asked, not what was found
+    for_data = name in ("content", "href", "src", "datetime", "title", "alt") or name.startswith("data-")
+    cost = STRUCTURE if for_data else POSITION
+    cost += RISK * ((not place.whole) + (tag == "input"))  # a form repeats what was asked, not what was found
     yield tag, Source("attribute", name), Reach(place.first, place, place.whole, cost)
     if tag == "img" and name in IMAGE_ATTRIBUTES and Source("image").read(node)[0][0] == name:
-        yield tag, Source("image"), Reach(place.first, place, place.whole, cost - 0.2)
+        yield tag, Source("image"), Reach(place.first, place, place.whole, cost - DETOUR)
 
 
 def _text_views(sheet: Sheet, place: Place) -> Iterator[tuple[str, Source, Reach]]:
     outline = sheet.outline
     single = place.first == place.last
     element = outline.parents[place.first] if single else outline.meeting(place.first, place.last)
-    unseen = 1.6 if outline.tags[element] == "option" else 0.8 * (outline.veils[place.first] >= 0)
+    unseen = CONTENT if outline.tags[element] == "option" else RISK * (outline.veils[place.first] >= 0)
     fills = place.whole and _spare_text(sheet, element, place) == 0
     at, wrappers = element, 0
     while at > 0 and wrappers <= 3 and outline.veils[at] == outline.veils[place.first]:
         spare = _spare_text(sheet, at, place)
         whole = place.whole and spare == 0
         if whole or (spare <= _AROUND and wrappers <= 1 + fills):
-            cost = unseen + 0.25 * wrappers + (0 if whole else min(spare / 150, 1.0))
+            cost = unseen + DETOUR * wrappers + (0 if whole else RISK * min(spare / (2 * _PROSE), 1))
             yield outline.tags[at], Source(), Reach(at, place, whole, cost)
         at, wrappers = outline.parents[at], wrappers + 1
     if single:
         alone = _spare_text(sheet, element, place) == 0
-        yield TEXT_NODE, Source(), Reach(place.first, place, place.whole, unseen + (0.7 if alone else 0.15))
+        yield TEXT_NODE, Source(), Reach(place.first, place, place.whole, unseen + (RISK if alone else 2 * TIE))
     start = outline.above(place.first, outline.depths[element] + 1)
     if not fills and is_inline(outline.nodes[start]):
         tag = TEXT_NODE if start == place.first else INLINE
@@ -121,10 +125,10 @@ def _text_views(sheet: Sheet, place: Place) -> Iterator[tuple[str, Source, Reach
             source = Source("line" if kind == "line" else "run")
             text = squeezed(source.read(outline.nodes[start])[0][1]) if kind == "line" or not single else ""
             if place.text in text and (text == place.text or not single):
-                cost = unseen + (0.1 if len(text) > _PROSE else 0.25) + 0.2 * (kind == "run")
-                yield INLINE, source, Reach(start, place, text == place.text, cost + 0.2)
+                cost = unseen + (TIE if len(text) > _PROSE else DETOUR) + DETOUR * (kind == "run")
+                yield INLINE, source, Reach(start, place, text == place.text and place.whole, cost + DETOUR)
                 if tag == TEXT_NODE:
-                    yield tag, source, Reach(start, place, text == place.text, cost)
+                    yield tag, source, Reach(start, place, text == place.text and place.whole, cost)
 
 
 def _spare_text(sheet: Sheet, element: int, place: Place) -> int:

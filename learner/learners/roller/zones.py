@@ -1,8 +1,10 @@
 """The stretches of the example pages in which a rule is learnt."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, get_args
 from weakref import WeakKeyDictionary
 
@@ -14,12 +16,16 @@ from learner.dataset.pinning import PinnedRecord
 from learner.dataset.record import SlotPath
 from learner.dataset.text import TEXT
 from learner.features.catalogue import FEATURES
+from learner.features.markup import STATE
 from learner.features.nearby_text import label_key
 from learner.features.reading import Reading
+from learner.features.tables import columns_of, has_header
+from learner.learners.roller.tiers import TIE
 from learner.rules.slots.assembly import Placement
 
 PAGE = -1
 """The node of a zone that is a whole page."""
+_NUMBER = re.compile(r"\d+")
 
 
 class _Known:
@@ -72,7 +78,7 @@ class Sheet:
                 ranks[node].append(rank)
                 node = self.outline.parents[node]
         for node, held in ranks.items():
-            risk = 0.1 * (1 - len(held) / len(nodes)) + (0.08 * min(held[0], 3) if len(held) == 1 else 0)
+            risk = TIE * (1 - len(held) / len(nodes) + (min(held[0], 3) if len(held) == 1 else 0))
             self.value_holders[node] = min(risk, self.value_holders.get(node, risk))
 
     def keys(self, feature: str, node: int) -> Collection[str]:
@@ -82,6 +88,50 @@ class Sheet:
             values, key = FEATURES[feature].values(self.outline.nodes[node], self.reading), FEATURES[feature].key
             known[node] = tuple(map(key, values)) if key else values
         return known[node]
+
+    def names(self, node: int) -> frozenset[str]:
+        """The classes and attributes that say what a node is, less those for a state, and with any number as 0."""
+        known = self.reading.memos["names"]
+        if node not in known:
+            found = self.outline.nodes[node].attributes if self.outline.tags[node] != TEXT else {}
+            names = [*(found.get("class") or "").split(), *filter(None, map(found.get, ("itemprop", "data-testid")))]
+            known[node] = frozenset(_NUMBER.sub("0", name) for name in names if not STATE.search(name))
+        names_of_node: frozenset[str] = known[node]
+        return names_of_node
+
+    def header(self, cell: int) -> str:
+        """The title of a cell's column, if its table has a row that is marked as a header."""
+        titles = tuple(self.keys("column", cell))
+        return titles[-1] if titles and has_header(self.outline.nodes[cell], self.reading) else ""
+
+    def columns(self, cell: int) -> range:
+        return columns_of(self.outline.nodes[cell], self.reading)
+
+    def count_of_kin(self, node: int) -> int:
+        """How many of the parent's children have the node's tag."""
+        return self.outline.ranks[node] - int(tuple(self.keys("position", node))[1])
+
+    def texts_in(self, node: int) -> list[int]:
+        """The text nodes that a reader sees in the node."""
+        tags, veils = self.outline.tags, self.outline.veils
+        return [one for one in range(node, self.outline.ends[node]) if tags[one] == TEXT and veils[one] == veils[node]]
+
+    def first_text(self, node: int) -> int:
+        """The first text node that a reader sees in the node, or else the node itself."""
+        tags, veils = self.outline.tags, self.outline.veils
+        inside = range(node, self.outline.ends[node])
+        return next((one for one in inside if tags[one] == TEXT and veils[one] == veils[node]), node)
+
+    @cached_property
+    def texts_by_path(self) -> dict[int, Counter[str]]:
+        """How often each text stands on the page, for each path of tags."""
+        counts: dict[int, Counter[str]] = defaultdict(Counter)
+        for node in self.by_tag[TEXT]:
+            counts[self.outline.paths[node]][self.text_of(node)] += 1
+        return counts
+
+    def text_of(self, text_node: int) -> str:
+        return (self.outline.nodes[text_node].text_content or "").strip()
 
     def is_data(self, text: str, node: int = -1) -> bool:
         """Whether the text is a labelled value or, as it stands in the text node, overlaps one."""
@@ -102,8 +152,7 @@ class Sheet:
         return [(place.first, place.attribute) for place in places if place]
 
     def has_text(self, node: int) -> bool:
-        tags, veils = self.outline.tags, self.outline.veils
-        return any(tags[one] == TEXT and veils[one] == veils[node] for one in range(node, self.outline.ends[node]))
+        return self.outline.tags[self.first_text(node)] == TEXT
 
 
 @dataclass(eq=False)
@@ -117,6 +166,8 @@ class Zone:
     """None if nobody has labelled it: a rule should find something there, but nothing is known to be wrong."""
     children: list[PinnedRecord] = field(default_factory=list)
     """While the records nested in it are being learnt, those records."""
+    unsure: list[int] | None = None
+    """If further such records have been guessed, the nodes that may hold values of yet others, in order."""
 
     @classmethod
     def of_page(cls, sheet: Sheet, record: PinnedRecord | None) -> "Zone":
@@ -126,9 +177,10 @@ class Zone:
     def is_complete(self, slot: SlotPath) -> bool:
         """Whether all that is not labelled here is known not to be a value of the slot."""
         annotation = self.sheet.annotation
-        return annotation is not None and (
-            slot in annotation.absent or (annotation.complete and self.record is not None)
-        )
+        if annotation is None or slot in annotation.absent:
+            return annotation is not None
+        record = self.record
+        return annotation.complete and record is not None and not record.guessed and record.lost.isdisjoint(slot[-1:])
 
 
 def zones_at(sheet: Sheet, records: dict[int, PinnedRecord | None]) -> list[Zone]:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from learner.dataset.annotation import Dataset
 from learner.dataset.occurrences import Place, place_at
 from learner.dataset.page import Page
-from learner.dataset.pinning import Label, PinnedRecord, pin
+from learner.dataset.pinning import Label, PinnedRecord, as_found, pin
 from learner.dataset.record import SlotPath
 from learner.dataset.text_view import Shown, TextView, shown_for
 from learner.learners.protocol import Monitor
@@ -92,7 +92,7 @@ class _Visit(NamedTuple):
 
 
 def create_skeleton(dataset: Dataset, monitor: Monitor | None = None) -> Skeleton:
-    monitor, labelled = monitor or Monitor(), dataset.labelled
+    monitor, labelled = monitor or Monitor(), as_found(dataset.labelled)
     pinned = pin(labelled)
     shown = {
         attribute

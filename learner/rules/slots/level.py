@@ -30,7 +30,9 @@ class Boundary(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     def find(self, reading: Reading, parents: Owners | None, *, named: bool) -> list[tuple[int, LexborNode]]:
         usable = [selector for selector in self.first if named or not selector.excludes_names]
         found = self._run(usable, reading, parents) or self._run(() if named else self.spare, reading, parents)
-        if self.hidden_too or not reading.page.tree.css_first('[hidden], [style*="none" i], [style*="hidden" i]'):
+        if self.hidden_too or not reading.page.tree.css_first(
+            'noscript, [hidden], [style*="none" i], [style*="hidden" i]'
+        ):
             return found
         return [pair for pair in found if not is_veiled(pair[1], reading)] or found
 
@@ -72,9 +74,7 @@ class Level(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True,
             for number, record in level.extract(reading, owners, named=named):
                 records[number].nested.setdefault(slot, []).append(record)
             reading.records = own
-        full = len(self.slots) or -1
-        pairs = zip(parent_of, records, strict=True)
-        return [pair for pair in pairs if len(pair[1].values) == full or self._stands(pair[1])]
+        return [pair for pair in zip(parent_of, records, strict=True) if self._stands(pair[1])]
 
     def _fill(self, records: list[Record], reading: Reading, owners: Owners | None, named: bool) -> None:
         wanting = []
@@ -95,7 +95,14 @@ class Level(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True,
         return frozenset(rule.slot for rule in own), frozenset(rule.slot for rule in own if rule.usual and self.records)
 
     def _stands(self, record: Record) -> bool:
-        """A header row or a stray node gives few of the slots that every labelled record had."""
+        """A header row, a pager or a stray node gives few of the usual slots, or values that are unlike theirs."""
+        unlike = [slot for slot, values in record.values.items() if values[0].problem] if self.records else []
+        if len(record.values) == (len(self.slots) or -1) and not unlike:
+            return True
         own, usual = self._own_and_usual
-        found = record.values.keys()
-        return 2 * len(found & usual) >= len(usual) and bool(record.nested or not own.isdisjoint(found))
+        like = record.values.keys() - unlike
+        if not record.nested and own.isdisjoint(like):
+            return False
+        if unlike:
+            return len(like & own) >= len(usual.union(unlike) - like)
+        return 2 * len(like & usual) >= len(usual) or (len(like & own) > 1 and self.slots[0].slot in like)

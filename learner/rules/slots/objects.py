@@ -11,7 +11,7 @@ from learner.dataset.record import Record, Value
 from learner.features.reading import Reading
 from learner.rules.slots.assembly import Owners
 from learner.rules.slots.slot_rule import FIRST
-from learner.rules.slots.source import follow
+from learner.rules.slots.source import follow, may_hold
 
 
 class Objects(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -24,7 +24,7 @@ class Objects(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
     nested: dict[str, "Objects"] = {}
 
     def extract(self, reading: Reading, parents: Owners | None) -> Iterator[tuple[int, Record]]:
-        scripts = reading.page.tree.css(embedded_json.SCRIPTS)
+        scripts = [one for one in reading.page.tree.css(embedded_json.SCRIPTS) if may_hold(one, self.type, self.keys)]
         for parent, script in parents.assign(scripts, "inside") if parents else ((0, one) for one in scripts):
             yield from ((parent, record) for record in self._records(script, "", embedded_json.document(script)))
 

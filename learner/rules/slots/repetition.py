@@ -4,10 +4,15 @@ import re
 
 from selectolax.lexbor import LexborNode
 
+from learner.dataset.record import Value
 from learner.dataset.text import reader_text
+from learner.features.condition import Condition
+from learner.features.markup import STATE
+from learner.rules.slots.selector import Selector
+from learner.rules.slots.value_form import digit_share
 
 _LINK_STEM = re.compile(r"(?:https?://[^/]*)?[./]*(?:[^/?#\d]*[/?](?=.))?")
-_DIGIT = re.compile(r"\d")
+_FEW_DIGITS = 0.12
 _LIST_ITEMS = frozenset({"li", "dd"})
 _LIST_SEPARATOR = re.compile(r"\s*(?:[,;|/·•、，&]|and)\s*")
 
@@ -21,7 +26,7 @@ def repeats(first: LexborNode, second: LexborNode) -> bool:
         if first.tag != second.tag or first.attributes.get("class") != second.attributes.get("class"):
             return False
         if first.tag == "a":
-            if _link_kind(first) != _link_kind(second):
+            if link_kind(first) != link_kind(second):
                 return False
             linked = True
         if first.parent is None or second.parent is None:
@@ -29,7 +34,8 @@ def repeats(first: LexborNode, second: LexborNode) -> bool:
         if first.parent.mem_id == second.parent.mem_id:
             if first.tag in ("td", "tr"):
                 return False
-            if "class" in first.attributes and not _DIGIT.search(reader_text(first) + reader_text(second)):
+            named = "class" in first.attributes or (first.attributes and first.attributes == second.attributes)
+            if named and all(digit_share(reader_text(node)) < _FEW_DIGITS for node in (first, second)):
                 return True  # two names may be two authors, but of two prices one is mostly the old one
             gaps = (node.text_content or "" for node in (second.prev, second.next) if node is not None)
             return first.tag in _LIST_ITEMS or linked or any(map(_LIST_SEPARATOR.fullmatch, gaps))
@@ -37,7 +43,16 @@ def repeats(first: LexborNode, second: LexborNode) -> bool:
     return False
 
 
-def _link_kind(link: LexborNode) -> str:
+def without_subheadings(values: list[Value], selector: Selector) -> list[Value]:
+    """Less the few items that have a class of their own, where the others have none, as the examples had none."""
+    if Condition("classes", "") not in selector.hints:
+        return values
+    names = [(value.source[0].attributes.get("class") or "").split() for value in values]
+    plain = [value for value, own in zip(values, names, strict=True) if all(map(STATE.search, own))]
+    return plain if 2 * len(plain) >= len(values) else values
+
+
+def link_kind(link: LexborNode) -> str:
     """An address up to where it begins to name its own page: "/name/" for "/name/nm07/"."""
     match = _LINK_STEM.match(link.attributes.get("href") or "")
     return match[0] if match else ""

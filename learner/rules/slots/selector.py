@@ -18,6 +18,9 @@ TEXT_NODE = "#text"
 INLINE = "#inline"
 """A text node or an element that does not break the line."""
 
+ITEM_TAGS = ("li", "p", "dd", "div")
+"""Blocks in which a page may list a slot's values."""
+
 _FEW = 24
 _FIRST_HINTS = 3
 _COSTLY = ("label", "content")
@@ -41,6 +44,19 @@ class Selector(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     @cached_property
     def on_names(self) -> bool:
         return any(condition.on_name for condition in self.conditions)
+
+    @cached_property
+    def on_meaning(self) -> bool:
+        """Whether it asks for a label, or for a name on the node or its parent, which tell slots apart."""
+        kept = (
+            condition
+            for condition in self.conditions
+            if not condition.negated and condition.relation in ("self", "ancestor")
+        )
+        return any(
+            FEATURES[one.feature].evidence == "label" or (one.on_name and one.relation == "self" and one.up < 2)
+            for one in kept
+        )
 
     @cached_property
     def excludes_names(self) -> bool:

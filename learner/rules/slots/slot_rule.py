@@ -3,19 +3,24 @@
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
+from learner.dataset.asides import aside_of
 from learner.dataset.record import Record, Value
 from learner.dataset.text import is_hidden, reader_text
 from learner.features.reading import Reading
 from learner.rules.slots.assembly import APART, Owners, Placement, document_order
 from learner.rules.slots.cut import Cut
-from learner.rules.slots.repetition import repeats
+from learner.rules.slots.repetition import repeats, without_subheadings
 from learner.rules.slots.selector import Selector
 from learner.rules.slots.source import Source
+from learner.rules.slots.trimming import trimmed
+from learner.rules.slots.value_form import ValueForm
 
 FIRST, SPARE = "first", "spare"
-_STRUCK = ("del", "s", "strike")
+UNLIKE = "it is unlike the slot's other values"
+"""The problem of a value that is flagged for its form."""
 _LEAST_AGREEMENT = 0.2
 _LEAST_AGREEMENT_TO_OVERRULE = 0.6
 """For a spare to answer although the first way, which could have, found nothing."""
@@ -54,6 +59,7 @@ class SlotRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     """Repeating is one value, and more only where the page lists like items."""
     usual: bool = False
     """Whether every labelled record had the slot."""
+    form: ValueForm | None = None
     css: str | None = None
     xpath: str | None = None
     """The first ways as Scrapy would write them. They are shown, and never run."""
@@ -62,7 +68,11 @@ class SlotRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         """The values by record number. Without `owners` the page is the one record."""
         ways = [way for way in self.first if named or not way.selector.excludes_names]
         # A list gives its rule so many examples that the hints add little.
-        return self._run(ways, FIRST, reading, owners, named, _LEAST_AGREEMENT if owners is None else None)
+        found = self._run(ways, FIRST, reading, owners, named, _LEAST_AGREEMENT if owners is None else None)
+        unlike = [number for number, values in found.items() if values[0].problem]
+        if len(unlike) > max(len(found) / 2, 1) and not all(way.selector.on_meaning for way in ways):
+            return {number: values for number, values in found.items() if not values[0].problem}  # another column
+        return found
 
     def spare_values(
         self, reading: Reading, owners: Owners | None, records: list[Record], *, named: bool
@@ -76,7 +86,9 @@ class SlotRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         return {
             number: values
             for number, values in found.items()
-            if self.slot not in records[number].values and (lost or not _is_taken(values[0], records[number]))
+            if self.slot not in records[number].values
+            and not values[0].problem
+            and (lost or not _is_taken(values[0], records[number]))
         }
 
     def _run(
@@ -86,6 +98,7 @@ class SlotRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         found: dict[int, list[Value]] = {}
         crowded: dict[int, None] = {}
         way_of: dict[int, Way] = {}
+        form = self.form
         for way in ways:
             plain = way.source.kind == "text" and not way.cut and not way.resolve and least is None
             confidence = way.confidence
@@ -102,6 +115,8 @@ class SlotRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
                         confidence = round(way.confidence * (0.5 + agreement / 2), 2)
                     if not (values := way.values(node, reading, role, confidence)):
                         continue
+                if form and not (values := _formed(values, node, form, way)):
+                    continue
                 if owner in found:
                     found[owner] += values
                     crowded[owner] = None
@@ -121,10 +136,10 @@ class SlotRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     def _narrowed(
         self, values: list[Value], reading: Reading, named: bool, default: Way, way_of: dict[int, Way]
     ) -> list[Value]:
-        if self.count == "many, equal ones too":
-            return values
-        if self.count == "many":
-            return _distinct(values)
+        if self.count.startswith("many"):
+            values = without_subheadings(values, default.selector)
+            return _distinct(values) if self.count == "many" else values
+        values = [value for value in values if not value.problem] or values
         values = [value for value in values if not is_veiled(value.source[0], reading)] or values
         values = [value for value in values if not _is_struck(value.source[0])] or values
         if len(_distinct(values)) == 1:
@@ -134,10 +149,25 @@ class SlotRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         best = values[scores.index(max(scores))]
         kin = [value for value in values if value is best or repeats(best.source[0], value.source[0])]
         if self.count == "repeating" and len(kin) > 1:
-            return _distinct(kin)
+            return _distinct(without_subheadings(kin, default.selector))
         if scores.count(max(scores)) > 1:  # nothing but their order tells the matches apart
-            return [Value(best.text, round((best.confidence or 0) / 2, 2), best.rule, best.source)]
+            return [replace(best, confidence=round((best.confidence or 0) / 2, 2))]
         return [best]
+
+
+def _formed(values: list[Value], node: LexborNode, form: ValueForm, way: Way) -> list[Value]:
+    """The values read from a node, less asides and bad cuts, and flagged if they are unlike the slot's."""
+    kind = way.source.kind
+    if kind in ("line", "run") or (
+        kind == "text" and (child := node.first_child) and (child.next or child.first_child)
+    ):
+        values = [kept for value in values if (kept := trimmed(value, form))]
+    if way.cut and form.kind == "figures":
+        values = [value for value in values if not form.is_overrun(value.text)]
+    for at, value in enumerate(values):
+        if not form.admits(value.text):
+            values[at] = replace(value, problem=UNLIKE)
+    return values
 
 
 def matches(
@@ -158,7 +188,7 @@ def is_veiled(node: LexborNode, reading: Reading) -> bool:
             veiled = memo[at.mem_id]
             break
         passed.append(at.mem_id)
-        if at.is_element_node and is_hidden(at):
+        if at.is_element_node and (at.tag == "noscript" or is_hidden(at)):
             veiled = True
             break
         at = at.parent
@@ -168,7 +198,7 @@ def is_veiled(node: LexborNode, reading: Reading) -> bool:
 
 
 def _is_struck(node: LexborNode) -> bool:
-    return node.tag in _STRUCK or (node.parent is not None and node.parent.tag in _STRUCK)
+    return any(one is not None and one.is_element_node and aside_of(one) == "struck" for one in (node, node.parent))
 
 
 def _is_taken(value: Value, record: Record) -> bool:

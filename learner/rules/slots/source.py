@@ -30,12 +30,20 @@ class Source(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
         if not node.is_element_node:
             return []
         if self.kind == "json":
+            if not may_hold(node, self.name, self.keys):
+                return []
             found = follow("", embedded_json.document(node), self.name, self.keys)
             return [(pointer, embedded_json.leaf_text(leaf)) for pointer, leaf in found]
         if self.kind == "attribute":
             return [(self.name, attribute_text(node, self.name))]
         addresses = ((name, attribute_text(node, name)) for name in IMAGE_ATTRIBUTES)
         return [next(((name, text) for name, text in addresses if text and not text.startswith("data:")), ("src", ""))]
+
+
+def may_hold(script: LexborNode, kind: str, keys: tuple[str, ...]) -> bool:
+    """A quick test, which spares the parsing of a page's other scripts."""
+    first = kind or next(iter(keys), "")
+    return not first.isidentifier() or not first.isascii() or first in script.text()
 
 
 def follow(start: str, data: Any, kind: str, keys: tuple[str, ...]) -> Iterator[tuple[str, Any]]:

@@ -157,7 +157,11 @@ def _phrase(condition: Condition) -> str:
         if not negated:
             return f"that is {quality}" if condition.feature in ("tag", "position", "record") else quality
         return f"that is not {quality}" if not quality.startswith(("with", "that")) else f"but not one {quality}"
-    other = quality if condition.feature == "tag" else f"something {quality}"
+    other = (
+        quality
+        if condition.feature == "tag"
+        else f"{'a cell' if condition.feature == 'column' else 'something'} {quality}"
+    )
     verb = {"ancestor": "inside", "descendant": "holding", "previous": "following", "next": "followed by"}
     return f"{'not ' * negated}{verb[condition.relation]} {other}"
 

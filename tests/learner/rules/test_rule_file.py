@@ -56,7 +56,7 @@ def test_an_editor_may_change_the_encoding_and_the_line_ends(body, encoding):
     ("old", "new", "cause"),
     [
         (b'"format": "roller-rule"', b'"format": "other"', "not a rule file"),
-        (b'"version": 1', b'"version": 99', "not 99"),
+        (b'"version": 2', b'"version": 99', "not 99"),
         (b'"kind": "slots"', b'"kind": "os:system"', "no kind of rule called 'os:system'"),
         (b'"feature": "class"', b'"feature": "colour"', "no feature 'colour'"),
         (b'"templates": [', b'"templates": [[', "not JSON"),

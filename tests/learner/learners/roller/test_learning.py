@@ -8,6 +8,7 @@ from learner import Annotation, Example, Monitor, Ontology, Options, Page, Recor
 from learner.dataset.annotation import Rejection
 from learner.dataset.locator import locate
 from learner.dataset.record import Value, walk
+from learner.rules.slots.slot_rule import UNLIKE
 from tests.labelled_pages import GOODS, Warnings, dataset, detail_page, example, framed, list_page, plain
 
 
@@ -192,6 +193,33 @@ def test_a_value_that_is_not_on_its_page_is_named_and_the_rest_is_learnt():
     rule = learn(dataset((page, [record | {"colour": ["mauve"]}]), detail_page(1)), monitor=warnings)
     assert warnings.messages == ["item0.html: colour: not found on the page: 'mauve'"]
     assert plain(rule, page) == [record]
+
+
+def test_a_mistyped_value_teaches_nothing_against_its_place():
+    page, [record] = detail_page(0)
+    warnings = Warnings()
+    rule = learn(dataset((page, [record | {"name": ["Ambr Ketle"]}]), *map(detail_page, (1, 2))), monitor=warnings)
+    assert warnings.messages == ["item0.html: name: not found on the page: 'Ambr Ketle'"]
+    assert plain(rule, page) == [record]
+
+
+@pytest.mark.parametrize("typo", [{"name": ["Birch Lmp"]}, {"name": ["Birch Lmp"], "price": ["$7,52"]}])
+def test_a_mistyped_record_stays_in_its_list(typo):
+    page, records = list_page(0, 5)
+    warnings = Warnings()
+    rule = learn(dataset((page, [records[0], records[1] | typo, *records[2:]])), monitor=warnings)
+    assert all("not found on the page" in message for message in warnings.messages)
+    assert plain(rule, page) == records
+
+
+def test_a_value_of_another_kind_is_flagged_and_a_column_of_them_withheld():
+    def page(*rows):
+        return framed("<table>" + "".join(f"<tr><td>{first}<td>{second}" for first, second in rows) + "</table>")
+
+    rule = learn(dataset((page(*GOODS[:4]), [{"name": [name], "price": [price]} for name, price in GOODS[:4]])))
+    records = rule.extract(page(*GOODS[4:7], ("Oak Stool", "Ask us"))).records
+    assert [(value.text, value.problem) for _, value in walk(records) if value.problem] == [("Ask us", UNLIKE)]
+    assert plain(rule, page(*((price, name) for name, price in GOODS[4:8]))) == []
 
 
 def test_labels_that_no_rule_can_reproduce_are_named():
