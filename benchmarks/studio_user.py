@@ -41,10 +41,27 @@ class User:
         )
         return dict(pairs)
 
-    def put_right(self, wanted: list[Wanted]) -> bool:
-        """Labels what is missing from the top down, then rejects what is too much. False if the user gives up."""
+    def look(self) -> None:
+        """Gets ready to read the page that the studio has just opened."""
         self._tab.wait_for_selector("#stage[data-ready]")
         self._tab.evaluate(_EYES)
+
+    def settled(self) -> Shown:
+        """The page's labels and suggestions, once the last edit is saved and learnt from."""
+        self._tab.wait_for_selector("#studio[data-learning=false]")
+        state: Shown = self._tab.evaluate("user.state()")
+        return state
+
+    def accept(self, names: dict[int, str], suggestion: Shown) -> None:
+        labels = len(self.settled()["labels"])
+        self._choose(names[suggestion["slot"]])
+        self._tab.evaluate("(place) => user.select(place)", suggestion["place"])
+        self._tab.keyboard.press("a")
+        self._tab.wait_for_function("(count) => user.state().labels.length > count", arg=labels)
+
+    def put_right(self, wanted: list[Wanted]) -> bool:
+        """Labels what is missing from the top down, then rejects what is too much. False if the user gives up."""
+        self.look()
         names, wanted = self.slot_names(), list(wanted)
         for _ in range(_PATIENCE * len(names)):
             self._tab.wait_for_selector("#studio[data-learning=false]")
