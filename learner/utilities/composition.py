@@ -150,7 +150,7 @@ class _Writer:
         if html is None:
             if (file := self._parts(address)) is None:
                 return None
-            html, url = decode_page(file.body, file.content_type, scope.origin.url), file.redirected_to
+            html, url = decode_page(file.body, file.content_type), file.redirected_to
         url = url or noted_address(html) or (address if address.startswith("http") else None)
         if url and scope.origin.url and _site(url) != _site(scope.origin.url):
             return None

@@ -58,7 +58,7 @@ def snapshot_from_bytes(
     if body.startswith(_ANY_SIGNATURE):
         kind = next(kind for kind, signatures in _SIGNATURES.items() if body.startswith(signatures))
         raise RollerError(f"{name} is {kind}, not a web page.")
-    html = decode_page(body, content_type, url)
+    html = decode_page(body, content_type)
     if not html or html.isspace():
         raise RollerError(f"{name} is empty.")
     start = html[:512]

@@ -2,6 +2,7 @@ import pytest
 
 from learner.utilities.decoding import decode_page, decode_text
 
+POLISH = "Czajnik elektryczny, Łódź: wysyłka w ciągu dwóch dni, 14 zł"
 TEXTS = [
     ("Kettle, £14.73", "cp1252"),
     ("Café Crème, £1.50", "cp1252"),
@@ -13,18 +14,18 @@ TEXTS = [
     ("電気ケトル、送料無料です", "cp932"),
     ("不锈钢电热水壶，全国包邮", "gbk"),
     ("전기 주전자 무료 배송", "cp949"),
+    (POLISH, "cp1250"),
+    ("Elektrikli su ısıtıcısı, İstanbul içi ücretsiz kargo, yarın kapınızda", "cp1254"),
     ("Czajnik, 14 zł, £3", "utf-8"),
     ("Czajnik, 14 zł, £3", "utf-8-sig"),
     ("Czajnik, 14 zł, £3", "utf-16"),
 ]
-POLISH = "Czajnik elektryczny, Łódź: wysyłka w ciągu dwóch dni, 14 zł"
 
 
 @pytest.mark.parametrize(("text", "encoding"), TEXTS)
-@pytest.mark.parametrize("url", [None, "https://shop.example/a.pl"])
-def test_a_page_that_declares_no_encoding_is_read_by_its_bytes(text, encoding, url):
+def test_a_page_that_declares_no_encoding_is_read_by_its_bytes(text, encoding):
     html = f"<title>Shop</title><p class=price>{text}</p>"
-    assert decode_page(html.encode(encoding), "text/html", url) == html
+    assert decode_page(html.encode(encoding), "text/html") == html
 
 
 @pytest.mark.parametrize(("text", "encoding"), TEXTS)
@@ -34,9 +35,11 @@ def test_markup_in_a_table_does_not_decide_its_encoding(text, encoding, cell):
     assert decode_text(table.encode(encoding)) == table
 
 
-@pytest.mark.parametrize(
-    ("head", "content_type", "url"),
-    [("<meta charset=windows-1250>", None, None), ("", "text/html; charset=cp1250", None), ("", None, "http://a.pl/")],
-)
-def test_a_declaration_or_the_sites_country_tells_latin_encodings_apart(head, content_type, url):
-    assert decode_page((head + POLISH).encode("cp1250"), content_type, url) == head + POLISH
+@pytest.mark.parametrize(("head", "content_type"), [("<meta charset=cp1250>", None), ("", "text/html; charset=cp1250")])
+def test_a_declaration_wins_over_the_guess(head, content_type):
+    assert decode_page(head.encode() + b"\xa314.73", content_type) == head + "Ł14.73"
+
+
+def test_a_letter_far_into_a_file_decides_its_encoding():
+    table = "p1.html,Kettle\n" * 50_000 + "p2.html,Café Crème\n"
+    assert decode_text(table.encode("cp1252")) == decode_text(table.encode()) == table
