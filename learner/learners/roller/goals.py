@@ -8,7 +8,7 @@ from itertools import islice
 from operator import or_
 
 from learner.dataset.record import SlotPath
-from learner.learners.roller.captions import differ_in_role
+from learner.learners.roller.captions import caption_of, differ_in_role
 from learner.learners.roller.likeness import Likeness
 from learner.learners.roller.search import Goal
 from learner.learners.roller.table import Table, bits
@@ -72,7 +72,7 @@ class SlotExamples:
         return goal
 
     def unlike(self, view: View, covered: int) -> int:
-        """The covered rows, in records that have no label for the slot, whose texts are unlike its values."""
+        """The covered rows, in records that have no label for the slot, whose texts or labels are unlike its own."""
         table, labelled = self.table(view.tag), {target.zone for target in self.targets}
         unlabelled = (zone for zone in self.zones if zone not in labelled and not zone.is_complete(self.slot))
         rows = covered & sum(table.masks[zone] for zone in unlabelled)
@@ -89,7 +89,21 @@ class SlotExamples:
             is_template = counts[text] > 1 and any(some[text] for some in home)
             return not likeness.form.admits(text) or likeness(text) < (_UNLIKE if is_template else least)
 
-        return sum(1 << bit for bit, text in texts.items() if text and is_unlike(text))
+        known = [(one.zone, view.reaches[one][0].node) for one in self.targets[:_FEW] if one in view.reaches]
+        captions = {caption_of(zone.sheet, node, None, ()) for zone, node in known}
+        labels = {one.key for one in captions if one and one.is_label}
+        quotes = any(_quotes_other_slot(one.zone, one.label.value.text, self.slot[-1]) for one in self.targets[:_FEW])
+
+        def has_other_meaning(zone: Zone, node: int, text: str) -> bool:
+            caption = caption_of(zone.sheet, node, None, ()) if labels else None
+            is_relabelled = caption is not None and caption.is_label and caption.key not in labels
+            return is_relabelled or (not quotes and _quotes_other_slot(zone, text, self.slot[-1]))
+
+        return sum(
+            1 << bit
+            for bit, text in texts.items()
+            if text and (is_unlike(text) or has_other_meaning(*table.rows[bit], text))
+        )
 
     @cached_property
     def _likeness(self) -> Likeness:
@@ -118,6 +132,13 @@ class SlotExamples:
             if not _has_exact_list(zone, view, [table.rows[bit][1] for bit in some])
             for bit in some
         )
+
+
+def _quotes_other_slot(zone: Zone, text: str, slot: str) -> bool:
+    """Whether a text is mostly the record's value for another slot, as "by Jane Austen" is its author."""
+    labels = zone.record.walk() if zone.record else ()
+    values = (label.value.text for path, label in labels if path != (slot,) and not label.guessed)
+    return any(2 * len(value) > len(text) and value in text and any(map(str.isalpha, value)) for value in values)
 
 
 def _are_fixed(neighbours: list[list[tuple[Zone, int]]]) -> bool:

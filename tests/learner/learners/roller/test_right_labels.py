@@ -11,7 +11,7 @@ from learner.dataset.record import Value, walk
 from learner.learners.training import learn_bare
 from learner.rules.rule_file import decode_rule, encode_rule
 from tests.invented_sites import SITES, page_of
-from tests.labelled_pages import Warnings
+from tests.labelled_pages import GOODS, Warnings, dataset, example, framed, plain
 
 CLICKS = 8
 NEED_A_WHOLE_PAGE = {"records_in_columns", "replies_within_comments"}
@@ -66,8 +66,8 @@ def f1_by_slot(rule, pages):
 def test_a_right_label_lowers_no_slots_f1(name, start, seed):
     datasets, pages = labellings(name, seed, start)
     best = {}
-    for clicks, dataset in enumerate(datasets):
-        scores = f1_by_slot(learn_bare(dataset, monitor=Warnings()), pages)
+    for clicks, labels in enumerate(datasets):
+        scores = f1_by_slot(learn_bare(labels, monitor=Warnings()), pages)
         assert {slot: (old, scores[slot]) for slot, old in best.items() if scores[slot] < old} == {}, clicks
         best = {slot: score for slot, score in scores.items() if score}
     assert best
@@ -76,6 +76,24 @@ def test_a_right_label_lowers_no_slots_f1(name, start, seed):
 @pytest.mark.parametrize("name", SITES)
 def test_whatever_is_learnt_loads(name):
     clicked, typed = labellings(name, 0, "nothing")[0], labellings(name, 1, "nothing", lambda one: Value(one.text))[0]
-    for dataset in clicked[::2] + typed[::2]:
-        rule = learn(dataset, monitor=Warnings())
+    for labels in clicked[::2] + typed[::2]:
+        rule = learn(labels, monitor=Warnings())
         assert decode_rule(encode_rule(rule)) == rule
+
+
+def book(number, *, subtitle=False, leaves=False):
+    title, author = GOODS[number][0], f"{GOODS[-number - 1][0]}son"
+    record = {"title": [title], "author": [author]}
+    record |= {"subtitle": [f"A Life in {number + 2} Rooms"]} if subtitle else {}
+    record |= {"leaves": [f"{300 + number}"]} if leaves else {}
+    second = f"<h2>{record['subtitle'][0]}</h2>" if subtitle else ""
+    fact = f"<dt>Size<dd itemprop=numberOfLeaves>{300 + number}" if leaves else f"<dt>ISBN<dd itemprop=isbn>9{number}1"
+    head = f"<h1 itemprop=name>{title}</h1>{second}<h2>by <a class=author>{author}</a></h2>"
+    return framed(f"<div class=book>{head}<dl>{fact}</dl></div>", f"book{number}.html"), [record]
+
+
+def test_a_slot_that_most_begun_pages_lack_is_not_filled_from_a_neighbour():
+    books = [book(0, subtitle=True), book(1, leaves=True), book(2, subtitle=True), book(3), book(4)]
+    rule = learn(dataset(*(example(*one, complete=False) for one in books)), monitor=Warnings())
+    for page, records in (book(5), book(6, leaves=True), book(7, subtitle=True)):
+        assert plain(rule, page) == records
