@@ -13,8 +13,8 @@ from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
 from annotator.models import Project, RuleVersion, Run
-from annotator.services.results import extractions_of
-from annotator.services.run_exports import export_run
+from annotator.services.rules.results import extractions_of
+from annotator.services.runs.exports import export_run
 from learner.dataset.export import FORMATS, Format, write
 
 

@@ -17,31 +17,33 @@ from django.db import connection
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
+from annotator import first_start
 from annotator.archives.exporting import export_project
 from annotator.archives.importing import import_project
-from annotator.labelling.given import SetRecords
+from annotator.labelling.from_records import SetRecords
 from annotator.models import Project
 from annotator.schema import Schema
-from annotator.services import accounts, annotations, results
-from annotator.services.datasets import dataset_of
-from annotator.services.learning import learn_version
-from annotator.services.pages import store_page
+from annotator.services.ontology.slots import add_slots
+from annotator.services.pages.store import store_page
 from annotator.services.projects import create_project, delete_project
-from annotator.services.slots import add_slots
+from annotator.services.rules import results
+from annotator.services.rules.datasets import dataset_of
+from annotator.services.rules.learning import learn_version
+from annotator.services.studio import annotations
 from benchmarks import shop
 from learner import Monitor
 from learner.dataset.export import FORMATS
 from learner.dataset.record import walk
 from learner.errors import RollerError
-from learner.utilities.html_file import snapshot_from_bytes
-from learner.utilities.snapshot import Resource, Snapshot
+from learner.utilities.html.from_bytes import snapshot_from_bytes
+from learner.utilities.html.snapshot import Resource, Snapshot
 
 GOODS = Path(__file__).parents[1] / "tests" / "fixtures" / "earlier" / "archive-1" / "goods.roller.zip"
 _ODD_VALUES: tuple[Any, ...] = (None, 0, -1, 1, 2, 99, 10**30, 1e308, "", "x", "<b>\0", [], {}, True)
 
 
 def _imported(file: IO[bytes]) -> Project:
-    return import_project(file, "the archive", accounts.owner()).project
+    return import_project(file, "the archive", first_start.owner()).project
 
 
 def _contents(project: Project) -> dict[str, Any]:
@@ -54,7 +56,7 @@ def _contents(project: Project) -> dict[str, Any]:
 
 
 def round_trip(site: Path) -> bool:
-    project = create_project(accounts.owner(), site.name)
+    project = create_project(first_start.owner(), site.name)
     add_slots(project, ", ".join(json.loads((site / "site.json").read_bytes())["slots"]))
     for number, row in enumerate(map(json.loads, (site / "truth.jsonl").read_bytes().splitlines())):
         snapshot = snapshot_from_bytes((site / "pages" / row["page"]).read_bytes(), row["page"], url=row.get("url"))
@@ -94,7 +96,7 @@ def _measured(work: Callable[[], object]) -> str:
 
 def cost(pages: int) -> bool:
     """Each page has a record, 20 kB of text and an image of 10 kB of its own."""
-    project, chance = create_project(accounts.owner(), "Large"), random.Random(0)
+    project, chance = create_project(first_start.owner(), "Large"), random.Random(0)
     add_slots(project, ", ".join(shop.product(0)))
     for number in range(pages):
         html = f"{shop.detail_page(number)}<!--{chance.randbytes(10_000).hex()}-->"
@@ -154,7 +156,7 @@ def _addresses(project: Project, chance: random.Random) -> Iterator[str]:
 
 def changed_values(count: int) -> bool:
     client, outcomes = Client(headers={"Host": "localhost"}), Counter[str]()
-    client.force_login(accounts.owner())
+    client.force_login(first_start.owner())
     for seed in range(count):
         file, change = _with_a_changed_value(chance := random.Random(seed))
         address = "the import"

@@ -20,7 +20,7 @@ from pathlib import Path
 
 from benchmarks.sites import unpacked
 from learner import Annotation, Dataset, Example, Extraction, Monitor, Page, RollerError, RuleSet, learn, load_examples
-from learner.dataset.outline import outline_of
+from learner.dataset.page.outline import outline_of
 from learner.dataset.pinning import pin
 from learner.dataset.record import Record, SlotPath, walk
 from learner.feeds.checking import check

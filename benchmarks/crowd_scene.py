@@ -10,17 +10,20 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import connection
 
-from annotator.labelling.given import SetRecords
+from annotator import first_start
+from annotator.labelling.from_records import SetRecords
 from annotator.models import Job, Page, Project, Role
 from annotator.schema import Schema
-from annotator.services import accounts, annotations, members, people, run_changes
-from annotator.services.pages import document_of, store_page
+from annotator.services.accounts import members, tokens, users
+from annotator.services.ontology.slots import add_slots
+from annotator.services.pages.store import document_of, store_page
 from annotator.services.projects import create_project
-from annotator.services.slots import add_slots
-from annotator.services.sources import set_source
+from annotator.services.runs import changes
+from annotator.services.runs.sources import set_source
+from annotator.services.studio import annotations
 from benchmarks.crowd_user import Visitor
 from benchmarks.stock import SLOTS, Shape, serving
-from learner.utilities.snapshot import Snapshot
+from learner.utilities.html.snapshot import Snapshot
 
 USERS = 20
 _LIST = Shape(False, USERS + 1, 2 * USERS)
@@ -50,14 +53,14 @@ def _stored(page: Page) -> set[Click]:
 class Scene:
     def __init__(self, owner: Visitor, link: str, pages: int) -> None:
         self.owner, self.counts, self.database = owner, Counter[str](), connection.display_name
-        self._account, self._shape = accounts.owner(), Shape(False, pages, 10)
+        self._account, self._shape = first_start.owner(), Shape(False, pages, 10)
         self._project, self._large = (_project(self._account, *one) for one in (("Ours", _LIST), ("Big", self._shape)))
         for number, page in enumerate(self._large.pages.all()[:2]):
             annotations.edit(page, 0, [SetRecords(list(self._shape.page(number)[1]), [], True)])
         self.users = []
         for number in range(USERS):
-            members.add_member(self._project, user := people.add(f"user{number}"), Role.EDITOR)
-            self.users.append(Visitor(link.partition("=")[0] + "=" + accounts.issue_token(user)))
+            members.add_member(self._project, user := users.add(f"user{number}"), Role.EDITOR)
+            self.users.append(Visitor(link.partition("=")[0] + "=" + tokens.issue_token(user)))
         self._pages, self._slots = list(self._project.pages.all()), list(Schema(self._project).attributes)
         self._clicks = [self._cells(page) for page in self._pages]
         self._busy = True
@@ -115,7 +118,7 @@ class Scene:
                 self._await_jobs()
                 self.owner.ask("owner", f"/projects/{large.pk}/runs/{number}/accept", {})  # the lists are longer now
                 self._await_jobs()
-        run_changes.set_key(large, list(Schema(large).attributes)[:1])
+        changes.set_key(large, list(Schema(large).attributes)[:1])
         self._await_jobs()
         self.counts["changes stored"] = large.runs.all()[0].changes.count()
         self.counts["jobs"] = Job.objects.count()

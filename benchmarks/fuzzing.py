@@ -33,7 +33,7 @@ from openpyxl import load_workbook
 from learner import Dataset, Extraction, Monitor, Page, RollerError, learn, load_examples, load_rule
 from learner.commands import explain
 from learner.dataset.annotation import LinkLabels
-from learner.dataset.examples_file import encode_examples
+from learner.dataset.examples.json_lines import encode_examples
 from learner.dataset.export import write
 from learner.dataset.pinning import pinned
 from learner.dataset.sources import Sources, Unreadable, is_url

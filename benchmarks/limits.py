@@ -21,14 +21,14 @@ from multiprocessing import Process
 from pathlib import Path
 from typing import NamedTuple
 
+from annotator.labelling.display import display_html
 from benchmarks.growth import ROLLER
 from benchmarks.limit_cases import ONTOLOGIES, PAGES, Case, bomb, page
-from learner.dataset.clustering import sketch
-from learner.dataset.display import display_html
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.errors import RollerError
+from learner.learners.discovery.clustering import sketch
 from learner.utilities import limits
-from learner.utilities.files import read_path
+from learner.utilities.files.folder import read_path
 
 CAP = 2 * 1024**3
 QUICK_SECONDS = 10

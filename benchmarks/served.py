@@ -16,7 +16,7 @@ import requests
 
 from benchmarks.crawl import ROLLER
 from benchmarks.shop import PER_PAGE, Shop, detail_page, list_page, numbers_on, product
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 
 T = TypeVar("T")
 Json = dict[str, Any]

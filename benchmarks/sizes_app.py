@@ -12,11 +12,11 @@ from django.test import Client
 
 from annotator.jobs.queue import run_job
 from annotator.models import Job, Page
-from annotator.services import run_changes
-from annotator.services.pages import document_of
+from annotator.services.ontology.slots import add_slots
+from annotator.services.pages.store import document_of
 from annotator.services.projects import create_project
-from annotator.services.slots import add_slots
-from annotator.services.sources import set_source
+from annotator.services.runs import changes as run_changes
+from annotator.services.runs.sources import set_source
 from benchmarks.meter import Cost, Meter
 from benchmarks.stock import SLOTS, Shape, serving
 

@@ -13,7 +13,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks.meter import Cost
 from benchmarks.sizes_commands import ROLLER
 from benchmarks.stock import SLOTS, Shape
-from learner.utilities.browser import find_chromium
+from learner.utilities.browser.discovery import find_chromium
 
 _CELLS = "tbody td, .card__name, .card__maker, .card__stock, .card__price"
 _MOVES = 10

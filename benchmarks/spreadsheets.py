@@ -22,8 +22,8 @@ from typing import Any
 from openpyxl import Workbook
 
 from learner import Monitor, learn, load_examples
+from learner.dataset.page.text import squeezed
 from learner.dataset.record import walk
-from learner.dataset.text import squeezed
 
 EXAMPLES, TESTS = 3, 7
 Line = dict[str, Any]

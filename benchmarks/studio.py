@@ -28,12 +28,12 @@ from playwright.sync_api import Page as Tab
 from benchmarks.sites import unpacked
 from benchmarks.studio_user import Effort, User, Wanted
 from learner import load_examples
-from learner.dataset.locator import source_text
 from learner.dataset.occurrences import locator_of
-from learner.dataset.outline import outline_of
+from learner.dataset.page.locator import source_text
+from learner.dataset.page.outline import outline_of
+from learner.dataset.page.text import squeezed
 from learner.dataset.pinning import pin
-from learner.dataset.text import squeezed
-from learner.utilities.browser import find_chromium
+from learner.utilities.browser.discovery import find_chromium
 
 GOOD = 0.98
 MOST_PAGES = 5

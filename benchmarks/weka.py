@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learner.dataset.loading import load_examples
+from learner.dataset.examples.loading import load_examples
 from learner.features.paper.text_stream import Numbers
 from learner.features.paper.vectors import Link
 from learner.learners.paper.arff import write_arff

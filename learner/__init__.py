@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from learner.dataset.annotation import Annotation, Dataset, Example
-    from learner.dataset.loading import load_examples
+    from learner.dataset.examples.loading import load_examples
     from learner.dataset.ontology import Ontology, RecordClass, Slot
-    from learner.dataset.page import Page
+    from learner.dataset.page.document import Page
     from learner.dataset.record import Extraction, Record, Value
     from learner.errors import RollerError
-    from learner.learners.protocol import Monitor, Options
+    from learner.learners.protocol import Options
     from learner.learners.training import learn
+    from learner.progress import Monitor
     from learner.rules.rule_file import load_rule, save_rule
     from learner.rules.rule_set import RuleSet
     from learner.validation.cross_validation import cross_validate
@@ -30,12 +31,13 @@ __all__ = [
 
 _MODULES = {
     "dataset.annotation": ("Annotation", "Dataset", "Example"),
-    "dataset.loading": ("load_examples",),
+    "dataset.examples.loading": ("load_examples",),
     "dataset.ontology": ("Ontology", "RecordClass", "Slot"),
-    "dataset.page": ("Page",),
+    "dataset.page.document": ("Page",),
     "dataset.record": ("Extraction", "Record", "Value"),
     "errors": ("RollerError",),
-    "learners.protocol": ("Monitor", "Options"),
+    "learners.protocol": ("Options",),
+    "progress": ("Monitor",),
     "learners.training": ("learn",),
     "rules.rule_file": ("load_rule", "save_rule"),
     "rules.rule_set": ("RuleSet",),

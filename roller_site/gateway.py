@@ -12,7 +12,7 @@ from waitress.parser import HTTPRequestParser
 from waitress.server import BaseWSGIServer, create_server
 from waitress.utilities import Error, RequestEntityTooLarge
 
-from annotator.services import disk
+from annotator import disk
 from learner.utilities.full_disk import is_full_disk
 
 _OPEN_FILES = 10_000  # macOS refuses more than 10,240

@@ -84,13 +84,14 @@ def _export(project: "Project", path: Path) -> None:
 def _owner(name: str | None) -> "User":
     from django.conf import settings
 
-    from annotator.services import accounts, people
+    from annotator import first_start
+    from annotator.services.accounts import users
 
-    if name and people.plain_name(name) != accounts.OWNER:
-        return people.named(name)
+    if name and users.plain_name(name) != users.OWNER:
+        return users.named(name)
     if settings.SHARED and not name:
         raise RollerError("on a shared server, say with --owner NAME whose the projects are to be")
-    return accounts.owner()
+    return first_start.owner()
 
 
 def _import(paths: list[Path], owner: "User") -> int:

@@ -89,18 +89,19 @@ def _announce(address: str, *, open_browser: bool) -> None:
     from django.conf import settings
     from django.urls import reverse
 
-    from annotator.services import accounts
+    from annotator import first_start
+    from annotator.services.accounts import tokens
 
     print(f"Roller keeps its data in {settings.DATA_FOLDER}. Ctrl-C stops it.", end=" ", file=sys.stderr)
     if settings.SHARED:  # a service's output goes to logs, which are no place for a sign-in link
         print(f"`roller users add NAME` makes an account. Pass {settings.PUBLIC_URL} on to:", file=sys.stderr)
         print(address, flush=True)
         return
-    owner, link = accounts.owner(), f"{address}{reverse('sign-in')}?token="
-    accounts.revoke_tokens(owner)
+    owner, link = first_start.owner(), f"{address}{reverse('sign-in')}?token="
+    tokens.revoke_tokens(owner)
     print("Sign in at:", file=sys.stderr)
-    print(link + accounts.issue_token(owner), flush=True)
+    print(link + tokens.issue_token(owner), flush=True)
     if open_browser:
         # Other users can read a browser's command line, so the link on it works only once.
-        once = link + accounts.issue_token(owner, single_use=True)
+        once = link + tokens.issue_token(owner, single_use=True)
         threading.Thread(target=webbrowser.open, args=[once], daemon=True).start()

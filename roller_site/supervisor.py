@@ -9,8 +9,9 @@ from typing import Self
 
 from django.db import Error, connection
 
-from annotator.jobs import clock, queue, recovery, time_limits
+from annotator.jobs import queue, recovery, time_limits
 from annotator.models import Job
+from annotator.tasks import clock
 from roller_site.worker import Worker
 
 SILENT_CHECKS = 120

@@ -32,16 +32,16 @@ def run(arguments: Namespace) -> int:
 
     from django.conf import settings
 
-    from annotator.services import people
+    from annotator.services.accounts import users
 
     if arguments.action == "list":
-        for user in people.everyone():
+        for user in users.everyone():
             print(user.username, user.last_login.date() if user.last_login else "never signed in", sep="\t")
     elif arguments.action == "remove":
-        people.remove(people.named(arguments.name), people.named(arguments.heir) if arguments.heir else None)
+        users.remove(users.named(arguments.name), users.named(arguments.heir) if arguments.heir else None)
     else:
-        user = people.add(arguments.name) if arguments.action == "add" else people.reset(people.named(arguments.name))
+        user = users.add(arguments.name) if arguments.action == "add" else users.reset(users.named(arguments.name))
         hint = "" if settings.SHARED else " ROLLER_URL is not set, so it assumes port 8000."
         print(f"Give this link to {user.username}. It works once, for three days.{hint}", file=sys.stderr)
-        print((settings.PUBLIC_URL or "http://127.0.0.1:8000") + people.password_path(user))
+        print((settings.PUBLIC_URL or "http://127.0.0.1:8000") + users.password_path(user))
     return 0

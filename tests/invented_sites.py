@@ -8,7 +8,7 @@ import json
 import random
 
 from learner import Page
-from learner.dataset.examples_file import record_from
+from learner.dataset.examples.json_lines import record_from
 
 SITES = {}
 WORDS = ["amber", "birch", "copper", "dune", "ember", "flint", "grove", "heath", "iris", "juniper", "kelp", "larch"]

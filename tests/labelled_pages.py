@@ -1,7 +1,7 @@
 """Datasets from pages and plain records, for tests of what is learnt."""
 
 from learner import Annotation, Dataset, Example, Monitor, Ontology, Page
-from learner.dataset.examples_file import record_from
+from learner.dataset.examples.json_lines import record_from
 
 GOODS = [
     ("Amber Kettle", "$12.50"), ("Birch Lamp", "$7.25"), ("Copper Easel", "$140.00"), ("Dune Saddle", "$33.10"),

@@ -2,7 +2,8 @@
 
 import io
 
-from learner.utilities.files import Source, read_source
+from learner.utilities.files.formats import Source
+from learner.utilities.files.read import read_source
 
 
 def read_pages(name, body):

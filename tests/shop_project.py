@@ -1,13 +1,13 @@
 """Teaches a project the invented shop."""
 
 from annotator.labelling.edits import AddLabel, Place, SetComplete, SetLink
-from annotator.services import annotations
-from annotator.services.learning import learn_version
-from annotator.services.pages import document_of, store_page
-from annotator.services.slots import add_slots
+from annotator.services.ontology.slots import add_slots
+from annotator.services.pages.store import document_of, store_page
+from annotator.services.rules.learning import learn_version
+from annotator.services.studio import annotations
 from benchmarks import shop
 from learner import Monitor
-from learner.utilities.snapshot import Snapshot
+from learner.utilities.html.snapshot import Snapshot
 
 
 def teach(project, url):

@@ -10,14 +10,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.api.endpoint import Body, ProjectEndpoint, operation
-from annotator.labelling.given import SetRecords
+from annotator.labelling.from_records import SetRecords
 from annotator.labelling.labels import State
 from annotator.models import Annotation
 from annotator.schema import Schema
-from annotator.services import annotations
-from annotator.services.pages import document_of
+from annotator.services.pages.store import document_of
+from annotator.services.studio import annotations
 from learner.dataset.annotation import Example
-from learner.dataset.examples_file import Line, encode_examples
+from learner.dataset.examples.json_lines import Line, encode_examples
 
 _RECORDS = 'A slot holds a list of texts or of nested records: {"name": ["Kettle"], "offer": [{"price": ["$9"]}]}.'
 _LOCATORS = "Where each value stands, in the shape of `records`. A value without one is looked for."

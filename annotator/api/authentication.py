@@ -6,7 +6,7 @@ from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 
 from annotator.models import ApiToken
-from annotator.services.accounts import use_api_token
+from annotator.services.accounts.tokens import use_api_token
 
 
 class BearerToken(TokenAuthentication):

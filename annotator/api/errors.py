@@ -10,7 +10,7 @@ from rest_framework import serializers
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from annotator.services.annotations import Conflict
+from annotator.services.studio.annotations import Conflict
 from learner.errors import RollerError
 
 

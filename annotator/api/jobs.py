@@ -8,11 +8,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotator import disk
 from annotator.api.endpoint import ProjectEndpoint, operation
 from annotator.jobs import queue
 from annotator.models import Job
-from annotator.services import disk
-from annotator.services.learning import start_learning
+from annotator.services.rules.learning import start_learning
 
 
 class JobSerializer(serializers.Serializer[Any]):

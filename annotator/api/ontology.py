@@ -12,8 +12,8 @@ from rest_framework.response import Response
 from annotator.api.endpoint import Body, ProjectEndpoint, operation
 from annotator.models import Project, Slot
 from annotator.schema import Schema
-from annotator.services import slots
-from annotator.services.ontology_files import upload_class
+from annotator.services.ontology import slots
+from annotator.services.ontology.files import upload_class
 from learner.dataset.owl import MAX_BYTES, write_ontology
 
 

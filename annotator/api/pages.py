@@ -11,9 +11,10 @@ from rest_framework.response import Response
 
 from annotator.api.endpoint import Body, ProjectEndpoint, operation
 from annotator.api.jobs import JobSerializer, accepted
-from annotator.services import given_pages, loading
-from annotator.services.pages import delete_page, document_of
-from learner.utilities.addresses import normalise_url
+from annotator.services.pages import loading
+from annotator.services.pages.store import delete_page, document_of
+from annotator.services.rules import single_page
+from learner.utilities.urls import normalise_url
 
 
 class HtmlField(serializers.CharField):
@@ -67,7 +68,7 @@ class Pages(ProjectEndpoint):
     @operation("Add a page", PageSerializer, 201, body=NewPage)
     def post(self, request: Request) -> Response:
         """If the project has this very page already, the answer is that page."""
-        return Response(PageSerializer(given_pages.add(self.project, **self.read(NewPage))).data, 201)
+        return Response(PageSerializer(single_page.add(self.project, **self.read(NewPage))).data, 201)
 
 
 class Load(ProjectEndpoint):

@@ -12,8 +12,8 @@ from rest_framework.response import Response
 from annotator.access import projects_of
 from annotator.api.endpoint import Body, Endpoint, ProjectEndpoint, operation
 from annotator.models import Project, Role
-from annotator.services import people
-from annotator.services.members import members_of, remove_member, set_role
+from annotator.services.accounts import users
+from annotator.services.accounts.members import members_of, remove_member, set_role
 from annotator.services.projects import MAX_NAME, change_project, create_project, delete_project
 from learner.learners.factory import LEARNERS
 
@@ -93,13 +93,13 @@ class OneMember(ProjectEndpoint):
     @operation("Give a role", MemberSerializer, body=MemberRole)
     def put(self, request: Request, name: str) -> Response:
         """Makes the account a member if it is not one yet. For owners."""
-        membership = set_role(self.project, people.named(name), self.read(MemberRole)["role"])
+        membership = set_role(self.project, users.named(name), self.read(MemberRole)["role"])
         return Response(MemberSerializer(membership).data)
 
     @operation("Remove a member", None, 204)
     def delete(self, request: Request, name: str) -> Response:
         """For owners."""
-        membership = get_object_or_404(self.project.memberships, user__username=people.plain_name(name))
+        membership = get_object_or_404(self.project.memberships, user__username=users.plain_name(name))
         remove_member(self.project, membership.user)
         return Response(status=204)
 

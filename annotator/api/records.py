@@ -18,8 +18,9 @@ from annotator.api.pages import HtmlField
 from annotator.api.rules import live_version
 from annotator.downloads import records_file
 from annotator.models import RuleVersion
-from annotator.services import given_pages, network
-from annotator.services.results import rows_of
+from annotator.services import network
+from annotator.services.rules import single_page
+from annotator.services.rules.results import rows_of
 from learner.dataset.export import FORMATS
 from learner.dataset.export.json_lines import encoded_pages
 from learner.dataset.record import Extraction
@@ -76,7 +77,7 @@ class Extract(ProjectEndpoint):
         """Runs the live rule on HTML or on an address. Nothing is stored, so a viewer may ask too."""
         version, given = live_version(self.project), self.read(Question)
         if "html" in given:
-            extraction = given_pages.extract_html(version, given["html"], given.get("url"))
+            extraction = single_page.extract_html(version, given["html"], given.get("url"))
         elif "url" in given:
             extraction = self._fetched(version, given["url"])
         else:
@@ -89,7 +90,7 @@ class Extract(ProjectEndpoint):
         if not FETCHES.acquire(blocking=False):
             raise Throttled(2, "The server is fetching as many pages as it may at once.")
         try:
-            return given_pages.extract_url(version, url, network.vouched_for(self.user, [url]))
+            return single_page.extract_url(version, url, network.vouched_for(self.user, [url]))
         finally:
             FETCHES.release()
 

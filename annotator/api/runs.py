@@ -15,10 +15,10 @@ from annotator.api.jobs import JobSerializer
 from annotator.api.records import FILES, KIND
 from annotator.downloads import run_file
 from annotator.models import Run, RunChange
-from annotator.services import runs, sources
-from annotator.services.run_changes import set_key
-from annotator.services.schedules import set_schedule
-from learner.utilities.addresses import normalise_url
+from annotator.services.runs import lifecycle, sources
+from annotator.services.runs.changes import set_key
+from annotator.services.runs.schedules import set_schedule
+from learner.utilities.urls import normalise_url
 
 _CRAWL_SETTINGS = ("sitemap", "max_pages", "delay", "obey_robots")
 
@@ -115,25 +115,25 @@ class Runs(ProjectEndpoint):
     @operation("List runs", RunSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The newest first."""
-        return self.paged(runs.runs_of(self.project), RunSerializer)
+        return self.paged(lifecycle.runs_of(self.project), RunSerializer)
 
     @operation("Start a run", RunSerializer, 202)
     def post(self, request: Request) -> Response:
-        return Response(RunSerializer(runs.start_run(self.project)).data, 202)
+        return Response(RunSerializer(lifecycle.start_run(self.project)).data, 202)
 
 
 class LastGoodRun(ProjectEndpoint):
     @operation("Get the last good run", RunSerializer)
     def get(self, request: Request) -> Response:
         """Its records are the project's current data, which a broken run never replaces."""
-        if run := runs.last_good_run(self.project):
+        if run := lifecycle.last_good_run(self.project):
             return Response(RunSerializer(run).data)
         raise Http404("No run has been good yet.")
 
 
 class _RunEndpoint(ProjectEndpoint):
     def run(self, number: int) -> Run:
-        return get_object_or_404(runs.runs_of(self.project), number=number)
+        return get_object_or_404(lifecycle.runs_of(self.project), number=number)
 
 
 class OneRun(_RunEndpoint):
@@ -143,14 +143,14 @@ class OneRun(_RunEndpoint):
 
     @operation("Delete a run", None, 204)
     def delete(self, request: Request, number: int) -> Response:
-        runs.delete_run(self.run(number))
+        lifecycle.delete_run(self.run(number))
         return Response(status=204)
 
 
 class Cancel(_RunEndpoint):
     @operation("Cancel a run", RunSerializer, 202)
     def post(self, request: Request, number: int) -> Response:
-        runs.cancel_run(self.run(number))
+        lifecycle.cancel_run(self.run(number))
         return Response(RunSerializer(self.run(number)).data, 202)
 
 
@@ -158,7 +158,7 @@ class Resume(_RunEndpoint):
     @operation("Resume a run", RunSerializer, 202)
     def post(self, request: Request, number: int) -> Response:
         """The newest run, after it was cancelled or failed."""
-        runs.resume_run(self.run(number))
+        lifecycle.resume_run(self.run(number))
         return Response(RunSerializer(self.run(number)).data, 202)
 
 

@@ -13,9 +13,8 @@ from annotator.archives.container import Damage
 from learner.dataset.ontology import Datatype
 from learner.dataset.record import Record, SlotPath, path_name
 from learner.errors import RollerError
-from learner.utilities.html_file import check_size
-from learner.utilities.snapshot import Snapshot
-from learner.utilities.structure import check_structure
+from learner.utilities.html.size_guard import check_size, check_structure
+from learner.utilities.html.snapshot import Snapshot
 
 T = TypeVar("T")
 Row = TypeVar("Row", bound=Model)

@@ -14,11 +14,11 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 import msgspec
 
 from annotator.archives.format import FILES, FORMAT, VERSION, Entry
+from annotator.services.studio.uploads import MANIFEST
 from learner.errors import RollerError
 from learner.utilities import limits
-from learner.utilities.expansion import Expansion
+from learner.utilities.files.expansion import Expansion
 
-MANIFEST = "roller-project.json"
 MAX_LINE_BYTES = 200 * limits.MEGABYTE
 MAX_LINE_VALUES = 12_000_000
 """In memory a value can take fifty times its bytes in the line. A list or an object counts as six."""

@@ -18,9 +18,9 @@ from annotator.archives.exporting_runs import run_entries, source_entry
 from annotator.archives.slot_numbers import renumbered_labels
 from annotator.labelling.labels import Labels
 from annotator.schema import Schema
-from annotator.services.datasets import basis_of
-from annotator.services.ontology_files import stored_vocabulary
-from annotator.services.pages import unpacked_snapshot
+from annotator.services.ontology.files import stored_vocabulary
+from annotator.services.pages.store import unpacked_snapshot
+from annotator.services.rules.datasets import basis_of
 from learner.dataset.record import Record
 from learner.errors import RollerError
 from learner.validation.learning_curve import Point

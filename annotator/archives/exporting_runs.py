@@ -7,8 +7,8 @@ import msgspec
 from annotator import models
 from annotator.archives import format
 from annotator.archives.slot_numbers import renumbered_key
-from annotator.services import repairs
-from annotator.services.run_checks import Standard, alarms_of
+from annotator.services.runs import repairs
+from annotator.services.runs.checks import Standard, alarms_of
 from learner.dataset.annotation import Annotation
 
 _BATCH = 500

@@ -10,16 +10,16 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from annotator.labelling.labels import Labels
-from annotator.services.pages import MAX_NAME
-from annotator.services.repairs import RepairExample
-from annotator.services.run_checks import Standard
+from annotator.services.pages.store import MAX_NAME
+from annotator.services.runs.checks import Standard
+from annotator.services.runs.repairs import RepairExample
 from learner.dataset.annotation import Annotation
 from learner.dataset.ontology import Datatype
 from learner.dataset.owl import Vocabulary
 from learner.dataset.record import Record, SlotPath
+from learner.dataset.record_diff import Change
 from learner.feeds.checking import Alarm
-from learner.feeds.differences import Change
-from learner.utilities.snapshot import Rendering
+from learner.utilities.html.snapshot import Rendering
 from learner.validation.cross_validation import Validation
 from learner.validation.learning_curve import Point
 

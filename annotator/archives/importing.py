@@ -18,8 +18,8 @@ from annotator.archives.importing_rules import import_results, import_rules
 from annotator.archives.importing_runs import import_runs, import_source
 from annotator.jobs import queue
 from annotator.models.ontology import COLOURS
+from annotator.services.ontology.slots import clean_name
 from annotator.services.projects import MAX_NAME
-from annotator.services.slots import clean_name
 from annotator.services.stored_passwords import remove_stored_passwords
 from learner.dataset.datatypes import locales
 from learner.errors import RollerError

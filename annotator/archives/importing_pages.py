@@ -12,9 +12,9 @@ from annotator.archives.container import Archive, Damage
 from annotator.archives.slot_numbers import renumbered_labels
 from annotator.labelling.labels import Labels
 from annotator.schema import Schema
-from annotator.services.pages import packed_snapshot, page_row, resource_digest, twin_digest
+from annotator.services.pages.store import packed_snapshot, page_row, resource_digest, twin_digest
 from learner.utilities import limits
-from learner.utilities.snapshot import Snapshot
+from learner.utilities.html.snapshot import Snapshot
 
 
 def import_pages(project: models.Project, archive: Archive) -> Numbered[int]:

@@ -11,8 +11,8 @@ from annotator.archives import format
 from annotator.archives.checks import Numbered, as_damage, check_record, create_dated, plausible
 from annotator.archives.container import Archive, Damage
 from annotator.schema import Schema
-from annotator.services import results
-from annotator.services.datasets import basis_of
+from annotator.services.rules import results
+from annotator.services.rules.datasets import basis_of
 from learner.dataset.ontology import Datatype
 from learner.dataset.record import Extraction, SlotPath, path_name
 

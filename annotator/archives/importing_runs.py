@@ -12,13 +12,13 @@ from annotator.archives.checks import Numbered, as_damage, check_record, check_s
 from annotator.archives.container import Archive, Damage
 from annotator.archives.importing_rules import Rule, Rules
 from annotator.archives.slot_numbers import renumbered_key
-from annotator.services.repairs import packed
-from annotator.services.runs import MAX_KEPT
-from annotator.services.sources import MAX_PAGES
+from annotator.services.runs.lifecycle import MAX_KEPT
+from annotator.services.runs.repairs import packed
+from annotator.services.runs.sources import MAX_PAGES
 from learner.dataset.record import Record
 from learner.feeds.crawling.job import CrawlOptions
-from learner.utilities.addresses import without_login
 from learner.utilities.guard import endpoint
+from learner.utilities.urls import without_login
 
 
 class _Run(NamedTuple):

@@ -8,9 +8,9 @@ from annotator.labelling.edits import AddLabel, Change, SetComplete
 from annotator.labelling.places import Place
 from annotator.models import Page, Project, Role
 from annotator.schema import Schema
-from annotator.services import annotations
-from annotator.services.pages import document_of, store_page
-from annotator.services.slots import add_slots
+from annotator.services.ontology.slots import add_slots
+from annotator.services.pages.store import document_of, store_page
+from annotator.services.studio import annotations
 
 _SELECTORS = {
     "name": ".tea-name a, h1.tea-name",

@@ -7,7 +7,7 @@ import msgspec
 from django.template.loader import render_to_string
 from django.utils.text import slugify
 
-from learner.utilities.snapshot import Resource, Snapshot
+from learner.utilities.html.snapshot import Resource, Snapshot
 
 ADDRESS = "https://wrenandkettle.example"
 

@@ -1,1 +1,1 @@
-"""Work that runs in a worker process. A kind of job is a module with `run`, and a line in `queue.KINDS`."""
+"""The queue of background jobs: starting, watching, cancelling and recovering them."""

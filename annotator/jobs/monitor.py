@@ -8,7 +8,7 @@ from django.db import Error, connection
 from django.utils import timezone
 
 from annotator.models import Job
-from learner.learners.protocol import Monitor
+from learner.progress import Monitor
 
 HEARTBEAT_SECONDS = 5
 REPORT_SECONDS = 0.25

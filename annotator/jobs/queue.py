@@ -14,12 +14,12 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django_tasks import task
 
+from annotator import disk
 from annotator.jobs import uploads
 from annotator.jobs.monitor import Cancelled, JobMonitor
 from annotator.jobs.time_limits import Limit
 from annotator.locking import taking_turns
 from annotator.models import Job, Project
-from annotator.services import disk, results
 from learner.errors import RollerError
 from learner.utilities.full_disk import is_full_disk
 
@@ -37,16 +37,16 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "load": Kind("annotator.jobs.load", "loading", "Loading pages"),
-    "learn": Kind("annotator.jobs.learn", "learning", "Learning", "learning"),
-    "catch-up": Kind("annotator.jobs.catch_up", "learning", "Running the rule on new pages"),
-    "extract-again": Kind("annotator.jobs.extract_again", "learning", "Running earlier rules"),
-    "compare": Kind("annotator.jobs.compare", "comparing", "Comparing learners", "comparing"),
-    "trace-search": Kind("annotator.jobs.trace_search", "learning", "Following the search", "learning"),
-    "run": Kind("annotator.jobs.crawl", "crawling", "Running"),
-    "rekey": Kind("annotator.jobs.rekey", "learning", "Comparing runs"),
-    "repair": Kind("annotator.jobs.repair", "loading", "Repairing", "learning"),
-    "similar": Kind("annotator.jobs.similar", "loading", "Finding pages"),
+    "load": Kind("annotator.tasks.load", "loading", "Loading pages"),
+    "learn": Kind("annotator.tasks.learn", "learning", "Learning", "learning"),
+    "catch-up": Kind("annotator.tasks.catch_up", "learning", "Running the rule on new pages"),
+    "extract-again": Kind("annotator.tasks.extract_again", "learning", "Running earlier rules"),
+    "compare": Kind("annotator.tasks.compare", "comparing", "Comparing learners", "comparing"),
+    "trace-search": Kind("annotator.tasks.trace_search", "learning", "Following the search", "learning"),
+    "run": Kind("annotator.tasks.crawl", "crawling", "Running"),
+    "rekey": Kind("annotator.tasks.rekey", "learning", "Comparing runs"),
+    "repair": Kind("annotator.tasks.repair", "loading", "Repairing", "learning"),
+    "similar": Kind("annotator.tasks.similar", "loading", "Finding pages"),
 }
 
 
@@ -163,7 +163,7 @@ def end(job: Job, row: QuerySet[Job], state: Job.State, message: str, **more: An
 
 def catch_up(project: Project) -> None:
     """Or results and exports would quietly lack the pages that a job had stored before it was cut short."""
-    if project.live_rule and results.pending(project.live_rule).exists():
+    if project.live_rule and project.live_rule.pending_pages().exists():
         start(project, "catch-up")
 
 

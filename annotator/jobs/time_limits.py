@@ -10,7 +10,7 @@ from django.template.defaultfilters import pluralize
 
 from annotator.jobs.monitor import Cancelled
 from learner.errors import RollerError
-from learner.learners.protocol import Monitor
+from learner.progress import Monitor
 
 T = TypeVar("T")
 Limit = Literal["learning", "comparing", "suggesting"]

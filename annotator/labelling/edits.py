@@ -11,7 +11,7 @@ from annotator.labelling.places import Place, control_locator, overlap
 from annotator.labelling.records import partition, placed, regrouped, reunited
 from annotator.labelling.suggested import Found, suggestions
 from annotator.schema import Schema
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.errors import RollerError
 
 

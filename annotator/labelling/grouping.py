@@ -15,8 +15,8 @@ from annotator.labelling.labels import Label, by_slot
 from annotator.labelling.places import family_of
 from annotator.models import Slot
 from annotator.schema import Schema
-from learner.dataset.page import Page
-from learner.dataset.text import reader_text
+from learner.dataset.page.document import Page
+from learner.dataset.page.text import reader_text
 
 
 class _Branch(NamedTuple):

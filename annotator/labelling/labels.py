@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from annotator.schema import Schema
 from learner.dataset.annotation import Annotation, LinkLabels, Rejection
-from learner.dataset.locator import Locator
+from learner.dataset.page.locator import Locator
 from learner.dataset.record import Record, Value
 
 State = Literal["unlabelled", "started", "recheck", "complete"]

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from annotator.labelling.places import family_of, overlap, span_within
-from learner.dataset.locator import Locator
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
+from learner.dataset.page.locator import Locator
 
 
 def _span(locator: Locator) -> tuple[int, int]:

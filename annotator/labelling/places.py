@@ -7,9 +7,9 @@ from weakref import WeakKeyDictionary
 from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
-from learner.dataset.locator import Locator, locate
-from learner.dataset.page import Page
-from learner.dataset.text import reader_text, squeezed, text_pieces
+from learner.dataset.page.document import Page
+from learner.dataset.page.locator import Locator, locate
+from learner.dataset.page.text import reader_text, squeezed, text_pieces
 from learner.errors import RollerError
 from learner.rules.links import ANCHORS, BUTTONS, address_of
 

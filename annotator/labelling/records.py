@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from annotator.labelling.grouping import grouped
 from annotator.labelling.labels import Label, Labels
 from annotator.schema import Schema
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 
 
 def regrouped(labels: Labels, schema: Schema, page: Page) -> Labels:

@@ -16,10 +16,10 @@ from annotator.labelling.labels import Label, Labels
 from annotator.labelling.nearby import Nearby
 from annotator.labelling.places import element_of
 from annotator.schema import Schema
-from learner.dataset.locator import Locator, locate
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
+from learner.dataset.page.locator import Locator, locate
+from learner.dataset.page.text import squeezed
 from learner.dataset.record import Record, SlotPath
-from learner.dataset.text import squeezed
 
 _TELLING = 20
 """A place that is labelled in more records than this says nothing about which of them a found record is."""

@@ -8,13 +8,13 @@ class Comparison(models.Model):
     project = models.ForeignKey("Project", models.CASCADE, related_name="comparisons")
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
     plan = models.TextField(blank=True)
-    """What was last asked for: a `annotator.services.comparing.Plan` as JSON."""
+    """What was last asked for: a `annotator.services.rules.comparing.Plan` as JSON."""
     total = models.IntegerField(default=0)
     """The runs that the plan takes, once its job has worked that out."""
     problems = models.JSONField(default=list)
     started = models.DateTimeField(null=True)
     search = models.TextField(blank=True)
-    """The search that was last drawn: a `annotator.services.search_traces.Trace` as JSON."""
+    """The search that was last drawn: a `annotator.services.rules.search_traces.Trace` as JSON."""
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["project", "user"], name="one_comparison_each"),)

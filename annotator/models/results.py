@@ -4,6 +4,7 @@ import msgspec
 from django.db import models
 from django.utils import timezone
 
+from annotator.models.pages import Page
 from learner.dataset.record import Record, SlotPath
 from learner.rules.rule_file import decode_rule
 from learner.rules.rule_set import RuleSet
@@ -34,6 +35,10 @@ class RuleVersion(models.Model):
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["project", "number"], name="version_numbered_once"),)
+
+    def pending_pages(self) -> models.QuerySet[Page]:
+        """The project's pages for which this version has no stored result."""
+        return Page.objects.filter(project_id=self.project_id).exclude(results__version=self)
 
     @cached_property
     def rule(self) -> RuleSet:

@@ -12,11 +12,11 @@ from django.db import DatabaseError, transaction
 from django.db.models import QuerySet
 from filelock import BaseFileLock, FileLock, Timeout
 
+from annotator.batches import delete_gradually
 from annotator.jobs import uploads
 from annotator.models import Job, PageResource, Project, RecordRow, Role, RunChange, RunRecord, Source
-from annotator.services.batches import delete_gradually
-from annotator.services.runs import forget_crawls
-from annotator.services.slots import clean_name
+from annotator.services.ontology.slots import clean_name
+from annotator.services.runs.lifecycle import forget_crawls
 from learner.errors import RollerError
 from learner.learners.factory import LEARNERS
 

@@ -16,17 +16,17 @@ from django.apps.registry import Apps
 from annotator.labelling.labels import Labels
 from annotator.models import RecordRow, RuleVersion
 from annotator.reporting.cells import folded, sort_key
-from annotator.services import pages
-from annotator.services.results import by_slot_id
-from learner.dataset.locator import Locator, locate, source_text
-from learner.dataset.page import Page
+from annotator.services.pages import store
+from annotator.services.rules.results import by_slot_id
+from learner.dataset.page.document import Page
+from learner.dataset.page.locator import Locator, locate, source_text
 from learner.dataset.record import Record
+from learner.dataset.record_diff import fingerprint
 from learner.errors import RollerError
-from learner.feeds.differences import fingerprint
-from learner.utilities.addresses import without_login
+from learner.utilities.html.passwords import login_as_written, resource_without_logins, without_passwords
+from learner.utilities.html.snapshot import Resource, Snapshot
 from learner.utilities.logins import without_logins
-from learner.utilities.passwords import login_as_written, resource_without_logins, without_passwords
-from learner.utilities.snapshot import Resource, Snapshot
+from learner.utilities.urls import without_login
 
 _COLUMNS = {
     "RuleVersion": ("project", (), ("scores", "warnings")),
@@ -68,16 +68,16 @@ class _Removal:
 
     def from_pages(self) -> None:
         for page in _each(self._rows("Page", project=self._project).select_related("content"), batch=50):
-            old = pages.unpacked_snapshot(page.content.body)
+            old = store.unpacked_snapshot(page.content.body)
             new, name = without_passwords(old), self._text(without_login(page.name))
             if (new, name) == (old, page.name):
                 continue
-            fields = pages.page_fields(new)
-            fields["name"] = name if name == page.name else pages.free_name(page.project, name)
+            fields = store.page_fields(new)
+            fields["name"] = name if name == page.name else store.free_name(page.project, name)
             if self._rows("Page", project=self._project, digest=fields["digest"]).exclude(pk=page.pk).exists():
-                fields["digest"] = pages.twin_digest(fields["digest"], fields["name"])
+                fields["digest"] = store.twin_digest(fields["digest"], fields["name"])
             _update(page, fields)
-            self._rows("PageContent", page=page).update(body=pages.packed_snapshot(new))
+            self._rows("PageContent", page=page).update(body=store.packed_snapshot(new))
             edit = Page(old.html), Page(new.html)
             self._move_labels(page, edit)
             for result in self._rows("PageResult", page=page):
@@ -90,7 +90,7 @@ class _Removal:
             old = Resource(row.content_type, bytes(row.body))
             if (new := resource_without_logins(old)) == old:
                 continue
-            digest = pages.resource_digest(new.content_type, new.body)
+            digest = store.resource_digest(new.content_type, new.body)
             if twin := self._rows("Resource", project=self._project, digest=digest).first():
                 self._rows("PageResource", resource=row).update(resource=twin)
                 row.delete()

@@ -12,15 +12,15 @@ from django.shortcuts import redirect, render
 from django.urls import path, reverse_lazy
 from django.views.decorators.http import require_POST
 
-from annotator.services import people
-from annotator.services.accounts import redeem_token
+from annotator.services.accounts import users
+from annotator.services.accounts.tokens import redeem_token
 
 BACKEND = "django.contrib.auth.backends.ModelBackend"
 
 
 class _PasswordForm(AuthenticationForm):
     def clean_username(self) -> str:
-        return people.plain_name(self.cleaned_data["username"])
+        return users.plain_name(self.cleaned_data["username"])
 
 
 class SignIn(LoginView):
@@ -42,7 +42,7 @@ class SignIn(LoginView):
 
 
 def _ways_in(request: HttpRequest) -> dict[str, bool]:
-    with_password = people.everyone().exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
+    with_password = users.everyone().exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
     return {
         "by_link": not settings.SHARED,
         "by_password": settings.SHARED or request.method == "POST" or with_password.exists(),

@@ -15,9 +15,9 @@ from annotator.jobs import queue
 from annotator.models import Comparison, Project
 from annotator.models.projects import PAPER_LEARNER
 from annotator.reporting import charts, search_steps
-from annotator.services import comparing, learner_choice
-from annotator.services.learning import check_ready, start_learning
-from annotator.services.search_traces import trace_of
+from annotator.services.rules import comparing, learner_choice
+from annotator.services.rules.learning import check_ready, start_learning
+from annotator.services.rules.search_traces import trace_of
 from annotator.views.compare_form import PlanForm
 from annotator.views.feedback import showing_errors
 from learner.errors import RollerError

@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 
 from annotator.models import Project
 from annotator.models.projects import PAPER_LEARNER
-from annotator.services.comparing import MAX_JOBS, Plan
+from annotator.services.rules.comparing import MAX_JOBS, Plan
 from learner.errors import RollerError
 from learner.learners.factory import LEARNERS
 from learner.learners.paper import base_learners, scoring

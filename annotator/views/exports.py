@@ -12,8 +12,8 @@ from annotator.access import in_project
 from annotator.downloads import records_file, whole_file
 from annotator.models import Project, RuleVersion
 from annotator.schema import Schema
-from annotator.services.datasets import write_examples
-from annotator.services.results import rows_of
+from annotator.services.rules.datasets import write_examples
+from annotator.services.rules.results import rows_of
 from annotator.views.feedback import showing_errors
 from annotator.views.live_rule import version_context, version_numbered
 from learner.dataset.export import FORMATS

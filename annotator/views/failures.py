@@ -7,7 +7,7 @@ from django.template.loader import render_to_string
 from django.utils.log import log_response
 from django.views import defaults
 
-from annotator.services import disk
+from annotator import disk
 from learner.utilities.full_disk import is_full_disk
 
 

@@ -8,9 +8,9 @@ from django.shortcuts import get_object_or_404
 from django.urls import path, reverse
 
 from annotator.access import in_project
+from annotator.labelling.display import CONTENT_SECURITY_POLICY, display_css, display_html
 from annotator.models import Page, Project
-from annotator.services.pages import document_of
-from learner.dataset.display import CONTENT_SECURITY_POLICY, display_css, display_html
+from annotator.services.pages.store import document_of
 
 _HEADERS = {"Content-Security-Policy": CONTENT_SECURITY_POLICY, "X-DNS-Prefetch-Control": "off"}
 # As a document of its own, a drawing can open connections and lead elsewhere whatever the policy says.

@@ -10,11 +10,11 @@ from django.urls import path
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
+from annotator import disk
 from annotator.access import in_project
 from annotator.jobs import queue
 from annotator.models import Job, Project
-from annotator.services import disk
-from annotator.services.learning import start_learning
+from annotator.services.rules.learning import start_learning
 from learner.errors import RollerError
 
 LINGER = timedelta(seconds=8)

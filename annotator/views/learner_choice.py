@@ -9,7 +9,7 @@ from django.urls import path
 from annotator.access import requiring
 from annotator.models import Project, Role
 from annotator.models.projects import PAPER_LEARNER
-from annotator.services import learner_choice
+from annotator.services.rules import learner_choice
 from annotator.views import jobs
 from annotator.views.forms import edited_fields
 from learner.errors import RollerError

@@ -7,9 +7,9 @@ from django.shortcuts import get_object_or_404
 
 from annotator.models import Project, RuleVersion, Slot
 from annotator.schema import Schema
-from annotator.services.datasets import basis_of
+from annotator.services.rules.datasets import basis_of
 from learner.dataset.record import SlotPath, path_name
-from learner.feeds.differences import Change
+from learner.dataset.record_diff import Change
 
 
 class Column(NamedTuple):

@@ -8,8 +8,8 @@ from django.views.decorators.http import require_POST
 
 from annotator.access import owners_change, requiring, user_of
 from annotator.models import Project, Role
-from annotator.services import people
-from annotator.services.members import add_member, members_of, remove_member, set_role
+from annotator.services.accounts import users
+from annotator.services.accounts.members import add_member, members_of, remove_member, set_role
 from annotator.views.feedback import showing_errors
 
 
@@ -17,7 +17,7 @@ from annotator.views.feedback import showing_errors
 def show(request: HttpRequest, project: Project) -> HttpResponse:
     if request.method == "POST":
         with showing_errors(request):
-            add_member(project, people.named(request.POST.get("name", "")), request.POST.get("role", ""))
+            add_member(project, users.named(request.POST.get("name", "")), request.POST.get("role", ""))
             return redirect("members", project.pk)
     members = members_of(project)
     owners = [member for member in members if member.role == Role.OWNER]
@@ -26,7 +26,7 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
         "members": members,
         "only_owner": owners[0] if len(owners) == 1 else None,
         "roles": Role.choices,
-        "alone": people.everyone().count() == 1,
+        "alone": users.everyone().count() == 1,
         "typed": request.POST.get("name", ""),
     }
     return render(request, "projects/members.html", context)

@@ -13,10 +13,10 @@ from django.views.decorators.http import require_POST
 from annotator.access import in_project
 from annotator.models import Project
 from annotator.schema import Schema
-from annotator.services import ontology_files, slots
-from annotator.services.adoption import adopt_starter
-from annotator.services.annotations import label_counts
-from annotator.services.starters import STARTERS
+from annotator.services.ontology import files, slots
+from annotator.services.ontology.merging import adopt_starter
+from annotator.services.ontology.starters import STARTERS
+from annotator.services.studio.annotations import label_counts
 from annotator.views.exports import OWL_FORMATS
 from annotator.views.feedback import showing_errors
 from annotator.views.forms import edited_fields
@@ -72,7 +72,7 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
             if slot.deleted
         ],
         "datatypes": slots.DATATYPES,
-        "file_name": ontology_files.stored_name(project),
+        "file_name": files.stored_name(project),
         "starters": {name: ", ".join(slot.name for slot in one.root.slots) for name, one in STARTERS.items()},
         "formats": OWL_FORMATS,
         "typed": request.POST.get("names", ""),

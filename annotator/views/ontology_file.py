@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from annotator.access import in_project
 from annotator.models import Project
-from annotator.services import ontology_files
+from annotator.services.ontology import files
 from annotator.views.feedback import showing_errors
 from learner.dataset.owl import MAX_BYTES
 from learner.errors import RollerError
@@ -31,7 +31,7 @@ def upload(request: HttpRequest, project: Project) -> HttpResponse:
     with showing_errors(request):
         if (file := request.FILES.get("file")) is None:
             raise RollerError("Choose an OWL file first.")
-        upload = ontology_files.upload_ontology(project, file.name or "the file", file.read(MAX_BYTES + 1))
+        upload = files.upload_ontology(project, file.name or "the file", file.read(MAX_BYTES + 1))
         _warn(request, upload.warnings)
         if not upload.adopted:
             return redirect("classes", project.pk)
@@ -40,10 +40,10 @@ def upload(request: HttpRequest, project: Project) -> HttpResponse:
 
 @in_project
 def classes(request: HttpRequest, project: Project) -> HttpResponse:
-    if (stored := ontology_files.stored_vocabulary(project)) is None:
+    if (stored := files.stored_vocabulary(project)) is None:
         return redirect("ontology", project.pk)
     (name, vocabulary), words = stored, request.GET.get("q", "")
-    found = ontology_files.search_classes(vocabulary, words)
+    found = files.search_classes(vocabulary, words)
     iri = request.GET.get("iri") or project.class_iri or vocabulary.suggested_root()
     context = {
         "project": project,
@@ -53,7 +53,7 @@ def classes(request: HttpRequest, project: Project) -> HttpResponse:
         "more": max(len(found) - CLASSES_SHOWN, 0),
     }
     if chosen := next((one for one in vocabulary.classes if one.iri == iri), None):
-        offered = ontology_files.offered_slots(project, vocabulary, chosen)
+        offered = files.offered_slots(project, vocabulary, chosen)
         context |= {
             "chosen": chosen,
             "ancestors": sorted({one.name for one in vocabulary.classes if one.iri in chosen.ancestors}),
@@ -68,7 +68,7 @@ def classes(request: HttpRequest, project: Project) -> HttpResponse:
 def adopt(request: HttpRequest, project: Project) -> HttpResponse:
     iri = request.POST.get("iri", "")
     with showing_errors(request):
-        _warn(request, ontology_files.adopt_class(project, iri, request.POST.getlist("slot")))
+        _warn(request, files.adopt_class(project, iri, request.POST.getlist("slot")))
         return redirect("ontology", project.pk)
     return redirect(reverse("classes", args=[project.pk], query={"iri": iri}))
 

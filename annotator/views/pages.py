@@ -10,11 +10,11 @@ from django.views.decorators.http import require_POST
 from annotator.access import in_project, user_of
 from annotator.models import Project
 from annotator.schema import Schema
-from annotator.services import loading
-from annotator.services.annotations import page_states
-from annotator.services.pages import delete_page
+from annotator.services.pages import loading
+from annotator.services.pages.store import delete_page
+from annotator.services.studio.annotations import page_states
 from annotator.views.feedback import showing_errors
-from learner.utilities.browser import find_chromium, missing_chromium
+from learner.utilities.browser.discovery import find_chromium, missing_chromium
 
 PAGES_SHOWN = 100
 

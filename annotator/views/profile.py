@@ -12,7 +12,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from annotator.access import user_of
-from annotator.services.accounts import create_api_token
+from annotator.services.accounts.tokens import create_api_token
 from annotator.views.feedback import showing_errors
 
 

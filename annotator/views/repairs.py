@@ -14,14 +14,14 @@ from django.views.decorators.http import require_POST
 
 from annotator.access import in_project, user_of
 from annotator.models import Project, Repair
-from annotator.services import repairs
-from annotator.services.runs import start_run
+from annotator.services.runs import repairs
+from annotator.services.runs.lifecycle import start_run
 from annotator.views.feedback import showing_errors
 from annotator.views.live_rule import kind_of
 from annotator.views.run_tables import Table
 from annotator.views.runs import ROWS_SHOWN, run_of
+from learner.dataset.record_diff import Change
 from learner.errors import RollerError
-from learner.feeds.differences import Change
 
 
 def _offer(project: Project, number: int) -> Repair:

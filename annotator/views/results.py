@@ -13,10 +13,10 @@ from annotator.access import in_project
 from annotator.models import Project, RuleVersion
 from annotator.reporting import cells, charts
 from annotator.schema import Schema
-from annotator.services import record_table
-from annotator.services.annotations import page_states
-from annotator.services.learner_choice import locale_choices
-from annotator.services.results import rows_of
+from annotator.services.rules import record_table
+from annotator.services.rules.learner_choice import locale_choices
+from annotator.services.rules.results import rows_of
+from annotator.services.studio.annotations import page_states
 from annotator.views.live_rule import Column, version_context
 from learner.dataset.record import Record, SlotPath, Value, path_name
 from learner.validation.cross_validation import Mistake

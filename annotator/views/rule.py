@@ -5,11 +5,11 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import path
 
 from annotator.access import in_project
-from annotator.labelling.shown import Places
+from annotator.labelling.studio_json import Places
 from annotator.models import Page, Project, RuleVersion
-from annotator.services.pages import document_of
+from annotator.services.pages.store import document_of
 from annotator.views.live_rule import Column, number_in, version_context, version_numbered
-from learner.dataset.locator import Locator, locate
+from learner.dataset.page.locator import Locator, locate
 from learner.dataset.record import path_name, walk
 from learner.errors import RollerError
 from learner.rules.rule import Explanation

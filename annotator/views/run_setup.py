@@ -17,8 +17,8 @@ from annotator.access import in_project, user_of
 from annotator.models import Project, Source
 from annotator.models.runs import PAGE_ADDRESS
 from annotator.schema import Schema
-from annotator.services import runs, schedules, sources, webhooks
-from annotator.services.run_changes import set_key
+from annotator.services.runs import lifecycle, schedules, sources, webhooks
+from annotator.services.runs.changes import set_key
 from annotator.views.forms import SHOWN, edited_fields
 from learner.errors import RollerError
 
@@ -81,7 +81,7 @@ def _save_schedule(_: HttpRequest, project: Project, fields: Fields) -> None:
 
 
 def _save_keeping(request: HttpRequest, project: Project, fields: Fields) -> None:
-    if pruned := runs.set_kept_runs(project, _field(fields, "keep_runs", "Runs to keep", forms.IntegerField())):
+    if pruned := lifecycle.set_kept_runs(project, _field(fields, "keep_runs", "Runs to keep", forms.IntegerField())):
         messages.info(request, f"Old runs deleted: {pruned}.")
 
 

@@ -9,7 +9,7 @@ from annotator.schema import Schema
 from annotator.views.live_rule import columns_of
 from learner.dataset.ontology import RecordClass
 from learner.dataset.record import SlotPath
-from learner.feeds.differences import Plain
+from learner.dataset.record_diff import Plain
 
 
 class Cell(NamedTuple):

@@ -15,9 +15,9 @@ from annotator.downloads import run_file
 from annotator.models import Project, Run, RunChange
 from annotator.models.runs import PAGE_ADDRESS
 from annotator.schema import Schema
-from annotator.services import run_checks, runs, schedules
-from annotator.services.repairs import repair_of
-from annotator.services.sources import source_of
+from annotator.services.runs import checks, lifecycle, schedules
+from annotator.services.runs.repairs import repair_of
+from annotator.services.runs.sources import source_of
 from annotator.views.feedback import showing_errors
 from annotator.views.run_tables import Table
 from learner.dataset.export import FORMATS
@@ -27,7 +27,7 @@ ROWS_SHOWN = 50
 
 
 def run_of(project: Project, number: int) -> Run:
-    return get_object_or_404(runs.runs_of(project), number=number)
+    return get_object_or_404(lifecycle.runs_of(project), number=number)
 
 
 def _mark(run: Run | None) -> str:
@@ -42,25 +42,25 @@ def _key_names(project: Project, key: list[int]) -> list[str]:
 
 def _trouble(run: Run) -> dict[str, Any]:
     return {
-        "alarms": run_checks.alarms_of(run),
+        "alarms": checks.alarms_of(run),
         "repair": repair_of(run),
-        "can_accept": run_checks.can_accept(run),
-        "can_resume": runs.can_resume(run),
+        "can_accept": checks.can_accept(run),
+        "can_resume": lifecycle.can_resume(run),
     }
 
 
 @in_project
 def index(request: HttpRequest, project: Project) -> HttpResponse:
-    newest, source = runs.runs_of(project).first(), source_of(project)
+    newest, source = lifecycle.runs_of(project).first(), source_of(project)
     context = {
         "project": project,
         "source": source,
         "key": _key_names(project, source.key),
         "schedule": schedules.in_words(source),
-        "paging": Paginator(runs.runs_of(project), RUNS_SHOWN).get_page(request.GET.get("page")),
+        "paging": Paginator(lifecycle.runs_of(project), RUNS_SHOWN).get_page(request.GET.get("page")),
         "run": newest,
         "mark": _mark(newest),
-        "good": runs.last_good_run(project),
+        "good": lifecycle.last_good_run(project),
         "formats": FORMATS,
     }
     return render(request, "runs/index.html", context | (_trouble(newest) if newest else {}))
@@ -68,7 +68,7 @@ def index(request: HttpRequest, project: Project) -> HttpResponse:
 
 @in_project
 def progress(request: HttpRequest, project: Project) -> HttpResponse:
-    newest = runs.runs_of(project).first()
+    newest = lifecycle.runs_of(project).first()
     if request.GET.get("mark", "") != _mark(newest):
         return HttpResponse(headers={"HX-Refresh": "true"})
     return render(request, "runs/progress.html", {"run": newest}) if newest and newest.active else HttpResponse()
@@ -78,7 +78,7 @@ def progress(request: HttpRequest, project: Project) -> HttpResponse:
 @in_project
 def start(request: HttpRequest, project: Project) -> HttpResponse:
     with showing_errors(request):
-        runs.start_run(project)
+        lifecycle.start_run(project)
     return redirect("runs", project.pk)
 
 
@@ -106,7 +106,7 @@ def show(request: HttpRequest, project: Project, number: int) -> HttpResponse:
         "project": project,
         "run": run,
         "mark": _mark(run),
-        "good": runs.last_good_run(project),
+        "good": lifecycle.last_good_run(project),
         "source": source_of(project),
         "shown": shown,
         "paging": paging,
@@ -122,7 +122,7 @@ def show(request: HttpRequest, project: Project, number: int) -> HttpResponse:
 @require_POST
 @in_project
 def cancel(request: HttpRequest, project: Project, number: int) -> HttpResponse:
-    runs.cancel_run(run_of(project, number))
+    lifecycle.cancel_run(run_of(project, number))
     return redirect("runs", project.pk)
 
 
@@ -130,7 +130,7 @@ def cancel(request: HttpRequest, project: Project, number: int) -> HttpResponse:
 @in_project
 def resume(request: HttpRequest, project: Project, number: int) -> HttpResponse:
     with showing_errors(request):
-        runs.resume_run(run_of(project, number))
+        lifecycle.resume_run(run_of(project, number))
     return redirect("runs", project.pk)
 
 
@@ -138,7 +138,7 @@ def resume(request: HttpRequest, project: Project, number: int) -> HttpResponse:
 @in_project
 def accept(request: HttpRequest, project: Project, number: int) -> HttpResponse:
     with showing_errors(request):
-        run_checks.accept_run(run_of(project, number))
+        checks.accept_run(run_of(project, number))
     return redirect("run", project.pk, number)
 
 
@@ -146,7 +146,7 @@ def accept(request: HttpRequest, project: Project, number: int) -> HttpResponse:
 @in_project
 def delete(request: HttpRequest, project: Project, number: int) -> HttpResponse:
     with showing_errors(request):
-        runs.delete_run(run_of(project, number))
+        lifecycle.delete_run(run_of(project, number))
         messages.success(request, f"Deleted run {number}.")
     return redirect("runs", project.pk)
 

@@ -14,14 +14,14 @@ from msgspec.structs import replace
 
 from annotator.access import in_project, user_of
 from annotator.labelling.edits import AnyChange, ClearLabels, Lacking, SetComplete
-from annotator.labelling.shown import Places, shown_labels, shown_links, shown_sources
+from annotator.labelling.studio_json import Places, shown_labels, shown_links, shown_sources
 from annotator.labelling.suggested import Found
 from annotator.models import Annotation, Page, Project
 from annotator.schema import Schema
-from annotator.services import annotations, guidance, suggestions
-from annotator.services.drafts import Dropped
-from annotator.services.pages import document_of
-from annotator.services.slots import add_slots
+from annotator.services.ontology.slots import add_slots
+from annotator.services.pages.store import document_of
+from annotator.services.studio import annotations, next_page, suggestions
+from annotator.services.studio.drafts import Dropped
 from annotator.views.feedback import showing_errors
 from learner.errors import RollerError
 
@@ -70,7 +70,7 @@ def show(request: HttpRequest, project: Project, page_id: int) -> HttpResponse:
     if request.session.get(f"page-{project.pk}") != page.pk:
         request.session[f"page-{project.pk}"] = page.pk
     schema = Schema(project)
-    groups = guidance.groups_of(schema)
+    groups = next_page.groups_of(schema)
     states = [one for group in groups for one in group.pages]
     at = next(number for number, one in enumerate(states) if one.page.pk == page.pk)
     context = {
@@ -117,7 +117,7 @@ def _with_expectations(changes: Changes, page: Page) -> Changes:
     if isinstance(changes, annotations.Travel) or any(isinstance(one, ClearLabels) for one in changes):
         return changes
     return tuple(
-        replace(one, expected=guidance.expected_slots(page, Schema(page.project)))
+        replace(one, expected=next_page.expected_slots(page, Schema(page.project)))
         if isinstance(one, SetComplete) and one.complete
         else one
         for one in changes
@@ -161,7 +161,7 @@ def _suggestions(_: HttpRequest, page: Page, schema: Schema) -> dict[str, Any]:
 
 
 def _advice(_: HttpRequest, page: Page, schema: Schema) -> dict[str, Any]:
-    if (advice := guidance.most_instructive(page, schema)) is None:
+    if (advice := next_page.most_instructive(page, schema)) is None:
         return {}
     return {"url": reverse("label", args=[page.project_id, advice.page.pk]), "reason": advice.reason}
 

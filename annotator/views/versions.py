@@ -13,9 +13,9 @@ from annotator.access import in_project
 from annotator.jobs import queue
 from annotator.models import Project
 from annotator.schema import Schema
-from annotator.services import results, versions
+from annotator.services.rules import versions
 from annotator.views.live_rule import Column, columns_of, kind_of, version_context, version_numbered
-from learner.feeds.differences import Change
+from learner.dataset.record_diff import Change
 
 VERSIONS_SHOWN = 25
 PAGES_SHOWN = 10
@@ -38,7 +38,7 @@ def index(request: HttpRequest, project: Project) -> HttpResponse:
 def make_live(request: HttpRequest, project: Project) -> HttpResponse:
     if (version := version_numbered(project, request.POST.get("version"))) is None:
         raise Http404
-    if results.pending(version).exists():
+    if version.pending_pages().exists():
         queue.start(project, "extract-again", numbers=[version.number], live=True)
     else:
         versions.make_live(version)

@@ -10,7 +10,7 @@ from learner.commands.output import BROKEN, printable
 from learner.feeds.checking import Checker
 from learner.rules.batch import extract_all
 from learner.rules.rule_file import load_rule
-from learner.utilities.address_lists import with_lists_opened
+from learner.utilities.tables.url_lists import with_lists_opened
 
 
 def configure(parser: ArgumentParser) -> None:

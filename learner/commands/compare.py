@@ -13,7 +13,7 @@ from learner.commands.output import printable
 from learner.commands.terminal import Terminal
 from learner.commands.whole_numbers import whole_number
 from learner.dataset.annotation import Dataset
-from learner.dataset.loading import load_examples
+from learner.dataset.examples.loading import load_examples
 from learner.errors import RollerError
 from learner.learners.training import usable_pages
 from learner.utilities.atomic_file import replacing

@@ -13,10 +13,10 @@ from learner.dataset.export import write
 from learner.errors import RollerError
 from learner.feeds.crawling import Crawl, CrawlOptions
 from learner.rules.rule_file import load_rule
-from learner.utilities.address_lists import SUFFIXES, urls_in_file
+from learner.utilities.files.text_file import read_whole, text_of
 from learner.utilities.guard import Guard
-from learner.utilities.headers import headers_in
-from learner.utilities.text_file import read_whole, text_of
+from learner.utilities.tables.url_lists import SUFFIXES, urls_in_file
+from learner.utilities.web.headers import headers_in
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -12,7 +12,7 @@ from learner.errors import RollerError
 from learner.rules.batch import extract_all
 from learner.rules.rule_file import encode_rule, load_rule
 from learner.rules.rule_set import RuleSet
-from learner.utilities.address_lists import with_lists_opened
+from learner.utilities.tables.url_lists import with_lists_opened
 
 _MAX_JOBS = 256
 
@@ -47,9 +47,9 @@ def run(arguments: Namespace) -> int:
 
 
 def _spread(rules: RuleSet, arguments: Namespace, output: Output) -> None:
-    from learner.feeds import cluster
-    from learner.feeds.pieces import Task
-    from learner.feeds.processes import extract_in_processes
+    from learner.feeds.parallel import cluster
+    from learner.feeds.parallel.pieces import Task
+    from learner.feeds.parallel.processes import extract_in_processes
 
     task = Task(encode_rule(rules), arguments.details, output.format == "jsonl")
     render, folder = rules.rendered or rules.needs_browser, arguments.parts

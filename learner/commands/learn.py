@@ -8,12 +8,12 @@ from learner.commands.learning_arguments import add_arguments, dataset_from, opt
 from learner.commands.output import refuse_to_overwrite
 from learner.commands.terminal import Terminal
 from learner.dataset.annotation import Dataset
+from learner.dataset.page.text import squeezed
 from learner.dataset.record import path_name, walk
-from learner.dataset.text import squeezed
 from learner.learners.training import learn
 from learner.rules.rule_file import save_rule
 from learner.rules.rule_set import RuleSet
-from learner.utilities import spreadsheet
+from learner.utilities.tables.read import SUFFIXES
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,7 +27,7 @@ def run(arguments: Namespace) -> int:
     inputs = [arguments.examples, arguments.ontology, *(example.page.name for example in dataset.examples)]
     refuse_to_overwrite(arguments.output, filter(None, inputs))
     rule = learn(dataset, arguments.learner, options_from(arguments), terminal)
-    if arguments.examples.name.lower().endswith(spreadsheet.SUFFIXES) and not arguments.complete:
+    if arguments.examples.name.lower().endswith(SUFFIXES) and not arguments.complete:
         _tell_unlisted(rule, dataset, terminal)
     terminal.clear()
     save_rule(rule, arguments.output)

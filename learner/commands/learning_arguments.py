@@ -5,7 +5,7 @@ from pathlib import Path
 
 from learner.commands.terminal import Terminal
 from learner.dataset.annotation import Dataset
-from learner.dataset.loading import load_examples
+from learner.dataset.examples.loading import load_examples
 from learner.errors import RollerError
 from learner.learners.factory import DEFAULT, LEARNERS, OWN
 from learner.learners.protocol import Options

@@ -9,17 +9,17 @@ import msgspec
 from learner.commands.learning_arguments import add_complete
 from learner.commands.output import printable, refuse_to_overwrite
 from learner.commands.terminal import Terminal
-from learner.dataset.examples_file import decode_lines, is_table
-from learner.dataset.page import Page
+from learner.dataset.examples.json_lines import decode_lines, is_table
+from learner.dataset.examples.spreadsheets import label, likeliest_page, read_table
+from learner.dataset.page.document import Page
+from learner.dataset.record_diff import Change
 from learner.dataset.sources import Sources, is_url
-from learner.dataset.spreadsheets import label, likeliest_page, read_table
 from learner.errors import RollerError
-from learner.feeds.differences import Change
 from learner.feeds.repairing import Known, repair
 from learner.rules.rule_file import load_rule, save_rule
 from learner.rules.rule_set import RuleSet
-from learner.utilities.address_lists import with_lists_opened
-from learner.utilities.text_file import read_whole
+from learner.utilities.files.text_file import read_whole
+from learner.utilities.tables.url_lists import with_lists_opened
 
 MAX_PAGES = 200
 _OF_A_TABLE = 50

@@ -3,7 +3,7 @@
 import sys
 
 from learner.commands.output import printable
-from learner.learners.protocol import Monitor
+from learner.progress import Monitor
 
 
 class Terminal(Monitor):

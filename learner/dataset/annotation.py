@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
-from learner.dataset.locator import Locator
 from learner.dataset.ontology import Ontology
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
+from learner.dataset.page.locator import Locator
 from learner.dataset.record import Record, SlotPath
 
 

@@ -10,13 +10,13 @@ from itertools import accumulate, takewhile
 from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
-from learner.dataset import embedded_json
-from learner.dataset.asides import CENTS
-from learner.dataset.locator import Locator, locate, source_text, text_of
-from learner.dataset.outline import outline_of
-from learner.dataset.page import Page
+from learner.dataset.page import embedded_json
+from learner.dataset.page.asides import CENTS
+from learner.dataset.page.document import Page
+from learner.dataset.page.locator import Locator, locate, source_text, text_of
+from learner.dataset.page.outline import outline_of
+from learner.dataset.page.text import TEXT, squeezed
 from learner.dataset.record import Value
-from learner.dataset.text import TEXT, squeezed
 
 _LINK = re.compile(r"[^\s'\"()]*[^\s'\"(),;]")
 _RUN = re.compile(r"[0-9]+|[A-Za-z]+|.")

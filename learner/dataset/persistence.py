@@ -17,18 +17,18 @@ from pyoxigraph import NamedNode, Triple
 from w3lib.encoding import html_to_unicode
 
 from learner.dataset.annotation import Annotation, Dataset, Example, Rejection
-from learner.dataset.locator import Locator
-from learner.dataset.object_graph import described, exact, member, rebuilt
 from learner.dataset.ontology import Ontology
+from learner.dataset.owl.object_graph import described, exact, member, rebuilt
 from learner.dataset.owl.syntax import TYPE, owl, serialise
 from learner.dataset.owl.terms import Terms
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
+from learner.dataset.page.locator import Locator
 from learner.dataset.record import Extraction, Record, SlotPath, Value, path_name
 from learner.dataset.text_view import TextLocators
 from learner.errors import RollerError
 from learner.utilities.atomic_file import replacing
-from learner.utilities.snapshot import Rendering
-from learner.utilities.structure import check_structure
+from learner.utilities.html.size_guard import check_structure
+from learner.utilities.html.snapshot import Rendering
 
 MAX_BYTES = 1_000_000_000
 T = TypeVar("T")

@@ -16,8 +16,8 @@ from msgspec.structs import replace
 
 from learner.dataset.annotation import Annotation, Dataset, Example
 from learner.dataset.occurrences import Place, locator_of, places_of
-from learner.dataset.outline import Outline, outline_of
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
+from learner.dataset.page.outline import Outline, outline_of
 from learner.dataset.record import Record, SlotPath, Value, walk
 
 _SAMPLE = 25

@@ -6,8 +6,8 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from learner.dataset.locator import Locator, locate
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
+from learner.dataset.page.locator import Locator, locate
 
 SlotPath = tuple[str, ...]
 """Slot names from the top record down: ("offer", "price")."""

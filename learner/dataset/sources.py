@@ -6,11 +6,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.errors import RollerError
-from learner.utilities.addresses import without_login
-from learner.utilities.files import read_path
-from learner.utilities.globs import is_pattern, matches
+from learner.utilities.files.folder import read_path
+from learner.utilities.files.globs import is_pattern, matches
+from learner.utilities.urls import without_login
 
 if TYPE_CHECKING:
     from learner.utilities.loader import Loader

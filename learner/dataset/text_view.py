@@ -16,12 +16,12 @@ from typing import NamedTuple
 from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
-from learner.dataset.locator import Locator, source_text
 from learner.dataset.occurrences import Place, place_at
-from learner.dataset.outline import outline_of
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
+from learner.dataset.page.locator import Locator, source_text
+from learner.dataset.page.outline import outline_of
+from learner.dataset.page.text import BLOCKS, TEXT, is_hidden, squeezed, text_pieces
 from learner.dataset.record import Value
-from learner.dataset.text import BLOCKS, TEXT, is_hidden, squeezed, text_pieces
 from learner.utilities.cleaner import CODE, VOID, content
 
 Shown = tuple[str, str]

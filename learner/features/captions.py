@@ -6,7 +6,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from learner.dataset.text import reader_text
+from learner.dataset.page.text import reader_text
 from learner.features.nearby_text import edge_text
 from learner.features.reading import Reading
 from learner.features.tables import column

@@ -2,7 +2,7 @@
 
 import re
 
-from learner.dataset.outline import ALIKE
+from learner.dataset.page.outline import ALIKE
 
 _SPELLINGS = {plain: (plain, other) for other, plain in ALIKE.items()}
 _UNSAFE_IN_NAME = re.compile(r"^-?\d|^-$|[^\w-]", re.ASCII)

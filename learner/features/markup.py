@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection
 
 from selectolax.lexbor import LexborNode
 
-from learner.dataset.outline import ALIKE
-from learner.dataset.text import TEXT
+from learner.dataset.page.outline import ALIKE
+from learner.dataset.page.text import TEXT
 from learner.features.reading import Reading
 
 _OWN_FEATURES = frozenset({"class", "id", "href", "src", "srcset", "d"})

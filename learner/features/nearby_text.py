@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
-from learner.dataset.text import TEXT, UNSEEN, reader_text
+from learner.dataset.page.text import TEXT, UNSEEN, reader_text
 from learner.features.reading import Reading
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})

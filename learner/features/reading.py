@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 
 
 class Reading:

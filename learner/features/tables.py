@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from learner.dataset.text import reader_text
+from learner.dataset.page.text import reader_text
 from learner.features.reading import Reading
 
 _CELLS = ("td", "th")

@@ -8,13 +8,14 @@ from typing import NamedTuple
 from learner.dataset.annotation import Annotation, Click, Dataset, Example, LinkLabels
 from learner.dataset.occurrences import places_of
 from learner.dataset.ontology import RecordClass
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.dataset.record import Record, SlotPath, Value, path_name, walk
+from learner.dataset.record_diff import Change, changes
 from learner.errors import RollerError
 from learner.feeds.crawling.journal import key_of
-from learner.feeds.differences import Change, changes
-from learner.learners.protocol import Monitor, Options, Stage
+from learner.learners.protocol import Options
 from learner.learners.training import learn
+from learner.progress import Monitor, Stage
 from learner.rules.census import with_norms
 from learner.rules.links import Links
 from learner.rules.rule_set import RuleSet, Template

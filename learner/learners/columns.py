@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from learner.dataset.annotation import Dataset
-from learner.dataset.outline import outline_of
+from learner.dataset.page.outline import outline_of
 from learner.dataset.pinning import Label, PinnedRecord, pin
 from learner.dataset.record import SlotPath
 from learner.features.captions import Cell

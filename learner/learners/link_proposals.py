@@ -7,11 +7,11 @@ from collections.abc import Hashable, Sequence
 from selectolax.lexbor import LexborNode
 
 from learner.dataset.annotation import LinkLabels
-from learner.dataset.locator import locate
-from learner.dataset.outline import outline_of
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
+from learner.dataset.page.locator import locate
+from learner.dataset.page.outline import outline_of
+from learner.dataset.page.text import attribute_text, reader_text
 from learner.dataset.record import Record, Value
-from learner.dataset.text import attribute_text, reader_text
 from learner.learners.profiling import class_names
 from learner.rules import links as rules
 from learner.rules.links import ANCHORS, BUTTONS, address_of, label_of

@@ -7,19 +7,20 @@ from dataclasses import replace
 from selectolax.lexbor import LexborNode
 
 from learner.dataset.annotation import Annotation, Click, Dataset, Example, LinkLabels
-from learner.dataset.locator import Locator
 from learner.dataset.ontology import Ontology
-from learner.dataset.outline import outline_of
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
+from learner.dataset.page.locator import Locator
+from learner.dataset.page.outline import outline_of
+from learner.dataset.page.text import reader_text
 from learner.dataset.pinning import pin
 from learner.dataset.record import Record
-from learner.dataset.text import reader_text
 from learner.learners.link_proposals import column_of, link_value
 from learner.learners.profiling import class_names, learn_build
-from learner.learners.protocol import Monitor, Options, Stage
+from learner.learners.protocol import Options
 from learner.learners.roller.learner import RollerLearner
 from learner.learners.roller.scrapy_selectors import with_selectors
 from learner.learners.templates import Labelled, by_template
+from learner.progress import Monitor, Stage
 from learner.rules import links as rules
 from learner.rules.links import ANCHORS, BUTTONS, LINK, Control, Links, address_of, label_of
 from learner.rules.profile import Build, Landmark, Profile

@@ -8,11 +8,11 @@ from itertools import islice
 from msgspec.structs import replace
 
 from learner.dataset.annotation import Annotation
-from learner.dataset.outline import Outline, outline_of
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
+from learner.dataset.page.outline import Outline, outline_of
+from learner.dataset.page.text import TEXT
 from learner.dataset.pinning import PinnedRecord, pin
 from learner.dataset.record import walk
-from learner.dataset.text import TEXT
 from learner.features.nearby_text import is_label
 from learner.rules.profile import Build, Landmark, Profile
 

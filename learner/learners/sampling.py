@@ -7,7 +7,7 @@ from itertools import zip_longest
 from random import Random
 
 from learner.dataset.annotation import Annotation, Dataset, Example
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.dataset.record import Record, Value, walk
 from learner.learners.templates import Labelled
 from learner.rules.rule_set import RuleSet

@@ -5,10 +5,10 @@ from statistics import fmean
 
 from learner.dataset.annotation import Annotation
 from learner.dataset.occurrences import places_of
-from learner.dataset.outline import Outline, outline_of
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
+from learner.dataset.page.outline import Outline, outline_of
 from learner.dataset.record import SlotPath, walk
-from learner.dataset.similarity import similarity
+from learner.learners.discovery.similarity import similarity
 
 Labelled = tuple[Page, Annotation]
 

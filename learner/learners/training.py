@@ -9,15 +9,16 @@ from msgspec import structs
 from learner.dataset.annotation import Annotation, Dataset, Example
 from learner.dataset.occurrences import places_of
 from learner.dataset.ontology import RecordClass
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.dataset.record import Extraction, Record, SlotPath, Value, path_name, walk
 from learner.errors import RollerError
-from learner.learners.checking import count_mistakes, report_differences, report_lost
 from learner.learners.factory import DEFAULT, create_learner
+from learner.learners.mistakes import count_mistakes, report_differences, report_lost
 from learner.learners.profiling import learn_profile
-from learner.learners.protocol import Monitor, Options, Stage
+from learner.learners.protocol import Options
 from learner.learners.sampling import is_large, sampled, texts_found, unparsed
 from learner.learners.templates import Labelled, by_template
+from learner.progress import Monitor, Stage
 from learner.rules.census import with_norms
 from learner.rules.profile import Profile
 from learner.rules.rule_set import RuleSet, Template

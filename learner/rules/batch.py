@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.dataset.record import Extraction
 from learner.dataset.sources import Sources, Unreadable
 from learner.errors import RollerError

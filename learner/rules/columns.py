@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar
 
 from msgspec import Struct
 
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.dataset.record import Record, SlotPath, Value, walk
 from learner.features.captions import Cell
 from learner.features.reading import Reading

@@ -8,9 +8,9 @@ from urllib.parse import urldefrag
 from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
+from learner.dataset.page.text import attribute_text, reader_text
 from learner.dataset.record import Record
-from learner.dataset.text import attribute_text, reader_text
 from learner.rules.rule import Clause
 from learner.rules.slots.rule import SlotsRule
 

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.dataset.record import Record
 from learner.features import css
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from learner.dataset.copies import without_copies
 from learner.dataset.ontology import Ontology
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.dataset.record import Extraction, Record, SlotPath, Value
 from learner.rules.norms import Norms
+from learner.rules.placeholder_urls import without_copies
 from learner.rules.profile import Profile
 from learner.rules.rule import Rule
 

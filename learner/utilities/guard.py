@@ -12,7 +12,7 @@ from requests_hardened.ip_filter import EXTRA_BLOCKED_NET_RANGES
 
 from learner.errors import RollerError
 from learner.utilities import limits
-from learner.utilities.addresses import normalise_url
+from learner.utilities.urls import normalise_url
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 

@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING, Self
 
 from msgspec.structs import replace
 
-from learner.utilities.addresses import login_in, normalise_url, without_login
-from learner.utilities.browser import find_chromium, missing_chromium
-from learner.utilities.download import download_page
+from learner.utilities.browser.discovery import find_chromium, missing_chromium
 from learner.utilities.guard import Guard
-from learner.utilities.snapshot import Snapshot
+from learner.utilities.html.snapshot import Snapshot
+from learner.utilities.urls import login_in, normalise_url, without_login
+from learner.utilities.web.download import download_page
 
 if TYPE_CHECKING:
-    from learner.utilities.chromium import Chromium
+    from learner.utilities.browser.chromium import Chromium
 
 
 class Loader:
@@ -38,8 +38,8 @@ class Loader:
         typed = normalise_url(url)
         url, login = without_login(typed), login_in(typed)
         if self._executable and not self.missing_browser:
-            from learner.utilities.capture import capture
-            from learner.utilities.chromium import BrowserUnavailable, Chromium
+            from learner.utilities.browser.capture import capture
+            from learner.utilities.browser.chromium import BrowserUnavailable, Chromium
 
             self._chromium = self._chromium or Chromium(self._executable)
             try:

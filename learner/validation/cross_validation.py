@@ -6,14 +6,15 @@ from collections.abc import Hashable, Iterable
 from msgspec import Struct
 
 from learner.dataset.annotation import Annotation, Dataset
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
+from learner.dataset.page.text import squeezed
 from learner.dataset.record import Record, SlotPath, walk
-from learner.dataset.text import squeezed
 from learner.errors import RollerError
 from learner.learners.factory import DEFAULT
-from learner.learners.protocol import Monitor, Options, Stage
+from learner.learners.protocol import Options
 from learner.learners.sampling import is_large, texts_found
 from learner.learners.training import NothingToLearn, learn_bare
+from learner.progress import Monitor, Stage
 from learner.validation.measures import Counts, weighted_mean
 
 MIN_PAGES = 2

@@ -7,10 +7,11 @@ from time import process_time
 from msgspec import Struct
 
 from learner.dataset.annotation import Annotation, Dataset
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.dataset.record import Record
-from learner.learners.protocol import Monitor, Options, Stage
+from learner.learners.protocol import Options
 from learner.learners.training import NothingToLearn, learn_bare
+from learner.progress import Monitor, Stage
 from learner.validation.cross_validation import SlotScore, TooFewPages, score
 from learner.validation.laboratory.splits import Protocol, Split, splits_of
 from learner.validation.measures import Counts

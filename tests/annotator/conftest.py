@@ -6,17 +6,17 @@ from annotator.jobs.queue import run_job
 from annotator.labelling.edits import AddLabel, Place, SetComplete
 from annotator.models import Job
 from annotator.schema import Schema
-from annotator.services import annotations
-from annotator.services.pages import document_of, store_page
+from annotator.services.ontology.slots import add_slots
+from annotator.services.pages.store import document_of, store_page
 from annotator.services.projects import create_project
-from annotator.services.slots import add_slots
-from learner.utilities.snapshot import Snapshot
+from annotator.services.studio import annotations
+from learner.utilities.html.snapshot import Snapshot
 
 
 @pytest.fixture(autouse=True)
 def no_learning_curve(monkeypatch):
     """It takes a good part of each Learn. A test that looks at it gives it time."""
-    monkeypatch.setattr("annotator.services.learning.CURVE_SECONDS", 0)
+    monkeypatch.setattr("annotator.services.rules.learning.CURVE_SECONDS", 0)
 
 
 @pytest.fixture

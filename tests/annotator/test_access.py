@@ -6,11 +6,12 @@ from django.test import Client
 from django.urls import URLResolver, reverse
 from selectolax.lexbor import LexborHTMLParser
 
-from annotator import urls
+from annotator import first_start, urls
 from annotator.jobs import queue
 from annotator.models import Job, Project, Resource
-from annotator.services import accounts, runs, sources
+from annotator.services.accounts import tokens
 from annotator.services.projects import create_project
+from annotator.services.runs import lifecycle, sources
 from tests.archive_files import exported, imported
 
 
@@ -26,7 +27,7 @@ def addresses(demo, work):
     queue.start(demo, "learn")
     page, job = demo.pages.first(), work()
     sources.set_source(demo, "https://shop.example/")
-    run = runs.start_run(demo)
+    run = lifecycle.start_run(demo)
     Job.objects.filter(pk=run.job_id).update(state="done")
     demo.runs.update(outcome="good")
     things = {
@@ -143,13 +144,13 @@ def test_sign_in_links(user):
     def status(token):
         return Client().get(reverse("sign-in"), {"token": token}).status_code
 
-    lasting, once = accounts.issue_token(user), accounts.issue_token(user, single_use=True)
+    lasting, once = tokens.issue_token(user), tokens.issue_token(user, single_use=True)
     assert [status(token) for token in (lasting, lasting, once, once, "guess")] == [302, 302, 302, 403, 403]
-    accounts.revoke_tokens(user)
+    tokens.revoke_tokens(user)
     assert status(lasting) == 403
 
 
 def test_the_demo_comes_once(db):
-    accounts.owner().memberships.get().project.delete()
-    accounts.owner()
+    first_start.owner().memberships.get().project.delete()
+    first_start.owner()
     assert not Project.objects.exists()

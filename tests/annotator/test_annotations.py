@@ -4,8 +4,9 @@ from django.urls import reverse
 from annotator.labelling.edits import JoinRecord, MoveLabel, Regroup, RemoveLabel, SetComplete, SplitRecord, TakeFrom
 from annotator.labelling.places import Place
 from annotator.schema import Schema
-from annotator.services import annotations, slots
-from annotator.services.annotations import Travel
+from annotator.services.ontology import slots
+from annotator.services.studio import annotations
+from annotator.services.studio.annotations import Travel
 from learner.errors import RollerError
 
 LIST = '<ul><li><b title="Kettle">Ka</b><i>p1</i><u>t1</u><li><b>La</b><i>p2</i><u>t2</u><li><b>Mu</b><i>p3</i></ul>'

@@ -8,12 +8,12 @@ from selectolax.lexbor import LexborHTMLParser
 from annotator.jobs.monitor import Cancelled
 from annotator.models import Comparison, Role
 from annotator.reporting import search_steps
-from annotator.services import comparing
 from annotator.services.projects import create_project
+from annotator.services.rules import comparing
 from learner.errors import RollerError
 from learner.features.paper.vectors import Link
 from learner.learners.paper.search import Candidate, Step
-from learner.learners.protocol import Monitor
+from learner.progress import Monitor
 
 PLAN = {
     "learners": ["roller", "nlr"], "training_pages": 1, "splits": 1, "repeats": 1, "seed": 0, "seconds": 100,

@@ -5,11 +5,12 @@ import random
 import pytest
 
 from annotator.labelling.edits import Accept, ClearLabels, JoinRecord, RemoveLabel, SetComplete, SplitRecord
-from annotator.labelling.given import SetRecords
+from annotator.labelling.from_records import SetRecords
 from annotator.labelling.suggested import Found
 from annotator.schema import Schema
-from annotator.services import annotations, slots
-from annotator.services.annotations import Travel
+from annotator.services.ontology import slots
+from annotator.services.studio import annotations
+from annotator.services.studio.annotations import Travel
 from learner.errors import RollerError
 from tests.annotator.test_grouping import CASES, clicks
 

@@ -10,9 +10,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError, connection
 from django.urls import reverse
 
-from annotator.jobs import learn, queue
+from annotator import disk
+from annotator.jobs import queue
 from annotator.models import Job
-from annotator.services import annotations, disk, loading
+from annotator.services.pages import loading
+from annotator.services.studio import annotations
+from annotator.tasks import learn
 
 
 def run_out_of_room(*_):

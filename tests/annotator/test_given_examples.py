@@ -9,14 +9,16 @@ from django.urls import reverse
 
 from annotator.models import Job
 from annotator.schema import Schema
-from annotator.services import datasets, given_examples, loading
-from annotator.services.accounts import create_api_token
-from annotator.services.annotations import Travel, edit, page_states
-from annotator.services.pages import store_page
+from annotator.services.accounts.tokens import create_api_token
+from annotator.services.ontology.slots import add_slots
+from annotator.services.pages import loading
+from annotator.services.pages.store import store_page
 from annotator.services.projects import create_project
-from annotator.services.slots import add_slots
+from annotator.services.rules import datasets
+from annotator.services.studio import import_examples
+from annotator.services.studio.annotations import Travel, edit, page_states
 from learner.errors import RollerError
-from learner.utilities.snapshot import Snapshot
+from learner.utilities.html.snapshot import Snapshot
 from tests import archive_files
 from tests.labelled_pages import GOODS, detail_page
 from tests.loopback import LoopbackSite
@@ -64,7 +66,7 @@ def test_examples_with_their_pages_make_slots_and_labels(project, upload, files)
 
 
 def test_pages_are_matched_by_address_or_file_name_and_else_loaded(project, upload, monkeypatch):
-    monkeypatch.setattr(given_examples, "_BATCH", 2)
+    monkeypatch.setattr(import_examples, "_BATCH", 2)
     add_slots(project, "Name, Unit price")
     store_page(project, "old.zip/item0.html", Snapshot(detail_page(0)[0].html))
     with LoopbackSite() as site:

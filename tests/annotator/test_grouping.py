@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from annotator.services.slots import add_slots
+from annotator.services.ontology.slots import add_slots
 
 CASES = {
     "an element a record": (

@@ -8,11 +8,13 @@ from django.db import connection
 from django.urls import reverse
 from django_tasks_db.models import DBTaskResult
 
-from annotator.jobs import learn, monitor, queue, recovery, uploads
+from annotator.jobs import monitor, queue, recovery, uploads
 from annotator.models import Job
-from annotator.services import learning, loading
-from annotator.services.pages import delete_page, document_of, store_page
-from learner.utilities.snapshot import Snapshot
+from annotator.services.pages import loading
+from annotator.services.pages.store import delete_page, document_of, store_page
+from annotator.services.rules import learning
+from annotator.tasks import learn
+from learner.utilities.html.snapshot import Snapshot
 from tests.loopback import RED_SQUARE, LoopbackSite
 
 

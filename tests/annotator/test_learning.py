@@ -11,13 +11,13 @@ from django.urls import reverse
 from annotator.demo.site import snapshots
 from annotator.models import PageContent, RecordRow
 from annotator.schema import Schema
-from annotator.services import slots
-from annotator.services.learning import learn_version
-from annotator.services.pages import store_page
-from annotator.services.results import catch_up, extractions_of
+from annotator.services.ontology import slots
+from annotator.services.pages.store import store_page
+from annotator.services.rules.learning import learn_version
+from annotator.services.rules.results import catch_up, extractions_of
 from learner.dataset.export import FORMATS
-from learner.learners.protocol import Monitor
-from learner.utilities.snapshot import Snapshot
+from learner.progress import Monitor
+from learner.utilities.html.snapshot import Snapshot
 from tests.running_app import ROLLER
 
 

@@ -1,20 +1,21 @@
 import pytest
 
-from annotator.labelling import thinning
+from annotator.labelling import sampling
 from annotator.labelling.edits import Accept, AddLabel, RemoveLabel
 from annotator.labelling.places import Place
 from annotator.schema import Schema
-from annotator.services import annotations, datasets, drafts
-from annotator.services.annotations import Travel
-from annotator.services.pages import document_of
-from annotator.services.suggestions import find_values
+from annotator.services.pages.store import document_of
+from annotator.services.rules import datasets
+from annotator.services.studio import annotations, drafts
+from annotator.services.studio.annotations import Travel
+from annotator.services.studio.suggestions import find_values
 from learner.learners.sampling import memory_of
 
 
 @pytest.fixture(autouse=True)
 def short_is_long(monkeypatch):
-    monkeypatch.setattr(thinning, "LONG", 10)
-    monkeypatch.setattr(thinning, "_FIRST", 4)
+    monkeypatch.setattr(sampling, "LONG", 10)
+    monkeypatch.setattr(sampling, "_FIRST", 4)
 
 
 def shelf(word):
@@ -39,7 +40,7 @@ def accepted(labeller):
 
 def test_a_part_keeps_the_first_records_and_the_users_own_and_is_not_complete(accepted):
     accepted.complete()
-    part = thinning.thinned(accepted.labels).annotation(Schema(accepted.project))
+    part = sampling.thinned(accepted.labels).annotation(Schema(accepted.project))
     assert [one.plain()["price"] for one in part.records] == [[f"${n}."] for n in (0, 1, 2, 3, 7)]
     assert not part.complete
 

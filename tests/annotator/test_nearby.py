@@ -2,9 +2,9 @@ import random
 
 from annotator.labelling.nearby import Nearby
 from annotator.labelling.places import overlap
-from learner.dataset.locator import locate
-from learner.dataset.page import Page
-from learner.dataset.text import reader_text
+from learner.dataset.page.document import Page
+from learner.dataset.page.locator import locate
+from learner.dataset.page.text import reader_text
 
 
 def test_it_finds_what_trying_every_place_would():

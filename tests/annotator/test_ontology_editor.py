@@ -5,13 +5,13 @@ from django.urls import reverse
 from rdflib import Graph, URIRef, namespace
 
 from annotator.schema import Schema
-from annotator.services import ontology_files, slots
-from annotator.services.adoption import adopt_starter
-from annotator.services.learning import learn_version
-from annotator.services.starters import STARTERS
+from annotator.services.ontology import files, slots
+from annotator.services.ontology.merging import adopt_starter
+from annotator.services.ontology.starters import STARTERS
+from annotator.services.rules.learning import learn_version
 from learner.dataset.owl import read_ontology
 from learner.errors import RollerError
-from learner.learners.protocol import Monitor
+from learner.progress import Monitor
 
 TERMS = "https://shop.example/terms#"
 OWL = f"""
@@ -61,29 +61,29 @@ def test_a_starter_keeps_what_the_user_had(project, labeller):
 
 
 def test_a_class_offers_what_it_inherits_and_adds_only_what_is_ticked(project):
-    vocabulary, adopted, _ = ontology_files.upload_ontology(project, "shop.ttl", OWL.encode())
-    (book,) = ontology_files.search_classes(vocabulary, " BOO ")
-    offered = ontology_files.offered_slots(project, vocabulary, book)
+    vocabulary, adopted, _ = files.upload_ontology(project, "shop.ttl", OWL.encode())
+    (book,) = files.search_classes(vocabulary, " BOO ")
+    offered = files.offered_slots(project, vocabulary, book)
     assert not adopted
     assert [(one.slot.name, one.origin) for one in offered] == [
         ("isbn", ""), ("author", ""), ("weight", "Item"), ("title", "Work"),
     ]  # fmt: skip
     for keys, cause in (([], "at least one"), (['["gone"]'], "changed meanwhile")):
         with pytest.raises(RollerError, match=cause):
-            ontology_files.adopt_class(project, book.iri, keys)
-    ontology_files.adopt_class(project, book.iri, [offered[3].key, offered[1].inner[1].key])
+            files.adopt_class(project, book.iri, keys)
+    files.adopt_class(project, book.iri, [offered[3].key, offered[1].inner[1].key])
     assert sorted(paths(project)) == ["author", "author.surname", "title"]
 
 
 def test_a_large_class_is_not_added_unasked(project):
     many = "".join(f":p{n} a owl:DatatypeProperty ; rdfs:domain :A ." for n in range(30))
-    assert not ontology_files.upload_ontology(project, "a.ttl", (OWL.partition(":Item")[0] + many).encode()).adopted
+    assert not files.upload_ontology(project, "a.ttl", (OWL.partition(":Item")[0] + many).encode()).adopted
     assert paths(project) == []
 
 
 def test_an_uploaded_range_reaches_the_export_until_the_property_is_another(signed_in, project, labeller):
-    ontology_files.upload_ontology(project, "shop.ttl", OWL.encode())
-    ontology_files.adopt_class(project, TERMS + "Book", ['["weight"]'])
+    files.upload_ontology(project, "shop.ttl", OWL.encode())
+    files.adopt_class(project, TERMS + "Book", ['["weight"]'])
     labeller("<h1>Weight</h1><b>1.5</b>").click("weight", "1.5")
     learn_version(project, Monitor())
     body = signed_in.get(reverse("export-records", args=[project.pk, "turtle"])).getvalue()
@@ -118,10 +118,8 @@ def test_a_delete_says_what_it_takes_along(signed_in, project, labeller):
 
 
 def adopt_book(project, *names):
-    ontology_files.upload_ontology(project, "shop.ttl", OWL.encode())
-    return ontology_files.adopt_class(
-        project, TERMS + "Book", [json.dumps(name.split("."), separators=",:") for name in names]
-    )
+    files.upload_ontology(project, "shop.ttl", OWL.encode())
+    return files.adopt_class(project, TERMS + "Book", [json.dumps(name.split("."), separators=",:") for name in names])
 
 
 def test_a_file_fills_in_only_what_the_user_has_not_set(project):

@@ -8,8 +8,8 @@ from django.test import Client
 from django.urls import reverse
 
 from annotator.models import ApiToken
-from annotator.services import accounts, people
-from annotator.services.accounts import create_api_token
+from annotator.services.accounts import tokens, users
+from annotator.services.accounts.tokens import create_api_token
 from learner.errors import RollerError
 
 PASSWORD = "a long walk home"
@@ -35,7 +35,7 @@ def sign_in(password, name="bo", address="192.0.2.1", **form):
 
 
 def test_a_link_sets_a_good_password_once(client, db):
-    link = people.password_path(people.add(" Bo "))
+    link = users.password_path(users.add(" Bo "))
     assert "too common" in choose(client, link, "password123").text
     assert choose(client, link, PASSWORD).url == "/"
     assert client.get("/").status_code == 200
@@ -49,13 +49,13 @@ def test_a_link_sets_a_good_password_once(client, db):
 )
 def test_bad_names_are_refused(bo, name, cause):
     with pytest.raises(RollerError, match=cause):
-        people.add(name)
+        users.add(name)
 
 
 def test_a_reset_ends_the_password_the_sessions_and_earlier_links(client, bo):
     client.force_login(bo)
-    earlier = people.password_path(bo)
-    people.reset(bo)
+    earlier = users.password_path(bo)
+    users.reset(bo)
     assert client.get("/").status_code == 302
     assert "do not match" in sign_in(PASSWORD).text
     assert "no longer works" in choose(client, earlier, "another long one").text
@@ -81,7 +81,7 @@ def test_changing_a_password_takes_the_old_one(client, bo):
 def test_a_server_of_ones_own_asks_for_no_password_and_a_shared_one_takes_no_link(client, user, settings):
     assert 'name="password"' not in client.get(reverse("sign-in")).text
     settings.SHARED = True
-    refused = client.get(reverse("sign-in"), {"token": accounts.issue_token(user)})
+    refused = client.get(reverse("sign-in"), {"token": tokens.issue_token(user)})
     assert refused.status_code == 403
     assert 'name="password"' in refused.text
 
@@ -89,8 +89,8 @@ def test_a_server_of_ones_own_asks_for_no_password_and_a_shared_one_takes_no_lin
 def test_removing_someone_leaves_no_project_without_an_owner(user, project, bo):
     create_api_token(user, "Nightly")
     with pytest.raises(RollerError, match="alone owns “Shop”"):
-        people.remove(user)
-    people.remove(user, bo)
+        users.remove(user)
+    users.remove(user, bo)
     assert list(project.memberships.values_list("user__username", "role")) == [("bo", "owner")]
     assert not ApiToken.objects.exists()
 

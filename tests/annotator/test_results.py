@@ -3,11 +3,12 @@ from django.urls import reverse
 from selectolax.lexbor import LexborHTMLParser
 
 from annotator.reporting import cells, charts
-from annotator.services import record_table, slots
-from annotator.services.learning import learn_version
-from annotator.services.pages import document_of
+from annotator.services.ontology import slots
+from annotator.services.pages.store import document_of
+from annotator.services.rules import record_table
+from annotator.services.rules.learning import learn_version
 from learner.dataset.record import Record, Value
-from learner.learners.protocol import Monitor
+from learner.progress import Monitor
 
 STOCK = {"Élan": "$1,200.00", "zinc": "$9.50", "Anvil": "$10.25", "100% wool": None}
 
@@ -62,7 +63,7 @@ def test_a_search_looks_in_values_and_page_names(shop, screen, words, found):
 
 
 def test_records_are_stored_whole_in_small_batches(shop, screen, monkeypatch):
-    monkeypatch.setattr("annotator.services.results.BATCH_ROWS", 2)
+    monkeypatch.setattr("annotator.services.rules.results.BATCH_ROWS", 2)
     learn_version(shop, Monitor())
     assert names(screen(shop)) == ["Rake", "Hose", *STOCK]
 
@@ -166,7 +167,7 @@ def test_the_values_of_a_nested_record_stand_side_by_side():
 
 
 def test_scores_come_with_an_interval_and_a_curve(demo, screen, monkeypatch):
-    monkeypatch.setattr("annotator.services.learning.CURVE_SECONDS", 600)
+    monkeypatch.setattr("annotator.services.rules.learning.CURVE_SECONDS", 600)
     learn_version(demo, Monitor())
     row = screen(demo).css_first("#scores tbody tr")
     assert row.css_first(".interval").text() == "0.64–1.00"

@@ -4,9 +4,9 @@ from django.urls import reverse
 
 from annotator.labelling.edits import AddLabel, Reject, RemoveLabel, SetComplete
 from annotator.labelling.places import Place
-from annotator.services import annotations, drafts
-from annotator.services.annotations import Conflict, Travel, edit
-from annotator.services.slots import add_slots
+from annotator.services.ontology.slots import add_slots
+from annotator.services.studio import annotations, drafts
+from annotator.services.studio.annotations import Conflict, Travel, edit
 from learner.errors import RollerError
 
 POT, MUG, JUG = (Place(node) for node in (4, 5, 6))

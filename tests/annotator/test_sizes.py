@@ -5,16 +5,18 @@ from collections import Counter
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotator.labelling.given import SetRecords
+from annotator import batches
+from annotator.labelling.from_records import SetRecords
 from annotator.models import Job, Page, RecordRow, RunRecord
-from annotator.services import annotations, batches, run_changes
-from annotator.services.learning import learn_version
-from annotator.services.pages import store_page
+from annotator.services.ontology.slots import add_slots
+from annotator.services.pages.store import store_page
 from annotator.services.projects import create_project, delete_project
-from annotator.services.slots import add_slots
+from annotator.services.rules.learning import learn_version
+from annotator.services.runs import changes
+from annotator.services.studio import annotations
 from benchmarks.stock import SLOTS, Shape
-from learner.learners.protocol import Monitor
-from learner.utilities.snapshot import Snapshot
+from learner.progress import Monitor
+from learner.utilities.html.snapshot import Snapshot
 
 SCREENS = (
     "pages/ slots/ label/{page}/ results/ results/?sort=-{slot}&q=works rule/ rule/versions "
@@ -54,7 +56,7 @@ def queries(client, user, shape):
     version = counted("learn", learn_version, project, Monitor())
     rows = list(RecordRow.objects.filter(result__version=version))
     add_run(project, 1, rows[::2])
-    counted("compare", run_changes.compare_again, run := add_run(project, 2, rows[1::2]), Monitor())
+    counted("compare", changes.compare_again, run := add_run(project, 2, rows[1::2]), Monitor())
     assert run.changes.count() == shape.pages * shape.records
     for prefix, names in (("", SCREENS), ("/api/v1", LISTS)):
         for name in names.split():
@@ -84,5 +86,5 @@ def test_no_cursor_is_open_while_a_comparison_reports(labeller, project, monkeyp
     rows = list(RecordRow.objects.filter(result__version=learn_version(project, Monitor())))
     add_run(project, 1, rows[:1])
     monkeypatch.setattr(connection, "chunked_cursor", None)  # what `iterator` reads through
-    run_changes.compare_again(run := add_run(project, 2, rows), Monitor())
+    changes.compare_again(run := add_run(project, 2, rows), Monitor())
     assert run.added == 2

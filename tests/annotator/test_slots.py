@@ -3,7 +3,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from annotator.schema import Schema
-from annotator.services import slots
+from annotator.services.ontology import slots
 from learner.errors import RollerError
 
 OWL = """

@@ -14,14 +14,17 @@ from annotator import models
 from annotator.labelling.edits import Accept, SetComplete, SetLink
 from annotator.labelling.suggested import found_in
 from annotator.schema import Schema
-from annotator.services import annotations, pages, repairs, results
-from annotator.services.learning import learn_version
-from annotator.services.slots import add_slots
+from annotator.services.ontology.slots import add_slots
+from annotator.services.pages import store
+from annotator.services.rules import results
+from annotator.services.rules.learning import learn_version
+from annotator.services.runs import repairs
+from annotator.services.studio import annotations
 from learner import Monitor
-from learner.dataset.locator import locate
+from learner.dataset.page.locator import locate
 from learner.dataset.record import Record, Value
-from learner.utilities.passwords import without_passwords
-from learner.utilities.snapshot import Resource, Snapshot
+from learner.utilities.html.passwords import without_passwords
+from learner.utilities.html.snapshot import Resource, Snapshot
 from tests.archive_files import exported, imported
 from tests.project_view import view_of
 
@@ -57,8 +60,8 @@ def earlier(project):
     """Labelled pages with a rule and its results, stored as they were before passwords were removed."""
     slots = add_slots(project, "name, price, maker, key")
     for number in (1, 2, 3):
-        page = pages.store_page(project, f"{BEHIND_LOGIN}{number}", snapshot_of(number, BEHIND_LOGIN))
-        document = pages.document_of(page)
+        page = store.store_page(project, f"{BEHIND_LOGIN}{number}", snapshot_of(number, BEHIND_LOGIN))
+        document = store.document_of(page)
         found = found_in([record_on(document, number)], Schema(project))
         onward = SetLink("next", (len(document.elements) - 1,))
         complete = SetComplete(True, tuple(slot.pk for slot in slots))
@@ -106,7 +109,7 @@ def expected(number):
 
 def check_labels(project):
     for number, page in enumerate(project.pages.all(), 1):
-        labels, document = annotations.labels_of(page.annotation), pages.document_of(page)
+        labels, document = annotations.labels_of(page.annotation), store.document_of(page)
         assert (page.name, page.url, page.resources.get().url) == (f"{SHOP}{number}", f"{SHOP}{number}", SHOP + "a.css")
         assert [record.plain() for record in labels.annotation(Schema(project)).records] == [expected(number)]
         assert all(locator.element(document) for locator in (labels.links.next, *(x.locator for x in labels.labels)))
@@ -121,7 +124,7 @@ def test_the_migration_leaves_no_password_and_every_other_label_and_value(earlie
     version = models.RuleVersion.objects.get()
     for number, (page, stored) in enumerate(zip(earlier.pages.all(), results.extractions_of(version), strict=True), 1):
         assert stored.records[0].plain() == expected(number)
-        assert all(value.locator.element(pages.document_of(page)) for _, value in stored.records[0].walk())
+        assert all(value.locator.element(store.document_of(page)) for _, value in stored.records[0].walk())
     assert run.records.get().record.plain() == run.changes.get().new.plain() == expected(1)
     assert repairs.examples_of(models.Repair.objects.get())[0].records[0].plain() == expected(1)
 
@@ -138,11 +141,11 @@ def test_migrated_results_are_as_if_they_had_been_stored_so(earlier):
 
 
 def test_pages_that_differed_only_in_a_password_are_both_kept(earlier):
-    twin = pages.store_page(earlier, f"{SHOP}1", without_passwords(snapshot_of(1, SHOP)))
+    twin = store.store_page(earlier, f"{SHOP}1", without_passwords(snapshot_of(1, SHOP)))
     migrate()
     assert [page.name for page in earlier.pages.filter(url=twin.url)] == [f"{SHOP}1 (2)", f"{SHOP}1"]
     assert earlier.resources.get().uses.count() == 4
-    assert pages.store_page(earlier, "again", without_passwords(snapshot_of(2, BEHIND_LOGIN))) is None
+    assert store.store_page(earlier, "again", without_passwords(snapshot_of(2, BEHIND_LOGIN))) is None
 
 
 def test_a_project_without_passwords_stays_as_it_is(signed_in, user):

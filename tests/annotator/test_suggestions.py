@@ -5,11 +5,11 @@ from annotator.labelling.edits import Accept, AddLabel, Reject, SetAbsent, SetLi
 from annotator.labelling.places import Place
 from annotator.labelling.suggested import Found, suggestions
 from annotator.schema import Schema
-from annotator.services import annotations, drafts, guidance
-from annotator.services.datasets import dataset_of
-from annotator.services.pages import document_of
-from annotator.services.slots import add_slots
-from annotator.services.suggestions import adopt_columns, find_values, proposed_list, revision_watch
+from annotator.services.ontology.slots import add_slots
+from annotator.services.pages.store import document_of
+from annotator.services.rules.datasets import dataset_of
+from annotator.services.studio import annotations, drafts, next_page
+from annotator.services.studio.suggestions import adopt_columns, find_values, proposed_list, revision_watch
 from learner.errors import RollerError
 from learner.learners.training import learn
 
@@ -179,7 +179,7 @@ def test_a_draft_learns_from_a_few_pages_of_the_open_pages_template(first, label
 def test_the_page_that_would_teach_most_is_proposed(first, labeller, html, reason):
     labeller(shelf("Lamp", "Bookend"), "plain")
     odd = labeller(html, "odd")
-    advice = guidance.most_instructive(first.page, Schema(first.project))
+    advice = next_page.most_instructive(first.page, Schema(first.project))
     assert (advice.page, advice.reason) == (odd.page, reason)
 
 
@@ -191,12 +191,12 @@ def test_a_page_on_which_rules_disagree_is_proposed(first, labeller):
         taught.click(name, text)
     taught.edit([AddLabel(slot(taught, "price"), Place(node(taught, "b", 1)))])
     taught.complete()
-    advice = guidance.most_instructive(first.page, Schema(first.project))
+    advice = next_page.most_instructive(first.page, Schema(first.project))
     assert (advice.page, advice.reason) == (odd.page, "Rules disagree on name and price")
 
 
 def test_the_demo_has_lists_and_single_records(demo):
-    assert [(one.name, len(one.pages)) for one in guidance.groups_of(Schema(demo))] == [
+    assert [(one.name, len(one.pages)) for one in next_page.groups_of(Schema(demo))] == [
         ("Lists", 4),
         ("Single records", 8),
     ]

@@ -4,7 +4,7 @@ import pytest
 
 from annotator.jobs import time_limits
 from learner.errors import RollerError
-from learner.learners.protocol import Monitor
+from learner.progress import Monitor
 
 
 @pytest.mark.parametrize("text", ["0", "-1", "1.5", "an hour"])

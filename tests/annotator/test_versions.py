@@ -2,11 +2,12 @@ import pytest
 from django.urls import reverse
 from selectolax.lexbor import LexborHTMLParser
 
-from annotator.services import slots, versions
-from annotator.services.learning import learn_version
-from annotator.services.results import extractions_of
+from annotator.services.ontology import slots
+from annotator.services.rules import versions
+from annotator.services.rules.learning import learn_version
+from annotator.services.rules.results import extractions_of
 from learner.errors import RollerError
-from learner.learners.protocol import Monitor
+from learner.progress import Monitor
 
 
 def shelf(*names):

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from learner.utilities.browser import find_chromium, missing_chromium
+from learner.utilities.browser.discovery import find_chromium, missing_chromium
 from tests.browser.user import User
 from tests.running_app import RunningApp
 

@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.chromium_crashes import TROUBLED, TroubledShop
 from learner.errors import RollerError
-from learner.utilities import chromium
+from learner.utilities.browser import chromium
 from learner.utilities.guard import Guard
 from learner.utilities.loader import Loader
 

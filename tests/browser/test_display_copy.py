@@ -1,9 +1,9 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
-from learner.dataset.display import CONTENT_SECURITY_POLICY, display_html
-from learner.dataset.page import Page
-from learner.utilities.browser import find_chromium
+from annotator.labelling.display import CONTENT_SECURITY_POLICY, display_html
+from learner.dataset.page.document import Page
+from learner.utilities.browser.discovery import find_chromium
 from tests.loopback import LoopbackSite
 
 LIVELY = """<base href=FAR/><meta http-equiv=refresh content="0; url=FAR/"><link rel=preconnect href=FAR>

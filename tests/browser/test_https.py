@@ -12,7 +12,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from learner.errors import RollerError
-from learner.utilities import chromium
+from learner.utilities.browser import chromium
 from learner.utilities.guard import Guard
 from learner.utilities.loader import Loader
 from tests.loopback import LoopbackSite

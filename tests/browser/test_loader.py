@@ -9,14 +9,14 @@ from base64 import b64encode
 
 import pytest
 
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.dataset.sources import Sources
 from learner.errors import RollerError
 from learner.utilities import limits
-from learner.utilities.browser import measure
+from learner.utilities.browser.layout import measure
 from learner.utilities.guard import Guard
+from learner.utilities.html.snapshot import Resource
 from learner.utilities.loader import Loader
-from learner.utilities.snapshot import Resource
 from tests.loopback import RED_SQUARE, LoopbackSite
 
 

@@ -1,9 +1,9 @@
 import pytest
 
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.errors import RollerError
-from learner.utilities.browser import measure
-from learner.utilities.snapshot import Resource
+from learner.utilities.browser.layout import measure
+from learner.utilities.html.snapshot import Resource
 from tests.learner.learners.paper import examples as ex
 
 

@@ -18,8 +18,9 @@ SET_UP = """
 import runpy, sys
 from roller_site.startup import set_up
 set_up()
+from annotator import first_start
 from annotator.services import accounts, projects
-runpy.run_path(sys.argv[1])["teach"](projects.create_project(accounts.owner(), "Goods"), sys.argv[2])
+runpy.run_path(sys.argv[1])["teach"](projects.create_project(first_start.owner(), "Goods"), sys.argv[2])
 """
 
 

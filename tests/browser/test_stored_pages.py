@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.urls import reverse
 from playwright.sync_api import Error, sync_playwright
 
-from learner.utilities.browser import find_chromium
+from learner.utilities.browser.discovery import find_chromium
 from tests.archive_files import changed, imported, zipped
 from tests.browser.test_display_copy import LIVELY
 from tests.loopback import LoopbackSite

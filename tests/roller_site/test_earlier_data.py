@@ -24,7 +24,7 @@ from django.test import Client
 from annotator.models import Project
 from annotator.services import accounts, sources
 client, view_of = Client(headers={"Host": "localhost"}), runpy.run_path(sys.argv[1])["view_of"]
-client.force_login(accounts.owner())
+client.force_login(first_start.owner())
 source = sources.source_of(Project.objects.get(pk=2))
 print(json.dumps({
     "projects": {project.name: view_of(client, project.pk) for project in Project.objects.all()},

@@ -14,7 +14,7 @@ from django.urls import reverse
 
 from annotator.jobs import queue
 from annotator.models import Job, Membership
-from annotator.services import loading
+from annotator.services.pages import loading
 from annotator.services.projects import create_project
 from tests.loopback import LoopbackSite
 from tests.running_app import ROLLER, RunningApp, eventually

@@ -8,11 +8,11 @@ from contextlib import suppress
 from msgspec import Struct
 from msgspec.structs import replace
 
-from learner.dataset.datatypes import booleans, dates, locales, numbers, urls, wording
+from learner.dataset.datatypes import affixes, booleans, dates, locales, numbers, urls
 from learner.dataset.datatypes.readings import NotConvertible, Readings
 from learner.dataset.datatypes.typesetting import neighbours, typeset
 from learner.dataset.ontology import Datatype
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.dataset.record import Value
 
 MAX_LENGTH = 200
@@ -168,7 +168,7 @@ def _with_surroundings(conversion: Conversion, texts: list[str], values: list[tu
 
 
 def _signs_beside(value: Value, page: Page) -> set[str]:
-    return wording.signs_beside(*neighbours(value, page))
+    return affixes.signs_beside(*neighbours(value, page))
 
 
 def _with_conventions(

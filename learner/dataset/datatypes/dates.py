@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from learner.dataset.datatypes import wording, zones
+from learner.dataset.datatypes import affixes, time_zones
 from learner.dataset.datatypes.readings import NotConvertible, Readings
 from learner.dataset.datatypes.typesetting import without_footnotes
 
@@ -24,7 +24,9 @@ _YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
 _LABEL = re.compile(r"^[^\d:]+: ")
 _REMARK = re.compile(r" ?\([^\d()]*\)$")
 _PLAIN = str.maketrans(
-    wording.MINUS_SIGNS + "—’：，（）", "-" * len(wording.MINUS_SIGNS) + "-':,()", "\u200b\u200e\u200f"
+    affixes.MINUS_SIGNS + "—’：，（）",
+    "-" * len(affixes.MINUS_SIGNS) + "-':,()",
+    "\u200b\u200e\u200f",
 )
 _NOT_DAY_AND_MONTH = re.compile(r"\d-?W\d|[(\[]\d\d?[)\]]|\d\.\d\d?\. ?-|[^\W\d]{3}\.? \d\d? ?[-/,] ?\d\d?,? \d{4}")
 """A week's number, a count in brackets, or two days: in "Mar 5-6, 2020", dateparser can read a Spanish Tuesday."""
@@ -43,8 +45,8 @@ _DETECTION_SAMPLES = 10
 def read(text: str, with_time: bool, languages: tuple[str, ...]) -> Readings:
     """`text` is as `typeset` gives it."""
     text = _LABEL.sub("", without_footnotes(" ".join(text.translate(_PLAIN).split())))
-    text, offset = zones.split_off(text)
-    wording.check_date(text)
+    text, offset = time_zones.split_off(text)
+    affixes.check_date(text)
     if not with_time:
         text = _TIME_RANGE.sub("", _REMARK.sub("", text)).strip(" ,")
     elif _TIME_RANGE.search(text):

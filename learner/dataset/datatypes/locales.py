@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.errors import RollerError
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from learner.dataset.datatypes import currencies, wording
+from learner.dataset.datatypes import affixes, currencies
 from learner.dataset.datatypes.readings import NotConvertible, Readings
 from learner.dataset.datatypes.typesetting import APART, LOWER, RAISED, without_footnotes
 from learner.dataset.ontology import Datatype
@@ -22,8 +22,8 @@ BRACKETED = "( # )"
 """The wording of a count such as "(12)". Among bare numbers, it is how accounts write a loss."""
 
 _PLAIN = str.maketrans(
-    wording.MINUS_SIGNS + "’٫٬，．（）＋％",
-    "-" * len(wording.MINUS_SIGNS) + "'.,,.()+%",
+    affixes.MINUS_SIGNS + "’٫٬，．（）＋％",
+    "-" * len(affixes.MINUS_SIGNS) + "'.,,.()+%",
     "\u200b\u200e\u200f\u061c\u202a\u202b\u202c\u2060\u2066\u2067\u2068\u2069\ufeff\ufe0f",
 )
 _NUMBER = re.compile(r"(?:(?<![^\W\d])(?<![.,])[.,])?\d+(?:[.,' ]\d+)*")
@@ -71,7 +71,7 @@ def read(
 ) -> Readings:
     """`text` is as `typeset` gives it. `raised_cents` says that two raised digits are cents even without a mark."""
     parts = _parts(text, datatype, languages, raised_cents)
-    if parts.wording not in (wording.BARE, wording.trimmed(usual_wording or "")):
+    if parts.wording not in (affixes.BARE, affixes.trimmed(usual_wording or "")):
         if parts.wording.endswith(BRACKETED):
             raise NotConvertible(_BRACKETS)
         raise NotConvertible("the words around the number are not those of most values, so they may be other units")
@@ -118,7 +118,7 @@ def usual_wording(texts: list[str], datatype: Datatype, languages: tuple[str, ..
             wordings[_parts(text, datatype, languages, raised_cents).wording] += 1
     for found, count in wordings.most_common(1):
         is_usual = count == wordings.total() if found.endswith(BRACKETED) else 2 * count > wordings.total()
-        if is_usual and found != wording.BARE:
+        if is_usual and found != affixes.BARE:
             return found
     return None
 
@@ -145,13 +145,13 @@ def _parts(text: str, datatype: Datatype, languages: tuple[str, ...], raised_cen
     if not sign and (match := _SIGN.search(left)):
         sign, before, left = match[0], left[:-1] + before[len(left) :], left[:-1]
     if before or after:
-        wording.check_number(before, after, languages)
+        affixes.check_number(before, after, languages)
         _check_brackets(left, right, may_be_count=datatype == "integer" and not currency and not sign)
     if currency and right == after and re.match(r"[A-Za-z]| [A-Z]\b", after):
         raise NotConvertible("a word beside the number may multiply it")
     # A number that is not a price has nowhere to keep its currency, which is then a unit like any other.
-    words = wording.trimmed(wording.of(left, right) if datatype == "price" else wording.of(before, after))
-    is_bare = words == wording.BARE or words.endswith(": #")
+    words = affixes.trimmed(affixes.of(left, right) if datatype == "price" else affixes.of(before, after))
+    is_bare = words == affixes.BARE or words.endswith(": #")
     if datatype == "price" and (right.lstrip().startswith("%") or not (currency or is_bare)):
         raise NotConvertible("what stands beside the number is not a known currency")
     return _Parts(digits, cents, sign == "-", currency, words)
@@ -183,5 +183,5 @@ def _check_brackets(before: str, after: str, *, may_be_count: bool) -> None:
     if (before + after).count("(") != (before + after).count(")"):
         raise NotConvertible(_BRACKETS)
     is_enclosed = before.rstrip().endswith("(") and re.match(r" ?%? ?\)", after)
-    if is_enclosed and not (may_be_count and wording.trimmed(wording.of(before, after)).endswith(BRACKETED)):
+    if is_enclosed and not (may_be_count and affixes.trimmed(affixes.of(before, after)).endswith(BRACKETED)):
         raise NotConvertible(_BRACKETS)

@@ -12,10 +12,10 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from learner.dataset.datatypes.readings import NotConvertible
-from learner.dataset.locator import SourceText, text_of
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
+from learner.dataset.page.locator import SourceText, text_of
+from learner.dataset.page.text import BLOCKS, squeezed, text_pieces
 from learner.dataset.record import Value
-from learner.dataset.text import BLOCKS, squeezed, text_pieces
 
 RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 LOWER = str.maketrans(RAISED, "0123456789")

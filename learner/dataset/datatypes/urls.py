@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from learner.dataset.datatypes.readings import NotConvertible
 from learner.dataset.datatypes.typesetting import RAISED, typeset
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.dataset.record import Value
 
 _SEVERAL = re.compile(r" (?:https?:)?//|^\w+://[^/?#]*://|\s[\d.]+[wx](?:,|$)")

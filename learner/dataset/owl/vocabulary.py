@@ -12,7 +12,7 @@ from learner.dataset.owl.namespaces import OWL, RDFS
 from learner.dataset.owl.traversal import reachable
 from learner.dataset.record import SlotPath
 from learner.errors import RollerError
-from learner.utilities.name_keys import key_of
+from learner.utilities.tables.name_keys import key_of
 
 THING = OWL + "Thing"
 MAX_DEPTH = 4

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from learner.dataset.text import TEXT
+from learner.dataset.page.text import TEXT
 from learner.features.paper.protocol import Attributive
 from learner.features.paper.view import PageView
 

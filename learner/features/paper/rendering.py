@@ -2,10 +2,10 @@
 
 from weakref import WeakKeyDictionary
 
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.features.paper.protocol import Attributive
 from learner.features.paper.view import PageView
-from learner.utilities.snapshot import RENDERING_PROPERTIES, Rendering
+from learner.utilities.html.snapshot import RENDERING_PROPERTIES, Rendering
 
 _BOX = dict(zip(RENDERING_PROPERTIES[:4], ("x-pos", "y-pos", "width", "height"), strict=True))
 _MEASURED: WeakKeyDictionary[Page, Rendering] = WeakKeyDictionary()
@@ -14,7 +14,7 @@ _MEASURED: WeakKeyDictionary[Page, Rendering] = WeakKeyDictionary()
 def rendering_of(page: Page) -> Rendering:
     """The page's own rendering, or else Chromium's of its HTML. Raises RollerError if there is no Chromium."""
     if page.rendering is None and page not in _MEASURED:
-        from learner.utilities.browser import measure
+        from learner.utilities.browser.layout import measure
 
         _MEASURED[page] = measure(page.html, url=page.url)
     return page.rendering or _MEASURED[page]

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from learner.dataset.outline import Outline
-from learner.dataset.text import TEXT
+from learner.dataset.page.outline import Outline
+from learner.dataset.page.text import TEXT
 from learner.utilities.tokeniser import Token, text_tokeniser
 
 Numbers = NDArray[np.intp]

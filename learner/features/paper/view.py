@@ -2,11 +2,11 @@
 
 from functools import cached_property
 
-from learner.dataset.outline import outline_of
-from learner.dataset.page import Page
-from learner.dataset.text import TEXT
+from learner.dataset.page.document import Page
+from learner.dataset.page.outline import outline_of
+from learner.dataset.page.text import TEXT
 from learner.features.paper.text_stream import TextStream
-from learner.utilities.snapshot import Rendering
+from learner.utilities.html.snapshot import Rendering
 
 
 class PageView:

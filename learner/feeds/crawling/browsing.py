@@ -11,16 +11,17 @@ from typing import Any, NamedTuple
 
 from playwright.async_api import BrowserContext, Error, Request, Response
 
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.errors import RollerError
-from learner.feeds.crawling.fetching import Hung, Transient
+from learner.feeds.crawling.downloader import Hung, Transient
 from learner.feeds.crawling.job import USER_AGENT, Job
-from learner.utilities import limits, responses
-from learner.utilities.browser import find_chromium, missing_chromium
-from learner.utilities.capture import Visit, frozen_snapshot
-from learner.utilities.chromium import Chromium, Crashed, TooMuchMemory, evaluate_apart
-from learner.utilities.layout import script_call
-from learner.utilities.proxy import FilteringProxy
+from learner.utilities import limits
+from learner.utilities.browser.capture import Visit, frozen_snapshot
+from learner.utilities.browser.chromium import Chromium, Crashed, TooMuchMemory, evaluate_apart
+from learner.utilities.browser.discovery import find_chromium, missing_chromium
+from learner.utilities.browser.layout import script_call
+from learner.utilities.browser.proxy import FilteringProxy
+from learner.utilities.web import responses
 
 _TO_THE_END = """async () => {
   const boxes = [...document.querySelectorAll("*")].filter((box) => box.scrollHeight > box.clientHeight + 50);

@@ -9,7 +9,7 @@ from learner.feeds.crawling.engine import Engine, identity_of, started
 from learner.feeds.crawling.job import CrawlOptions, Job
 from learner.feeds.crawling.joining import Joiner, Traced
 from learner.feeds.crawling.journal import FILE, Journal, Tally
-from learner.learners.protocol import Monitor
+from learner.progress import Monitor
 from learner.rules.rule_file import encode_rule
 from learner.rules.rule_set import RuleSet
 from learner.utilities.guard import Guard

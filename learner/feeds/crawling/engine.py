@@ -20,7 +20,7 @@ from filelock import FileLock, Timeout
 from learner.errors import RollerError
 from learner.feeds.crawling.job import Job
 from learner.feeds.crawling.journal import Entry, Journal, Role, Tally
-from learner.learners.protocol import Monitor
+from learner.progress import Monitor
 from learner.utilities.limits import MEGABYTE
 
 _POLL_SECONDS = 0.05

@@ -3,15 +3,15 @@
 import re
 from urllib.parse import parse_qsl, urlsplit
 
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.dataset.record import Extraction
-from learner.dataset.similarity import similarity
 from learner.feeds.crawling.job import Job
 from learner.feeds.crawling.journal import Role, Visit, key_of
-from learner.feeds.crawling.reading import Outcome, PageReader
+from learner.feeds.crawling.page_readers import Outcome, PageReader
+from learner.learners.discovery.similarity import similarity
 from learner.learners.link_proposals import propose_links
 from learner.rules.links import ANCHORS, address_of
-from learner.utilities.browser import find_chromium
+from learner.utilities.browser.discovery import find_chromium
 
 _LOOKALIKES = 12
 _DETOURS = 3

@@ -9,8 +9,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from learner.errors import RollerError
-from learner.utilities.addresses import login_in, normalise_url, without_login
 from learner.utilities.guard import Guard, endpoint
+from learner.utilities.urls import login_in, normalise_url, without_login
 
 ROBOT = "Roller"
 USER_AGENT = f"Mozilla/5.0 (compatible; {ROBOT}/0.1; record crawler)"

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from learner.dataset.record import Extraction, Record
+from learner.dataset.record_diff import fingerprint
 from learner.feeds.crawling.journal import Entry, Visit, key_of
-from learner.feeds.differences import fingerprint
 
 
 class Origin(NamedTuple):

@@ -14,7 +14,7 @@ from w3lib.url import canonicalize_url
 
 from learner.dataset.record import Extraction
 from learner.rules.links import is_route
-from learner.utilities.snapshot import Snapshot
+from learner.utilities.html.snapshot import Snapshot
 
 FILE = "crawl.sqlite3"
 Role = Literal["start", "next", "detail", "sitemap"]

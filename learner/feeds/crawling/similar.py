@@ -7,7 +7,7 @@ from learner.errors import RollerError
 from learner.feeds.crawling.engine import started
 from learner.feeds.crawling.job import CrawlOptions, Job
 from learner.feeds.crawling.journal import key_of
-from learner.learners.protocol import Monitor
+from learner.progress import Monitor
 from learner.utilities.guard import Guard
 
 _ALIKE = 0.6

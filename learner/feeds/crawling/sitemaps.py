@@ -14,8 +14,8 @@ from scrapy.utils.sitemap import Sitemap, sitemap_urls_from_robots
 from learner.errors import RollerError
 from learner.feeds.crawling.journal import Role
 from learner.utilities import limits
-from learner.utilities.addresses import urls_in
-from learner.utilities.html_file import check_size
+from learner.utilities.html.size_guard import check_size
+from learner.utilities.urls import urls_in
 
 _XML = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex)\b")
 _XML_END = re.compile(rb"</(?:\w+:)?(?:urlset|sitemapindex)\s*>|<(?:\w+:)?(?:urlset|sitemapindex)\b[^<>]*/>")

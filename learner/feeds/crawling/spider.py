@@ -17,19 +17,20 @@ from scrapy.downloadermiddlewares.retry import get_retry_request
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.dataset.record import Extraction
 from learner.errors import RollerError
-from learner.feeds.crawling.fetching import GuardedDownloads, Hung, Manners, Postponed, Transient
+from learner.feeds.crawling.downloader import GuardedDownloads, Hung, Manners, Postponed, Transient
 from learner.feeds.crawling.job import ROBOT, USER_AGENT, Job, cookies_in
 from learner.feeds.crawling.journal import Entry, Journal, Role, Visit, key_of
-from learner.feeds.crawling.reading import Keeper, Outcome, PageReader, RecordReader
+from learner.feeds.crawling.page_readers import Keeper, Outcome, PageReader, RecordReader
 from learner.feeds.crawling.sitemaps import is_robots_file, listed_in
 from learner.rules.links import is_route
 from learner.rules.rule_file import decode_rule
-from learner.utilities import limits, responses
-from learner.utilities.addresses import without_login
-from learner.utilities.html_file import snapshot_from_bytes
+from learner.utilities import limits
+from learner.utilities.html.from_bytes import snapshot_from_bytes
+from learner.utilities.urls import without_login
+from learner.utilities.web import responses
 
 _IN_FLIGHT = 16
 _RETRIES = 4

@@ -6,7 +6,7 @@ from threading import Thread
 from time import monotonic
 from typing import TypeVar
 
-from learner.learners.protocol import Monitor
+from learner.progress import Monitor
 
 T = TypeVar("T")
 _SECONDS = 0.2

@@ -15,13 +15,13 @@ from typing import Literal
 from learner.dataset.annotation import Annotation, Dataset
 from learner.dataset.occurrences import Place, place_at
 from learner.dataset.ontology import RecordClass
-from learner.dataset.outline import Outline, outline_of
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
+from learner.dataset.page.outline import Outline, outline_of
+from learner.dataset.page.text import TEXT, reader_text, squeezed
 from learner.dataset.pinning import Label, PinnedRecord, as_found, pin, prominence
 from learner.dataset.record import SlotPath, path_name
-from learner.dataset.text import TEXT, reader_text, squeezed
 from learner.learners.paper.heartbeat import patiently
-from learner.learners.protocol import Monitor
+from learner.progress import Monitor
 from learner.rules.paper.assembly import Field, Level
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from learner.dataset.annotation import Dataset
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.errors import RollerError
 from learner.features.paper.catalogue import feature_names, relation_names
 from learner.features.paper.rendering import body_style, rendering_of
@@ -22,7 +22,8 @@ from learner.learners.paper.heartbeat import Heartbeat, patiently
 from learner.learners.paper.labelling import Labelling
 from learner.learners.paper.search import Search
 from learner.learners.paper.table import NULL, Bins, Table
-from learner.learners.protocol import Monitor, Options
+from learner.learners.protocol import Options
+from learner.progress import Monitor
 from learner.rules.paper.classifier import MAX_VECTORS, Classifier, Model
 from learner.rules.paper.decision_list import DecisionList
 from learner.rules.paper.rule import PaperRule

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from learner.features.nearby_text import first_of_run, is_label, label_key, neighbouring_text
-from learner.learners.roller.zones import Sheet
+from learner.learners.roller.scopes import Sheet
 
 _OFTEN = 3
 """A text that stands this often in like places of a page is the template's."""

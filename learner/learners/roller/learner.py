@@ -9,16 +9,17 @@ from learner.dataset.pinning import PinnedRecord, pin
 from learner.dataset.record import SlotPath
 from learner.errors import RollerError
 from learner.learners.profiling import fullest, learn_build
-from learner.learners.protocol import Monitor, Options, Stage
-from learner.learners.roller.boundaries import BoundaryLearner
-from learner.learners.roller.guessing import guess_records
-from learner.learners.roller.lessons import learn_from_what_it_takes
-from learner.learners.roller.lines import learn_lines
-from learner.learners.roller.objects import learn_objects
-from learner.learners.roller.record_nodes import record_nodes, slots_apart
-from learner.learners.roller.record_zones import record_zones, single_record_zone
-from learner.learners.roller.slots import SlotLearner
-from learner.learners.roller.zones import Sheet, Zone
+from learner.learners.protocol import Options
+from learner.learners.roller.guessing.guess import guess_records
+from learner.learners.roller.label_choice import learn_from_what_it_takes
+from learner.learners.roller.records.boundaries import BoundaryLearner
+from learner.learners.roller.records.lines import learn_lines
+from learner.learners.roller.records.nodes import record_nodes, slots_apart
+from learner.learners.roller.records.objects import learn_objects
+from learner.learners.roller.records.scopes import record_zones, single_record_zone
+from learner.learners.roller.scopes import Sheet, Zone
+from learner.learners.roller.values.slot_learner import SlotLearner
+from learner.progress import Monitor, Stage
 from learner.rules.slots.level import Level
 from learner.rules.slots.rule import SlotsRule
 

@@ -11,7 +11,7 @@ from cssselect import HTMLTranslator, SelectorError
 from lxml import etree
 from msgspec.structs import replace
 
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.dataset.record import Record
 from learner.features import css
 from learner.features.condition import Condition

@@ -16,10 +16,11 @@ from msgspec.structs import replace
 from learner.dataset.annotation import Dataset
 from learner.errors import RollerError
 from learner.learners.columns import learn_columns
-from learner.learners.protocol import Monitor, Options, Stage
+from learner.learners.protocol import Options
 from learner.learners.transducers.context import Crossing, literal
 from learner.learners.transducers.evidence import Evidence, lead_of, spread
 from learner.learners.transducers.skeleton import Gap, Skeleton, Stretch, create_skeleton
+from learner.progress import Monitor, Stage
 from learner.rules.transducer.condition import Condition
 from learner.rules.transducer.transducer import MAX_NESTING, MAX_STATES, State, Transducer, Transition
 from learner.utilities.tokeniser import Tokeniser, markup_tokeniser

@@ -14,11 +14,11 @@ from typing import NamedTuple
 
 from learner.dataset.annotation import Dataset
 from learner.dataset.occurrences import Place, place_at
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.dataset.pinning import Label, PinnedRecord, as_found, pin
 from learner.dataset.record import SlotPath
 from learner.dataset.text_view import Shown, TextView, shown_for
-from learner.learners.protocol import Monitor
+from learner.progress import Monitor
 from learner.rules.transducer.transducer import State, Transition
 
 _EMPHASIS = frozenset({"a", "b", "em", "i", "mark", "strong", "sub", "sup", "u", "wbr"})

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from learner.dataset.outline import Outline
+from learner.dataset.page.outline import Outline
 from learner.dataset.record import Record, SlotPath, Value
 
 _REPETITION = 3

@@ -4,9 +4,9 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
+from learner.dataset.page.text import reader_text
 from learner.dataset.record import Record, Value
-from learner.dataset.text import reader_text
 from learner.errors import RollerError
 from learner.features.paper.rendering import body_style, rendering_of
 from learner.features.paper.view import PageView

@@ -7,8 +7,8 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from selectolax.lexbor import LexborNode
 
+from learner.dataset.page.text import squeezed, text_pieces
 from learner.dataset.record import Record, Value
-from learner.dataset.text import squeezed, text_pieces
 from learner.features.reading import Reading
 from learner.rules.slots.assembly import Owners
 from learner.rules.slots.cut import Cut, Edge

@@ -2,7 +2,7 @@
 
 from selectolax.lexbor import LexborNode
 
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.dataset.record import SlotPath, path_name
 from learner.errors import RollerError
 from learner.features.reading import Reading

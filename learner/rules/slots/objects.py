@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
-from learner.dataset import embedded_json
+from learner.dataset.page import embedded_json
 from learner.dataset.record import Record, Value
 from learner.features.reading import Reading
 from learner.rules.slots.assembly import Owners

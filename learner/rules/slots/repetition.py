@@ -4,8 +4,8 @@ import re
 
 from selectolax.lexbor import LexborNode
 
+from learner.dataset.page.text import reader_text
 from learner.dataset.record import Value
-from learner.dataset.text import reader_text
 from learner.features.condition import Condition
 from learner.features.markup import STATE
 from learner.rules.slots.selector import Selector

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.dataset.record import Record
 from learner.features.reading import Reading
 from learner.rules.profile import Build

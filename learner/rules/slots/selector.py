@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
-from learner.dataset.text import BLOCKS, TEXT, UNSEEN
+from learner.dataset.page.text import BLOCKS, TEXT, UNSEEN
 from learner.features import css
 from learner.features.catalogue import FEATURES
 from learner.features.condition import Check, Condition

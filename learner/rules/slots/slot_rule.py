@@ -6,9 +6,9 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
-from learner.dataset.asides import aside_of
+from learner.dataset.page.asides import aside_of
+from learner.dataset.page.text import is_hidden, reader_text
 from learner.dataset.record import Record, Value
-from learner.dataset.text import is_hidden, reader_text
 from learner.features.reading import Reading
 from learner.rules.slots.assembly import APART, Owners, Placement, document_order
 from learner.rules.slots.cut import Cut

@@ -6,8 +6,8 @@ from typing import Any, Literal
 from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
-from learner.dataset import embedded_json
-from learner.dataset.text import BLOCKS, attribute_text, joined_text, reader_text
+from learner.dataset.page import embedded_json
+from learner.dataset.page.text import BLOCKS, attribute_text, joined_text, reader_text
 from learner.features.nearby_text import edge_text, is_label
 
 IMAGE_ATTRIBUTES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "src")

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from learner.dataset.asides import Aside, aside_around
+from learner.dataset.page.asides import Aside, aside_around
+from learner.dataset.page.text import squeezed, text_pieces
 from learner.dataset.record import Value
-from learner.dataset.text import squeezed, text_pieces
 from learner.rules.slots.source import following
 from learner.rules.slots.value_form import ValueForm
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from learner.dataset.asides import Aside
+from learner.dataset.page.asides import Aside
 
 _WORDS = re.compile(r"[^\W\d_](?:\D*[^\W\d_])?")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")

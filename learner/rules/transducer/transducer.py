@@ -12,7 +12,7 @@ from typing import ClassVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.dataset.record import Record, SlotPath, Value, path_name
 from learner.dataset.text_view import Shown, TextView
 from learner.rules.columns import Column, without_misplaced

@@ -11,8 +11,9 @@ from msgspec import Raw
 
 from learner.dataset.annotation import Dataset
 from learner.errors import RollerError
-from learner.learners.protocol import Monitor
-from learner.utilities.browser import find_chromium, measure
+from learner.progress import Monitor
+from learner.utilities.browser.discovery import find_chromium
+from learner.utilities.browser.layout import measure
 from learner.validation.cross_validation import TooFewPages
 from learner.validation.laboratory.isolation import run_apart
 from learner.validation.laboratory.keys import code_digest, digest

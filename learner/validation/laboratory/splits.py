@@ -7,8 +7,8 @@ from random import Random
 from msgspec import Struct
 
 from learner.dataset.annotation import Dataset
+from learner.dataset.page.text import squeezed
 from learner.dataset.record import walk
-from learner.dataset.text import squeezed
 from learner.errors import RollerError
 from learner.validation.cross_validation import TooFewPages, identities
 

@@ -10,11 +10,11 @@ from msgspec import Raw, Struct
 
 from learner.dataset.annotation import Annotation, Dataset, Example
 from learner.dataset.ontology import Ontology
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.errors import RollerError
-from learner.learners.protocol import Monitor, Stage
 from learner.learners.training import learn
-from learner.utilities.snapshot import Rendering
+from learner.progress import Monitor, Stage
+from learner.utilities.html.snapshot import Rendering
 from learner.validation.cross_validation import score
 from learner.validation.laboratory.runs import Failure, Result
 from learner.validation.laboratory.variants import Variant

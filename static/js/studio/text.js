@@ -1,6 +1,6 @@
 // An element's text as the server reads it. Offsets count the code points that are not white space.
 
-// What `learner.dataset.text` leaves out of a text. Both sides have to count the same characters.
+// What `learner.dataset.page.text` leaves out of a text. Both sides have to count the same characters.
 const UNSEEN = "script, style, template, noscript, noframes, iframe, [hidden]";
 const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
 

@@ -2,7 +2,7 @@ import pytest
 from rest_framework.test import APIClient
 
 from annotator.jobs import queue
-from annotator.services.accounts import create_api_token
+from annotator.services.accounts.tokens import create_api_token
 
 
 class Api(APIClient):

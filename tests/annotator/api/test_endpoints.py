@@ -7,10 +7,10 @@ from django.urls import reverse
 
 from annotator.api import records
 from annotator.models import ApiToken
-from annotator.services import annotations
-from annotator.services.ontology_files import stored_name
-from annotator.services.slots import add_slots
-from learner.dataset.page import Page
+from annotator.services.ontology.files import stored_name
+from annotator.services.ontology.slots import add_slots
+from annotator.services.studio import annotations
+from learner.dataset.page.document import Page
 from learner.errors import RollerError
 from learner.rules.rule_file import decode_rule
 from tests.loopback import LoopbackSite

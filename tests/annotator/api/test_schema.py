@@ -15,10 +15,10 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
 from annotator.models import Job
-from annotator.services import runs, sources
-from annotator.services.pages import document_of
+from annotator.services.pages.store import document_of
+from annotator.services.runs import lifecycle, sources
+from learner.utilities.html.snapshot import Snapshot
 from learner.utilities.loader import Loader
-from learner.utilities.snapshot import Snapshot
 
 CHECKS = [
     not_a_server_error,
@@ -56,7 +56,7 @@ def offline(monkeypatch, learnt):
 @pytest.fixture
 def things(learnt):
     sources.set_source(learnt, "https://shop.example/")
-    run = runs.start_run(learnt)
+    run = lifecycle.start_run(learnt)
     run.records.create(position=0, page="https://shop.example/", data='{"values": {"name": [{"text": "Tea"}]}}')
     run.changes.create(kind="added", page="https://shop.example/", after="{}")
     run.failures.create(page="https://shop.example/gone", error="404")

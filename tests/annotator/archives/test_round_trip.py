@@ -12,14 +12,17 @@ from django.utils import timezone
 from annotator.archives import format, transfer
 from annotator.jobs import queue
 from annotator.models import Delivery, Job, Page, Resource, Source
-from annotator.services import annotations, repairs, results, runs, schedules, slots, sources, webhooks
-from annotator.services.accounts import create_api_token
-from annotator.services.learning import learn_version
-from annotator.services.pages import store_page
+from annotator.services.accounts.tokens import create_api_token
+from annotator.services.ontology import slots
+from annotator.services.pages.store import store_page
+from annotator.services.rules import results
+from annotator.services.rules.learning import learn_version
+from annotator.services.runs import lifecycle, repairs, schedules, sources, webhooks
+from annotator.services.studio import annotations
 from benchmarks import shop
 from learner import Monitor
-from learner.utilities import snapshot
-from learner.utilities.snapshot import Snapshot
+from learner.utilities.html import snapshot
+from learner.utilities.html.snapshot import Snapshot
 from tests.archive_files import EARLIER, GOODS, changed, exported, files_of, imported, zipped
 from tests.project_view import view_of
 
@@ -78,7 +81,7 @@ def test_undoing_restoring_and_repairing_go_on_where_they_were(goods):
     repairs.adopt_repair(repairs.repair_of(goods.runs.get(number=3)))
     goods.refresh_from_db()
     assert (goods.live_rule.number, goods.pages.count() > pages) == (3, True)
-    assert runs.start_run(goods).number == 5
+    assert lifecycle.start_run(goods).number == 5
 
 
 def test_no_secret_is_exported(goods, user):
@@ -105,7 +108,7 @@ def test_an_import_trusts_no_host_and_starts_nothing(goods, user):
     sources.set_source(goods, "http://127.0.0.1:9/", typed_by=user)
     schedules.set_schedule(goods, "* * * * *")
     webhooks.set_webhook(goods, "http://127.0.0.1:9/hook", typed_by=user)
-    assert runs.start_run(goods).vouched
+    assert lifecycle.start_run(goods).vouched
     archive = exported(goods)
     goods.delete()
     copy = imported(user, archive)

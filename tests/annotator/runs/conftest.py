@@ -1,7 +1,7 @@
 import pytest
 
-from annotator.services import runs
-from annotator.services.sources import set_source
+from annotator.services.runs import lifecycle
+from annotator.services.runs.sources import set_source
 from tests.changing_shop import ChangingShop
 from tests.shop_project import teach
 
@@ -28,8 +28,8 @@ def slots(project, site, user):
 @pytest.fixture
 def run_now(project, slots, work):
     def run_now():
-        number = runs.start_run(project).number
+        number = lifecycle.start_run(project).number
         work()
-        return runs.runs_of(project).get(number=number)
+        return lifecycle.runs_of(project).get(number=number)
 
     return run_now

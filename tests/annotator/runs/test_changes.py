@@ -8,10 +8,10 @@ import pytest
 
 from annotator.models import RunRecord
 from annotator.models.runs import PAGE_ADDRESS
-from annotator.services import runs
-from annotator.services.run_changes import compare_again, set_key
-from annotator.services.slots import add_slots
-from annotator.services.sources import set_source
+from annotator.services.ontology.slots import add_slots
+from annotator.services.runs import lifecycle
+from annotator.services.runs.changes import compare_again, set_key
+from annotator.services.runs.sources import set_source
 from learner import Monitor
 from learner.dataset.record import Record, Value
 from learner.errors import RollerError
@@ -32,7 +32,7 @@ def run_with(project, ids):
         number = project.rule_versions.count() + 1
         project.live_rule = project.rule_versions.create(number=number, slots=slots, labelled_pages=0)
         project.save()
-        run = runs.start_run(project)
+        run = lifecycle.start_run(project)
         for position, (*texts, page) in enumerate(f"{one} list".split()[:3] for one in records):
             record = Record({name: [Value(text)] for name, text in zip(names, texts, strict=True) if text != "-"})
             data = msgspec.json.encode(record).decode()
@@ -86,7 +86,7 @@ def test_a_new_key_compares_the_newest_run_again(project, run_with, work):
 
 def test_a_run_that_another_builds_on_is_not_compared_again(project, run_with):
     run = run_with("a 1")
-    runs.start_run(project)
+    lifecycle.start_run(project)
     with pytest.raises(RollerError, match="A newer run builds on run 1"):
         compare_again(run, Monitor())
 
@@ -124,12 +124,12 @@ def test_applying_every_runs_changes_gives_the_last_whole_run(project, ids, run_
 def test_pruning_spares_the_last_good_run(project, run_with):
     for outcome in ("good", "good", "broken", "broken", "broken"):
         run_with("a 1", outcome=outcome)
-    assert runs.set_kept_runs(project, 2) == 2
-    assert [run.number for run in runs.runs_of(project)] == [5, 4, 2]
+    assert lifecycle.set_kept_runs(project, 2) == 2
+    assert [run.number for run in lifecycle.runs_of(project)] == [5, 4, 2]
     assert RunRecord.objects.count() == 3
     with pytest.raises(RollerError, match="last good data"):
-        runs.delete_run(runs.last_good_run(project))
-    runs.delete_run(runs.runs_of(project).first())
-    assert runs.start_run(project).number == 6
+        lifecycle.delete_run(lifecycle.last_good_run(project))
+    lifecycle.delete_run(lifecycle.runs_of(project).first())
+    assert lifecycle.start_run(project).number == 6
     with pytest.raises(RollerError, match="Run 6 is still under way"):
-        runs.start_run(project)
+        lifecycle.start_run(project)

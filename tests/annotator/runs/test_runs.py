@@ -11,14 +11,15 @@ from django.contrib.auth.models import User
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotator.jobs import crawl, queue
+from annotator.jobs import queue
 from annotator.jobs.monitor import JobMonitor
 from annotator.models import Job, Run, RunRecord
-from annotator.services import repairs, run_checks, run_exports, runs
-from annotator.services.learning import learn_version
 from annotator.services.projects import delete_project
-from annotator.services.run_changes import set_key
-from annotator.services.sources import set_source
+from annotator.services.rules.learning import learn_version
+from annotator.services.runs import checks, exports, lifecycle, repairs
+from annotator.services.runs.changes import set_key
+from annotator.services.runs.sources import set_source
+from annotator.tasks import crawl
 from benchmarks import shop
 from learner import Monitor
 from learner.dataset.export import FORMATS
@@ -57,7 +58,7 @@ def test_runs_tell_what_was_added_changed_and_removed(project, site, slots, run_
     screen = signed_in.get(f"/projects/{project.pk}/runs/2/?show=changed").text
     assert f">{GOODS[7]['price'][0]}</del>" in screen
     assert ">$1.23</ins>" in screen
-    assert not list(runs.crawls_folder(project.pk).iterdir())
+    assert not list(lifecycle.crawls_folder(project.pk).iterdir())
 
 
 def test_a_failed_page_or_a_cut_off_crawl_removes_nothing(project, site, slots, run_now, user):
@@ -93,8 +94,8 @@ def test_a_run_that_quietly_loses_its_way_is_broken(project, site, slots, run_no
     else:
         site.edit(lambda html: html.replace("<h3><a href=", "<h3><a href='#' data-to="))
     run = run_now()
-    assert (run.state, run.removed, runs.last_good_run(project)) == ("broken", 0, good)
-    assert run_checks.alarms_of(run)[0].pages
+    assert (run.state, run.removed, lifecycle.last_good_run(project)) == ("broken", 0, good)
+    assert checks.alarms_of(run)[0].pages
 
 
 def test_a_broken_run_can_be_accepted(project, site, run_now, work):
@@ -103,25 +104,25 @@ def test_a_broken_run_can_be_accepted(project, site, run_now, work):
     site.drop(0)
     run = run_now()
     assert counts(run) == ("broken", 0, 0, 0, 20)
-    run_checks.accept_run(run)
+    checks.accept_run(run)
     work()
-    assert counts(runs.last_good_run(project)) == ("good", 0, 0, 20, 0)
+    assert counts(lifecycle.last_good_run(project)) == ("good", 0, 0, 20, 0)
 
 
 def test_an_alarm_names_the_slot_and_sample_pages(project, site, run_now, signed_in):
     site.edit(lambda html: html.partition("<dt>Maker")[0] + html.partition("wright</dd>")[2], "/item/")
-    alarm = next(one for one in run_checks.alarms_of(run_now()) if one.slot == ("maker",))
+    alarm = next(one for one in checks.alarms_of(run_now()) if one.slot == ("maker",))
     assert alarm.pages[0].startswith(f"{site.url}/item/")
-    assert runs.last_good_run(project) is None
+    assert lifecycle.last_good_run(project) is None
     screen = signed_in.get(f"/projects/{project.pk}/runs/").text
     assert alarm.message in screen
     assert alarm.pages[0] in screen
     assert "The last run went wrong" in signed_in.get("/").text
 
-    run_checks.accept_run(project.runs.get())
+    checks.accept_run(project.runs.get())
     assert [run_now().state, run_now().state] == ["good", "good"]
     site.edit(lambda html: html.replace("SKU-", "Ask our staff for the code of this product, number "))
-    assert [one.slot for one in run_checks.alarms_of(run_now())] == [("code",)]
+    assert [one.slot for one in checks.alarms_of(run_now())] == [("code",)]
 
 
 def test_a_repair_is_only_offered_and_then_restores_the_records(project, site, slots, run_now, work, user):
@@ -129,7 +130,7 @@ def test_a_repair_is_only_offered_and_then_restores_the_records(project, site, s
     good, old_rule = run_now(), project.live_rule
     site.redesign()
     broken = run_now()
-    assert (broken.state, runs.last_good_run(project)) == ("broken", good)
+    assert (broken.state, lifecycle.last_good_run(project)) == ("broken", good)
 
     site.headers.clear()
     repairs.start_repair(broken)
@@ -169,28 +170,28 @@ def test_a_site_with_nothing_known_on_it_gets_no_offer(project, site, run_now, w
 
 
 def test_a_cancelled_run_resumes_without_asking_again(project, site, slots, work, monkeypatch):
-    run, take = runs.start_run(project), crawl._Recorder._take
+    run, take = lifecycle.start_run(project), crawl._Recorder._take
 
     def cancelling(recorder, *page):
         take(recorder, *page)
-        runs.cancel_run(run)
+        lifecycle.cancel_run(run)
         recorder._monitor._next_report = 0
         recorder.progress(0, "")
 
     with monkeypatch.context() as patch:
         patch.setattr(crawl._Recorder, "_take", cancelling)
         work()
-    run = runs.runs_of(project).get()
-    assert (run.state, records(run), runs.last_good_run(project)) == ("cancelled", GOODS[: shop.PER_PAGE], None)
+    run = lifecycle.runs_of(project).get()
+    assert (run.state, records(run), lifecycle.last_good_run(project)) == ("cancelled", GOODS[: shop.PER_PAGE], None)
 
-    runs.resume_run(run)
+    lifecycle.resume_run(run)
     work()
-    assert records(runs.last_good_run(project)) == GOODS
+    assert records(lifecycle.last_good_run(project)) == GOODS
     assert site.requests.count("/list/1") == site.requests.count("/item/3") == 1
 
 
 def test_a_worker_that_was_given_up_writes_nothing(project, slots):
-    run = runs.start_run(project)
+    run = lifecycle.start_run(project)
     Job.objects.filter(pk=run.job_id).update(state="running", attempts=2)
     RunRecord.objects.create(run=run, position=0, data="{}")
     with pytest.raises(queue.Cancelled):
@@ -223,7 +224,7 @@ def test_a_sitemap_may_list_other_pages_too(project, site, run_now, user):
 
 
 def test_every_format_is_streamed_and_whole(project, run_now, signed_in, monkeypatch):
-    monkeypatch.setattr(run_exports, "_ROWS", 7)
+    monkeypatch.setattr(exports, "_ROWS", 7)
     run, files = run_now(), {}
     for format in FORMATS:
         response = signed_in.get(f"/projects/{project.pk}/runs/1/export/{format}")
@@ -238,7 +239,7 @@ def test_every_format_is_streamed_and_whole(project, run_now, signed_in, monkeyp
 
     run.records.filter(position=30).delete()
     with pytest.raises(RollerError, match="deleted"):
-        list(run_exports.export_run(run, "csv"))
+        list(exports.export_run(run, "csv"))
 
 
 def test_queries_do_not_grow_with_rows_and_a_project_goes_with_its_runs(project, site, run_now, signed_in):

@@ -7,9 +7,9 @@ from django.core import serializers
 from django.utils import timezone
 
 from annotator.models import Job, Run, Source
-from annotator.services import schedules
-from annotator.services.slots import add_slots
-from annotator.services.sources import crawl_options, set_source, source_of
+from annotator.services.ontology.slots import add_slots
+from annotator.services.runs import schedules
+from annotator.services.runs.sources import crawl_options, set_source, source_of
 from tests.loopback import LoopbackSite
 
 

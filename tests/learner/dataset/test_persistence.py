@@ -10,15 +10,15 @@ from pyoxigraph import RdfFormat, parse, serialize
 from rdflib import RDF, Graph, Namespace
 
 from learner.dataset.annotation import Annotation, Dataset, Example, Rejection
-from learner.dataset.locator import locate
 from learner.dataset.ontology import Ontology, RecordClass, Slot
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
+from learner.dataset.page.locator import locate
 from learner.dataset.persistence import load_dataset, load_results, save_dataset, save_results
 from learner.dataset.pinning import pinned
 from learner.dataset.record import Extraction, Record, Value
 from learner.dataset.text_view import TextLocator, TextLocators
 from learner.errors import RollerError
-from learner.utilities.snapshot import Rendering
+from learner.utilities.html.snapshot import Rendering
 
 OFFER = RecordClass("Offer", (Slot("price", datatype="price"),))
 SHOP = Ontology(

@@ -1,8 +1,8 @@
 import pytest
 
-from learner.dataset.locator import locate
 from learner.dataset.occurrences import locator_of, places_of
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
+from learner.dataset.page.locator import locate
 from learner.dataset.record import Value
 from learner.dataset.text_view import TextLocators, TextView
 

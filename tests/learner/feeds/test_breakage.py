@@ -6,8 +6,8 @@ import pytest
 from benchmarks import breakage, shop
 from learner import Annotation, Dataset, Example, Extraction, Ontology, Page, Record, Value, load_rule, save_rule
 from learner.commands.dispatch import COMMANDS, run
+from learner.dataset.record_diff import changes
 from learner.feeds.checking import check
-from learner.feeds.differences import changes
 from learner.feeds.repairing import Known, repair
 from tests.small_shop import Listener, shop_rule
 

@@ -11,7 +11,7 @@ from distributed import LocalCluster
 from benchmarks import scale
 from benchmarks.shop import detail_page
 from learner.commands.dispatch import COMMANDS, run
-from learner.feeds.warc_ranges import ranges
+from learner.feeds.parallel.warc_ranges import ranges
 
 RECORDS = list(scale.shop_records(450))
 PACKED = b"".join(map(gzip.compress, RECORDS))
@@ -130,7 +130,7 @@ def test_a_cluster_keeps_the_earlier_file_if_no_page_fits(work, extract):
 
 
 def test_a_worker_of_another_version_is_refused(extract, monkeypatch):
-    monkeypatch.setattr("learner.feeds.cluster._VERSION", "99")
+    monkeypatch.setattr("learner.feeds.parallel.cluster._VERSION", "99")
     with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None, silence_logs=50) as cluster:
         status, lines, warnings = extract("pages/3.html", "--scheduler", cluster.scheduler_address)
     assert (status, lines) == (1, b"") and b"every machine needs Roller 99" in warnings

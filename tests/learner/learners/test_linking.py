@@ -6,7 +6,7 @@ from benchmarks import shop
 from learner import Annotation, Dataset, Example, Ontology, Page, Record, Value, learn, load_examples, save_rule
 from learner.commands.dispatch import COMMANDS, run
 from learner.dataset.annotation import LinkLabels
-from learner.dataset.examples_file import decode_lines, encode_examples
+from learner.dataset.examples.json_lines import decode_lines, encode_examples
 from learner.learners.link_proposals import propose_links
 from learner.rules.links import Links
 from learner.rules.rule_file import decode_rule, encode_rule

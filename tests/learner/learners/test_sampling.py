@@ -2,7 +2,7 @@ import pytest
 
 from learner import Page, cross_validate, learn
 from learner.dataset.annotation import Rejection
-from learner.dataset.locator import locate
+from learner.dataset.page.locator import locate
 from learner.feeds.checking import check
 from learner.learners import sampling
 from learner.learners.roller.learner import RollerLearner

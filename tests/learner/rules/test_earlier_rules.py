@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from learner import load_rule
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.rules.rule_file import VERSION
 
 EARLIER = Path(__file__).parents[2] / "fixtures" / "earlier"

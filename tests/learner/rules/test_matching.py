@@ -3,7 +3,7 @@ from msgspec.structs import replace
 
 from learner.dataset.annotation import Annotation, Dataset, Example
 from learner.dataset.ontology import Ontology
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.dataset.record import Record, Value
 from learner.errors import RollerError
 from learner.features.condition import Condition

@@ -2,9 +2,10 @@ import pytest
 
 from learner.dataset.annotation import Annotation, Dataset, Example
 from learner.dataset.ontology import Ontology
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.dataset.record import Record, Value
-from learner.learners.protocol import Monitor, Options
+from learner.learners.protocol import Options
+from learner.progress import Monitor
 from learner.validation import learning_curve as module
 from learner.validation.learning_curve import learning_curve
 

@@ -1,7 +1,7 @@
 import pytest
 
 from learner.dataset.annotation import Annotation
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.dataset.record import Record, Value
 from learner.validation.cross_validation import score
 from learner.validation.measures import Counts, weighted_mean

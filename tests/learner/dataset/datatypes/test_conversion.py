@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from learner.dataset.datatypes import Conversion, decide
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.dataset.record import Value
 from learner.errors import RollerError
 

@@ -7,9 +7,9 @@ import msgspec
 import pytest
 
 from learner.dataset.datatypes import Conversion, decide
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
+from learner.dataset.page.text import reader_text
 from learner.dataset.record import Value
-from learner.dataset.text import reader_text
 
 
 def cells(*htmls, lang="en-US"):

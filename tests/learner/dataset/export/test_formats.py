@@ -8,7 +8,7 @@ from openpyxl import load_workbook
 from pyarrow.parquet import read_table
 
 from learner.dataset.export import FORMATS, write
-from learner.dataset.locator import Locator
+from learner.dataset.page.locator import Locator
 from learner.dataset.record import Extraction, Record, Value
 from learner.errors import RollerError
 

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.features.paper.catalogue import feature, feature_names, relation
 from learner.features.paper.content import CONTENT
 from learner.features.paper.vectors import Link, Nodes, TooManyVectors, Vectors
 from learner.features.paper.view import PageView
-from learner.utilities.snapshot import Rendering
+from learner.utilities.html.snapshot import Rendering
 
 SAMPLE = "12 red apples and THE BIG OLD Tree, 3.5 kg"
 TABLE_4 = {

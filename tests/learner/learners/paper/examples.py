@@ -6,13 +6,14 @@ import numpy as np
 
 from learner.dataset.annotation import Annotation, Dataset, Example
 from learner.dataset.ontology import Ontology
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.dataset.record import Record, Value
 from learner.features.paper.vectors import Column, Nodes
 from learner.learners.paper.learner import PaperLearner
 from learner.learners.paper.table import Bins, Table
-from learner.learners.protocol import Monitor, Options
-from learner.utilities.snapshot import Rendering
+from learner.learners.protocol import Options
+from learner.progress import Monitor
+from learner.utilities.html.snapshot import Rendering
 
 COUNTRIES = [("Spain", "34"), ("France", "33"), ("Italy", "39"), ("Peru", "51"), ("Japan", "81"), ("Chile", "56")]
 

@@ -3,14 +3,14 @@ from dataclasses import replace
 import pytest
 
 from learner.dataset.annotation import Rejection
-from learner.dataset.locator import locate
 from learner.dataset.ontology import Ontology, RecordClass, Slot
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
+from learner.dataset.page.locator import locate
 from learner.errors import RollerError
-from learner.learners.protocol import Monitor
 from learner.learners.training import learn
+from learner.progress import Monitor
 from learner.rules.rule_file import decode_rule, encode_rule
-from learner.utilities.snapshot import Rendering
+from learner.utilities.html.snapshot import Rendering
 from tests.learner.learners.paper import examples as ex
 
 NAMES = ["Kettle", "Desk lamp", "Rug", "Oak chair", "Vase", "Wall clock", "Sofa", "Tea pot", "Mirror", "Stool"]

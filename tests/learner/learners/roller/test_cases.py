@@ -7,7 +7,7 @@ import pytest
 
 from learner import Page, learn
 from learner.rules.rule_file import decode_rule, encode_rule
-from learner.utilities.html_file import snapshot_from_bytes
+from learner.utilities.html.from_bytes import snapshot_from_bytes
 from tests.labelled_pages import Warnings, dataset, example, plain
 
 CASES = sorted((Path(__file__).parents[3] / "fixtures" / "cases").iterdir())

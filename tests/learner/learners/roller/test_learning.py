@@ -6,7 +6,7 @@ from msgspec.structs import replace as changed
 
 from learner import Annotation, Example, Monitor, Ontology, Options, Page, Record, RecordClass, RollerError, Slot, learn
 from learner.dataset.annotation import Rejection
-from learner.dataset.locator import locate
+from learner.dataset.page.locator import locate
 from learner.dataset.record import Value, walk
 from learner.rules.slots.slot_rule import UNLIKE
 from tests.labelled_pages import GOODS, Warnings, dataset, detail_page, example, framed, list_page, plain

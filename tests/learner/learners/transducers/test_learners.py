@@ -7,7 +7,7 @@ import pytest
 import learner
 from learner import Annotation, Dataset, Example, Monitor, Ontology, Options, Page, Record, RollerError, Value
 from learner.dataset.annotation import Rejection
-from learner.dataset.locator import locate
+from learner.dataset.page.locator import locate
 from learner.dataset.record import walk
 from learner.learners.transducers.skeleton import create_skeleton
 from learner.rules.rule_file import decode_rule, encode_rule

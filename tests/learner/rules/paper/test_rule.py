@@ -3,7 +3,7 @@ import copy
 import msgspec
 import pytest
 
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.errors import RollerError
 from learner.rules.paper import classifier
 from learner.rules.paper.rule import PaperRule

@@ -1,6 +1,6 @@
 import pytest
 
-from learner.learners.roller.cutting import Sample, learn_cut
+from learner.learners.roller.values.cutting import Sample, learn_cut
 
 
 def sample(marked):

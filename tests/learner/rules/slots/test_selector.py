@@ -7,8 +7,8 @@ import pytest
 from learner import Page
 from learner.features.condition import Condition
 from learner.features.reading import Reading
-from learner.learners.roller.table import Table, bits
-from learner.learners.roller.zones import Sheet, Zone
+from learner.learners.roller.conditions.candidates import Table, bits
+from learner.learners.roller.scopes import Sheet, Zone
 from learner.rules.slots.selector import TEXT_NODE, Selector
 
 TEXTS = ["Price:", "Size", "9 cm", "by Ann", ", ", "Note: new", " "]

@@ -3,7 +3,7 @@ import json
 import msgspec
 import pytest
 
-from learner.dataset.page import Page
+from learner.dataset.page.document import Page
 from learner.dataset.record import Extraction, walk
 from learner.errors import RollerError
 from learner.rules.transducer import condition

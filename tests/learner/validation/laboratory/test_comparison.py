@@ -9,7 +9,7 @@ import pytest
 
 from learner import Annotation, Monitor, Page, Record, RollerError, Value
 from learner.learners.factory import LEARNERS
-from learner.utilities.snapshot import RENDERING_PROPERTIES, Rendering
+from learner.utilities.html.snapshot import RENDERING_PROPERTIES, Rendering
 from learner.validation.laboratory import Comparison, Limits, Protocol, comparison, keys, parse_variants
 from learner.validation.laboratory.traits import traits_of
 from tests.laboratory_cases import dataset, example, install, shop, write_shop

@@ -1,0 +1,125 @@
+"""A page's labels and suggestions, and an element's values, in the form in which the studio's scripts take them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from selectolax.lexbor import LexborNode
+
+from annotator.labelling.labels import Label, Labels
+from annotator.labelling.places import element_of, lineage
+from annotator.labelling.suggested import Found, suggestions
+from annotator.schema import Schema
+from learner.dataset.annotation import LinkLabels
+from learner.dataset.page.document import Page
+from learner.dataset.page.locator import Locator, source_text
+from learner.dataset.page.text import squeezed
+from learner.rules.links import label_of
+
+Shown = dict[str, Any]
+Source = tuple[str, LexborNode, str | None]
+"""What to call it, its element and its attribute."""
+
+_LAST = ("class", "id", "style", "width", "height", "target", "rel", "srcset", "loading", "align")
+"""Attributes that seldom hold a value."""
+
+
+class Places:
+    """Writes locators as `Place`s. A part of a text is given by the characters before it, less white space."""
+
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._texts: dict[tuple[int, str | None], str] = {}
+
+    def of(self, locator: Locator) -> Shown:
+        place: Shown = {"node": locator.node, "attribute": locator.attribute, "quote": locator.quote}
+        if locator.span:
+            source = locator.node, locator.attribute
+            if source not in self._texts:
+                self._texts[source] = source_text(self._page.elements[locator.node], locator.attribute)
+            place["before"] = len(squeezed(self._texts[source][: locator.span[0]]))
+        return place
+
+
+def shown_labels(labels: Labels, found: Sequence[Found], schema: Schema, page: Page) -> Shown:
+    places = Places(page)
+
+    def value(label: Label) -> Shown:
+        return {"slot": label.slot, "records": label.records, "place": places.of(label.locator)}
+
+    offered = sorted(suggestions(found, labels, schema, page), key=lambda one: one.label.position)
+    summary = labels.summary()
+    return {
+        "slots": _shown_slots(schema),
+        "state": summary.state(schema),
+        "labels": [value(label) | {"id": label.id} for label in labels.live(schema)],
+        "suggestions": [value(one.label) | {"found": one.number, "confidence": one.confidence} for one in offered],
+        "rejected": [
+            {"slot": one.slot, "place": places.of(one.locator)} for one in labels.rejected if one.slot in schema.slots
+        ],
+        "absent": labels.absent,
+        "unchecked": [slot for slot in schema.attributes if slot not in (summary.checked or ())],
+        "arranged": labels.arranged,
+        "links": shown_links(labels.links, page),
+    }
+
+
+def _shown_slots(schema: Schema) -> list[Shown]:
+    return [
+        {
+            "id": slot.pk,
+            "name": path,
+            "chain": schema.path(slot.pk),
+            "colour": str(slot.colour),
+            "datatype": slot.datatype,
+            "key": key and str(key),
+        }
+        for slot, path, _, key in schema.entries()
+        if not slot.holds_records
+    ]
+
+
+def shown_links(links: LinkLabels, page: Page) -> Shown:
+    def controls(*clicks: object) -> list[Shown]:
+        nodes = [(one.node, page.elements[one.node]) for one in clicks if isinstance(one, Locator)]
+        return [{"node": node, "text": source_text(element, None) or label_of(element)} for node, element in nodes]
+
+    return {
+        "next": controls(links.next),
+        "detail": controls(*links.detail),
+        "more": controls(links.more),
+        "scroll": links.scroll,
+    }
+
+
+def shown_sources(page: Page, node: int) -> list[Shown]:
+    """Each value that an element offers: its text, its attributes, and those of the link or image that goes with it."""
+    element = element_of(page, node)
+    if node == 0:
+        return _offered(page, _details(page))
+    names = sorted(element.attributes, key=lambda name: name in _LAST)
+    sources: list[Source] = [("its text", element, None), *((f"its {name}", element, name) for name in names)]
+    links = [one for one in lineage(element) if one.tag == "a"] or element.css("a[href]")
+    for owner, others, attributes in (
+        ("link", links, ("href", "title")),
+        ("image", element.css("img"), ("src", "alt")),
+    ):
+        if len(others) == 1 and others[0].mem_id != element.mem_id:
+            at = len(sources) - sum(name in _LAST for name in names)
+            sources[at:at] = [(f"the {owner}’s {name}", others[0], name) for name in attributes]
+    return _offered(page, sources)
+
+
+def _details(page: Page) -> Iterator[Source]:
+    """What a page says of itself where no click can reach."""
+    for element in page.tree.css("head > title, meta[content], link[rel=canonical], link[itemprop]"):
+        names = (element.attrs.get(name) for name in ("property", "itemprop", "name", "rel"))
+        if name := "title" if element.tag == "title" else next(filter(None, names), None):
+            yield f"the page’s {name}", element, {"meta": "content", "link": "href"}.get(element.tag or "")
+
+
+def _offered(page: Page, sources: Iterable[Source]) -> list[Shown]:
+    return [
+        {"name": name, "text": text, "place": {"node": page.number(holder), "attribute": attribute}}
+        for name, holder, attribute in sources
+        if (text := source_text(holder, attribute))
+    ]

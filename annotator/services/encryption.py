@@ -1,0 +1,26 @@
+"""Secrets that Roller must be able to read again, kept so that a copy of the database alone does not give them away."""
+
+from base64 import urlsafe_b64encode
+
+from cryptography.fernet import Fernet, InvalidToken
+from django.utils.crypto import salted_hmac
+
+from learner.errors import RollerError
+
+_SALT = "annotator.services.sealing"
+"""Part of the key of every stored secret, so it must never change."""
+
+
+def _cipher() -> Fernet:
+    return Fernet(urlsafe_b64encode(salted_hmac(_SALT, "", algorithm="sha256").digest()))
+
+
+def seal(secret: bytes) -> str:
+    return _cipher().encrypt(secret).decode()
+
+
+def unseal(sealed: str, what: str) -> bytes:
+    try:
+        return _cipher().decrypt(sealed)
+    except InvalidToken:
+        raise RollerError(f"The {what} cannot be read, because Roller's secret key has changed. Set anew.") from None

@@ -1,0 +1,52 @@
+"""Asking for pages to be added."""
+
+from collections.abc import Sequence
+
+from django.contrib.auth.models import User
+from django.core.files import File
+
+from annotator.jobs import queue
+from annotator.models import Job, Project
+from annotator.services.network import vouched_for
+from learner.errors import RollerError
+from learner.utilities.tables.url_lists import listed_urls
+from learner.utilities.urls import normalise_url, without_login
+
+MAX_URLS = 10_000
+
+
+def load_urls(project: Project, text: str, *, render: bool, typed_by: User | None = None) -> Job:
+    urls = listed_urls(text)
+    if not urls:
+        raise RollerError("No address was found. Paste one a line, such as https://example.com/products.")
+    check_count(urls)
+    return queue.start(project, "load", urls=urls, render=render, vouched=vouched_for(typed_by, urls))
+
+
+def find_more_pages(project: Project, text: str, *, render: bool, typed_by: User | None = None) -> Job:
+    urls = listed_urls(text)
+    if len(urls) != 1:
+        raise RollerError("Give one address, of a page that has the records you want, and Roller looks for more.")
+    url = normalise_url(urls[0])
+    if url != without_login(url):
+        raise RollerError("Pages cannot be looked for behind a password. Save a few in your browser and upload them.")
+    return queue.start(project, "similar", url=url, render=render, vouched=vouched_for(typed_by, [url]))
+
+
+def check_count(urls: list[str]) -> None:
+    if len(urls) > MAX_URLS:
+        raise RollerError(f"That is {len(urls):,} addresses; up to {MAX_URLS:,} can be loaded at once.")
+
+
+def load_files(
+    project: Project,
+    files: Sequence["File[bytes]"],
+    *,
+    complete: bool = False,
+    sent_by: User | None = None,
+) -> Job:
+    """Addresses in a list or in examples count as typed by `sent_by`. `complete` is said of spreadsheets."""
+    if not files:
+        raise RollerError("Choose one or more files first.")
+    names, user = [file.name for file in files], sent_by.pk if sent_by else None
+    return queue.start(project, "load", files, names=names, complete=complete, render=True, user=user)

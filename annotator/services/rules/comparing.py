@@ -1,0 +1,150 @@
+"""Comparisons of learners over a user's projects, whose finished runs are stored as they come."""
+
+import os
+from contextlib import closing
+from itertools import count
+
+import msgspec
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotator.access import projects_of
+from annotator.models import Comparison, ComparisonRun, Job, Project
+from annotator.schema import Schema
+from annotator.services.rules.datasets import dataset_of
+from annotator.services.studio.annotations import page_states
+from learner.dataset.annotation import Dataset
+from learner.errors import RollerError
+from learner.progress import Monitor
+from learner.validation import laboratory
+from learner.validation.laboratory import Limits, Protocol, Run, Variant, Weights
+
+MAX_RUNS = 20_000
+"""In one comparison. As many of earlier ones are kept for reuse."""
+MAX_JOBS = os.cpu_count() or 1
+MAX_PROBLEMS = 50
+
+
+class Plan(msgspec.Struct, frozen=True):
+    projects: tuple[int, ...]
+    variants: tuple[Variant, ...]
+    protocol: Protocol = msgspec.field(default_factory=Protocol)
+    limits: Limits = msgspec.field(default_factory=Limits)
+    weights: Weights = msgspec.field(default_factory=Weights)
+    jobs: int = 1
+
+
+def comparison_of(project: Project, user: User) -> Comparison:
+    """Where there is none yet, an empty one that is not saved."""
+    return project.comparisons.filter(user=user).first() or Comparison(project=project, user=user)
+
+
+def plan_of(comparison: Comparison) -> Plan | None:
+    return msgspec.json.decode(comparison.plan, type=Plan) if comparison.plan else None
+
+
+def runs_of(comparison: Comparison) -> list[Run]:
+    return _decoded(comparison.runs.filter(current=True)) if comparison.pk else []
+
+
+def _decoded(runs: QuerySet[ComparisonRun]) -> list[Run]:
+    return [msgspec.json.decode(data, type=Run) for data in runs.values_list("data", flat=True)]
+
+
+def active_job(comparison: Comparison, kind: str = "compare") -> Job | None:
+    jobs = comparison.project.jobs.filter(kind=kind, state__in=Job.ACTIVE)
+    return next((job for job in jobs if job.arguments["comparison"] == comparison.pk), None)
+
+
+def complete_pages(project: Project) -> int:
+    return sum(one.state == "complete" for one in page_states(project.pages.exclude(annotation=None), Schema(project)))
+
+
+@transaction.atomic
+def set_plan(project: Project, user: User, plan: Plan) -> Comparison:
+    """Refuses at once what can be seen not to work without reading a page."""
+    comparison, _ = project.comparisons.get_or_create(user=user)
+    if active_job(comparison):
+        raise RollerError("Your comparison is still running. Cancel it first: its finished runs are kept.")
+    if not plan.variants or not plan.projects:
+        raise RollerError("Tick at least one learner and one project.")
+    if not 1 <= plan.jobs <= MAX_JOBS:
+        raise RollerError(f"This machine can make 1 to {MAX_JOBS} runs at a time.")
+    if (runs := len(plan.projects) * len(plan.variants) * plan.protocol.splits * plan.protocol.repeats) > MAX_RUNS:
+        raise RollerError(f"That is {runs:,} runs, and a comparison may have {MAX_RUNS:,}.")
+    for one in _projects(user, plan):
+        if (pages := complete_pages(one)) <= plan.protocol.training_pages:
+            raise RollerError(
+                f"“{one.name}” has {pages} complete page{'s' * (pages != 1)}, which leaves none to score after "
+                f"learning from {plan.protocol.training_pages}. Mark more pages complete, or learn from fewer."
+            )
+    comparison.plan, comparison.total, comparison.problems = msgspec.json.encode(plan).decode(), runs, []
+    comparison.started = timezone.now()
+    comparison.save(update_fields=["plan", "total", "problems", "started"])
+    comparison.runs.update(current=False)
+    return comparison
+
+
+def _projects(user: User, plan: Plan) -> list[Project]:
+    projects = list(projects_of(user).filter(pk__in=plan.projects).order_by("id"))
+    if len(projects) != len(plan.projects):
+        raise RollerError("One of the projects is no longer there. Tick the projects again.")
+    return projects
+
+
+class _Private(Monitor):
+    """Every member of the project sees its jobs, so the names of other projects and their pages stay out of them."""
+
+    def __init__(self, whole: Monitor) -> None:
+        self._whole = whole
+        self.problems: list[str] = []
+
+    def progress(self, fraction: float, message: str) -> None:
+        self._whole.progress(fraction, message.partition(";")[0])
+
+    def warn(self, message: str) -> None:
+        self.problems.append(message)
+
+
+def carry_out(comparison: Comparison, monitor: Monitor) -> int:
+    """Makes the plan's runs that are missing, and says how many those were."""
+    private, plan, made = _Private(monitor), plan_of(comparison), 0
+    assert plan is not None  # a job is started only with one
+    try:
+        datasets: dict[str, Dataset] = {}
+        for project in _projects(comparison.user, plan):
+            private.progress(0, "Reading the projects")
+            names = (project.name if number == 1 else f"{project.name} ({number})" for number in count(1))
+            datasets[next(name for name in names if name not in datasets)] = dataset_of(Schema(project))
+        trial = laboratory.Comparison(datasets, plan.variants, plan.protocol, plan.limits)
+        done = trial.reusable(_decoded(comparison.runs.order_by("id")))
+        _begin_with(comparison, done)
+        with closing(trial.run(done, private, jobs=plan.jobs)) as runs:
+            for run in runs:
+                _stored(comparison, run).save()
+                made += 1
+    except RollerError as error:
+        private.problems.insert(0, str(error))
+        raise RollerError("It could not be run. The Compare screen says why.") from error
+    finally:
+        Comparison.objects.filter(pk=comparison.pk).update(problems=private.problems[:MAX_PROBLEMS])
+    return made
+
+
+@transaction.atomic
+def _begin_with(comparison: Comparison, done: list[Run]) -> None:
+    """They are written anew, as their places and their projects' names are this plan's."""
+    keys = {run.key for run in done}
+    stored = list(comparison.runs.order_by("-id").values_list("id", "key"))
+    kept = set([number for number, key in stored if key not in keys][:MAX_RUNS])
+    gone = [number for number, _ in stored if number not in kept]
+    for start in range(0, len(gone), 500):
+        comparison.runs.filter(id__in=gone[start : start + 500]).delete()
+    comparison.runs.update(current=False)
+    ComparisonRun.objects.bulk_create(_stored(comparison, run) for run in done)
+
+
+def _stored(comparison: Comparison, run: Run) -> ComparisonRun:
+    return ComparisonRun(comparison=comparison, key=run.key, data=msgspec.json.encode(run).decode())

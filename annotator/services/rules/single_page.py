@@ -1,0 +1,48 @@
+"""Single pages that a program hands over or names, and waits for."""
+
+from annotator.models import Page, Project, RuleVersion
+from annotator.services import network
+from annotator.services.pages.store import store_page, stored_twin
+from annotator.services.rules import results
+from learner.dataset.page.document import Page as Document
+from learner.dataset.record import Extraction
+from learner.errors import RollerError
+from learner.progress import Monitor
+from learner.utilities.html.from_bytes import snapshot_from_bytes
+from learner.utilities.html.snapshot import Snapshot
+from learner.utilities.loader import Loader
+from learner.utilities.urls import normalise_url, without_login
+
+
+def _snapshot(html: str, url: str | None) -> Snapshot:
+    # The byte-order mark outranks whatever encoding the page itself declares.
+    body = html.removeprefix("\ufeff").encode("utf-8-sig", "replace")
+    return snapshot_from_bytes(body, "The HTML", url=without_login(normalise_url(url)) if url else None)
+
+
+def add(project: Project, html: str, url: str | None = None, name: str | None = None) -> Page:
+    snapshot = _snapshot(html, url)
+    page = store_page(project, name or snapshot.url or "page.html", snapshot) or stored_twin(project, snapshot)
+    results.catch_up(project, Monitor())
+    return page
+
+
+def extract_html(version: RuleVersion, html: str, url: str | None) -> Extraction:
+    if version.rule.needs_browser:
+        raise RollerError(f"Rule {version.number} rests on how pages are laid out, so it needs a url and no html.")
+    return _extract(version, _snapshot(html, url))
+
+
+def extract_url(version: RuleVersion, url: str, vouched: list[str]) -> Extraction:
+    """The page is loaded as the rule's examples were, or not at all: without its scripts it could pass for empty."""
+    rule = version.rule
+    with Loader(network.guard(vouched), render=rule.rendered or rule.needs_browser, resources=False) as loader:
+        snapshot = loader.load(url)
+        if loader.missing_browser:
+            raise RollerError(f"Rule {version.number} needs the page's scripts to be run. {loader.missing_browser}")
+    return _extract(version, snapshot)
+
+
+def _extract(version: RuleVersion, snapshot: Snapshot) -> Extraction:
+    document = Document.from_snapshot(snapshot, snapshot.url or "page.html")
+    return version.rule.extract(document).located(document)

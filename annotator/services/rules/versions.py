@@ -1,0 +1,91 @@
+"""A project's rule versions: which is live, how two differ, and whose records are kept.
+
+Every version keeps its rule and its scores. Records can be extracted again from the stored pages at any time, so only
+the live version and the few that were used last keep theirs.
+"""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import Max
+from django.utils import timezone
+
+from annotator.models import Page, PageResult, Project, RecordRow, RuleVersion
+from annotator.reporting.cells import as_text
+from annotator.services.rules import results
+from learner.dataset.record import Record
+from learner.dataset.record_diff import Change, Plain, changes
+from learner.progress import Monitor
+
+KEPT = 5
+"""Versions that keep their records, besides the live one."""
+
+
+class Comparable(NamedTuple):
+    differing: list[int]
+    """Page ids."""
+    shared: int
+    """The pages for which both versions have a result."""
+
+
+@transaction.atomic
+def save_new(version: RuleVersion) -> None:
+    version.number = (version.project.rule_versions.aggregate(last=Max("number"))["last"] or 0) + 1
+    version.save()
+
+
+@transaction.atomic
+def make_live(version: RuleVersion) -> None:
+    """The version has its records by now."""
+    project = version.project
+    project.live_rule = version
+    project.save(update_fields=["live_rule"])
+    _note_use(project, [version])
+
+
+def bring_back(project: Project, versions: list[RuleVersion], monitor: Monitor) -> None:
+    """Extracts whatever records the versions lack."""
+    _note_use(project, versions)
+    for version in versions:
+        results.fill_in(version, monitor)
+
+
+@transaction.atomic
+def _note_use(project: Project, versions: list[RuleVersion]) -> None:
+    project.rule_versions.filter(pk__in=[version.pk for version in versions]).update(used=timezone.now())
+    live = Project.objects.values_list("live_rule", flat=True).get(pk=project.pk)
+    idle = project.rule_versions.exclude(pk=live or 0).order_by("-used", "-number").values_list("pk", flat=True)
+    PageResult.objects.filter(version__in=list(idle[KEPT:])).only("id").delete()
+
+
+def comparable(before: RuleVersion, after: RuleVersion) -> Comparable:
+    old, new = (dict(version.results.values_list("page_id", "digest")) for version in (before, after))
+    shared = sorted(old.keys() & new.keys())
+    return Comparable([page for page in shared if old[page] != new[page]], len(shared))
+
+
+def changes_on(page_ids: list[int], before: RuleVersion, after: RuleVersion) -> list[tuple[Page, list[Change]]]:
+    """The records in each change have slot ids for names."""
+    old, new = (_records(version, page_ids) for version in (before, after))
+    return [(page, changes(page.name, old[page.pk], new[page.pk])) for page in Page.objects.filter(pk__in=page_ids)]
+
+
+def _records(version: RuleVersion, page_ids: list[int]) -> dict[int, list[Record]]:
+    records = defaultdict(list)
+    for row in RecordRow.objects.filter(result__version=version, result__page__in=page_ids).select_related("result"):
+        records[row.result.page_id].append(results.by_slot_id(version, row.record))
+    return records
+
+
+def values_by_slot(record: Plain | None) -> dict[int, list[str]]:
+    """One side of a change, with its nested records flattened."""
+    found: dict[int, list[str]] = defaultdict(list)
+    for slot, values in (record or {}).items():
+        for value in values:
+            if isinstance(value, dict) and "amount" not in value:
+                for inner, texts in values_by_slot(value).items():
+                    found[inner] += texts
+            else:
+                found[int(slot)].append(as_text(value))
+    return found

@@ -1,0 +1,138 @@
+"""Starting, stopping, finding and deleting runs."""
+
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotator.jobs import queue
+from annotator.models import Job, Project, Run
+from annotator.services.runs.sources import locked_source, source_of
+from learner.errors import RollerError
+
+MAX_KEPT = 1000
+
+
+def runs_of(project: Project) -> QuerySet[Run]:
+    """Newest first."""
+    return project.runs.select_related("job", "version").defer(
+        "urls", "vouched", "standard", "version__body", "version__scores"
+    )
+
+
+def last_good_run(project: Project) -> Run | None:
+    """The run whose records are the project's current data."""
+    return runs_of(project).filter(outcome=Run.Outcome.GOOD).first()
+
+
+def active_run(project: Project) -> Run | None:
+    return runs_of(project).filter(outcome="", job__state__in=Job.ACTIVE).first()
+
+
+def crawls_folder(project_id: int) -> Path:
+    return Path(settings.DATA_FOLDER) / "crawls" / str(project_id)
+
+
+def forget_crawls(project: Project) -> None:
+    shutil.rmtree(crawls_folder(project.pk), ignore_errors=True)
+
+
+def state_folder(run: Run) -> Path:
+    """Named by the time as well, since a restored database hands out ids that the folder has seen."""
+    return crawls_folder(run.project_id) / f"{run.number}-{run.created.timestamp():.0f}"
+
+
+def quiet_job(project: Project, kind: str, number: int) -> Job:
+    """A job for the run of that number. It may last hours, so the run's screen shows it and no notice does."""
+    job = queue.start(project, kind, run=number)
+    Job.objects.filter(pk=job.pk).update(dismissed=True)
+    return job
+
+
+@transaction.atomic
+def start_run(project: Project, *, scheduled: bool = False) -> Run:
+    source = locked_source(project)
+    project.refresh_from_db(fields=["live_rule"])
+    if project.live_rule is None:
+        raise RollerError("There is no rule to run yet. Label a page and press Learn.")
+    if not source.urls:
+        raise RollerError("There is no address to start from yet. Set the source first.")
+    if under_way := active_run(project):
+        raise RollerError(f"Run {under_way.number} is still under way.")
+    source.last_number += 1
+    source.save(update_fields=["last_number"])
+    return project.runs.create(
+        number=source.last_number,
+        job=quiet_job(project, "run", source.last_number),
+        version=project.live_rule,
+        scheduled=scheduled,
+        urls=source.urls,
+        vouched=source.vouched,
+        sitemap=source.sitemap,
+        max_pages=source.max_pages,
+    )
+
+
+def cancel_run(run: Run) -> None:
+    queue.cancel(run.job)
+
+
+def can_resume(run: Run) -> bool:
+    stopped = run.state in (Job.State.FAILED, Job.State.CANCELLED)
+    return stopped and not run.project.runs.filter(number__gt=run.number).exists()
+
+
+@transaction.atomic
+def resume_run(run: Run) -> None:
+    """Goes on from where it was cancelled or failed."""
+    locked_source(run.project)
+    run.refresh_from_db()
+    if not can_resume(run):
+        raise RollerError(f"Run {run.number} cannot be resumed: only the newest run can, after it was stopped.")
+    stopped = run.job
+    run.job, run.announced = quiet_job(run.project, "run", run.number), False
+    run.save(update_fields=["job", "announced"])
+    stopped.delete()
+
+
+@transaction.atomic
+def delete_run(run: Run) -> None:
+    locked_source(run.project)
+    run.refresh_from_db()
+    if run.active:
+        raise RollerError(f"Run {run.number} is still under way. Cancel it first.")
+    if run == last_good_run(run.project):
+        raise RollerError(f"Run {run.number} holds the last good data, and stays until a newer run is good.")
+    _delete([run])
+
+
+@transaction.atomic
+def set_kept_runs(project: Project, count: int) -> int:
+    """Returns how many runs that pruned."""
+    if not 1 <= count <= MAX_KEPT:
+        raise RollerError(f"The number of runs to keep must be from 1 to {MAX_KEPT:,}.")
+    source = locked_source(project)
+    source.keep_runs = count
+    source.save(update_fields=["keep_runs"])
+    return prune(project)
+
+
+@transaction.atomic
+def prune(project: Project) -> int:
+    """The last good run stays, however many bad ones have followed it."""
+    locked_source(project)
+    good = last_good_run(project)
+    old = [run for run in runs_of(project)[source_of(project).keep_runs :] if run != good and not run.active]
+    _delete(old)
+    return len(old)
+
+
+def _delete(runs: Iterable[Run]) -> None:
+    for run in runs:
+        shutil.rmtree(state_folder(run), ignore_errors=True)
+        job = run.job
+        run.delete()
+        job.delete()

@@ -1,0 +1,149 @@
+"""Telling another program how a run ended, in the Standard Webhooks format."""
+
+import secrets
+from base64 import b64encode
+from contextlib import closing
+from datetime import datetime, timedelta
+from typing import Any
+
+import msgspec
+import requests
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+from standardwebhooks import Webhook
+from urllib3.exceptions import HTTPError
+
+from annotator.locking import taking_turns
+from annotator.models import Delivery, Job, Project, Run, Source
+from annotator.services import network
+from annotator.services.encryption import seal, unseal
+from annotator.services.runs.checks import alarms_of
+from annotator.services.runs.sources import locked_source, source_of
+from learner.dataset.record import path_name
+from learner.errors import RollerError
+from learner.utilities.urls import normalise_url, without_login
+from learner.utilities.web.download import GuardedAdapter
+
+PAUSES = [timedelta(minutes=minutes) for minutes in (0.25, 1, 5, 30, 120, 360, 960)]
+"""Before each further try: eight tries in about a day."""
+_ANSWER_SECONDS = 15
+_LEASE = timedelta(minutes=2)
+_KEPT = 50
+_LONGEST = 2000
+
+
+@transaction.atomic
+def set_webhook(project: Project, url: str, *, typed_by: User | None = None) -> str | None:
+    """An empty address turns it off. Returns the signing secret if one was made; it is not shown again."""
+    if len(url) > _LONGEST or not url.strip().isprintable():
+        raise RollerError(f"A webhook's address is one line of at most {_LONGEST:,} characters.")
+    url = normalise_url(url) if url.strip() else ""
+    if url != without_login(url):
+        raise RollerError("Leave the user and password out of the webhook's address: the signature shows who sent it.")
+    source = locked_source(project)
+    source.webhook_vouched = network.vouched_for(typed_by, [url]) or [url] * (url in source.webhook_vouched)
+    source.webhook_url = url
+    if not url:
+        source.sealed_webhook_secret = ""
+        project.deliveries.all().delete()
+    source.save(update_fields=["webhook_url", "webhook_vouched", "sealed_webhook_secret"])
+    return renew_secret(project) if url and not source.sealed_webhook_secret else None
+
+
+def renew_secret(project: Project) -> str:
+    _require_webhook(project)
+    secret = "whsec_" + b64encode(secrets.token_bytes(32)).decode()
+    Source.objects.filter(project=project).update(sealed_webhook_secret=seal(secret.encode()))
+    return secret
+
+
+def send_test(project: Project) -> None:
+    _require_webhook(project)
+    _post_later(project, "test", {})
+
+
+def _require_webhook(project: Project) -> None:
+    if not source_of(project).webhook_url:
+        raise RollerError("Give the webhook's address first.")
+
+
+def announce_ended_runs() -> None:
+    """Not left to the run's own job, which cannot speak of a worker that died."""
+    ended = Run.objects.filter(announced=False).exclude(job__state__in=Job.ACTIVE)
+    for run in ended.select_related("job", "project", "version").order_by("id"):
+        with taking_turns(run.project_id), transaction.atomic():
+            ours = Run.objects.filter(pk=run.pk, announced=False, job=run.job, outcome=run.outcome)
+            if ours.update(announced=True) and run.state != Job.State.CANCELLED and source_of(run.project).webhook_url:
+                _post_later(run.project, f"run.{run.state}", _described(run))
+
+
+def _described(run: Run) -> dict[str, Any]:
+    counts = ("complete", "pages_read", "pages_failed", "compared_with", "added", "changed", "removed", "unseen")
+    return {
+        "run": run.number,
+        "url": f"{settings.PUBLIC_URL.rstrip('/')}/projects/{run.project_id}/runs/{run.number}/",
+        "rule": run.version.number,
+        "records": run.record_count,
+        **{name: getattr(run, name) for name in counts},
+        "alarms": [
+            {"kind": one.kind, "slot": path_name(one.slot) or None, "message": one.message, "pages": one.pages}
+            for one in alarms_of(run)
+        ],
+        "error": None if run.outcome else run.job.message,
+    }
+
+
+def _post_later(project: Project, event: str, data: dict[str, Any]) -> None:
+    now = timezone.now()
+    message = {"type": event, "timestamp": now, "data": {"project": project.pk, "project_name": project.name, **data}}
+    project.deliveries.create(
+        message_id=f"msg_{secrets.token_hex(16)}", event=event, body=msgspec.json.encode(message).decode(), due=now
+    )
+    old = project.deliveries.filter(due=None).values_list("id", flat=True)[_KEPT:]
+    project.deliveries.filter(id__in=list(old)).delete()
+
+
+def claim_due(now: datetime, most: int) -> list[Delivery]:
+    """Putting a message off is what claims it, so one whose sender dies comes due again."""
+    return [
+        one
+        for one in Delivery.objects.filter(due__lte=now).order_by("due")[:most]
+        if Delivery.objects.filter(pk=one.pk, due=one.due).update(due=now + _LEASE)
+    ]
+
+
+def deliver(delivery: Delivery) -> None:
+    try:
+        status = _post(Source.objects.filter(project_id=delivery.project_id).first() or Source(), delivery)
+        delivered, answer = 200 <= status < 300, f"The server answered {status}."
+    except RollerError as error:
+        delivered, answer = False, f"{str(error).removesuffix('.')}."
+    due = None if delivered or delivery.attempts >= len(PAUSES) else timezone.now() + PAUSES[delivery.attempts]
+    Delivery.objects.filter(pk=delivery.pk).update(
+        attempts=F("attempts") + 1, delivered=delivered, answer=answer, due=due
+    )
+
+
+def _post(source: Source, delivery: Delivery) -> int:
+    """No redirect is followed, and the answer's body is not read."""
+    now, signer = timezone.now(), Webhook(unseal(source.sealed_webhook_secret, "webhook's secret").decode())
+    headers = {
+        "Content-Type": "application/json",
+        "User-Agent": "Roller",
+        "webhook-id": delivery.message_id,
+        "webhook-timestamp": str(int(now.timestamp())),
+        "webhook-signature": signer.sign(delivery.message_id, now, delivery.body),
+    }
+    with closing(GuardedAdapter(network.guard(source.webhook_vouched), _ANSWER_SECONDS)) as adapter:
+        try:
+            request = requests.Request("POST", source.webhook_url, headers, data=delivery.body.encode())
+            with adapter.send(request.prepare(), stream=True) as response:
+                return response.status_code
+        except requests.exceptions.SSLError:
+            raise RollerError("The secure connection failed, or the certificate is not valid") from None
+        except (requests.RequestException, HTTPError, ValueError):
+            cause = f"No answer came in {_ANSWER_SECONDS} seconds" if adapter.expired else "The connection broke off"
+            raise RollerError(cause) from None

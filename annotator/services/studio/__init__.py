@@ -1,0 +1,1 @@
+"""Labelling: saving labels, importing them, and making suggestions."""

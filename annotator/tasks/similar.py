@@ -1,0 +1,25 @@
+"""The job behind "Find more pages like this"."""
+
+from django.template.defaultfilters import pluralize
+
+from annotator.models import Job
+from annotator.services import network
+from annotator.services.rules import results
+from annotator.tasks.intake import Intake
+from learner.feeds.crawling import find_similar_pages
+from learner.progress import Monitor, Stage
+
+WANTED = 9
+
+
+def run(job: Job, monitor: Monitor) -> str:
+    first, guard = job.arguments["url"], network.guard(job.arguments["vouched"])
+    found = find_similar_pages(first, guard, WANTED, monitor=Stage(monitor, 0, 0.5, quiet=True))
+    intake = Intake(job, monitor)
+    try:
+        intake.fetch([first, *found], job.arguments["vouched"], Stage(monitor, 0.5, 1))
+    finally:
+        results.catch_up(job.project, Monitor())
+    if not found:
+        monitor.warn("No link near that page leads to a page like it. Paste a few more addresses yourself.")
+    return f"Found {len(found)} more page{pluralize(len(found))} like it, and added {intake.outcomes['added']} in all."

@@ -1,0 +1,1 @@
+"""Reads a file of examples, JSON Lines or a spreadsheet, into a dataset."""

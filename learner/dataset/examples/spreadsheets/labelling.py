@@ -1,0 +1,240 @@
+"""From a table and its pages to labels.
+
+A table seldom lists all that is on a page. So a page counts as complete, which makes all else on it a negative example
+and lets it be scored, only if the user says so and every one of its values was found.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import msgspec
+
+from learner.dataset.annotation import Annotation, Example
+from learner.dataset.examples.page_index import path_in
+from learner.dataset.examples.spreadsheets.cell_search import Finder, Spot
+from learner.dataset.examples.spreadsheets.columns import Column, Layout, may_be_address
+from learner.dataset.examples.spreadsheets.table import Listed
+from learner.dataset.occurrences import places_of
+from learner.dataset.page.document import Page
+from learner.dataset.record import Record, SlotPath, Value, path_name
+from learner.utilities.tables.name_keys import key_of
+from learner.utilities.tables.page_column import location_in
+from learner.utilities.tables.sheet import BLANK, Row
+from learner.utilities.urls import completed
+
+_PROBES = 12
+_ROW_NUMBERS = re.compile(r"#|id|no|nr|row|index|line|unnamed\d+")
+
+
+class Tally(NamedTuple):
+    found: int
+    given: int
+
+
+@dataclass(frozen=True)
+class Labelling:
+    examples: dict[Listed, Example]
+    """A page of which no value was found is unlabelled."""
+    tallies: dict[SlotPath, Tally]
+    """Cells, for each column that became a slot."""
+
+
+class _Draft(NamedTuple):
+    spots: dict[Column, Spot]
+    nested: dict[str, list["_Draft"]]
+
+    def walk(self) -> Iterator[tuple[Column, Spot]]:
+        yield from self.spots.items()
+        for drafts in self.nested.values():
+            for draft in drafts:
+                yield from draft.walk()
+
+
+def label(
+    pages: Mapping[Listed, Page],
+    warn: Callable[[str], None],
+    *,
+    complete: bool = False,
+    progress: Callable[[float, str], None] = lambda *_: None,
+) -> Labelling:
+    """`complete` holds for the pages of which the table does not say whether they are."""
+    by_layout: dict[Layout, dict[Listed, Page]] = defaultdict(dict)
+    for listed, page in pages.items():
+        by_layout[listed.layout][listed] = page
+    examples, kept = {}, dict[Layout, dict[Column, list[Spot]]]()
+    for layout, own in by_layout.items():
+        address = _address_column(own)
+        own = {one: replace(page, url=url) if (url := _url(one, address)) else page for one, page in own.items()}
+        columns = [column for column in layout.columns if column is not address and (column.slot or not layout.closed)]
+        drafts = {one: _drafts(one.rows, columns, layout, page, ()) for one, page in own.items()}
+        kept[layout] = _found_columns(drafts, layout, warn, progress)
+        uses = Counter((column, text) for column, spots in kept[layout].items() for one in spots for text in one.texts)
+        for listed, page in own.items():
+            said = complete and listed.has_values if listed.complete is None else listed.complete
+            examples[listed] = Example(page, _annotation(listed, drafts[listed], kept[layout], uses, said, warn))
+    tallies: dict[SlotPath, Tally] = {}
+    for column, spots in (one for columns in kept.values() for one in columns.items()):
+        found, given = tallies.get(column.path, Tally(0, 0))
+        tallies[column.path] = Tally(found + sum(not spot.problems for spot in spots), given + len(spots))
+    return Labelling({listed: examples[listed] for listed in pages}, tallies)
+
+
+def likeliest_page(listed: Listed, pages: Sequence[Page]) -> Page | None:
+    """For when pages may have moved: the one with the most of its words; of equals, the one of the same name."""
+    cells = (row.cells.get(column.at, BLANK) for row in listed.rows for column in listed.layout.columns)
+    probes = [Value(cell.text) for cell in cells if any(map(str.isalpha, cell.text))][:_PROBES]
+    name = path_in(listed.location).rpartition("/")[2]
+
+    def is_same(page: Page) -> bool:
+        return page.url == (listed.url or listed.location) or page.name.rpartition("/")[2] == name
+
+    def worth(page: Page) -> tuple[int, bool, int]:
+        found = [places_of(page, probe) for probe in probes]
+        return sum(map(bool, found)), is_same(page), sum(map(len, found))
+
+    unchanged = [page for page in pages if is_same(page) and worth(page)[0] == len(probes)]
+    best = max(unchanged or pages, key=worth, default=None)
+    return best if best and (worth(best)[1] or 2 * worth(best)[0] > len(probes)) else None
+
+
+def _address_column(pages: Mapping[Listed, Page]) -> Column | None:
+    """Beside a column of files, "url" is their address if a page has just one, unless it is a link on the page."""
+    layout = next(iter(pages)).layout
+    for column in layout.columns if layout.address is None and "" not in layout.counters else ():
+        if not column.slot and all(may_be_address(column, one.rows) and "://" not in one.location for one in pages):
+            links = [(page, location_in(cell)) for one, page in pages.items() for cell in one.cells(column.at)]
+            if len(links) > len(pages) or 2 * sum(_links_to(page, link) for page, link in links) < len(links):
+                return column
+    return None
+
+
+def _links_to(page: Page, address: str) -> bool:
+    return any(place.attribute or place.whole for place in places_of(page, Value(address)))
+
+
+def _url(listed: Listed, address: Column | None) -> str | None:
+    cells = listed.cells(address.at) if address else []
+    return completed(location_in(cells[0])) if cells else listed.url
+
+
+def _drafts(rows: list[Row], columns: list[Column], layout: Layout, page: Page, prefix: SlotPath) -> list[_Draft]:
+    """Rows are one record if an export numbers them alike or, around nested records, repeat or leave out its values."""
+    own = [column for column in columns if column.path[:-1] == prefix]
+    inner: dict[str, list[Column]] = defaultdict(list)
+    for column in columns:
+        if column not in own:
+            inner[column.path[len(prefix)]].append(column)
+    counter = layout.counters.get(key_of(path_name(prefix)))
+    groups: dict[object, list[Row]] = {}
+    key: object = None
+    for row in (row for row in rows if any(column.at in row.cells for column in columns)):
+        if counter is not None and counter in row.cells:
+            key = row.cells[counter].text
+        elif not (inner and groups and _continues(row, groups[key][0], own)):
+            key = len(groups)
+        groups.setdefault(key, []).append(row)
+    return [
+        _Draft(
+            {one: Spot(row.number, row.cells[one.at], page) for one in own for row in _first_with(group, one)},
+            {slot: _drafts(group, some, layout, page, (*prefix, slot)) for slot, some in inner.items()},
+        )
+        for group in groups.values()
+    ]
+
+
+def _continues(row: Row, first: Row, own: list[Column]) -> bool:
+    return all(row.cells[column.at] == first.cells.get(column.at) for column in own if column.at in row.cells)
+
+
+def _first_with(rows: list[Row], column: Column) -> list[Row]:
+    return [row for row in rows if column.at in row.cells][:1]
+
+
+def _found_columns(
+    drafts: dict[Listed, list[_Draft]],
+    layout: Layout,
+    warn: Callable[[str], None],
+    progress: Callable[[float, str], None],
+) -> dict[Column, list[Spot]]:
+    """Notes and ids are on no page, or on a few by chance. A column is a slot if most of its cells are found."""
+    by_column: dict[Column, list[Spot]] = {column: [] for column in layout.columns}
+    for column, spot in (one for some in drafts.values() for draft in some for one in draft.walk()):
+        by_column[column].append(spot)
+    finder, sheet, kept = Finder(), next(iter(drafts)).sheet, {}
+    for number, (column, spots) in enumerate(one for one in by_column.items() if one[1]):
+        progress(number / len(by_column), f"Looking for the values of {column.title}")
+        if not column.slot and _numbers_rows(column, spots):
+            warn(f"{sheet}, column “{column.title}”: left out, as it seems to number the rows")
+            continue
+        finder.find(column, spots, exported="" in layout.counters)
+        found = [spot for spot in spots if spot.texts]
+        telling = [spot for spot in found if len(spot.cell.text) > 3]
+        if column.slot or 2 * len(found) > len(spots) or 2 * len(telling) == len(spots):
+            kept[column] = spots
+        else:
+            first = next(spot for spot in spots if spot.problems)
+            warn(
+                f"{sheet}, column “{column.title}”: left out, as {len(found)} of its {len(spots)} cells were found "
+                f"on their pages; in row {first.row}, {first.problems[0]}"
+            )
+    return kept
+
+
+def _numbers_rows(column: Column, spots: list[Spot]) -> bool:
+    """Such numbers are on every page that has a pager or a count."""
+    texts = [spot.cell.text for spot in spots]
+    if not (_ROW_NUMBERS.fullmatch(key_of(column.title)) and all(text.isdecimal() and len(text) < 7 for text in texts)):
+        return False
+    return max(map(int, texts)) <= max(spot.row for spot in spots) and len(set(texts)) == len(texts)
+
+
+def _annotation(
+    listed: Listed,
+    drafts: list[_Draft],
+    kept: dict[Column, list[Spot]],
+    uses: Counter[tuple[Column, str]],
+    complete: bool,
+    warn: Callable[[str], None],
+) -> Annotation | None:
+    records, seen, whole = [], set(), True
+    for draft in drafts:
+        spots = [(column, spot) for column, spot in draft.walk() if column in kept]
+        found = [(column, spot) for column, spot in spots if spot.texts]
+        # What is left of a row that is not on the page is values that others have too, such as "In stock".
+        own = any(uses[column, text] == 1 and len(text) > 3 for column, spot in found for text in spot.texts)
+        stray = not own and 2 * len(found) <= len(spots)
+        for column, spot in spots:
+            if stray and not spot.problems:
+                spot.problems.append("left out, as too little else of its row is on the page")
+            for problem in spot.problems:
+                warn(f"{listed.sheet}, row {spot.row}, column “{column.title}”: {problem}")
+                whole = False
+        record = None if stray else _record(draft, kept)
+        if record and not ((key := msgspec.json.encode(record)) in seen and _stands_once(record, found[0][1].page)):
+            records.append(record)
+            seen.add(key)
+    if not records and (drafts or not complete):
+        return None
+    if complete and not whole:
+        warn(f"{listed.where}: {listed.location} does not count as complete, as some of its values were not found")
+    return Annotation(tuple(records), complete and whole)
+
+
+def _record(draft: _Draft, kept: dict[Column, list[Spot]]) -> Record | None:
+    values = {
+        column.path[-1]: list(map(Value, spot.texts))
+        for column, spot in draft.spots.items()
+        if column in kept and spot.texts
+    }
+    nested = {slot: list(filter(None, (_record(one, kept) for one in some))) for slot, some in draft.nested.items()}
+    record = Record(values, {slot: records for slot, records in nested.items() if records})
+    return record if record.values or record.nested else None
+
+
+def _stands_once(record: Record, page: Page) -> bool:
+    """Whether a row that the table has twice is a slip, and not two equal records."""
+    shown = (sum(not place.attribute for place in places_of(page, value)) for _, value in record.walk())
+    return 1 in shown

@@ -1,0 +1,68 @@
+"""A web page and its tree."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from urllib.parse import urljoin
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+
+from learner.errors import RollerError
+from learner.utilities.html.snapshot import Rendering, Snapshot
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    """HTML, parsed on first use. Nothing may change the tree: locators count its elements."""
+
+    html: str = field(repr=False)
+    url: str | None = None
+    name: str = "page"
+    """What messages and output call the page."""
+    rendered: bool = False
+    rendering: Rendering | None = field(default=None, repr=False)
+
+    @classmethod
+    def from_snapshot(cls, snapshot: Snapshot, name: str) -> "Page":
+        return cls(snapshot.html, snapshot.url, name, snapshot.rendered, snapshot.rendering)
+
+    @cached_property
+    def tree(self) -> LexborHTMLParser:
+        try:
+            return LexborHTMLParser(self.html)
+        except (SelectolaxError, MemoryError) as error:  # no markup is an error to the parser
+            raise RollerError(f"{self.name} is too big for this machine's memory.") from error
+
+    @cached_property
+    def root(self) -> LexborNode:
+        root = self.tree.root
+        assert root is not None  # an HTML parser always makes the html element
+        return root
+
+    @cached_property
+    def elements(self) -> list[LexborNode]:
+        """The elements in document order. An element's place here is its number."""
+        return self.tree.css("*")
+
+    @cached_property
+    def _numbers(self) -> dict[int, int]:
+        return {element.mem_id: number for number, element in enumerate(self.elements)}
+
+    def number(self, element: LexborNode) -> int:
+        return self._numbers[element.mem_id]
+
+    @cached_property
+    def base_url(self) -> str | None:
+        """What relative links are resolved against, if the page's address or its `base` element tells."""
+        base = self.tree.css_first("base[href]")
+        address = _join(self.url or "", base.attributes["href"] or "") if base else self.url
+        return address if address and "://" in address else None
+
+    def resolve(self, link: str) -> str:
+        return _join(self.base_url, link) if self.base_url else link
+
+
+def _join(base: str, link: str) -> str:
+    try:
+        return urljoin(base, link.strip())
+    except ValueError:  # pages do hold links like "http://[example"
+        return link

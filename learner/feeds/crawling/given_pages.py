@@ -1,0 +1,28 @@
+"""Fetches given pages as a crawl would: politely, and with the user's headers."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec.structs import replace
+
+from learner.feeds.crawling.engine import started
+from learner.feeds.crawling.job import CrawlOptions, Job
+from learner.progress import Monitor
+from learner.utilities.guard import Guard
+from learner.utilities.html.snapshot import Snapshot
+
+
+def fetch_pages(
+    urls: Sequence[str], guard: Guard, options: CrawlOptions, monitor: Monitor, *, render: bool = False
+) -> dict[str, Snapshot]:
+    """By the address that was asked for, without style sheets or images. A page that fails is a warning."""
+    job = replace(Job.of(urls, options, guard, None), keep="rendered" if render else "plain")
+    pages = {}
+    with TemporaryDirectory() as folder, started(job, Path(folder), monitor) as engine:
+        for entry in engine.entries():
+            if entry.visit and entry.visit.snapshot:
+                pages[entry.url] = entry.visit.snapshot
+            elif entry.visit and entry.visit.extraction and entry.visit.extraction.error:
+                monitor.warn(entry.visit.extraction.error)
+    return pages

@@ -1,0 +1,1 @@
+"""Extraction in several processes, on this machine or on a cluster."""

@@ -1,0 +1,27 @@
+"""How alike two pages' markup is."""
+
+from weakref import WeakKeyDictionary
+
+from selectolax.lexbor import LexborNode
+
+from learner.dataset.page.document import Page
+
+_SHAPES: WeakKeyDictionary[Page, frozenset[str]] = WeakKeyDictionary()
+
+
+def shape(page: Page) -> frozenset[str]:
+    """The kinds of element in the body, however often each stands."""
+    if page not in _SHAPES:
+        _SHAPES[page] = frozenset(map(_kind, page.tree.css("body *")))
+    return _SHAPES[page]
+
+
+def _kind(element: LexborNode) -> str:
+    first_class = "".join((element.attrs.get("class") or "").split()[:1])
+    return f"{element.parent and element.parent.tag}>{element.tag}.{first_class}"
+
+
+def similarity(first: Page, second: Page) -> float:
+    """The Jaccard index of their shapes."""
+    ours, theirs = shape(first), shape(second)
+    return len(ours & theirs) / len(ours | theirs) if ours or theirs else 1.0

@@ -1,0 +1,1 @@
+"""The search for the cheapest set of conditions that selects the labelled nodes."""

@@ -1,0 +1,1 @@
+"""Learns what a record is: an element, a line of text or a JSON object."""

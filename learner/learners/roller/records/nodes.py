@@ -1,0 +1,170 @@
+"""Finds the node that stands for each labelled record of a list."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from learner.dataset.page.outline import Outline
+from learner.dataset.page.text import TEXT
+from learner.dataset.pinning import PinnedRecord
+from learner.dataset.record import SlotPath
+from learner.features.tables import table_column
+from learner.learners.roller.scopes import PAGE, Apart, Zone
+
+_RARE = 0.02
+"""Where a smaller share of a slot's places serves two records, a typed value was matched to the wrong place."""
+
+
+def slots_apart(parents: Sequence[Zone]) -> Apart:
+    """The slots whose values do not stand with their record's others."""
+    shared: Apart = dict.fromkeys(_shared_slots(parents), "shared")
+    return shared | dict.fromkeys(_column_slots(parents, shared), "column")
+
+
+def _column_slots(parents: Sequence[Zone], shared: Apart) -> set[str]:
+    """If records stand side by side in a table, the slots in other rows than the first one's."""
+    rows: dict[str, set[tuple[Zone, int]]] = defaultdict(set)
+    for zone in parents:
+        outline, columns = zone.sheet.outline, set[tuple[int, int] | None]()
+        for record in zone.children:
+            nodes = {slot: labels[0].chosen.first for slot, labels in record.labels.items() if slot not in shared}
+            own = {table_column(outline.nodes[node]) for node in nodes.values()}
+            if len(own) != 1 or None in own or own <= columns:
+                return set()
+            columns |= own
+            for slot, node in nodes.items():
+                rows[slot].add((zone, next(one for one in _chain(outline, node, 0) if outline.tags[one] == "tr")))
+    lists = [zone for zone in parents if zone.children]
+    stacked = any(len(record.labels.keys() - shared) > 1 for zone in lists for record in zone.children)
+    if (
+        not stacked
+        or all(len(zone.children) == 1 for zone in lists)
+        or any(len(some) > len(lists) for some in rows.values())
+    ):
+        return set()
+    first = min(rows.values(), key=lambda some: (-len(some), min(row for _, row in some)))
+    return {slot for slot, some in rows.items() if not some <= first}
+
+
+def _shared_slots(parents: Sequence[Zone]) -> set[str]:
+    """Slots in which one place gives its value to several records, as a heading does."""
+    uses: Counter[tuple[str, Zone, tuple[int, int]]] = Counter(
+        (slot, zone, place)
+        for zone in parents
+        for record in zone.children
+        for slot, labels in record.labels.items()
+        for place in {label.chosen[:2] for label in labels}
+    )
+    places, reused = Counter(slot for slot, _, _ in uses), Counter(slot for (slot, _, _), n in uses.items() if n > 1)
+    shared = {slot for slot in reused if reused[slot] >= _RARE * places[slot]}
+    told = [bool(record.nested or record.labels.keys() - shared) for zone in parents for record in zone.children]
+    finished = (record for zone in parents if zone.is_complete(()) for record in zone.children)
+    return shared if any(told) and all(one.nested or one.labels.keys() - shared for one in finished) else set()
+
+
+def own_nodes(record: PinnedRecord, apart: Apart) -> dict[SlotPath, list[int]]:
+    nodes: dict[SlotPath, list[int]] = {}
+    for slot, label in record.walk():
+        if slot[0] not in apart:
+            nodes.setdefault(slot, []).append(label.chosen.first)
+    return nodes
+
+
+def record_nodes(parents: Sequence[Zone], apart: Apart, path: SlotPath) -> dict[PinnedRecord, int] | None:
+    """None if the records are not a list's: each parent has one, and nothing suggests that it could have more."""
+    own = {record: nodes for zone in parents for record in zone.children if (nodes := own_nodes(record, apart))}
+    if not own:
+        return None
+    key = _key_slot(list(own.values()))
+    keys = {record: min(nodes.get(key) or [min(map(min, nodes.values()))]) for record, nodes in own.items()}
+    lists = {
+        zone: [one for one in zone.children if one in own and _shows_extent(one, zone, key, path)] for zone in parents
+    }
+    # Where a record ends shows only beside its neighbours, so complete pages have the say.
+    crowded = [zone for zone in parents if len(lists[zone]) > 1]
+    tops: dict[PinnedRecord, int] = {}
+    for zone in [zone for zone in crowded if zone.is_complete(path)] or crowded:
+        tops |= _exclusive(zone.sheet.outline, {record: own[record] for record in lists[zone]}, keys)
+    if not tops:
+        filled = [zone for zone in parents if lists[zone]]
+        for zone in [zone for zone in filled if zone.is_complete(path)] or [
+            zone for zone in filled if zone.node != PAGE
+        ]:
+            if (node := _lone_record(zone, own[lists[zone][0]])) is not None:
+                tops[lists[zone][0]] = node
+    outlines = {record: zone.sheet.outline for zone in parents for record in lists[zone]}
+    return _levelled(outlines, tops, keys) if tops else None
+
+
+def _shows_extent(record: PinnedRecord, zone: Zone, key: SlotPath, path: SlotPath) -> bool:
+    """A begun record does not, if it lacks the key slot, or is none of those that were found on its page."""
+    has_key = any(slot == key for slot, _ in record.walk())
+    return zone.is_complete(path) or record.searched or (has_key and zone.unsure is None)
+
+
+def _key_slot(records: list[dict[SlotPath, list[int]]]) -> SlotPath:
+    """The slot that most records have, and of those the one that comes first in them."""
+    worth: Counter[SlotPath] = Counter()
+    for nodes in records:
+        for rank, slot in enumerate(sorted(nodes, key=lambda slot: min(nodes[slot]))):
+            worth[slot] += 1000 - rank - 100 * (len(nodes[slot]) > 1)
+    return max(worth, key=worth.__getitem__)
+
+
+def _exclusive(
+    outline: Outline, own: dict[PinnedRecord, dict[SlotPath, list[int]]], keys: dict[PinnedRecord, int]
+) -> dict[PinnedRecord, int]:
+    """For each record, the highest node above its key that holds no value of another record."""
+    flat = {record: sorted({node for nodes in slots.values() for node in nodes}) for record, slots in own.items()}
+    everyone = sorted(node for nodes in flat.values() for node in nodes)
+
+    def count(nodes: list[int], holder: int) -> int:
+        return bisect_left(nodes, outline.ends[holder]) - bisect_left(nodes, holder)
+
+    tops = {}
+    for record, mine in flat.items():
+        top = keys[record]
+        while (parent := outline.parents[top]) > 0 and count(everyone, parent) == count(mine, parent):
+            top = parent
+        tops[record] = top
+    return tops
+
+
+def _lone_record(zone: Zone, nodes: dict[SlotPath, list[int]]) -> int | None:
+    outline = zone.sheet.outline
+    mine = sorted(node for some in nodes.values() for node in some)
+    holder = outline.meeting(mine[0], mine[-1])
+    if (len(nodes) > 1 or zone.node != PAGE) and (row := outline.row_around(holder)) is not None and row != zone.node:
+        return row
+    parents_values = (
+        [label.chosen.first for labels in zone.record.labels.values() for label in labels] if zone.record else []
+    )
+    if parents_values and not any(outline.holds(holder, node) for node in parents_values):
+        return outline.parents[holder] if outline.tags[holder] == TEXT else holder
+    return None
+
+
+def _levelled(
+    outlines: dict[PinnedRecord, Outline], tops: dict[PinnedRecord, int], keys: dict[PinnedRecord, int]
+) -> dict[PinnedRecord, int]:
+    """A record that is alone in its row, group or page reaches too high, and is brought to the others' level."""
+    chains = {record: list(_chain(outlines[record], keys[record], tops.get(record, 0))) for record in outlines}
+    passing = Counter(path for record, chain in chains.items() for path in {outlines[record].paths[n] for n in chain})
+    depths = {outlines[record].paths[top]: outlines[record].depths[top] for record, top in tops.items()}
+    ending = Counter(outlines[record].paths[top] for record, top in tops.items())
+    common = [path for path in depths if passing[path] >= 0.8 * len(chains) and ending[path] >= 0.2 * len(tops)]
+    path = max(common, key=depths.__getitem__, default=None)
+    tag = Counter(outlines[record].tags[top] for record, top in tops.items()).most_common(1)[0][0]
+    nodes = {}
+    for record, chain in chains.items():
+        outline = outlines[record]
+        fitting = [n for n in chain if outline.paths[n] == path] or [n for n in chain if outline.tags[n] == tag]
+        if fitting or record in tops:
+            nodes[record] = fitting[-1 if record in tops else 0] if fitting else tops[record]
+    return nodes
+
+
+def _chain(outline: Outline, node: int, top: int) -> Iterator[int]:
+    while node >= top and node > 0:
+        yield node
+        node = outline.parents[node]

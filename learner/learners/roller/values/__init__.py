@@ -1,0 +1,1 @@
+"""Learns how to find the values of one slot within a record."""

@@ -1,0 +1,1 @@
+"""Chromium: finding it, and rendering pages in it. Run this package to install it."""

@@ -1,0 +1,1 @@
+"""Saved pages: readers for folders, zips, WARC, HAR and MHTML files."""

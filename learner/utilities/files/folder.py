@@ -1,0 +1,83 @@
+"""Pages in a folder on disk."""
+
+import os
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from learner.errors import RollerError
+from learner.utilities import limits
+from learner.utilities.files import companions, listing
+from learner.utilities.files.formats import HEAD_BYTES, Pages, Source, unreadable
+from learner.utilities.files.read import read_source
+
+
+def read_folder(root: Path, resources: bool) -> Pages:
+    failures: list[OSError] = []
+    empty = True
+    for path in page_files(root, failures):
+        empty = False
+        yield from read_file(path, root if resources else None)
+    for failure in failures:
+        yield failure.filename, unreadable(failure.filename, failure)
+    if empty and not failures:
+        yield str(root), RollerError(f"{root} holds no web pages.")
+
+
+def page_files(root: Path, failures: list[OSError]) -> Iterator[Path]:
+    """The files below `root` that hold pages, in natural order. Folders that cannot be listed go to `failures`."""
+    for folder, folders, files in os.walk(root, onerror=failures.append):
+        known = {companions.comparable(file) for file in files}
+        folders[:] = [name for name in _listed(folders) if not companions.belongs_to_a_page(name, known)]
+        paths = (Path(folder, file) for file in _listed(files))
+        yield from (path for path in paths if holds_pages(path))
+
+
+def holds_pages(path: Path) -> bool:
+    return listing.is_page(path.name, partial(_head, path))
+
+
+def files_on_disk(page: Path, root: Path) -> companions.Companions:
+    def read(file: str) -> bytes | None:
+        try:
+            path = (root / file).resolve()
+            usable = path.is_relative_to(root.resolve()) and path.is_file()
+            return path.read_bytes() if usable and path.stat().st_size <= limits.MAX_RESOURCE_BYTES else None
+        except (OSError, ValueError, RuntimeError):  # unreadable, not a legal name, or a loop of links
+            return None
+
+    return companions.Companions(page.relative_to(root).as_posix(), read)
+
+
+def _listed(names: list[str]) -> list[str]:
+    return sorted((name for name in names if not listing.is_clutter(name)), key=listing.natural_order)
+
+
+def _head(path: Path) -> bytes:
+    try:
+        if not path.is_file():  # opening a pipe would wait for ever
+            return b""
+        with path.open("rb") as stream:
+            return stream.read(HEAD_BYTES)
+    except OSError:
+        return b""
+
+
+def read_path(path: Path, *, resources: bool = True) -> Pages:
+    """The pages in a file, or in a folder and all below it. `resources=False` leaves out style sheets and images."""
+    if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long or out of reach)
+        return read_file(path, path.parent if resources else None)
+
+    return read_folder(path, resources)
+
+
+def read_file(path: Path, root: Path | None) -> Pages:
+    """`root` is the folder inside which a page's style sheets and images may lie, or None to leave them out."""
+    name = str(path)
+
+    beside = partial(files_on_disk, path, root or path.parent)
+    try:
+        with path.open("rb") as stream:
+            yield from read_source(Source(name, stream, root is not None, beside=beside))
+    except OSError as error:
+        yield name, unreadable(name, error)

@@ -1,0 +1,66 @@
+"""The formats of files that hold pages, and the open file that the reader of each is given."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import IO, NamedTuple
+
+from learner.errors import RollerError
+from learner.utilities import limits
+from learner.utilities.files.companions import Companions
+from learner.utilities.files.expansion import Expansion
+from learner.utilities.html.snapshot import Snapshot
+
+Pages = Iterator[tuple[str, Snapshot | RollerError]]
+"""Each page's name, with the page or the reason why it could not be read."""
+
+
+class Format(NamedTuple):
+    module: str
+    """Has `read(source: Source) -> Pages`, and is imported when a file needs it."""
+    suffixes: tuple[str, ...]
+    start: bytes
+    """A pattern for the file's first bytes, which decide: files get renamed."""
+
+
+FORMATS = (
+    Format("zip_file", (".zip", ".wacz"), rb"PK\x03\x04|PK\x05\x06"),
+    Format("gzip_file", (".warc.gz", ".arc.gz", ".html.gz", ".htm.gz", ".har.gz"), rb"\x1f\x8b"),
+    Format("warc_file", (".warc", ".arc"), rb"WARC/\d|filedesc://"),
+    Format("har_file", (".har",), rb'\{\s*"log"\s*:'),
+    Format("mhtml_file", (".mhtml", ".mht"), rb"(?is:[\w-]+:.*?multipart/related)"),
+)
+HEAD_BYTES = 2048
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    stream: IO[bytes]
+    resources: bool = True
+    depth: int = 0
+    """How many archives the file lies in."""
+    beside: Callable[[], Companions] | None = None
+    """The files around it, if it lies in a folder or a zip."""
+    expansion: Expansion | None = None
+    """What the outermost archive may still unpack to."""
+
+
+def read_whole(source: Source, most: int) -> bytes:
+    body = read_up_to(source.stream, most)
+    if len(body) > most:
+        limit = limits.megabytes(most)
+        raise RollerError(f"{source.name} is too big: a file of this kind may have up to {limit}.")
+    return body
+
+
+def unreadable(name: str, error: OSError) -> RollerError:
+    return RollerError(f"{name} could not be read: {(error.strerror or str(error)).lower()}.")
+
+
+def read_up_to(stream: IO[bytes], limit: int) -> bytes:
+    """All of the stream, or a little more than `limit`. One large read would set that much memory aside each time."""
+    pieces: list[bytes] = []
+    while limit >= 0 and (piece := stream.read(1 << 16)):
+        pieces.append(piece)
+        limit -= len(piece)
+    return b"".join(pieces)

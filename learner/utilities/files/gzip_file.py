@@ -1,0 +1,44 @@
+"""A file of any other format, packed with gzip."""
+
+import gzip
+import zlib
+from dataclasses import replace
+from typing import IO, cast
+
+from learner.errors import RollerError
+from learner.utilities.files.formats import Pages, Source
+from learner.utilities.files.read import read_source
+
+
+class _Unpacking(gzip.GzipFile):
+    """Counts each byte once, also if the file is read twice."""
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(fileobj=source.stream, mode="rb")
+        self._expansion = source.expansion
+        self._position = self._reached = 0
+
+    def read(self, size: int | None = -1) -> bytes:
+        return self._counted(super().read(-1 if size is None else size))
+
+    def read1(self, size: int = -1) -> bytes:
+        return self._counted(super().read1(size))
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        self._position = super().seek(offset, whence)
+        return self._position
+
+    def _counted(self, piece: bytes) -> bytes:
+        self._position += len(piece)
+        if self._expansion and self._position > self._reached:
+            new, self._reached = self._position - self._reached, self._position
+            self._expansion.add(new)
+        return piece
+
+
+def read(source: Source) -> Pages:
+    try:
+        with _Unpacking(source) as stream:
+            yield from read_source(replace(source, stream=cast(IO[bytes], stream), depth=source.depth + 1))
+    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+        raise RollerError(f"{source.name} is not a whole gzip file: it is damaged or cut short.") from error

@@ -1,0 +1,76 @@
+"""From the bytes of one HTML page to a snapshot. `roller extract` passes every page through here, so it is lean."""
+
+import re
+from typing import TYPE_CHECKING
+
+from learner.errors import RollerError
+from learner.utilities.decoding import decode_page
+from learner.utilities.html.passwords import without_passwords
+from learner.utilities.html.save_marks import COMPANION, names_its_folder, noted_address
+from learner.utilities.html.size_guard import check_size, check_structure
+from learner.utilities.html.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from learner.utilities.html.resources import Fetch
+
+__all__ = ["COMPANION", "check_size", "check_structure", "noted_address", "snapshot_from_bytes"]
+
+
+_SIGNATURES = {
+    "a PDF": (b"%PDF-",),
+    "an image": (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\x00", b"MM\x00*"),
+    "a zip or an Office document": (b"PK\x03\x04",),
+    "a Safari web archive (save it as Page Source instead)": (b"bplist00",),
+}
+_ANY_SIGNATURE = tuple(signature for signatures in _SIGNATURES.values() for signature in signatures)
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_ONTOLOGY = re.compile(
+    r"(?s)(?>\s++|<!--.*?(?:-->|\Z)|<[?!][^>]*+>|\]\s*+>|#[^\n]*+)*+"
+    r"(?:<(?:rdf:RDF|(?:owl:)?Ontology)\s[^>]*?(?:/owl#|/rdf-schema#|&owl;)|@prefix\s|@base\s|PREFIX\s|Prefix[(:])"
+)
+"""How a file of OWL begins. A feed in RSS 1.0 is RDF too, but has records, and does not name those namespaces."""
+
+
+def snapshot_from_bytes(
+    body: bytes,
+    name: str,
+    *,
+    content_type: str | None = None,
+    url: str | None = None,
+    parts: "Fetch | None" = None,
+    saved: bool = False,
+) -> Snapshot:
+    """Decode a page as a browser would. Without `url`, the address that a saved file notes in itself is kept.
+
+    `parts` gives the files that came with it. `saved` says that a browser wrote it out, where the page does not.
+    """
+    check_size(len(body), name)
+    if body.startswith(_ANY_SIGNATURE):
+        kind = next(kind for kind, signatures in _SIGNATURES.items() if body.startswith(signatures))
+        raise RollerError(f"{name} is {kind}, not a web page.")
+    html = decode_page(body, content_type)
+    if not html or html.isspace():
+        raise RollerError(f"{name} is empty.")
+    start = html[:512]
+    # Real pages do hold a stray control character; binary formats are full of them.
+    if len(_CONTROL.findall(start)) > len(start) // 32 and not start.lstrip().startswith("<"):
+        raise RollerError(f"{name} holds binary data, not a web page.")
+    if content_type is None and "<" not in html and "htm" not in name.lower():
+        raise RollerError(f"{name} is plain text, not a web page.")
+    if _ONTOLOGY.match(html):
+        raise RollerError(f"{name} is an ontology, not a web page.")
+    check_structure(html, name)
+    noted = noted_address(html)
+    url = url or noted
+    # Sites serve pages that were once saved, note and all. Their "copies" are real addresses.
+    from_file = content_type is None
+    saved = saved or (from_file and (noted is not None or names_its_folder(html, name)))
+    if not saved and "shadowrootmode" not in html:
+        return without_passwords(Snapshot(html, url))
+
+    from learner.utilities.html.frames import composed
+
+    snapshot = composed(Snapshot(html, url, saved), name, parts)
+    if snapshot.html is not html:
+        check_structure(snapshot.html, name)
+    return without_passwords(snapshot)

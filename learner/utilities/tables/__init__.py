@@ -1,0 +1,1 @@
+"""Readers for CSV and XLSX files, and for lists of URLs."""
