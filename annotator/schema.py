@@ -12,7 +12,7 @@ from learner.dataset.ontology import Slot as Described
 from learner.dataset.record import SlotPath, path_name
 
 
-class Entry(NamedTuple):
+class ListedSlot(NamedTuple):
     """A slot with its place in the tree, as lists show it."""
 
     slot: Slot
@@ -50,10 +50,10 @@ class Schema:
     def path(self, slot_id: int) -> SlotPath:
         return tuple(slot.name for slot in self.chains[slot_id])
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[ListedSlot]:
         keys = dict(zip(self.attributes, range(1, 10), strict=False))
         return [
-            Entry(chain[-1], path_name(self.path(number)), len(chain) - 1, keys.get(number))
+            ListedSlot(chain[-1], path_name(self.path(number)), len(chain) - 1, keys.get(number))
             for number, chain in self.chains.items()
         ]
 

@@ -2,9 +2,9 @@
 
 import io
 
-from learner.utilities.files.formats import Source
+from learner.utilities.files.formats import OpenFile
 from learner.utilities.files.read import read_source
 
 
 def read_pages(name, body):
-    return read_source(Source(name, io.BytesIO(body)))
+    return read_source(OpenFile(name, io.BytesIO(body)))

@@ -17,7 +17,7 @@ from annotator.schema import Schema
 from annotator.services.pages.store import document_of
 from annotator.services.studio import annotations
 from learner.dataset.annotation import Example
-from learner.dataset.examples.json_lines import Line, encode_examples
+from learner.dataset.examples.json_lines import ExampleLine, encode_examples
 
 _RECORDS = 'A slot holds a list of texts or of nested records: {"name": ["Kettle"], "offer": [{"price": ["$9"]}]}.'
 _LOCATORS = "Where each value stands, in the shape of `records`. A value without one is looked for."
@@ -50,7 +50,7 @@ class NewAnnotation(Body):
 def _shown(annotation: Annotation) -> Response:
     schema, labels = Schema(annotation.page.project), annotations.labels_of(annotation)
     example = Example(document_of(annotation.page), labels.annotation(schema))
-    line, state = msgspec.json.decode(encode_examples([example]), type=Line), labels.summary().state(schema)
+    line, state = msgspec.json.decode(encode_examples([example]), type=ExampleLine), labels.summary().state(schema)
     shown = {"revision": annotation.revision, "state": state, "complete": state == "complete"}
     values = {"records": line.records or [], "locators": line.locators, "slots": list(schema.attributes)}
     return Response(AnnotationSerializer(shown | values).data)

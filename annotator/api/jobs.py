@@ -54,7 +54,7 @@ class OneJob(ProjectEndpoint):
         return Response(JobSerializer(get_object_or_404(self.project.jobs, pk=job_id)).data)
 
 
-class Cancel(ProjectEndpoint):
+class CancelJob(ProjectEndpoint):
     @operation("Cancel a job", JobSerializer, 202)
     def post(self, request: Request, job_id: int) -> Response:
         """A queued job ends at once, and a running one shortly."""
@@ -68,5 +68,5 @@ urlpatterns = [
     path("learn", Learn.as_view()),
     path("jobs", Jobs.as_view()),
     path("jobs/<int:job_id>", OneJob.as_view()),
-    path("jobs/<int:job_id>/cancel", Cancel.as_view()),
+    path("jobs/<int:job_id>/cancel", CancelJob.as_view()),
 ]

@@ -64,7 +64,7 @@ def _ontology(project: Project) -> Response:
     return Response(OntologySerializer(Schema(project)).data)
 
 
-class Ontology(ProjectEndpoint):
+class ProjectOntology(ProjectEndpoint):
     parser_classes = (MultiPartParser,)
 
     @operation("Get the ontology", OntologySerializer)
@@ -113,7 +113,7 @@ class OneSlot(ProjectEndpoint):
 
 
 urlpatterns = [
-    path("ontology", Ontology.as_view()),
+    path("ontology", ProjectOntology.as_view()),
     path("ontology.ttl", Turtle.as_view()),
     path("slots", Slots.as_view()),
     path("slots/<int:slot_id>", OneSlot.as_view()),

@@ -79,7 +79,7 @@ class Load(ProjectEndpoint):
         return accepted(loading.load_urls(self.project, urls, render=given["render"], typed_by=self.user))
 
 
-class Upload(ProjectEndpoint):
+class UploadPages(ProjectEndpoint):
     parser_classes = (MultiPartParser,)
 
     @operation("Upload pages", JobSerializer, 202, body=Files)
@@ -106,6 +106,6 @@ class OnePage(ProjectEndpoint):
 urlpatterns = [
     path("pages", Pages.as_view()),
     path("pages/load", Load.as_view()),
-    path("pages/upload", Upload.as_view()),
+    path("pages/upload", UploadPages.as_view()),
     path("pages/<int:page_id>", OnePage.as_view()),
 ]

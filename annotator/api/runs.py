@@ -89,7 +89,7 @@ class FailureSerializer(serializers.Serializer[Any]):
     error = serializers.CharField(help_text="Empty where the page was read but does not fit the rule.")
 
 
-class Source(ProjectEndpoint):
+class RunSource(ProjectEndpoint):
     @operation("Get the source", SourceSerializer)
     def get(self, request: Request) -> Response:
         return Response(SourceSerializer(sources.source_of(self.project)).data)
@@ -147,7 +147,7 @@ class OneRun(_RunEndpoint):
         return Response(status=204)
 
 
-class Cancel(_RunEndpoint):
+class CancelRun(_RunEndpoint):
     @operation("Cancel a run", RunSerializer, 202)
     def post(self, request: Request, number: int) -> Response:
         lifecycle.cancel_run(self.run(number))
@@ -187,11 +187,11 @@ class Failures(_RunEndpoint):
 
 
 urlpatterns = [
-    path("source", Source.as_view()),
+    path("source", RunSource.as_view()),
     path("runs", Runs.as_view()),
     path("runs/last-good", LastGoodRun.as_view()),
     path("runs/<int:number>", OneRun.as_view()),
-    path("runs/<int:number>/cancel", Cancel.as_view()),
+    path("runs/<int:number>/cancel", CancelRun.as_view()),
     path("runs/<int:number>/resume", Resume.as_view()),
     path("runs/<int:number>/records", RunRecords.as_view()),
     path("runs/<int:number>/records.<slug:kind>", RunFile.as_view()),

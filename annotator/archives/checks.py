@@ -21,7 +21,7 @@ Row = TypeVar("Row", bound=Model)
 _NUMBERS = {"integer": re.compile(r"-?[0-9]+"), "decimal": re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{1,3})?")}
 
 
-class Numbered(dict[int, T]):
+class ByNumber(dict[int, T]):
     """What has been imported of one kind, by its number in the archive."""
 
     def __init__(self, kind: str) -> None:

@@ -79,21 +79,24 @@ class _Export:
         )
 
     def entries(self) -> Iterator[tuple[type[format.Entry], Iterable[format.Entry]]]:
-        yield format.Project, [self._project_entry()]
+        yield format.ProjectEntry, [self._project_entry()]
         resources = self._project.resources.order_by("id").values_list("content_type", "body")
-        yield format.Resource, (format.Resource(kind, bytes(body)) for kind, body in resources.iterator(_LARGE_ROWS))
-        yield format.Page, self._page_entries()
-        yield format.PageResources, self._uses()
-        yield format.PageLabels, self._label_entries()
-        yield format.Step, self._steps()
-        yield format.Rule, self._rules()
-        yield format.Result, self._results()
+        yield (
+            format.ResourceEntry,
+            (format.ResourceEntry(kind, bytes(body)) for kind, body in resources.iterator(_LARGE_ROWS)),
+        )
+        yield format.PageEntry, self._page_entries()
+        yield format.PageResourcesEntry, self._uses()
+        yield format.PageLabelsEntry, self._label_entries()
+        yield format.StepEntry, self._steps()
+        yield format.RuleEntry, self._rules()
+        yield format.ResultEntry, self._results()
         yield from run_entries(self._project, self._slots)
 
-    def _project_entry(self) -> format.Project:
+    def _project_entry(self) -> format.ProjectEntry:
         project, ontology = self._project, stored_vocabulary(self._project)
-        rows = project.slots.order_by("id").values(*format.Slot.__struct_fields__)
-        return format.Project(
+        rows = project.slots.order_by("id").values(*format.SlotEntry.__struct_fields__)
+        return format.ProjectEntry(
             name=project.name,
             created=project.created,
             learner=project.learner,
@@ -103,40 +106,40 @@ class _Export:
             class_name=project.class_name,
             class_iri=project.class_iri,
             namespace=project.namespace,
-            slots=[msgspec.convert(row | {"parent": self._slots.get(row["parent"])}, format.Slot) for row in rows],
+            slots=[msgspec.convert(row | {"parent": self._slots.get(row["parent"])}, format.SlotEntry) for row in rows],
             live_rule=project.live_rule.number if project.live_rule else None,
-            ontology_file=format.OntologyFile(*ontology) if ontology else None,
+            ontology_file=format.OntologyFileEntry(*ontology) if ontology else None,
             source=source_entry(project, self._slots),
         )
 
-    def _page_entries(self) -> Iterator[format.Page]:
+    def _page_entries(self) -> Iterator[format.PageEntry]:
         rows = self._project.pages.order_by("id").values_list("name", "created", "content__body")
         for name, created, body in rows.iterator(_LARGE_ROWS):
             one = unpacked_snapshot(body)
-            yield format.Page(name, created, one.html, one.url, one.rendered, one.rendering, one.warnings)
+            yield format.PageEntry(name, created, one.html, one.url, one.rendered, one.rendering, one.warnings)
 
-    def _uses(self) -> Iterator[format.PageResources]:
+    def _uses(self) -> Iterator[format.PageResourcesEntry]:
         rows = models.PageResource.objects.filter(page__project=self._project).order_by("page_id", "id")
         for page, uses in groupby(rows.values_list("page_id", "url", "resource_id").iterator(), itemgetter(0)):
-            yield format.PageResources(self._pages[page], {url: self._resources[one] for _, url, one in uses})
+            yield format.PageResourcesEntry(self._pages[page], {url: self._resources[one] for _, url, one in uses})
 
     def _labels(self, stored: str) -> Labels:
         return renumbered_labels(msgspec.json.decode(stored, type=Labels), self._slots)
 
-    def _label_entries(self) -> Iterator[format.PageLabels]:
+    def _label_entries(self) -> Iterator[format.PageLabelsEntry]:
         for row in models.Annotation.objects.filter(page__project=self._project).order_by("page_id").iterator(50):
             labels = self._labels(row.labels)
-            yield format.PageLabels(self._pages[row.pk], labels, row.revision, row.step, row.last_step)
+            yield format.PageLabelsEntry(self._pages[row.pk], labels, row.revision, row.step, row.last_step)
 
-    def _steps(self) -> Iterator[format.Step]:
+    def _steps(self) -> Iterator[format.StepEntry]:
         rows = models.AnnotationStep.objects.filter(annotation__page__project=self._project)
         for row in rows.order_by("annotation_id", "number").iterator(50):
-            yield format.Step(self._pages[row.annotation_id], row.number, self._labels(row.labels))
+            yield format.StepEntry(self._pages[row.annotation_id], row.number, self._labels(row.labels))
 
-    def _rules(self) -> Iterator[format.Rule]:
+    def _rules(self) -> Iterator[format.RuleEntry]:
         basis = basis_of(Schema(self._project))
         for version in self._project.rule_versions.order_by("number").iterator(_LARGE_ROWS):
-            yield format.Rule(
+            yield format.RuleEntry(
                 number=version.number,
                 learner=version.learner,
                 file=bytes(version.body).decode(),
@@ -151,11 +154,11 @@ class _Export:
                 warnings=tuple(version.warnings),
             )
 
-    def _results(self) -> Iterator[format.Result]:
+    def _results(self) -> Iterator[format.ResultEntry]:
         results = models.PageResult.objects.filter(version__project=self._project)
         rows = results.order_by("version__number", "page_id", "rows__position").values_list(
             "version__number", "page_id", "fits", "template", "rows__data"
         )
         for (rule, page, fits, template), some in groupby(rows.iterator(500), lambda row: row[:4]):
             records = [msgspec.json.decode(row[4], type=Record) for row in some if row[4]]
-            yield format.Result(rule, self._pages[page], fits, records, template or None)
+            yield format.ResultEntry(rule, self._pages[page], fits, records, template or None)

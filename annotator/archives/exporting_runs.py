@@ -14,11 +14,11 @@ from learner.dataset.annotation import Annotation
 _BATCH = 500
 
 
-def source_entry(project: models.Project, slots: dict[int, int]) -> format.Source | None:
+def source_entry(project: models.Project, slots: dict[int, int]) -> format.SourceEntry | None:
     """A webhook's address is often all that it takes to post there, so it counts as a secret."""
     if (source := models.Source.objects.filter(project=project).first()) is None:
         return None
-    return format.Source(
+    return format.SourceEntry(
         urls=source.urls,
         sitemap=source.sitemap,
         max_pages=source.max_pages,
@@ -40,24 +40,29 @@ def run_entries(
     numbers = dict(project.runs.values_list("id", "number"))
     rules = dict(project.rule_versions.values_list("id", "number"))
     runs = project.runs.select_related("job").order_by("number")
-    yield format.Run, (_run(run, rules[run.version_id], slots) for run in runs.iterator(20))
+    yield format.RunEntry, (_run(run, rules[run.version_id], slots) for run in runs.iterator(20))
 
     records = models.RunRecord.objects.filter(run__project=project).order_by("run__number", "position")
     yield (
-        format.RunRecord,
+        format.RunRecordEntry,
         (
-            format.RunRecord(numbers[row.run_id], row.position, row.page, row.url, row.record, row.detail, row.partial)
+            format.RunRecordEntry(
+                numbers[row.run_id], row.position, row.page, row.url, row.record, row.detail, row.partial
+            )
             for row in records.iterator(_BATCH)
         ),
     )
     failures = models.FailedPage.objects.filter(run__project=project).iterator(_BATCH)
-    yield format.RunFailure, (format.RunFailure(numbers[row.run_id], row.page, row.error) for row in failures)
+    yield format.RunFailureEntry, (format.RunFailureEntry(numbers[row.run_id], row.page, row.error) for row in failures)
     changes = models.RunChange.objects.filter(run__project=project).iterator(_BATCH)
-    yield format.RunChange, (_change(row, numbers[row.run_id]) for row in changes)
+    yield format.RunChangeEntry, (_change(row, numbers[row.run_id]) for row in changes)
     samples = models.RunSample.objects.filter(run__project=project).iterator(50)
-    yield format.RunSample, (_sample(row, numbers[row.run_id]) for row in samples)
+    yield format.RunSampleEntry, (_sample(row, numbers[row.run_id]) for row in samples)
     offers = models.Repair.objects.filter(run__project=project).select_related("job").order_by("run__number")
-    yield format.Repair, (_repair(row, numbers[row.pk], rules.get(row.version_id or 0)) for row in offers.iterator(8))
+    yield (
+        format.RepairEntry,
+        (_repair(row, numbers[row.pk], rules.get(row.version_id or 0)) for row in offers.iterator(8)),
+    )
 
 
 def _work(job: models.Job) -> format.Work:
@@ -66,8 +71,8 @@ def _work(job: models.Job) -> format.Work:
     return msgspec.convert(job, format.Work, from_attributes=True)
 
 
-def _run(run: models.Run, rule: int, slots: dict[int, int]) -> format.Run:
-    return format.Run(
+def _run(run: models.Run, rule: int, slots: dict[int, int]) -> format.RunEntry:
+    return format.RunEntry(
         number=run.number,
         rule=rule,
         created=run.created,
@@ -78,7 +83,7 @@ def _run(run: models.Run, rule: int, slots: dict[int, int]) -> format.Run:
         max_pages=run.max_pages,
         outcome=run.outcome,  # type: ignore[arg-type]
         complete=run.complete,
-        tally=msgspec.convert(run, format.Tally, from_attributes=True),
+        tally=msgspec.convert(run, format.RunCounts, from_attributes=True),
         filled=[(slots[slot], count) for slot, count in run.filled],
         key=renumbered_key(run.key, slots),
         compared_with=run.compared_with,
@@ -87,13 +92,13 @@ def _run(run: models.Run, rule: int, slots: dict[int, int]) -> format.Run:
     )
 
 
-def _change(row: models.RunChange, run: int) -> format.RunChange:
-    return format.RunChange(run, row.kind, row.page, row.detail, row.old, row.new)  # type: ignore[arg-type]
+def _change(row: models.RunChange, run: int) -> format.RunChangeEntry:
+    return format.RunChangeEntry(run, row.kind, row.page, row.detail, row.old, row.new)  # type: ignore[arg-type]
 
 
-def _sample(row: models.RunSample, run: int) -> format.RunSample:
-    return format.RunSample(run, row.page, msgspec.json.decode(row.annotation, type=Annotation))
+def _sample(row: models.RunSample, run: int) -> format.RunSampleEntry:
+    return format.RunSampleEntry(run, row.page, msgspec.json.decode(row.annotation, type=Annotation))
 
 
-def _repair(row: models.Repair, run: int, rule: int | None) -> format.Repair:
-    return format.Repair(run, _work(row.job), rule, row.pages, repairs.changes_of(row), repairs.examples_of(row))
+def _repair(row: models.Repair, run: int, rule: int | None) -> format.RepairEntry:
+    return format.RepairEntry(run, _work(row.job), rule, row.pages, repairs.changes_of(row), repairs.examples_of(row))

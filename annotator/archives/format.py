@@ -17,7 +17,7 @@ from learner.dataset.annotation import Annotation
 from learner.dataset.ontology import Datatype
 from learner.dataset.owl import Vocabulary
 from learner.dataset.record import Record, SlotPath
-from learner.dataset.record_diff import Change
+from learner.dataset.record_diff import RecordChange
 from learner.feeds.checking import Alarm
 from learner.utilities.html.snapshot import Rendering
 from learner.validation.cross_validation import Validation
@@ -40,7 +40,7 @@ class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     pass
 
 
-class Slot(Entry, frozen=True):
+class SlotEntry(Entry, frozen=True):
     name: Name
     position: Count
     colour: Count
@@ -54,12 +54,12 @@ class Slot(Entry, frozen=True):
     deleted: bool = False
 
 
-class OntologyFile(Entry, frozen=True):
+class OntologyFileEntry(Entry, frozen=True):
     name: str
     vocabulary: Vocabulary
 
 
-class Source(Entry, frozen=True):
+class SourceEntry(Entry, frozen=True):
     urls: list[str]
     sitemap: bool
     max_pages: Number
@@ -75,28 +75,28 @@ class Source(Entry, frozen=True):
     """These three only let an import say what there is to set again."""
 
 
-class Project(Entry, frozen=True):
+class ProjectEntry(Entry, frozen=True):
     name: str
     created: Moment
     learner: str
     class_name: Name
-    slots: Annotated[list[Slot], Meta(max_length=MAX_SLOTS)]
+    slots: Annotated[list[SlotEntry], Meta(max_length=MAX_SLOTS)]
     base_learner: Annotated[str, Meta(max_length=40)] = ""
     scorer: Annotated[str, Meta(max_length=40)] = ""
     locale: Annotated[str, Meta(max_length=20)] = ""
     class_iri: str = ""
     namespace: str = ""
     live_rule: Number | None = None
-    ontology_file: OntologyFile | None = None
-    source: Source | None = None
+    ontology_file: OntologyFileEntry | None = None
+    source: SourceEntry | None = None
 
 
-class Resource(Entry, frozen=True):
+class ResourceEntry(Entry, frozen=True):
     content_type: Annotated[str, Meta(max_length=1000)]
     body: bytes
 
 
-class Page(Entry, frozen=True):
+class PageEntry(Entry, frozen=True):
     name: Annotated[str, Meta(max_length=MAX_NAME + 20)]
     """With room for the number that tells namesakes apart."""
     created: Moment
@@ -107,12 +107,12 @@ class Page(Entry, frozen=True):
     warnings: tuple[str, ...] = ()
 
 
-class PageResources(Entry, frozen=True):
+class PageResourcesEntry(Entry, frozen=True):
     page: Number
     resources: dict[str, Number]
 
 
-class PageLabels(Entry, frozen=True):
+class PageLabelsEntry(Entry, frozen=True):
     page: Number
     labels: Labels
     revision: Count
@@ -120,7 +120,7 @@ class PageLabels(Entry, frozen=True):
     last_step: Count
 
 
-class Step(Entry, frozen=True):
+class StepEntry(Entry, frozen=True):
     """A page's labels after one change, for undoing and redoing."""
 
     page: Number
@@ -128,7 +128,7 @@ class Step(Entry, frozen=True):
     labels: Labels
 
 
-class Rule(Entry, frozen=True):
+class RuleEntry(Entry, frozen=True):
     number: Number
     learner: Annotated[str, Meta(max_length=130)]
     file: str
@@ -144,7 +144,7 @@ class Rule(Entry, frozen=True):
     warnings: tuple[str, ...] = ()
 
 
-class Result(Entry, frozen=True):
+class ResultEntry(Entry, frozen=True):
     rule: Number
     page: Number
     fits: bool
@@ -162,7 +162,7 @@ class Work(Entry, frozen=True):
     ended: Moment | None
 
 
-class Tally(Entry, frozen=True):
+class RunCounts(Entry, frozen=True):
     pages_read: Count
     pages_failed: Count
     pages_waiting: Count
@@ -175,7 +175,7 @@ class Tally(Entry, frozen=True):
     sharing_key: Count
 
 
-class Run(Entry, frozen=True):
+class RunEntry(Entry, frozen=True):
     number: Number
     rule: Number
     created: Moment
@@ -186,7 +186,7 @@ class Run(Entry, frozen=True):
     max_pages: Number
     outcome: Literal["good", "broken", ""]
     complete: bool
-    tally: Tally
+    tally: RunCounts
     filled: list[tuple[Number, Count]]
     key: list[Count]
     compared_with: Number | None = None
@@ -194,7 +194,7 @@ class Run(Entry, frozen=True):
     standard: Standard | None = None
 
 
-class RunRecord(Entry, frozen=True):
+class RunRecordEntry(Entry, frozen=True):
     run: Number
     position: Count
     page: str
@@ -204,13 +204,13 @@ class RunRecord(Entry, frozen=True):
     partial: bool = False
 
 
-class RunFailure(Entry, frozen=True):
+class RunFailureEntry(Entry, frozen=True):
     run: Number
     page: str
     error: str = ""
 
 
-class RunChange(Entry, frozen=True):
+class RunChangeEntry(Entry, frozen=True):
     run: Number
     kind: Literal["added", "changed", "removed", "unseen"]
     page: str
@@ -219,34 +219,34 @@ class RunChange(Entry, frozen=True):
     after: Record | None = None
 
 
-class RunSample(Entry, frozen=True):
+class RunSampleEntry(Entry, frozen=True):
     run: Number
     page: str
     annotation: Annotation
 
 
-class Repair(Entry, frozen=True):
+class RepairEntry(Entry, frozen=True):
     run: Number
     work: Work
     rule: Number | None
     pages: Count
-    changes: list[Change]
+    changes: list[RecordChange]
     examples: list[RepairExample]
 
 
 FILES: dict[type[Entry], str] = {
-    Project: "project.jsonl",
-    Resource: "resources.jsonl",
-    Page: "pages.jsonl",
-    PageResources: "page-resources.jsonl",
-    PageLabels: "labels.jsonl",
-    Step: "label-history.jsonl",
-    Rule: "rules.jsonl",
-    Result: "results.jsonl",
-    Run: "runs.jsonl",
-    RunRecord: "run-records.jsonl",
-    RunFailure: "run-failures.jsonl",
-    RunChange: "run-changes.jsonl",
-    RunSample: "run-samples.jsonl",
-    Repair: "repairs.jsonl",
+    ProjectEntry: "project.jsonl",
+    ResourceEntry: "resources.jsonl",
+    PageEntry: "pages.jsonl",
+    PageResourcesEntry: "page-resources.jsonl",
+    PageLabelsEntry: "labels.jsonl",
+    StepEntry: "label-history.jsonl",
+    RuleEntry: "rules.jsonl",
+    ResultEntry: "results.jsonl",
+    RunEntry: "runs.jsonl",
+    RunRecordEntry: "run-records.jsonl",
+    RunFailureEntry: "run-failures.jsonl",
+    RunChangeEntry: "run-changes.jsonl",
+    RunSampleEntry: "run-samples.jsonl",
+    RepairEntry: "repairs.jsonl",
 }

@@ -10,7 +10,7 @@ from django.db import IntegrityError, transaction
 
 from annotator import models
 from annotator.archives import format
-from annotator.archives.checks import Numbered, as_damage, plausible
+from annotator.archives.checks import ByNumber, as_damage, plausible
 from annotator.archives.container import Archive, Damage
 from annotator.archives.hidden_project import hidden_project, reveal
 from annotator.archives.importing_pages import import_labels, import_pages
@@ -53,8 +53,8 @@ def import_project(stream: IO[bytes], name: str, owner: User) -> Imported:
     return Imported(project, list(_notes(given.source)) if given.source else [])
 
 
-def _only_project(archive: Archive) -> format.Project:
-    projects = (one for batch in archive.batches(format.Project) for one in batch)
+def _only_project(archive: Archive) -> format.ProjectEntry:
+    projects = (one for batch in archive.batches(format.ProjectEntry) for one in batch)
     given = next(projects, None)
     if given is None or next(projects, None):
         raise Damage("does not hold exactly one project")
@@ -63,7 +63,7 @@ def _only_project(archive: Archive) -> format.Project:
     return given
 
 
-def _fill(project: models.Project, given: format.Project, archive: Archive) -> None:
+def _fill(project: models.Project, given: format.ProjectEntry, archive: Archive) -> None:
     _describe(project, given)
     slots = _import_slots(project, given.slots)
     if given.source:
@@ -77,7 +77,7 @@ def _fill(project: models.Project, given: format.Project, archive: Archive) -> N
     remove_stored_passwords(apps, project.pk)  # an earlier Roller may have written the archive
 
 
-def _describe(project: models.Project, given: format.Project) -> None:
+def _describe(project: models.Project, given: format.ProjectEntry) -> None:
     project.learner, project.base_learner, project.scorer = given.learner, given.base_learner, given.scorer
     project.class_name, project.class_iri, project.namespace = given.class_name, given.class_iri, given.namespace
     project.created = plausible(given.created)
@@ -89,7 +89,7 @@ def _describe(project: models.Project, given: format.Project) -> None:
         models.OntologyFile.objects.create(project=project, name=file.name, vocabulary=vocabulary)
 
 
-def _import_slots(project: models.Project, given: list[format.Slot]) -> Numbered[int]:
+def _import_slots(project: models.Project, given: list[format.SlotEntry]) -> ByNumber[int]:
     depths: dict[int | None, int] = {None: 0}
     names: set[tuple[int | None, str]] = set()
     for number, slot in enumerate(given, 1):
@@ -105,7 +105,7 @@ def _import_slots(project: models.Project, given: list[format.Slot]) -> Numbered
         models.Slot(project=project, **msgspec.structs.asdict(slot) | {"parent": None, "colour": slot.colour % COLOURS})
         for slot in given
     ]
-    slots = Numbered[int]("slot")
+    slots = ByNumber[int]("slot")
     with transaction.atomic():
         slots.extend(row.pk for row in models.Slot.objects.bulk_create(rows))
         for row, slot in zip(rows, given, strict=True):
@@ -114,7 +114,7 @@ def _import_slots(project: models.Project, given: list[format.Slot]) -> Numbered
     return slots
 
 
-def _notes(source: format.Source) -> Iterator[str]:
+def _notes(source: format.SourceEntry) -> Iterator[str]:
     if source.schedule:
         yield f"Its schedule, “{source.schedule}” in {source.time_zone}, is off until you set it again."
     if source.had_headers:

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from annotator import models
 from annotator.archives import format
-from annotator.archives.checks import Numbered, check_snapshot, create, create_dated
+from annotator.archives.checks import ByNumber, check_snapshot, create, create_dated
 from annotator.archives.container import Archive, Damage
 from annotator.archives.slot_numbers import renumbered_labels
 from annotator.labelling.labels import Labels
@@ -17,9 +17,9 @@ from learner.utilities import limits
 from learner.utilities.html.snapshot import Snapshot
 
 
-def import_pages(project: models.Project, archive: Archive) -> Numbered[int]:
-    resources, pages = _import_resources(project, archive), Numbered[int]("page")
-    for batch in archive.batches(format.Page):
+def import_pages(project: models.Project, archive: Archive) -> ByNumber[int]:
+    resources, pages = _import_resources(project, archive), ByNumber[int]("page")
+    for batch in archive.batches(format.PageEntry):
         rows, bodies = [], []
         for one in batch:
             snapshot = Snapshot(one.html, one.url, one.rendered, {}, one.rendering, one.warnings)
@@ -34,7 +34,7 @@ def import_pages(project: models.Project, archive: Archive) -> Numbered[int]:
                 models.PageContent(page_id=row.pk, body=body) for row, body in zip(rows, bodies, strict=True)
             )
         pages.extend(row.pk for row in rows)
-    for uses in archive.batches(format.PageResources):
+    for uses in archive.batches(format.PageResourcesEntry):
         if any(len(one.resources) > 10 * limits.MAX_RESOURCES for one in uses):
             raise Damage(f"gives a page more than {10 * limits.MAX_RESOURCES:,} style sheets and images")
         create(
@@ -61,9 +61,9 @@ def _tell_twins_apart(project: models.Project, rows: list[models.Page]) -> None:
         digests.add(row.digest)
 
 
-def _import_resources(project: models.Project, archive: Archive) -> Numbered[int]:
-    resources = Numbered[int]("resource")
-    for batch in archive.batches(format.Resource):
+def _import_resources(project: models.Project, archive: Archive) -> ByNumber[int]:
+    resources = ByNumber[int]("resource")
+    for batch in archive.batches(format.ResourceEntry):
         rows = [
             models.Resource(
                 project=project,
@@ -77,8 +77,8 @@ def _import_resources(project: models.Project, archive: Archive) -> Numbered[int
     return resources
 
 
-def import_labels(project: models.Project, archive: Archive, pages: Numbered[int], slots: Numbered[int]) -> None:
-    schema, labelled = Schema(project, with_deleted=True), Numbered[int]("the labels of page")
+def import_labels(project: models.Project, archive: Archive, pages: ByNumber[int], slots: ByNumber[int]) -> None:
+    schema, labelled = Schema(project, with_deleted=True), ByNumber[int]("the labels of page")
 
     def checked(given: Labels) -> Labels:
         labels = renumbered_labels(given, slots)
@@ -88,7 +88,7 @@ def import_labels(project: models.Project, archive: Archive, pages: Numbered[int
             raise Damage("has a label that is not in as many records as its slot is deep")
         return labels
 
-    for batch in archive.batches(format.PageLabels):
+    for batch in archive.batches(format.PageLabelsEntry):
         create(
             models.Annotation,
             (
@@ -104,7 +104,7 @@ def import_labels(project: models.Project, archive: Archive, pages: Numbered[int
             ),
         )
         labelled.update((one.page, pages[one.page]) for one in batch)
-    for steps in archive.batches(format.Step):
+    for steps in archive.batches(format.StepEntry):
         create(
             models.AnnotationStep,
             (

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from annotator import models
 from annotator.archives import format
-from annotator.archives.checks import Numbered, as_damage, check_record, create_dated, plausible
+from annotator.archives.checks import ByNumber, as_damage, check_record, create_dated, plausible
 from annotator.archives.container import Archive, Damage
 from annotator.schema import Schema
 from annotator.services.rules import results
@@ -17,30 +17,30 @@ from learner.dataset.ontology import Datatype
 from learner.dataset.record import Extraction, SlotPath, path_name
 
 
-class Rule(NamedTuple):
+class ImportedRule(NamedTuple):
     version: models.RuleVersion
     """Without its bulk."""
     datatypes: dict[SlotPath, Datatype]
 
 
-Rules = Numbered[Rule]
+Rules = ByNumber[ImportedRule]
 
 
-def import_rules(project: models.Project, archive: Archive, slots: Numbered[int]) -> Rules:
+def import_rules(project: models.Project, archive: Archive, slots: ByNumber[int]) -> Rules:
     """After the labels, which decide what counts as current."""
     rules, basis = Rules("rule"), basis_of(Schema(project))
-    for batch in archive.batches(format.Rule):
+    for batch in archive.batches(format.RuleEntry):
         rows = [_version(project, one, slots, basis) for one in batch]
         with transaction.atomic():
             create_dated(models.RuleVersion, rows)
         for row in rows:
             declared = {path: slot.datatype for path, slot in row.rule.ontology.root.attributes()}
             light = models.RuleVersion(pk=row.pk, project=project, number=row.number, slots=row.slots)
-            rules[row.number] = Rule(light, {path: declared.get(path, "text") for path in row.slot_ids})
+            rules[row.number] = ImportedRule(light, {path: declared.get(path, "text") for path in row.slot_ids})
     return rules
 
 
-def _version(project: models.Project, given: format.Rule, slots: Numbered[int], basis: str) -> models.RuleVersion:
+def _version(project: models.Project, given: format.RuleEntry, slots: ByNumber[int], basis: str) -> models.RuleVersion:
     version = models.RuleVersion(
         project=project,
         number=given.number,
@@ -67,8 +67,8 @@ def _version(project: models.Project, given: format.Rule, slots: Numbered[int], 
     return version
 
 
-def import_results(archive: Archive, rules: Rules, pages: Numbered[int]) -> None:
-    for batch in archive.batches(format.Result):
+def import_results(archive: Archive, rules: Rules, pages: ByNumber[int]) -> None:
+    for batch in archive.batches(format.ResultEntry):
         extracted: dict[int, dict[int, Extraction]] = defaultdict(dict)
         for one in batch:
             for record in one.records:

@@ -8,9 +8,9 @@ from django.db import transaction
 
 from annotator import models
 from annotator.archives import format
-from annotator.archives.checks import Numbered, as_damage, check_record, check_snapshot, create, create_dated, plausible
+from annotator.archives.checks import ByNumber, as_damage, check_record, check_snapshot, create, create_dated, plausible
 from annotator.archives.container import Archive, Damage
-from annotator.archives.importing_rules import Rule, Rules
+from annotator.archives.importing_rules import ImportedRule, Rules
 from annotator.archives.slot_numbers import renumbered_key
 from annotator.services.runs.lifecycle import MAX_KEPT
 from annotator.services.runs.repairs import packed
@@ -23,13 +23,13 @@ from learner.utilities.urls import without_login
 
 class _Run(NamedTuple):
     pk: int
-    rule: Rule
+    rule: ImportedRule
 
 
-Runs = Numbered[_Run]
+Runs = ByNumber[_Run]
 
 
-def import_source(project: models.Project, given: format.Source, slots: Numbered[int]) -> None:
+def import_source(project: models.Project, given: format.SourceEntry, slots: ByNumber[int]) -> None:
     with as_damage():
         CrawlOptions(delay=given.delay)
     models.Source.objects.create(
@@ -53,10 +53,10 @@ def _addresses(urls: list[str]) -> list[str]:
     return [without_login(url) for url in urls]
 
 
-def import_runs(project: models.Project, archive: Archive, rules: Rules, slots: Numbered[int]) -> None:
+def import_runs(project: models.Project, archive: Archive, rules: Rules, slots: ByNumber[int]) -> None:
     runs = Runs("run")
     last = models.Source.objects.filter(project=project).values_list("last_number", flat=True).first() or 0
-    for batch in archive.batches(format.Run):
+    for batch in archive.batches(format.RunEntry):
         if any(one.number > last for one in batch):
             raise Damage(f"has a run after run {last}, which the source gives as its last")
         jobs = [_job(project, "run", one.number, one.work) for one in batch]
@@ -66,7 +66,7 @@ def import_runs(project: models.Project, archive: Archive, rules: Rules, slots: 
             create_dated(models.Run, rows)
         runs.update((row.number, _Run(row.pk, rules[row.version.number])) for row in rows)
     _import_findings(archive, runs)
-    for offers in archive.batches(format.Repair):
+    for offers in archive.batches(format.RepairEntry):
         jobs = [_job(project, "repair", one.run, one.work) for one in offers]
         repairs = [_repair(one, job, runs[one.run], rules) for one, job in zip(offers, jobs, strict=True)]
         with transaction.atomic():
@@ -88,7 +88,7 @@ def _job(project: models.Project, kind: str, run: int, work: format.Work) -> mod
     )
 
 
-def _run(given: format.Run, job: models.Job, version: models.RuleVersion, slots: Numbered[int]) -> models.Run:
+def _run(given: format.RunEntry, job: models.Job, version: models.RuleVersion, slots: ByNumber[int]) -> models.Run:
     return models.Run(
         project=job.project,
         number=given.number,
@@ -119,7 +119,7 @@ def _stored(record: Record | None, run: _Run) -> str:
 
 
 def _import_findings(archive: Archive, runs: Runs) -> None:
-    for records in archive.batches(format.RunRecord):
+    for records in archive.batches(format.RunRecordEntry):
         create(
             models.RunRecord,
             (
@@ -135,12 +135,12 @@ def _import_findings(archive: Archive, runs: Runs) -> None:
                 for one in records
             ),
         )
-    for failures in archive.batches(format.RunFailure):
+    for failures in archive.batches(format.RunFailureEntry):
         create(
             models.FailedPage,
             (models.FailedPage(run_id=runs[one.run].pk, page=one.page, error=one.error) for one in failures),
         )
-    for changes in archive.batches(format.RunChange):
+    for changes in archive.batches(format.RunChangeEntry):
         create(
             models.RunChange,
             (
@@ -155,7 +155,7 @@ def _import_findings(archive: Archive, runs: Runs) -> None:
                 for one in changes
             ),
         )
-    for samples in archive.batches(format.RunSample):
+    for samples in archive.batches(format.RunSampleEntry):
         create(
             models.RunSample,
             (
@@ -167,7 +167,7 @@ def _import_findings(archive: Archive, runs: Runs) -> None:
         )
 
 
-def _repair(given: format.Repair, job: models.Job, run: _Run, rules: Rules) -> models.Repair:
+def _repair(given: format.RepairEntry, job: models.Job, run: _Run, rules: Rules) -> models.Repair:
     for example in given.examples:
         check_snapshot(example.snapshot, example.name[:200])
     return models.Repair(

@@ -16,7 +16,7 @@ from w3lib.url import parse_data_uri
 from learner.dataset.page.document import Page
 from learner.utilities.cleaner import VOID
 from learner.utilities.html import markup
-from learner.utilities.html.stylesheets import Reference, rewrite_css
+from learner.utilities.html.stylesheets import CssReference, rewrite_css
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'none'; style-src 'self' 'unsafe-inline' data:; img-src 'self' data:; font-src 'self' data:; "
@@ -70,7 +70,7 @@ def display_css(css_text: str, address: str, resource_url: ResourceUrl) -> str:
     return re.sub(r":defined\b", ":is(*)", css)
 
 
-def _stored(reference: Reference, base: str, resource_url: ResourceUrl) -> str | None:
+def _stored(reference: CssReference, base: str, resource_url: ResourceUrl) -> str | None:
     link = reference.link.strip()
     if link[:5].lower() == "data:":
         return _embedded_sheet(link, base, resource_url) if reference.is_sheet else link
@@ -169,7 +169,7 @@ class _Copy:
         return attributes
 
     def _link(self, link: str, *, is_sheet: bool = False) -> str | None:
-        return _stored(Reference(link, is_sheet), self._base, self._resource_url)
+        return _stored(CssReference(link, is_sheet), self._base, self._resource_url)
 
     def _css(self, css: str) -> str:
         return display_css(css, self._base, self._resource_url)

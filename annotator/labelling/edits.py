@@ -9,7 +9,7 @@ from annotator.labelling.labels import Label, Labels, Rejected, by_record
 from annotator.labelling.nearby import Nearby
 from annotator.labelling.places import Place, control_locator, overlap
 from annotator.labelling.records import partition, placed, regrouped, reunited
-from annotator.labelling.suggested import Found, suggestions
+from annotator.labelling.suggested import FoundValue, suggestions
 from annotator.schema import Schema
 from learner.dataset.page.document import Page
 from learner.errors import RollerError
@@ -18,7 +18,7 @@ from learner.errors import RollerError
 class Context(NamedTuple):
     schema: Schema
     page: Page
-    found: tuple[Found, ...] = ()
+    found: tuple[FoundValue, ...] = ()
     """What the rule had found on the page, as the user had it before their eyes."""
 
 

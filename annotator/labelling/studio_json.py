@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from annotator.labelling.labels import Label, Labels
 from annotator.labelling.places import element_of, lineage
-from annotator.labelling.suggested import Found, suggestions
+from annotator.labelling.suggested import FoundValue, suggestions
 from annotator.schema import Schema
 from learner.dataset.annotation import LinkLabels
 from learner.dataset.page.document import Page
@@ -40,7 +40,7 @@ class Places:
         return place
 
 
-def shown_labels(labels: Labels, found: Sequence[Found], schema: Schema, page: Page) -> Shown:
+def shown_labels(labels: Labels, found: Sequence[FoundValue], schema: Schema, page: Page) -> Shown:
     places = Places(page)
 
     def value(label: Label) -> Shown:

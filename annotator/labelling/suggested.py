@@ -25,7 +25,7 @@ _TELLING = 20
 """A place that is labelled in more records than this says nothing about which of them a found record is."""
 
 
-class Found(Struct, frozen=True, array_like=True):
+class FoundValue(Struct, frozen=True, array_like=True):
     slot: int
     node: int
     attribute: str | None
@@ -42,16 +42,16 @@ class Suggestion(NamedTuple):
     confidence: float
 
 
-def found_in(records: Sequence[Record], schema: Schema) -> tuple[Found, ...]:
+def found_in(records: Sequence[Record], schema: Schema) -> tuple[FoundValue, ...]:
     """From records whose values have locators."""
     slots, numbers = {schema.path(slot): slot for slot in schema.attributes}, count(1)
 
-    def values(record: Record, path: SlotPath, chain: tuple[int, ...]) -> Iterator[Found]:
+    def values(record: Record, path: SlotPath, chain: tuple[int, ...]) -> Iterator[FoundValue]:
         chain = (*chain, next(numbers))
         for name, own in record.values.items():
             for value in own:
                 if at := value.locator:
-                    yield Found(slots[*path, name], at.node, at.attribute, at.span, chain, value.confidence or 1)
+                    yield FoundValue(slots[*path, name], at.node, at.attribute, at.span, chain, value.confidence or 1)
         for name, nested in record.nested.items():
             for one in nested:
                 yield from values(one, (*path, name), chain)
@@ -59,7 +59,7 @@ def found_in(records: Sequence[Record], schema: Schema) -> tuple[Found, ...]:
     return tuple(one for record in records for one in values(record, (), ()))
 
 
-def suggestions(found: Sequence[Found], labels: Labels, schema: Schema, page: Page) -> list[Suggestion]:
+def suggestions(found: Sequence[FoundValue], labels: Labels, schema: Schema, page: Page) -> list[Suggestion]:
     """What the user has not yet spoken on, each in the labelled record that it goes with or in a new one."""
     settled = {*labels.absent, *(labels.checked or ())}
     if not found or settled >= schema.attributes.keys():
@@ -93,7 +93,7 @@ _WHOLES: WeakKeyDictionary[Page, dict[tuple[int, str | None], Locator]] = WeakKe
 """Each click asks about the same places again."""
 
 
-def _candidates(found: Sequence[Found], schema: Schema, page: Page) -> Iterator[Suggestion]:
+def _candidates(found: Sequence[FoundValue], schema: Schema, page: Page) -> Iterator[Suggestion]:
     wholes, depths = _WHOLES.setdefault(page, {}), {slot: len(schema.chains[slot]) for slot in schema.attributes}
     for index, one in enumerate(found):
         if len(one.records) != depths.get(one.slot):

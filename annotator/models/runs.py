@@ -176,7 +176,7 @@ class Repair(models.Model):
     version = models.ForeignKey("RuleVersion", models.SET_NULL, null=True, related_name="+")
     pages = models.IntegerField(default=0)
     changes = models.TextField(default="[]")
-    """`learner.dataset.record_diff.Change`s as JSON: from the old rule's records to the new one's, on those pages."""
+    """`RecordChange`s as JSON: from the old rule's records to the new one's, on those pages."""
     examples = models.BinaryField(default=b"")
     """A few of them with their known values, which join the project if the rule goes live."""
 

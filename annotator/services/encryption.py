@@ -15,11 +15,11 @@ def _cipher() -> Fernet:
     return Fernet(urlsafe_b64encode(salted_hmac(_SALT, "", algorithm="sha256").digest()))
 
 
-def seal(secret: bytes) -> str:
+def encrypt(secret: bytes) -> str:
     return _cipher().encrypt(secret).decode()
 
 
-def unseal(sealed: str, what: str) -> bytes:
+def decrypt(sealed: str, what: str) -> bytes:
     try:
         return _cipher().decrypt(sealed)
     except InvalidToken:

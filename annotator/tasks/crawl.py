@@ -15,7 +15,7 @@ from annotator.jobs.monitor import Cancelled, JobMonitor
 from annotator.models import FailedPage, Job, Run, RunChange, RunRecord, RunSample
 from annotator.services import network
 from annotator.services.runs import lifecycle
-from annotator.services.runs.changes import Comparison, baseline_of
+from annotator.services.runs.changes import RunComparison, baseline_of
 from annotator.services.runs.checks import Review, losses
 from annotator.services.runs.sources import crawl_options, locked_source, source_of
 from learner.dataset.record import Extraction, SlotPath
@@ -133,7 +133,7 @@ def _conclude(crawled: Run, monitor: JobMonitor) -> None:
         known = {*baseline.records.values_list("page", flat=True), *unseen.values_list("page", flat=True)}
         crawled.complete &= known.isdisjoint(review.dead_ends)
     alarms = review.alarms or list(losses(crawled, baseline, review.last_pages))
-    comparison = Comparison(crawled, baseline, monitor, trusted=crawled.complete and not alarms)
+    comparison = RunComparison(crawled, baseline, monitor, trusted=crawled.complete and not alarms)
     with transaction.atomic():
         locked_source(crawled.project)
         with _writing(monitor):

@@ -15,12 +15,12 @@ from annotator.services.pages.loading import check_count
 from annotator.services.pages.store import stored_twin
 from annotator.services.rules import results
 from annotator.services.studio.import_examples import take_examples
-from annotator.services.studio.uploads import Contents, ExamplesFile, Reference
+from annotator.services.studio.uploads import Contents, ExamplesFile, PageReference
 from annotator.tasks.intake import Intake
 from learner.dataset.examples.page_index import PageIndex
 from learner.errors import RollerError
 from learner.progress import Monitor, Stage
-from learner.utilities.files.formats import Pages, Source
+from learner.utilities.files.formats import OpenFile, Pages
 from learner.utilities.files.read import read_source
 from learner.utilities.html.snapshot import Snapshot
 from learner.utilities.urls import completed, looks_like_address, without_login
@@ -82,7 +82,7 @@ class _Upload:
     def _read(self, stage: Monitor, *, resources: bool) -> Pages:
         for number, (name, path) in enumerate(self._with_pages):
             with path.open("rb") as stream:
-                for loaded in read_source(Source(name, stream, resources)):
+                for loaded in read_source(OpenFile(name, stream, resources)):
                     stage.progress(number / len(self._with_pages), loaded[0])
                     yield loaded
 
@@ -103,7 +103,7 @@ class _Upload:
             return bool(stored_twin(self._job.project, snapshot))
         return False
 
-    def _described(self) -> dict[str, Reference]:
+    def _described(self) -> dict[str, PageReference]:
         """The uploaded pages whose address the examples tell. A stored page never changes, so that is asked first."""
         telling = [(file, one) for file in self._contents.files for one in file.references if one.url or one.rendered]
         if not telling:

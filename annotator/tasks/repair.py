@@ -19,7 +19,7 @@ from learner.dataset.annotation import Annotation
 from learner.dataset.page.document import Page
 from learner.errors import RollerError
 from learner.feeds.crawling import CrawlOptions, fetch_pages
-from learner.feeds.crawling.job import Job as CrawlJob
+from learner.feeds.crawling.job import CrawlJob
 from learner.feeds.crawling.journal import key_of
 from learner.feeds.repairing import Known, repair
 from learner.progress import Stage

@@ -9,22 +9,22 @@ from annotator.models import Project, RuleVersion, Slot
 from annotator.schema import Schema
 from annotator.services.rules.datasets import basis_of
 from learner.dataset.record import SlotPath, path_name
-from learner.dataset.record_diff import Change
+from learner.dataset.record_diff import RecordChange
 
 
-class Column(NamedTuple):
+class ResultColumn(NamedTuple):
     path: SlotPath
     name: str
     slot: Slot | None
     """None where the slot has been deleted since."""
 
 
-def columns_of(version: RuleVersion, schema: Schema) -> list[Column]:
+def columns_of(version: RuleVersion, schema: Schema) -> list[ResultColumn]:
     paths = (path for path, _ in version.rule.ontology.root.attributes())
-    return [Column(path, path_name(path), schema.slots.get(version.slot_ids[path])) for path in paths]
+    return [ResultColumn(path, path_name(path), schema.slots.get(version.slot_ids[path])) for path in paths]
 
 
-def kind_of(change: Change) -> str:
+def kind_of(change: RecordChange) -> str:
     return "added" if change.before is None else "removed" if change.after is None else "changed"
 
 

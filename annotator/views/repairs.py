@@ -18,9 +18,9 @@ from annotator.services.runs import repairs
 from annotator.services.runs.lifecycle import start_run
 from annotator.views.feedback import showing_errors
 from annotator.views.live_rule import kind_of
-from annotator.views.run_tables import Table
+from annotator.views.run_tables import RecordTable
 from annotator.views.runs import ROWS_SHOWN, run_of
-from learner.dataset.record_diff import Change
+from learner.dataset.record_diff import RecordChange
 from learner.errors import RollerError
 
 
@@ -30,7 +30,7 @@ def _offer(project: Project, number: int) -> Repair:
     return repair
 
 
-def _page_by_page(changes: list[Change]) -> list[Change]:
+def _page_by_page(changes: list[RecordChange]) -> list[RecordChange]:
     """One from each page in turn, or a long list would hide what the detail pages give."""
     pages = [list(some) for _, some in groupby(changes, lambda one: one.page)]
     return [one for turn in zip_longest(*pages) for one in turn if one]
@@ -46,7 +46,7 @@ def show(request: HttpRequest, project: Project, number: int) -> HttpResponse:
     repair = _offer(project, number)
     context: dict[str, Any] = {"project": project, "run": repair.run, "repair": repair}
     if repair.version and not repair.job.active:
-        changes, table = _page_by_page(repairs.changes_of(repair)), Table(repair.version)
+        changes, table = _page_by_page(repairs.changes_of(repair)), RecordTable(repair.version)
         paging = Paginator(changes, ROWS_SHOWN).get_page(request.GET.get("page"))
         context |= {
             "paging": paging,

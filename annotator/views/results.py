@@ -17,7 +17,7 @@ from annotator.services.rules import record_table
 from annotator.services.rules.learner_choice import locale_choices
 from annotator.services.rules.results import rows_of
 from annotator.services.studio.annotations import page_states
-from annotator.views.live_rule import Column, version_context
+from annotator.views.live_rule import ResultColumn, version_context
 from learner.dataset.record import Record, SlotPath, Value, path_name
 from learner.validation.cross_validation import Mistake
 from learner.validation.learning_curve import Point
@@ -30,7 +30,7 @@ MISTAKES_SHOWN = 25
 
 
 class ScoreRow(NamedTuple):
-    column: Column
+    column: ResultColumn
     counts: Counts | None
     fill: record_table.Fill
     curve: charts.Curve | None
@@ -64,7 +64,7 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
     return render(request, "results/results.html", context)
 
 
-def _scores(version: RuleVersion, columns: list[Column]) -> dict[str, Any]:
+def _scores(version: RuleVersion, columns: list[ResultColumn]) -> dict[str, Any]:
     states = page_states(version.project.pages.exclude(annotation=None), Schema(version.project))
     pages, empty, fills = record_table.coverage(version, {one.page.pk for one in states if one.state != "unlabelled"})
     counts = {score.slot: score.counts for score in version.validation.slots} if version.validation else {}
@@ -84,7 +84,7 @@ def _scores(version: RuleVersion, columns: list[Column]) -> dict[str, Any]:
     }
 
 
-def _mistakes(version: RuleVersion, columns: list[Column]) -> list[dict[str, Any]]:
+def _mistakes(version: RuleVersion, columns: list[ResultColumn]) -> list[dict[str, Any]]:
     by_slot: dict[SlotPath, list[Mistake]] = defaultdict(list)
     for mistake in version.validation.mistakes if version.validation else ():
         by_slot[mistake.slot].append(mistake)
@@ -103,7 +103,7 @@ def _mistakes(version: RuleVersion, columns: list[Column]) -> list[dict[str, Any
     ]
 
 
-def _records(request: HttpRequest, version: RuleVersion, columns: list[Column]) -> dict[str, Any]:
+def _records(request: HttpRequest, version: RuleVersion, columns: list[ResultColumn]) -> dict[str, Any]:
     """`sort` is a slot's id or "page", after a minus for the reverse order."""
     words, sort, doubtful = request.GET.get("q", ""), request.GET.get("sort") or "page", "doubtful" in request.GET
     ids = {str(version.slot_ids[column.path]): version.slot_ids[column.path] for column in columns}
@@ -126,7 +126,7 @@ def _records(request: HttpRequest, version: RuleVersion, columns: list[Column]) 
     }
 
 
-def _cells(record: Record, columns: list[Column]) -> list[tuple[Column, list[Shown | None]]]:
+def _cells(record: Record, columns: list[ResultColumn]) -> list[tuple[ResultColumn, list[Shown | None]]]:
     lines = {
         slot: [None if one is None else Shown(one, cells.doubt(one), cells.reading(one)) for one in values]
         for slot, values in cells.aligned(record).items()

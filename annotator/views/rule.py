@@ -8,7 +8,7 @@ from annotator.access import in_project
 from annotator.labelling.studio_json import Places
 from annotator.models import Page, Project, RuleVersion
 from annotator.services.pages.store import document_of
-from annotator.views.live_rule import Column, number_in, version_context, version_numbered
+from annotator.views.live_rule import ResultColumn, number_in, version_context, version_numbered
 from learner.dataset.page.locator import Locator, locate
 from learner.dataset.record import path_name, walk
 from learner.errors import RollerError
@@ -31,7 +31,7 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
             "template": template,
             "template_number": number_in(request.GET.get("template")) or 0,
             "explanations": [
-                (columns.get(one.slot) or Column(one.slot, path_name(one.slot), None), one.clauses)
+                (columns.get(one.slot) or ResultColumn(one.slot, path_name(one.slot), None), one.clauses)
                 for one in template.rule.explain()
             ],
             "testable": isinstance(template.rule, SlotsRule),

@@ -12,30 +12,32 @@ from learner.dataset.record import SlotPath
 from learner.dataset.record_diff import Plain
 
 
-class Cell(NamedTuple):
+class RecordCell(NamedTuple):
     values: list[str]
     former: list[str] | None = None
     """Only where the values have changed."""
 
 
-class Row(NamedTuple):
+class RecordLine(NamedTuple):
     page: str
-    cells: list[Cell]
+    cells: list[RecordCell]
     kind: str = ""
     partial: bool = False
 
 
-class Table:
+class RecordTable:
     def __init__(self, version: RuleVersion) -> None:
         self._root, self.columns = version.rule.ontology.root, columns_of(version, Schema(version.project))
 
-    def row(self, page: str, before: Plain | None, after: Plain | None, kind: str = "", partial: bool = False) -> Row:
+    def row(
+        self, page: str, before: Plain | None, after: Plain | None, kind: str = "", partial: bool = False
+    ) -> RecordLine:
         old, new = self._texts(before), self._texts(before if after is None else after)
         cells = [
-            Cell(new[one.path], old[one.path] if before is not None and old[one.path] != new[one.path] else None)
+            RecordCell(new[one.path], old[one.path] if before is not None and old[one.path] != new[one.path] else None)
             for one in self.columns
         ]
-        return Row(page, cells, kind, partial)
+        return RecordLine(page, cells, kind, partial)
 
     def _texts(self, record: Plain | None) -> dict[SlotPath, list[str]]:
         texts: dict[SlotPath, list[str]] = defaultdict(list)

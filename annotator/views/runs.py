@@ -19,7 +19,7 @@ from annotator.services.runs import checks, lifecycle, schedules
 from annotator.services.runs.repairs import repair_of
 from annotator.services.runs.sources import source_of
 from annotator.views.feedback import showing_errors
-from annotator.views.run_tables import Table
+from annotator.views.run_tables import RecordTable
 from learner.dataset.export import FORMATS
 
 RUNS_SHOWN = 20
@@ -85,7 +85,7 @@ def start(request: HttpRequest, project: Project) -> HttpResponse:
 @in_project
 def show(request: HttpRequest, project: Project, number: int) -> HttpResponse:
     run, shown = run_of(project, number), request.GET.get("show", "records")
-    table, failures = Table(run.version), run.failures.all()
+    table, failures = RecordTable(run.version), run.failures.all()
     listed: Any = run.records.all()
     if shown == "failed":
         listed = failures

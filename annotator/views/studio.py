@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from annotator.access import in_project, user_of
 from annotator.labelling.edits import AnyChange, ClearLabels, Lacking, SetComplete
 from annotator.labelling.studio_json import Places, shown_labels, shown_links, shown_sources
-from annotator.labelling.suggested import Found
+from annotator.labelling.suggested import FoundValue
 from annotator.models import Annotation, Page, Project
 from annotator.schema import Schema
 from annotator.services.ontology.slots import add_slots
@@ -35,7 +35,7 @@ class Edit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     id: str
     revision: int
     changes: Changes
-    found: tuple[Found, ...] = ()
+    found: tuple[FoundValue, ...] = ()
     asks: bool = False
     """Whether the user is to be asked before a page is completed without slots that the other pages have."""
 
@@ -124,7 +124,7 @@ def _with_expectations(changes: Changes, page: Page) -> Changes:
     )
 
 
-def _state(page: Page, annotation: Annotation, schema: Schema, found: tuple[Found, ...] = ()) -> dict[str, Any]:
+def _state(page: Page, annotation: Annotation, schema: Schema, found: tuple[FoundValue, ...] = ()) -> dict[str, Any]:
     """What static/js/studio/store.js holds."""
     return {
         "revision": annotation.revision,

@@ -14,8 +14,8 @@ from annotator.jobs import queue
 from annotator.models import Project
 from annotator.schema import Schema
 from annotator.services.rules import versions
-from annotator.views.live_rule import Column, columns_of, kind_of, version_context, version_numbered
-from learner.dataset.record_diff import Change
+from annotator.views.live_rule import ResultColumn, columns_of, kind_of, version_context, version_numbered
+from learner.dataset.record_diff import RecordChange
 
 VERSIONS_SHOWN = 25
 PAGES_SHOWN = 10
@@ -78,7 +78,7 @@ def difference(request: HttpRequest, project: Project) -> HttpResponse:
     return render(request, "rule/difference.html", context)
 
 
-def _shown(change: Change, columns: dict[int, Column]) -> dict[str, Any]:
+def _shown(change: RecordChange, columns: dict[int, ResultColumn]) -> dict[str, Any]:
     old, new = versions.values_by_slot(change.before), versions.values_by_slot(change.after)
     slots = [(column, old.get(slot, []), new.get(slot, [])) for slot, column in columns.items()]
     return {

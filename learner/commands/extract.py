@@ -48,10 +48,10 @@ def run(arguments: Namespace) -> int:
 
 def _spread(rules: RuleSet, arguments: Namespace, output: Output) -> None:
     from learner.feeds.parallel import cluster
-    from learner.feeds.parallel.pieces import Task
+    from learner.feeds.parallel.pieces import ExtractionTask
     from learner.feeds.parallel.processes import extract_in_processes
 
-    task = Task(encode_rule(rules), arguments.details, output.format == "jsonl")
+    task = ExtractionTask(encode_rule(rules), arguments.details, output.format == "jsonl")
     render, folder = rules.rendered or rules.needs_browser, arguments.parts
     if arguments.scheduler:
         if not folder and arguments.output and not arguments.output.is_char_device():

@@ -12,7 +12,7 @@ from learner.commands.terminal import Terminal
 from learner.dataset.examples.json_lines import decode_lines, is_table
 from learner.dataset.examples.spreadsheets import label, likeliest_page, read_table
 from learner.dataset.page.document import Page
-from learner.dataset.record_diff import Change
+from learner.dataset.record_diff import RecordChange
 from learner.dataset.sources import Sources, is_url
 from learner.errors import RollerError
 from learner.feeds.repairing import Known, repair
@@ -62,7 +62,7 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def _kind(change: Change) -> str:
+def _kind(change: RecordChange) -> str:
     return "added" if change.before is None else "removed" if change.after is None else "changed"
 
 

@@ -27,7 +27,7 @@ _EDGE_PUNCTUATION = ":;,|·•"
 _LOOKALIKES = dict(zip("‘’‚“”„‐‑–—−", "'''\"\"\"-----", strict=True))
 
 
-class Place(NamedTuple):
+class Occurrence(NamedTuple):
     """An occurrence of a value. Nodes are those of the page's outline; offsets leave white space out."""
 
     first: int
@@ -60,7 +60,7 @@ class _Stream:
             parts.append(part)
             length += len(part)
         self.text = "".join(parts)
-        self.found: dict[str, list[Place]] = {}
+        self.found: dict[str, list[Occurrence]] = {}
         self._word_ends: dict[int, set[int]] = {}
         self._indexes: dict[int, dict[str, list[int]]] = {}
 
@@ -68,11 +68,11 @@ class _Stream:
     def folded(self) -> str:
         return _folded(self.text)
 
-    def search(self, haystack: str, wanted: str) -> list[Place]:
+    def search(self, haystack: str, wanted: str) -> list[Occurrence]:
         """Occurrences as whole words or, if there are none, inside words."""
         for offsets in (self._indexed(wanted) if haystack is self.text else (), _find_all(haystack, wanted)):
-            clean: list[Place] = []
-            inside_words: list[Place] = []
+            clean: list[Occurrence] = []
+            inside_words: list[Occurrence] = []
             for at in offsets:
                 stop = at + len(wanted)
                 first, last = bisect_right(self.offsets, at) - 1, bisect_left(self.offsets, stop) - 1
@@ -101,11 +101,11 @@ class _Stream:
         starts.update(offset + end for segment, offset in enumerate(self.offsets) for end in self._ends(segment))
         return sorted(starts)
 
-    def _place(self, first: int, at: int, last: int, stop: int) -> Place:
+    def _place(self, first: int, at: int, last: int, stop: int) -> Occurrence:
         start, end = at - self.offsets[first], stop - self.offsets[last]
         whole = start == 0 and end == max(self._ends(last))
         node, attribute = self.owners[first]
-        return Place(node, start, self.owners[last][0], end, attribute, self.text[at:stop], whole)
+        return Occurrence(node, start, self.owners[last][0], end, attribute, self.text[at:stop], whole)
 
     def _ends(self, segment: int) -> set[int]:
         if segment not in self._word_ends:
@@ -118,14 +118,14 @@ class _Stream:
         joined = (left.isdigit() and right.isdigit()) or (_is_cased(left) and _is_cased(right))
         return not joined or at - self.offsets[segment] in self._ends(segment)
 
-    def cut_through(self, place: Place) -> Literal["number", "word"] | None:
+    def cut_through(self, place: Occurrence) -> Literal["number", "word"] | None:
         first, last = (self._segments[node, place.attribute] for node in (place.first, place.last))
         edges = (first, self.offsets[first] + place.start), (last, self.offsets[last] + place.end)
         if any(self._splits_number(*edge) for edge in edges):
             return "number"
         return None if all(self._breaks(*edge) for edge in edges) else "word"
 
-    def begins_text(self, place: Place, offset: int) -> bool:
+    def begins_text(self, place: Occurrence, offset: int) -> bool:
         """Whether a text node begins so many characters into the place."""
         at = self.offsets[self._segments[place.first, place.attribute]] + place.start + offset
         return self.offsets[bisect_right(self.offsets, at) - 1] == at
@@ -141,7 +141,7 @@ class _Stream:
             at < join.end() and ends.isdisjoint(range(join.start() + 1 - offset, join.end() - offset)) for join in joins
         )
 
-    def links(self, page: Page, address: str) -> list[Place]:
+    def links(self, page: Page, address: str) -> list[Occurrence]:
         """Attributes that hold a link which resolves to `address`, alone or as in `srcset` and `url()`."""
         tail = re.split(r"[/?]", address.rstrip("/"))
         tail_text = "/".join(tail[-2:]) if tail[-1].startswith("index.") and len(tail) > 4 else tail[-1]
@@ -151,7 +151,7 @@ class _Stream:
             for start, link in dict.fromkeys([(0, text), *((m.start(), m[0]) for m in _LINK.finditer(text))]):
                 if link and link != address and page.resolve(link) == address:
                     at, bare = len(squeezed(text[:start])), squeezed(link)
-                    places.append(Place(node, at, node, at + len(bare), attribute, bare, link == text, link=True))
+                    places.append(Occurrence(node, at, node, at + len(bare), attribute, bare, link == text, link=True))
         return places
 
 
@@ -200,7 +200,7 @@ def _folded(text: str) -> str:
 
 _STREAMS: WeakKeyDictionary[Page, _Stream] = WeakKeyDictionary()
 _BASE_STREAMS: WeakKeyDictionary[Page, _Stream] = WeakKeyDictionary()
-_FOLLOWED: WeakKeyDictionary[Page, dict[Locator, Place | None]] = WeakKeyDictionary()
+_FOLLOWED: WeakKeyDictionary[Page, dict[Locator, Occurrence | None]] = WeakKeyDictionary()
 
 
 def _stream_of(page: Page) -> _Stream:
@@ -209,12 +209,12 @@ def _stream_of(page: Page) -> _Stream:
     return _STREAMS[page]
 
 
-def cut_through(page: Page, place: Place) -> Literal["number", "word"] | None:
+def cut_through(page: Page, place: Occurrence) -> Literal["number", "word"] | None:
     """What a place that `places_of` found by its text begins or ends in the middle of."""
     return _stream_of(page).cut_through(place)
 
 
-def places_of(page: Page, value: Value) -> list[Place]:
+def places_of(page: Page, value: Value) -> list[Occurrence]:
     """Where the value stands, in document order. A locator that still holds settles it."""
     if value.locator and (place := place_at(page, value.locator)):
         return [place._replace(link=squeezed(value.text) != place.text) if place.attribute else place]
@@ -232,7 +232,7 @@ def places_of(page: Page, value: Value) -> list[Place]:
     return stream.found[value.text]
 
 
-def _with_raised_cents(stream: _Stream, wanted: str) -> list[Place]:
+def _with_raised_cents(stream: _Stream, wanted: str) -> list[Occurrence]:
     """Where an amount stands with no decimal mark, as its cents begin a text node of their own."""
     mark = CENTS.search(wanted)
     if mark is None:
@@ -241,7 +241,7 @@ def _with_raised_cents(stream: _Stream, wanted: str) -> list[Place]:
     return [place for place in stream.search(stream.text, bare) if stream.begins_text(place, mark.start())]
 
 
-def _with_ruby(page: Page, wanted: str) -> list[Place]:
+def _with_ruby(page: Page, wanted: str) -> list[Occurrence]:
     """Where a value stands with readings above its characters. The place takes those in."""
     outline = outline_of(page)
     if "rt" not in outline.tags:
@@ -266,7 +266,7 @@ def _with_ruby(page: Page, wanted: str) -> list[Place]:
     return places
 
 
-def place_at(page: Page, locator: Locator) -> Place | None:
+def place_at(page: Page, locator: Locator) -> Occurrence | None:
     """The place that a locator names, or None if it no longer holds or holds no text."""
     followed = _FOLLOWED.setdefault(page, {})
     if locator not in followed:
@@ -274,7 +274,7 @@ def place_at(page: Page, locator: Locator) -> Place | None:
     return followed[locator]
 
 
-def _follow(page: Page, locator: Locator) -> Place | None:
+def _follow(page: Page, locator: Locator) -> Occurrence | None:
     element, outline, text = locator.element(page), outline_of(page), squeezed(locator.quote)
     if element is None or element.mem_id not in outline.index or not text:
         return None
@@ -282,17 +282,19 @@ def _follow(page: Page, locator: Locator) -> Place | None:
     start = bisect_left(source.offsets, locator.span[0]) if locator.span else 0
     if locator.attribute:
         number = outline.index[element.mem_id]
-        return Place(number, start, number, start + len(text), locator.attribute, text, locator.span is None)
+        return Occurrence(number, start, number, start + len(text), locator.attribute, text, locator.span is None)
     nodes, offsets = source.pieces
     first, last = bisect_right(offsets, start) - 1, bisect_left(offsets, start + len(text)) - 1
     if not first <= last < len(nodes) or nodes[first].mem_id not in outline.index:
         return None
     begin, end = start - offsets[first], start + len(text) - offsets[last]
     whole = begin == 0 and start + len(text) == offsets[last + 1]
-    return Place(outline.index[nodes[first].mem_id], begin, outline.index[nodes[last].mem_id], end, None, text, whole)
+    return Occurrence(
+        outline.index[nodes[first].mem_id], begin, outline.index[nodes[last].mem_id], end, None, text, whole
+    )
 
 
-def text_before(page: Page, place: Place, node: int) -> str:
+def text_before(page: Page, place: Occurrence, node: int) -> str:
     """The text, without white space, from the start of `node` to the place, which lies in it or after it."""
     outline = outline_of(page)
     if place.attribute:
@@ -305,7 +307,7 @@ def text_before(page: Page, place: Place, node: int) -> str:
     return squeezed("".join(earlier)) + squeezed(outline.nodes[place.first].text_content or "")[: place.start]
 
 
-def locator_of(page: Page, place: Place) -> Locator:
+def locator_of(page: Page, place: Occurrence) -> Locator:
     outline = outline_of(page)
     node = outline.meeting(place.first, place.last)
     before = text_before(page, place, node)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from learner.dataset.annotation import Annotation, Dataset, Example
-from learner.dataset.occurrences import Place, locator_of, places_of
+from learner.dataset.occurrences import Occurrence, locator_of, places_of
 from learner.dataset.page.document import Page
 from learner.dataset.page.outline import Outline, outline_of
 from learner.dataset.record import Record, SlotPath, Value, walk
@@ -29,10 +29,10 @@ _NEARBY = 12
 
 
 @dataclass(eq=False)
-class Label:
+class PinnedLabel:
     value: Value
-    places: list[Place]
-    chosen: Place
+    places: list[Occurrence]
+    chosen: Occurrence
     guessed: bool = False
     """Whether a learner added it, for a node like a labelled one. Its place then spans all of that node's text."""
 
@@ -41,7 +41,7 @@ class Label:
 class PinnedRecord:
     """A labelled record, less the values that are not on its page."""
 
-    labels: dict[str, list[Label]]
+    labels: dict[str, list[PinnedLabel]]
     nested: dict[str, list["PinnedRecord"]]
     anchor: int = -1
     """A node that is this record's and no other's."""
@@ -52,7 +52,7 @@ class PinnedRecord:
     searched: bool = False
     """Whether a learner has looked in it for the slots that it has no label for."""
 
-    def walk(self, prefix: SlotPath = ()) -> Iterator[tuple[SlotPath, Label]]:
+    def walk(self, prefix: SlotPath = ()) -> Iterator[tuple[SlotPath, PinnedLabel]]:
         for slot, labels in self.labels.items():
             for label in labels:
                 yield (*prefix, slot), label
@@ -70,7 +70,7 @@ class _List:
     zones: list[range] = field(default_factory=list)
     """Where to look for their values, the likeliest stretch first."""
 
-    def places(self, label: Label) -> list[Place]:
+    def places(self, label: PinnedLabel) -> list[Occurrence]:
         return next(filter(None, (within(label.places, zone) for zone in self.zones)), label.places)
 
 
@@ -91,13 +91,13 @@ class _Open(NamedTuple):
 
     outline: Outline
     anchor: int
-    label: Label
-    ways: dict[_Way, list[Place]]
+    label: PinnedLabel
+    ways: dict[_Way, list[Occurrence]]
     listed_before: bool
     """Whether the record names its slot before the anchor's. People mostly name slots in the page's order."""
 
 
-def within(places: list[Place], zone: range) -> list[Place]:
+def within(places: list[Occurrence], zone: range) -> list[Occurrence]:
     return places[bisect_left(places, (zone.start,)) : bisect_left(places, (zone.stop,))]
 
 
@@ -139,7 +139,7 @@ def _found(page: Page, records: Iterable[Record]) -> list[PinnedRecord]:
     found = []
     for record in records:
         labels = {
-            slot: [Label(value, places, places[0]) for value in values if (places := places_of(page, value))]
+            slot: [PinnedLabel(value, places, places[0]) for value in values if (places := places_of(page, value))]
             for slot, values in record.values.items()
         }
         nested = {slot: _found(page, children) for slot, children in record.nested.items()}
@@ -182,7 +182,7 @@ def _zones(one: _List) -> Iterator[tuple[PinnedRecord, list[range]]]:
         yield record, [range(own, outline.ends[own]), range(own, following), range(previous + 1, own)]
 
 
-def prominence(outline: Outline, place: Place) -> int:
+def prominence(outline: Outline, place: Occurrence) -> int:
     """How much a place looks like where a reader would have taken the value from."""
     if place.attribute:
         return 2 * place.whole
@@ -191,7 +191,7 @@ def prominence(outline: Outline, place: Place) -> int:
     return (3 if outline.veils[place.first] < 0 else 1) + 2 * place.whole
 
 
-def _path(outline: Outline, place: Place) -> Hashable:
+def _path(outline: Outline, place: Occurrence) -> Hashable:
     return outline.paths[place.first], place.attribute, place.whole
 
 
@@ -209,7 +209,7 @@ def _anchor_keys(lists: list[_List]) -> list[tuple[SlotPath, Hashable]]:
     return sorted(worth, key=lambda key: -worth[key])
 
 
-def _first_labels(record: PinnedRecord) -> dict[SlotPath, Label]:
+def _first_labels(record: PinnedRecord) -> dict[SlotPath, PinnedLabel]:
     return dict(reversed(list(record.walk())))
 
 
@@ -245,10 +245,10 @@ def _anchor(one: _List, slot: SlotPath, path: Hashable) -> None:
         taken.add(place.first)
 
 
-def _ways(outline: Outline, places: list[Place], anchor: int, anchors: list[int]) -> dict[_Way, list[Place]]:
+def _ways(outline: Outline, places: list[Occurrence], anchor: int, anchors: list[int]) -> dict[_Way, list[Occurrence]]:
     """The places near an anchor, by how each lies from it."""
     at, mine = bisect_left(places, (anchor,)), bisect_left(anchors, anchor)
-    ways: dict[_Way, list[Place]] = defaultdict(list)
+    ways: dict[_Way, list[Occurrence]] = defaultdict(list)
     low, high = (
         anchors[max(mine - 2, 0)] * (mine > 1),
         anchors[mine + 2] if mine + 2 < len(anchors) else len(outline.nodes),
@@ -291,7 +291,7 @@ def _side_by_side(outline: Outline, anchors: list[int]) -> bool:
 
 def _pin_single_records(lists: list[_List]) -> None:
     """Each slot's places are ranked over all the pages, so that every page takes the same heading or breadcrumb."""
-    labelled: dict[str, list[tuple[_List, int, Label]]] = defaultdict(list)
+    labelled: dict[str, list[tuple[_List, int, PinnedLabel]]] = defaultdict(list)
     for one in lists:
         for record in one.records:
             outline, labels = one.outline, [label for _, label in record.walk()]
@@ -301,7 +301,7 @@ def _pin_single_records(lists: list[_List]) -> None:
                 one.zones, record.anchor = [row], within(surest.places, row)[0].first
             for slot, labels in record.labels.items():
                 labelled[slot] += [(one, record.anchor, label) for label in labels]
-    taken: set[tuple[Outline, Place]] = set()
+    taken: set[tuple[Outline, Occurrence]] = set()
     for entries in labelled.values():
         worth: dict[Hashable, float] = defaultdict(float)
         settings = []
@@ -330,14 +330,14 @@ def _pin_single_records(lists: list[_List]) -> None:
             taken.add((one.outline, label.chosen))
 
 
-def _settings(outline: Outline, place: Place) -> tuple[Hashable, Hashable]:
+def _settings(outline: Outline, place: Occurrence) -> tuple[Hashable, Hashable]:
     """Where a place stands: by the tags above it, and by their classes too."""
     nodes = (outline.above(place.first, max(outline.depths[place.first] - up, 0)) for up in (1, 2, 3, 4))
     path = _path(outline, place)
     return path, (path, *(outline.nodes[node].attributes.get("class") for node in nodes))
 
 
-def _row_with_all(one: _List, surest: Label, labels: list[Label]) -> range | None:
+def _row_with_all(one: _List, surest: PinnedLabel, labels: list[PinnedLabel]) -> range | None:
     """A row or an item with all the values, most of which stand nowhere else: a list that has just one record."""
     outline = one.outline
     for place in one.places(surest)[:10] if len(labels) > 1 else ():

@@ -17,23 +17,36 @@ def path_name(path: SlotPath) -> str:
     return ".".join(path)
 
 
+class FoundAt(Struct, frozen=True, gc=False):
+    """The place in a parsed page from which a value was extracted."""
+
+    node: Any
+    attribute: str | None
+    before: str | int
+    """The text before the value. In an element's text it may be just its length, less white space."""
+    quote: str
+    """The value as the page writes it."""
+
+
 class Value(Struct, frozen=True, omit_defaults=True, gc=False):
     text: str
     confidence: float | None = None
     """How far the evidence for an extracted value goes, from 0 to 1. It ranks values; it is not a probability."""
     rule: str | None = None
     """Which of the slot's rules found it."""
-    source: Any = None
-    """While the page is in memory: (node, attribute or None, the text before the value, the value as it stands).
-
-    For a value in an element's text, the text before it may be just its length, less white space.
-    A locator costs more than extracting does, so `Extraction.located` makes them only for those who ask.
-    """
+    source: FoundAt | None = None
+    """Only while the page is in memory. `Extraction.located` turns it into a locator, which costs more to make."""
     locator: Locator | None = None
     typed: Any = None
     """The value in its slot's datatype, as a JSON value, where the slot has one and the text converts."""
     problem: str | None = None
     """Why the text did not convert."""
+
+    @property
+    def found_at(self) -> FoundAt:
+        """The `source` of a value that has just been extracted."""
+        assert self.source is not None
+        return self.source
 
 
 class Record(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -87,9 +100,9 @@ class Extraction(Struct, frozen=True, omit_defaults=True):
         """The same with a locator on every value and no tie to the page's tree, so that msgspec can store it."""
 
         def with_locator(_: SlotPath, value: Value) -> Value:
-            if value.source is None:
+            if (at := value.source) is None:
                 return value
-            node, attribute, before, quote = value.source
-            return replace(value, source=None, locator=locate(page, node, quote, before=before, attribute=attribute))
+            locator = locate(page, at.node, at.quote, before=at.before, attribute=at.attribute)
+            return replace(value, source=None, locator=locator)
 
         return replace(self, records=[record.mapped(with_locator) for record in self.records])

@@ -11,7 +11,7 @@ from learner.dataset.record import Record
 Plain = dict[str, list[Any]]
 
 
-class Change(msgspec.Struct, frozen=True):
+class RecordChange(msgspec.Struct, frozen=True):
     """A record that was added (no `before`), removed (no `after`) or changed."""
 
     page: str
@@ -19,7 +19,7 @@ class Change(msgspec.Struct, frozen=True):
     after: Plain | None
 
 
-def changes(page: str, before: Sequence[Record], after: Sequence[Record]) -> list[Change]:
+def changes(page: str, before: Sequence[Record], after: Sequence[Record]) -> list[RecordChange]:
     """A record counts as changed where a new one shares values with it."""
     gone, come = _lacking(before, after), _lacking(after, before)
     facts = [_facts(record) for record in come]
@@ -29,10 +29,10 @@ def changes(page: str, before: Sequence[Record], after: Sequence[Record]) -> lis
         shared = [len(ours & theirs) for theirs in facts[:50]]
         if any(shared) or len(before) == len(after) == 1:
             del facts[at := shared.index(max(shared))]
-            found.append(Change(page, record.plain(), come.pop(at).plain()))
+            found.append(RecordChange(page, record.plain(), come.pop(at).plain()))
         else:
-            found.append(Change(page, record.plain(), None))
-    return found + [Change(page, None, record.plain()) for record in come]
+            found.append(RecordChange(page, record.plain(), None))
+    return found + [RecordChange(page, None, record.plain()) for record in come]
 
 
 def _facts(record: Record) -> frozenset[tuple[tuple[str, ...], str]]:

@@ -16,12 +16,12 @@ from typing import NamedTuple
 from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
-from learner.dataset.occurrences import Place, place_at
+from learner.dataset.occurrences import Occurrence, place_at
 from learner.dataset.page.document import Page
 from learner.dataset.page.locator import Locator, source_text
 from learner.dataset.page.outline import outline_of
 from learner.dataset.page.text import BLOCKS, TEXT, is_hidden, squeezed, text_pieces
-from learner.dataset.record import Value
+from learner.dataset.record import FoundAt, Value
 from learner.utilities.cleaner import CODE, VOID, content
 
 Shown = tuple[str, str]
@@ -102,7 +102,7 @@ class TextView:
     def _numbers(self) -> dict[tuple[int, str | None], int]:
         return {(piece.node.mem_id, piece.attribute): number for number, piece in enumerate(self._pieces)}
 
-    def span(self, page: Page, place: Place) -> tuple[int, int] | None:
+    def span(self, page: Page, place: Occurrence) -> tuple[int, int] | None:
         """The offsets of a place, if the view shows it."""
         nodes, offsets = outline_of(page).nodes, []
         for node, characters in ((place.first, place.start), (place.last, place.end - 1)):
@@ -128,10 +128,10 @@ class TextView:
         text = "".join(" " * piece.spaced + part for piece, _, part in cuts).strip()
         first, skipped, _ = cuts[0]
         if attribute or (len(cuts) == 1 and skipped < 1000):
-            return Value(text, source=(first.node, attribute, first.text[:skipped], text))
+            return Value(text, source=FoundAt(first.node, attribute, first.text[:skipped], text))
         holder = first.node if len(cuts) == 1 else _branch(first.node, cuts[-1][0].node)
         before = len(squeezed(_text_before(holder, first.node))) + skipped - bisect_left(self._spaces(first), skipped)
-        return Value(text, source=(holder, attribute, before, text))
+        return Value(text, source=FoundAt(holder, attribute, before, text))
 
     def _spaces(self, piece: _Piece) -> list[int]:
         """Where they are in a text. To count them anew for each value would be quadratic in a long one."""
@@ -171,7 +171,7 @@ def _text_before(holder: LexborNode, node: LexborNode) -> str:
     return "".join(text for _, text in earlier)
 
 
-def shown_for(page: Page, place: Place) -> Shown | None:
+def shown_for(page: Page, place: Occurrence) -> Shown | None:
     """What a view must show to have the place in it."""
     return (outline_of(page).nodes[place.first].tag or "", place.attribute) if place.attribute else None
 

@@ -19,7 +19,7 @@ _MAX_LENGTH = 60
 _EDGES = re.compile(r"^[\W_]+|[\W_]+$")
 
 
-class Cell:
+class CellAround:
     """The table cell around a node or, in other markup, the largest node that holds nothing else.
 
     Each caption is normalised, and is "" where the cell has none.
@@ -29,7 +29,7 @@ class Cell:
         self.node, self._reading = node, reading
 
     @classmethod
-    def around(cls, node: LexborNode, reading: Reading) -> "Cell":
+    def around(cls, node: LexborNode, reading: Reading) -> "CellAround":
         line = list(islice(_upwards(node), _MAX_DEPTH))
         alone = next((one for one in line if one.tag in _CELLS or any(_siblings(one))), line[-1])
         return cls(next((one for one in line if one.tag in _CELLS), alone), reading)
@@ -74,9 +74,9 @@ class Cell:
     def text(self) -> str:
         return reader_text(self.node)
 
-    def beside(self) -> list["Cell"]:
+    def beside(self) -> list["CellAround"]:
         """The other cells of its row."""
-        return [Cell(one, self._reading) for one in _near(self.node) if one.tag == self.node.tag]
+        return [CellAround(one, self._reading) for one in _near(self.node) if one.tag == self.node.tag]
 
     def is_in_row_of(self, headers: set[str]) -> bool:
         """Whether its row is itself a row of headers, going by some that are known."""
@@ -87,7 +87,7 @@ class Cell:
         rows = _near(self.node.parent) if self.node.parent else []
         return {cell.label for cell in self.beside()} | {_caption(edge_text(row, first=True)) for row in rows}
 
-    def is_in_row_beside(self, other: "Cell") -> bool:
+    def is_in_row_beside(self, other: "CellAround") -> bool:
         """Whether the two lie in different rows of one table or list."""
         mine, theirs = self.node.parent, other.node.parent
         if mine is None or theirs is None or mine.parent is None or theirs.parent is None:

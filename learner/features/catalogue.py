@@ -16,7 +16,7 @@ Evidence = Literal["name", "markup", "structure", "label", "content"]
 
 
 @dataclass(frozen=True)
-class Feature:
+class NodeFeature:
     values: Callable[[LexborNode, Reading], Collection[str]]
     evidence: Evidence
     selector: Callable[[str], str] | None = None
@@ -43,27 +43,27 @@ def _position_selector(value: str) -> str:
 
 
 FEATURES = {
-    "tag": Feature(markup.tag, "structure", css.tag),
-    "position": Feature(markup.position, "structure", _position_selector),
-    "record": Feature(markup.record, "structure"),
-    "class": Feature(markup.classes, "name", lambda value: f".{css.name(value)}"),
-    "classes": Feature(markup.all_classes, "name"),
-    "id": Feature(markup.identifier, "name", lambda value: f"[id={css.string(value)}]"),
-    "id stem": Feature(markup.identifier_stem, "name", lambda value: f"[id^={css.string(value)}]", exact=False),
-    "attribute": Feature(markup.attributes, "markup", _attribute_selector, test=markup.attribute_test),
-    "link": Feature(
+    "tag": NodeFeature(markup.tag, "structure", css.tag),
+    "position": NodeFeature(markup.position, "structure", _position_selector),
+    "record": NodeFeature(markup.record, "structure"),
+    "class": NodeFeature(markup.classes, "name", lambda value: f".{css.name(value)}"),
+    "classes": NodeFeature(markup.all_classes, "name"),
+    "id": NodeFeature(markup.identifier, "name", lambda value: f"[id={css.string(value)}]"),
+    "id stem": NodeFeature(markup.identifier_stem, "name", lambda value: f"[id^={css.string(value)}]", exact=False),
+    "attribute": NodeFeature(markup.attributes, "markup", _attribute_selector, test=markup.attribute_test),
+    "link": NodeFeature(
         markup.link_parts,
         "markup",
         lambda value: f":is([href*={css.string(value)}], [src*={css.string(value)}])",
         test=markup.link_test,
     ),
-    "text": Feature(markup.own_text, "label", lambda value: f":lexbor-contains({css.string(value)})", exact=False),
-    "after": Feature(nearby_text.after, "label", key=label_key),
-    "listed after": Feature(nearby_text.listed_after, "label", key=label_key),
-    "before": Feature(nearby_text.before, "label", key=label_key),
-    "heading": Feature(nearby_text.heading, "label", key=label_key),
-    "begins": Feature(nearby_text.begins, "label", key=label_key),
-    "column": Feature(tables.column, "label", lambda _: ":is(td, th)", exact=False, key=str.lower),
-    "word": Feature(nearby_text.words, "content", key=label_key),
-    "shape": Feature(nearby_text.shape, "content"),
+    "text": NodeFeature(markup.own_text, "label", lambda value: f":lexbor-contains({css.string(value)})", exact=False),
+    "after": NodeFeature(nearby_text.after, "label", key=label_key),
+    "listed after": NodeFeature(nearby_text.listed_after, "label", key=label_key),
+    "before": NodeFeature(nearby_text.before, "label", key=label_key),
+    "heading": NodeFeature(nearby_text.heading, "label", key=label_key),
+    "begins": NodeFeature(nearby_text.begins, "label", key=label_key),
+    "column": NodeFeature(tables.column, "label", lambda _: ":is(td, th)", exact=False, key=str.lower),
+    "word": NodeFeature(nearby_text.words, "content", key=label_key),
+    "shape": NodeFeature(nearby_text.shape, "content"),
 }

@@ -10,7 +10,7 @@ from learner.dataset.occurrences import places_of
 from learner.dataset.ontology import RecordClass
 from learner.dataset.page.document import Page
 from learner.dataset.record import Record, SlotPath, Value, path_name, walk
-from learner.dataset.record_diff import Change, changes
+from learner.dataset.record_diff import RecordChange, changes
 from learner.errors import RollerError
 from learner.feeds.crawling.journal import key_of
 from learner.learners.protocol import Options
@@ -39,7 +39,7 @@ class Repair:
     rules: RuleSet
     examples: Dataset
     """The new pages with the known values that were found on them."""
-    changes: list[Change]
+    changes: list[RecordChange]
     """From the old rule's records to the new rule's, on the new pages."""
     lost: list[SlotPath]
     """Slots that the old rule normally found, and that the new one finds on no page of their template."""

@@ -1,4 +1,4 @@
-"""Learns the `Column` of each slot from the places of its labels."""
+"""Learns the `ColumnCheck` of each slot from the places of its labels."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -6,20 +6,20 @@ from typing import NamedTuple
 
 from learner.dataset.annotation import Dataset
 from learner.dataset.page.outline import outline_of
-from learner.dataset.pinning import Label, PinnedRecord, pin
+from learner.dataset.pinning import PinnedLabel, PinnedRecord, pin
 from learner.dataset.record import SlotPath
-from learner.features.captions import Cell
+from learner.features.captions import CellAround
 from learner.features.reading import Reading
-from learner.rules.columns import CAPTIONS, Column, shape_of
+from learner.rules.columns import CAPTIONS, ColumnCheck, shape_of
 
 
 class _Example(NamedTuple):
-    label: Label
-    cell: Cell
+    label: PinnedLabel
+    cell: CellAround
     in_row: bool
 
 
-def learn_columns(dataset: Dataset) -> tuple[Column, ...]:
+def learn_columns(dataset: Dataset) -> tuple[ColumnCheck, ...]:
     examples: dict[SlotPath, list[_Example]] = defaultdict(list)
     for (page, _), records in zip(dataset.labelled, pin(dataset.labelled), strict=True):
         for slot, example in _examples(records, (), Reading(page)):
@@ -31,7 +31,7 @@ def _examples(records: list[PinnedRecord], path: SlotPath, reading: Reading) -> 
     nodes = outline_of(reading.page).nodes
     for record in records:
         cells = {
-            slot: [Cell.around(nodes[label.chosen.first], reading) for label in labels]
+            slot: [CellAround.around(nodes[label.chosen.first], reading) for label in labels]
             for slot, labels in record.labels.items()
         }
         rows = Counter(_row_of(cell) for some in cells.values() for cell in some)
@@ -43,13 +43,13 @@ def _examples(records: list[PinnedRecord], path: SlotPath, reading: Reading) -> 
             yield from _examples(nested, (*path, slot), reading)
 
 
-def _column(slot: SlotPath, examples: list[_Example]) -> Column:
+def _column(slot: SlotPath, examples: list[_Example]) -> ColumnCheck:
     shapes = tuple(sorted({shape_of(one.label.value.text) for one in examples} - {""}))
     # A value that stands in two cells of its row may have been pinned to the wrong one.
     sure = [one for one in examples if len(one.label.places) == 1]
     telling = sure if 2 * len(sure) > len(examples) else examples
     header, label, class_name = (_common(getattr(one.cell, kind) for one in telling) for kind in CAPTIONS)
-    return Column(slot, header, label, class_name, shapes, all(one.in_row for one in examples))
+    return ColumnCheck(slot, header, label, class_name, shapes, all(one.in_row for one in examples))
 
 
 def _common(captions: Iterable[str]) -> str:
@@ -57,5 +57,5 @@ def _common(captions: Iterable[str]) -> str:
     return different.pop() if len(different) == 1 else ""
 
 
-def _row_of(cell: Cell) -> int | None:
+def _row_of(cell: CellAround) -> int | None:
     return row.mem_id if (row := cell.node.parent) else None

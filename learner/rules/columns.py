@@ -15,20 +15,20 @@ from msgspec import Struct
 
 from learner.dataset.page.document import Page
 from learner.dataset.record import Record, SlotPath, Value, walk
-from learner.features.captions import Cell
+from learner.features.captions import CellAround
 from learner.features.reading import Reading
 
 T = TypeVar("T")
 
 CAPTIONS = ("header", "label", "class_name")
-"""The fields of a `Column` that are properties of a `Cell`, the most telling first."""
+"""The fields of a `ColumnCheck` that are properties of a `CellAround`, the most telling first."""
 _WHOLE_COLUMN = 3
 """So many values of a wrong shape are no accident."""
 _MOST = 0.8
 _JOINER = re.compile(r"(?<=\d)[-/:](?=\d)|%")
 
 
-class Column(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class ColumnCheck(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """What all the example values of a slot had in common."""
 
     slot: SlotPath
@@ -53,18 +53,18 @@ def shape_of(text: str) -> str:
 
 class _Placed(NamedTuple):
     value: Value
-    cell: Cell
+    cell: CellAround
 
 
 @dataclass
 class _Verdict:
-    cell: Cell
-    column: Column
+    cell: CellAround
+    column: ColumnCheck
     fits: bool | None
     """Whether the cell is in the column. None while nothing tells."""
 
 
-def without_misplaced(records: list[Record], columns: Sequence[Column], page: Page) -> list[Record]:
+def without_misplaced(records: list[Record], columns: Sequence[ColumnCheck], page: Page) -> list[Record]:
     """The records, less the values that are not in their slot's column, and less the records that are then empty."""
     if not columns:
         return records
@@ -72,7 +72,7 @@ def without_misplaced(records: list[Record], columns: Sequence[Column], page: Pa
     found: dict[SlotPath, list[_Placed]] = defaultdict(list)
     for slot, value in walk(records):
         if slot in by_slot:
-            found[slot].append(_Placed(value, Cell.around(value.source[0], reading)))
+            found[slot].append(_Placed(value, CellAround.around(value.found_at.node, reading)))
     verdicts = {
         id(one.value): _Verdict(one.cell, by_slot[slot], fits)
         for slot, values in found.items()
@@ -84,14 +84,14 @@ def without_misplaced(records: list[Record], columns: Sequence[Column], page: Pa
     return _kept(records, verdicts)
 
 
-def _by_captions(column: Column, columns: Sequence[Column], values: list[_Placed]) -> Iterator[bool | None]:
+def _by_captions(column: ColumnCheck, columns: Sequence[ColumnCheck], values: list[_Placed]) -> Iterator[bool | None]:
     """For each value, whether its captions are those of the column. None if they do not tell."""
     others = {kind: {getattr(one, kind) for one in columns if one is not column} - {""} for kind in CAPTIONS}
     # In a list, what seemed a caption may be data that the examples happened to share. Then some values still have it.
     own = {kind: caption for kind in CAPTIONS if (caption := getattr(column, kind))}
     lost = {kind for kind in own if all(getattr(one.cell, kind) != own[kind] for one in values)}
 
-    def has_moved(kind: str, cell: Cell) -> bool:
+    def has_moved(kind: str, cell: CellAround) -> bool:
         if kind == "header":
             return any(beside.header == own[kind] for beside in cell.beside()) or cell.is_in_row_of(
                 {own[kind], *others[kind]}
@@ -100,7 +100,7 @@ def _by_captions(column: Column, columns: Sequence[Column], values: list[_Placed
             return kind in lost and bool(cell.label) and own[kind] in cell.labels_nearby()
         return kind in lost and any(beside.class_name == own[kind] for beside in cell.beside())
 
-    def fits(cell: Cell) -> bool | None:
+    def fits(cell: CellAround) -> bool | None:
         for kind in own:
             if (caption := getattr(cell, kind)) != own[kind]:
                 if caption in others[kind] or has_moved(kind, cell):
@@ -112,7 +112,7 @@ def _by_captions(column: Column, columns: Sequence[Column], values: list[_Placed
     return (fits(one.cell) for one in values)
 
 
-def _of_wrong_shape(found: dict[SlotPath, list[_Placed]], columns: dict[SlotPath, Column]) -> Iterator[_Placed]:
+def _of_wrong_shape(found: dict[SlotPath, list[_Placed]], columns: dict[SlotPath, ColumnCheck]) -> Iterator[_Placed]:
     """The values of slots whose shape has moved: to another slot that has lost its own, or to the cells beside them."""
     shapes = {slot: [shape_of(one.value.text) for one in values] for slot, values in found.items()}
 

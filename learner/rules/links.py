@@ -60,7 +60,7 @@ class Control(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
     labels: tuple[str, ...] = ()
 
     def find(self, page: Page, kinds: str) -> list[LexborNode]:
-        found = [value.source[0] for record in self.rule.extract(page) for value in record.values.get(LINK, ())]
+        found = [value.found_at.node for record in self.rule.extract(page) for value in record.values.get(LINK, ())]
         found = [node if node.is_element_node else node.parent for node in found]
         if not self.labels:
             return found
@@ -89,7 +89,9 @@ class Links(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     def detail_pages(self, page: Page, records: Sequence[Record]) -> list[str | None]:
         """The address for each record, or None where it is in doubt. Without records, all the addresses."""
         linked = self.detail.extract(page) if self.detail else []
-        addresses = [address_of(page, one.values[LINK][0].source[0]) if LINK in one.values else None for one in linked]
+        addresses = [
+            address_of(page, one.values[LINK][0].found_at.node) if LINK in one.values else None for one in linked
+        ]
         if not records:
             return addresses
         ours, theirs = [_facts(record) for record in records], [_facts(record) for record in linked]

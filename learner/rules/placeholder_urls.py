@@ -3,6 +3,8 @@
 import re
 from functools import cache
 
+from msgspec.structs import astuple
+
 from learner.dataset.record import Record, Value
 
 _COPY = re.compile(r"""(?:^|,\s|url\(["']?)(?:cid:\S|data:(?:[\w.+-]+/[\w.+-]+)?[;,])""")
@@ -28,9 +30,9 @@ def _kept(records: list[Record]) -> list[Record]:
 
 
 def _is_copy(value: Value) -> bool:
-    if value.source is None or value.source[1] is None:
+    if value.source is None or value.source.attribute is None:
         return False
-    _, _, before, text = value.source
+    _, _, before, text = astuple(value.found_at)
     return bool(_COPY.match(text) or _COPY.match(before + text[:80]) or _COPY.search(before.rpartition(" ")[2] + text))
 
 

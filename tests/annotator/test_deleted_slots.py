@@ -6,7 +6,7 @@ import pytest
 
 from annotator.labelling.edits import Accept, ClearLabels, JoinRecord, RemoveLabel, SetComplete, SplitRecord
 from annotator.labelling.from_records import SetRecords
-from annotator.labelling.suggested import Found
+from annotator.labelling.suggested import FoundValue
 from annotator.schema import Schema
 from annotator.services.ontology import slots
 from annotator.services.studio import annotations
@@ -91,7 +91,7 @@ def test_accepted_records_take_in_the_hidden_labels(project, labeller):
     page.edit([JoinRecord(page.label("Bo").records[0])])
     slots.delete_slot(author := project.slots.get(name="author"))
     revision = annotations.annotation_of(page.page).revision
-    annotations.edit(page.page, revision, [Accept(frozenset({0}))], found=(Found(tag, at, None, None, (1,), 1),))
+    annotations.edit(page.page, revision, [Accept(frozenset({0}))], found=(FoundValue(tag, at, None, None, (1,), 1),))
     slots.restore_slot(author)
     assert page.records[1:] == [{"author": ["Cy"], "tag": ["t5"]}]
 

@@ -3,7 +3,7 @@ import pytest
 
 from annotator.labelling.edits import Accept, AddLabel, Reject, SetAbsent, SetLink, SetScroll
 from annotator.labelling.places import Place
-from annotator.labelling.suggested import Found, suggestions
+from annotator.labelling.suggested import FoundValue, suggestions
 from annotator.schema import Schema
 from annotator.services.ontology.slots import add_slots
 from annotator.services.pages.store import document_of
@@ -89,7 +89,9 @@ def test_a_heading_that_records_share_is_accepted_into_each(labeller):
     places = [("kind", "h1", 0, 1), ("name", "p", 0, 1), ("kind", "h1", 0, 2), ("name", "p", 1, 2)]
     accept(
         page,
-        tuple(Found(slot(page, name), node(page, tag, at), None, None, (row,), 1) for name, tag, at, row in places),
+        tuple(
+            FoundValue(slot(page, name), node(page, tag, at), None, None, (row,), 1) for name, tag, at, row in places
+        ),
     )
     assert page.records == [{"kind": ["Tools"], "name": ["Saw"]}, {"kind": ["Tools"], "name": ["Axe"]}]
 
@@ -229,9 +231,9 @@ def test_taught_links_reach_the_rule(first):
 def test_suggestions_that_do_not_fit_the_page_label_nothing(first, signed_in, values):
     price, at = slot(first, "price"), node(first, "b", 2)
     made = {
-        "node": Found(price, 999, None, None, (1,), 1),
-        "span": Found(price, at, None, (50, 60), (1,), 1),
-        "depth": Found(price, at, None, None, (), 1),
+        "node": FoundValue(price, 999, None, None, (1,), 1),
+        "span": FoundValue(price, at, None, (50, 60), (1,), 1),
+        "depth": FoundValue(price, at, None, None, (), 1),
     }
     values = msgspec.to_builtins([made[values]]) if isinstance(values, str) else values
     edit = {"id": "1", "revision": 3, "changes": [{"type": "Accept", "found": [0]}], "found": values}

@@ -6,7 +6,7 @@ import pytest
 from benchmarks import shop
 from learner import Annotation, Dataset, Example, Ontology, Page, Record, Value, learn
 from learner.dataset.annotation import LinkLabels
-from learner.feeds.crawling.journal import Journal
+from learner.feeds.crawling.journal import CrawlJournal
 from tests.small_shop import Crawled, SmallShop, shop_rule
 
 SCRIPT = """<script>
@@ -69,7 +69,7 @@ def test_the_browser_is_used_only_where_it_changes_the_records(tmp_path):
         site.serve("/list/1", f"<script>document.write({json.dumps(shop.list_page(1, 1))})</script>")
         crawled = Crawled(rules, [f"{site.url}/list/1"], tmp_path / "state")
     assert crawled.records == [shop.product(number) for number in range(19)]
-    with closing(Journal(tmp_path / "state")) as journal:
+    with closing(CrawlJournal(tmp_path / "state")) as journal:
         assert sum(entry.visit.rendered for entry in journal) == 3  # the list, and two details that are compared
 
 

@@ -19,7 +19,7 @@ import runpy, sys
 from roller_site.startup import set_up
 set_up()
 from annotator import first_start
-from annotator.services import accounts, projects
+from annotator.services import projects
 runpy.run_path(sys.argv[1])["teach"](projects.create_project(first_start.owner(), "Goods"), sys.argv[2])
 """
 

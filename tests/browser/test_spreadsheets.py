@@ -31,7 +31,7 @@ def test_a_file_that_is_chosen_before_the_scripts_arrive_is_uploaded(user):
     user.tab.wait_for_load_state()
     held = []
     user.tab.route("**/js/app.js*", lambda route: held.append(route), times=1)
-    user.go("Pages")
+    user.tab.get_by_role("navigation", name="Project").get_by_role("link", name="Pages").click()
     while not held:
         user.tab.wait_for_timeout(10)
     user.tab.locator("[name=files]").set_input_files({"name": "a.html", "mimeType": "", "buffer": b"<p>Kettle"})

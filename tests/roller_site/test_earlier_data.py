@@ -22,7 +22,8 @@ from roller_site.database import reach_server_data
 reach_server_data()
 from django.test import Client
 from annotator.models import Project
-from annotator.services import accounts, sources
+from annotator import first_start
+from annotator.services.runs import sources
 client, view_of = Client(headers={"Host": "localhost"}), runpy.run_path(sys.argv[1])["view_of"]
 client.force_login(first_start.owner())
 source = sources.source_of(Project.objects.get(pk=2))

@@ -18,7 +18,7 @@ MAX_UNASKED = 25
 """Slots that a file adds without the user picking them."""
 
 
-class Upload(NamedTuple):
+class UploadedOntology(NamedTuple):
     vocabulary: Vocabulary
     adopted: bool
     warnings: list[str]
@@ -34,14 +34,14 @@ class Offered(NamedTuple):
     inner: "list[Offered]"
 
 
-def upload_ontology(project: Project, name: str, body: bytes) -> Upload:
+def upload_ontology(project: Project, name: str, body: bytes) -> UploadedOntology:
     """Where only one class can be meant, and it is small or Roller wrote it, its slots are added."""
     vocabulary = read_vocabulary(body, name)
     _keep(project, name, vocabulary)
     root = vocabulary.suggested_root()
     if root and (vocabulary.layout or len(list(vocabulary.ontology(root).root.attributes())) <= MAX_UNASKED):
-        return Upload(vocabulary, True, [*vocabulary.warnings, *adopt_class(project, root)])
-    return Upload(vocabulary, False, [*vocabulary.warnings])
+        return UploadedOntology(vocabulary, True, [*vocabulary.warnings, *adopt_class(project, root)])
+    return UploadedOntology(vocabulary, False, [*vocabulary.warnings])
 
 
 def upload_class(project: Project, name: str, body: bytes, iri: str | None) -> list[str]:

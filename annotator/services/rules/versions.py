@@ -15,7 +15,7 @@ from annotator.models import Page, PageResult, Project, RecordRow, RuleVersion
 from annotator.reporting.cells import as_text
 from annotator.services.rules import results
 from learner.dataset.record import Record
-from learner.dataset.record_diff import Change, Plain, changes
+from learner.dataset.record_diff import Plain, RecordChange, changes
 from learner.progress import Monitor
 
 KEPT = 5
@@ -65,7 +65,7 @@ def comparable(before: RuleVersion, after: RuleVersion) -> Comparable:
     return Comparable([page for page in shared if old[page] != new[page]], len(shared))
 
 
-def changes_on(page_ids: list[int], before: RuleVersion, after: RuleVersion) -> list[tuple[Page, list[Change]]]:
+def changes_on(page_ids: list[int], before: RuleVersion, after: RuleVersion) -> list[tuple[Page, list[RecordChange]]]:
     """The records in each change have slot ids for names."""
     old, new = (_records(version, page_ids) for version in (before, after))
     return [(page, changes(page.name, old[page.pk], new[page.pk])) for page in Page.objects.filter(pk__in=page_ids)]

@@ -96,7 +96,7 @@ def renaming(old: dict[SlotPath, int], new: dict[SlotPath, int]) -> Callable[[Re
     return renamed
 
 
-class Comparison:
+class RunComparison:
     """Reads on creation, which may take a while, and writes only in `store`."""
 
     def __init__(self, run: Run, baseline: Run | None, monitor: Monitor, *, trusted: bool) -> None:
@@ -212,7 +212,7 @@ def compare_again(run: Run, monitor: Monitor) -> None:
     baseline = baseline_of(run)
     if run.compared_with and (baseline is None or baseline.number != run.compared_with):
         raise RollerError(f"Run {run.compared_with} has been deleted, so run {run.number} cannot be compared again.")
-    comparison = Comparison(run, baseline, monitor, trusted=run.complete and run.outcome == Run.Outcome.GOOD)
+    comparison = RunComparison(run, baseline, monitor, trusted=run.complete and run.outcome == Run.Outcome.GOOD)
     with transaction.atomic():
         locked_source(run.project)
         numbers = set(run.project.runs.values_list("number", flat=True))

@@ -16,7 +16,7 @@ from learner.dataset.annotation import Annotation, LinkLabels
 from learner.dataset.record import Extraction, Value, path_name
 from learner.errors import RollerError
 from learner.feeds.checking import Alarm, Checker
-from learner.feeds.crawling.journal import Entry, Journal, Visit
+from learner.feeds.crawling.journal import CrawlJournal, PageFindings, QueuedPage
 from learner.progress import Monitor
 from learner.rules.census import with_norms
 from learner.rules.norms import Norms
@@ -49,7 +49,7 @@ class Review:
         self.standard = baseline.standard if baseline and baseline.version_id == run.version_id else ""
         usual, rules = msgspec.json.decode(self.standard or "{}", type=Standard), run.version.rule
         templates = tuple(replace(one, norms=usual.norms.get(one.name, one.norms)) for one in rules.templates)
-        with closing(Journal(state_folder(run))) as journal:
+        with closing(CrawlJournal(state_folder(run))) as journal:
             # A sitemap, which is read without giving an extraction, also lists pages of other kinds.
             strays = usual.strays or any(entry.visit and entry.visit.extraction is None for entry in journal)
             checker = Checker(replace(rules, templates=templates), strays=strays)
@@ -62,14 +62,14 @@ class Review:
         self.last_pages = tuple(self._last)
         """Where the lists ended."""
 
-    def _pages(self, journal: Journal, monitor: Monitor) -> Iterator[Extraction]:
+    def _pages(self, journal: CrawlJournal, monitor: Monitor) -> Iterator[Extraction]:
         for entry in journal:
             monitor.progress(1, "Checking the pages against the rule")
             if entry.visit and (extraction := entry.visit.extraction):
                 self._note(entry, entry.visit, extraction)
                 yield extraction
 
-    def _note(self, entry: Entry, visit: Visit, extraction: Extraction) -> None:
+    def _note(self, entry: QueuedPage, visit: PageFindings, extraction: Extraction) -> None:
         if entry.role == "next" or entry.id <= len(self._run.urls):
             self._last.append(entry.url)
             if not extraction.fits:
@@ -79,7 +79,7 @@ class Review:
             annotation = msgspec.json.encode(self._annotation(visit, extraction)).decode()
             self.samples.append(RunSample(run=self._run, page=entry.url, annotation=annotation))
 
-    def _annotation(self, visit: Visit, extraction: Extraction) -> Annotation:
+    def _annotation(self, visit: PageFindings, extraction: Extraction) -> Annotation:
         records = tuple(record.mapped(lambda _, value: Value(value.text)) for record in extraction.records)
         taught = self._run.version.rule.template_of(extraction).links
         if taught is None:

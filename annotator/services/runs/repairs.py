@@ -43,8 +43,8 @@ def repair_of(run: Run) -> Repair | None:
     return Repair.objects.filter(run=run).select_related("job", "version").defer("examples").first()
 
 
-def changes_of(repair: Repair) -> list[record_diff.Change]:
-    return msgspec.json.decode(repair.changes, type=list[record_diff.Change])
+def changes_of(repair: Repair) -> list[record_diff.RecordChange]:
+    return msgspec.json.decode(repair.changes, type=list[record_diff.RecordChange])
 
 
 @transaction.atomic

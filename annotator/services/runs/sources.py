@@ -8,11 +8,11 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotator.models import Project, Source
-from annotator.services.encryption import seal, unseal
+from annotator.services.encryption import decrypt, encrypt
 from annotator.services.network import vouched_for
 from annotator.services.pages.loading import MAX_URLS
 from learner.errors import RollerError
-from learner.feeds.crawling.job import CrawlOptions, Job
+from learner.feeds.crawling.job import CrawlJob, CrawlOptions
 from learner.utilities.guard import Guard, endpoint
 from learner.utilities.tables.url_lists import listed_urls
 from learner.utilities.web.headers import headers_in
@@ -52,7 +52,7 @@ def set_source(
         raise RollerError(f"The page limit can be {MAX_PAGES:,} at most.")
     given = CrawlOptions(max_pages=max_pages, delay=delay, headers=headers_in(headers or ""))
     try:
-        crawl = Job.of(typed, given, Guard(), None)  # which turns the first address's user:password@ into a header
+        crawl = CrawlJob.of(typed, given, Guard(), None)  # which turns the first address's user:password@ into a header
     except RollerError as error:
         raise RollerError(without_logins(str(error))) from None
     source = locked_source(project)
@@ -63,7 +63,7 @@ def set_source(
     if headers is not None or crawl.options.headers or origin != source.headers_origin:
         kept = _headers_for(source, crawl.urls[0]) if headers is None else {}
         secrets = kept | crawl.options.headers
-        source.sealed_headers = seal(msgspec.json.encode(secrets)) if secrets else ""
+        source.sealed_headers = encrypt(msgspec.json.encode(secrets)) if secrets else ""
         source.headers_origin = origin if secrets else ""
     source.save()
     return source
@@ -85,7 +85,7 @@ def crawl_options(source: Source, urls: Sequence[str], max_pages: int, *, sitema
 def _headers_for(source: Source, url: str) -> dict[str, str]:
     if not source.sealed_headers or _origin(url) != source.headers_origin:
         return {}
-    return msgspec.json.decode(unseal(source.sealed_headers, "source's cookies and headers"), type=dict[str, str])
+    return msgspec.json.decode(decrypt(source.sealed_headers, "source's cookies and headers"), type=dict[str, str])
 
 
 def _origin(url: str) -> str:

@@ -19,7 +19,7 @@ from urllib3.exceptions import HTTPError
 from annotator.locking import taking_turns
 from annotator.models import Delivery, Job, Project, Run, Source
 from annotator.services import network
-from annotator.services.encryption import seal, unseal
+from annotator.services.encryption import decrypt, encrypt
 from annotator.services.runs.checks import alarms_of
 from annotator.services.runs.sources import locked_source, source_of
 from learner.dataset.record import path_name
@@ -56,7 +56,7 @@ def set_webhook(project: Project, url: str, *, typed_by: User | None = None) -> 
 def renew_secret(project: Project) -> str:
     _require_webhook(project)
     secret = "whsec_" + b64encode(secrets.token_bytes(32)).decode()
-    Source.objects.filter(project=project).update(sealed_webhook_secret=seal(secret.encode()))
+    Source.objects.filter(project=project).update(sealed_webhook_secret=encrypt(secret.encode()))
     return secret
 
 
@@ -129,7 +129,7 @@ def deliver(delivery: Delivery) -> None:
 
 def _post(source: Source, delivery: Delivery) -> int:
     """No redirect is followed, and the answer's body is not read."""
-    now, signer = timezone.now(), Webhook(unseal(source.sealed_webhook_secret, "webhook's secret").decode())
+    now, signer = timezone.now(), Webhook(decrypt(source.sealed_webhook_secret, "webhook's secret").decode())
     headers = {
         "Content-Type": "application/json",
         "User-Agent": "Roller",

@@ -12,7 +12,7 @@ from django.db.models import F, QuerySet
 
 from annotator.labelling.edits import Change, Context
 from annotator.labelling.labels import Labels, State, Summary
-from annotator.labelling.suggested import Found
+from annotator.labelling.suggested import FoundValue
 from annotator.models import Annotation, Page, Project
 from annotator.schema import Schema
 from annotator.services.pages.store import document_of
@@ -74,7 +74,7 @@ def edit(
     revision: int,
     changes: Sequence[Change] | Travel,
     edit_id: str = "",
-    found: tuple[Found, ...] = (),
+    found: tuple[FoundValue, ...] = (),
     author: User | None = None,
 ) -> Annotation:
     """Makes the changes as one step of the history, all or none. An `edit_id` that was just used does nothing.

@@ -21,7 +21,7 @@ from msgspec.structs import replace
 from annotator.jobs import time_limits
 from annotator.labelling.labels import Labels, Summary
 from annotator.labelling.sampling import thinned
-from annotator.labelling.suggested import Found, found_in
+from annotator.labelling.suggested import FoundValue, found_in
 from annotator.models import Annotation, Page, PageContent
 from annotator.schema import Schema
 from annotator.services.pages.store import KEPT_BYTES, document_of
@@ -90,7 +90,7 @@ class Desk:
     def __init__(self) -> None:
         self._lock, self._seats = threading.Lock(), threading.Semaphore(_SEATS)
         self._rules: LRUCache[bytes, RuleSet | None] = LRUCache(_RULES_KEPT)
-        self._found: LRUCache[Hashable, tuple[RuleSet, tuple[Found, ...]]] = LRUCache(_FOUND_KEPT)
+        self._found: LRUCache[Hashable, tuple[RuleSet, tuple[FoundValue, ...]]] = LRUCache(_FOUND_KEPT)
         self.awaited: set[Watch] = set()
         """The work for which a user is waiting."""
 
@@ -115,7 +115,7 @@ class Desk:
         except PageContent.DoesNotExist:
             raise Dropped from None  # it was deleted just now
 
-    def found(self, rule: RuleSet, page: Page, schema: Schema) -> tuple[Found, ...]:
+    def found(self, rule: RuleSet, page: Page, schema: Schema) -> tuple[FoundValue, ...]:
         """Most clicks leave the rule as it was."""
         key = page.digest, tuple(schema.attributes)
         if key not in self._found or self._found[key][0] != rule:

@@ -20,8 +20,8 @@ from annotator.services.pages.store import documents
 from annotator.services.studio import annotations
 from annotator.services.studio.uploads import ExamplesFile
 from learner.dataset.annotation import Annotation, Dataset, Example
-from learner.dataset.examples.json_lines import Numbered
-from learner.dataset.examples.spreadsheets import Listed, Table, label
+from learner.dataset.examples.json_lines import NumberedLine
+from learner.dataset.examples.spreadsheets import ExampleTable, Listed, label
 from learner.dataset.occurrences import places_of
 from learner.dataset.ontology import Ontology
 from learner.dataset.owl import read_ontology
@@ -58,7 +58,7 @@ class _Import:
     def label(self, numbers: dict[Page, int], stage: Monitor) -> None:
         """Each page has the number of the file's reference to it."""
         read = dict(documents(self.project.pages.filter(pk__in=[page.pk for page in numbers])))
-        if isinstance(content := self.file.content, Table):
+        if isinstance(content := self.file.content, ExampleTable):
             listed = content.fitted(Schema(self.project).ontology().root).pages
             said = list(self._from_table({listed[numbers[page]]: (page, one) for page, one in read.items()}, stage))
         else:
@@ -83,7 +83,7 @@ class _Import:
                 paths = [one.path for one in listed.layout.columns if one.slot or one.path in labelling.tallies]
                 yield _Said(pages[listed][0], example, paths)
 
-    def _from_line(self, numbered: Numbered, page: Page, document: Document) -> Iterator[_Said]:
+    def _from_line(self, numbered: NumberedLine, page: Page, document: Document) -> Iterator[_Said]:
         number, line, annotation = numbered
         assert annotation
         document, values = replace(document, url=line.url or document.url), list(walk(annotation.records))
@@ -140,7 +140,7 @@ def take_examples(
 
 
 def _slots_of_lines(file: ExamplesFile, ontology: Ontology | None) -> list[SlotPath]:
-    if isinstance(file.content, Table):
+    if isinstance(file.content, ExampleTable):
         return []
     implied = Ontology.describing(r for line in file.content if line.annotation for r in line.annotation.records)
     return list(dict.fromkeys(path for one in (ontology, implied) if one for path, _ in one.root.attributes()))

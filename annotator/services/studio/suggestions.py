@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotator.labelling.edits import Accept
-from annotator.labelling.suggested import Found
+from annotator.labelling.suggested import FoundValue
 from annotator.models import Annotation, Page, Slot
 from annotator.schema import Schema
 from annotator.services.ontology.slots import add_slots
@@ -32,7 +32,7 @@ def revision_watch(annotation: Annotation) -> Watch:
     return Watch(Annotation.objects.filter(page_id=annotation.page_id, revision__gt=annotation.revision).exists)
 
 
-def find_values(page: Page, schema: Schema, watch: Watch) -> tuple[Found, ...]:
+def find_values(page: Page, schema: Schema, watch: Watch) -> tuple[FoundValue, ...]:
     """Relearns if need be. Raises `drafts.Dropped` when `watch` says so."""
     desk = desk_of(page.project_id)
     with desk.turn(watch, urgent=True):
@@ -87,7 +87,8 @@ def _adopt(page: Page, revision: int, proposal: Proposal, names: Mapping[int, st
         for number, slot in slots.items():
             chain = tuple(records.setdefault(one.parent_id, next(numbers)) for one in chains[slot.pk])
             found += [
-                Found(slot.pk, at.node, at.attribute, at.span, chain, 1) for at in proposal.columns[number].cells[row]
+                FoundValue(slot.pk, at.node, at.attribute, at.span, chain, 1)
+                for at in proposal.columns[number].cells[row]
             ]
     accept = Accept(frozenset(range(len(found))), as_shown=True)
     annotations.edit(page, revision, [accept], found=tuple(found), author=author)

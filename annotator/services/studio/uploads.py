@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from typing import IO, NamedTuple
 from zipfile import ZipFile, ZipInfo
 
-from learner.dataset.examples.json_lines import JSON_SUFFIXES, Numbered, decode_lines, is_table
-from learner.dataset.examples.spreadsheets import Table, read_table
+from learner.dataset.examples.json_lines import JSON_SUFFIXES, NumberedLine, decode_lines, is_table
+from learner.dataset.examples.spreadsheets import ExampleTable, read_table
 from learner.errors import RollerError
 from learner.utilities.files import companions, listing, text_file, zip_file
-from learner.utilities.files.formats import Source
+from learner.utilities.files.formats import OpenFile
 from learner.utilities.tables import url_lists
 from learner.utilities.tables.page_column import NoPageColumn
 from learner.utilities.tables.read import SUFFIXES as TABLE_SUFFIXES
@@ -22,7 +22,7 @@ _MOST_IN_A_ZIP = 20
 _ONTOLOGY = "ontology.ttl"
 
 
-class Reference(NamedTuple):
+class PageReference(NamedTuple):
     """How a file of examples names a page."""
 
     where: str
@@ -35,7 +35,7 @@ class Reference(NamedTuple):
 @dataclass(frozen=True)
 class ExamplesFile:
     name: str
-    content: Table | list[Numbered]
+    content: ExampleTable | list[NumberedLine]
     zipped: bool = False
     ontology: bytes | None = None
     """The one that the app's own export puts beside its examples."""
@@ -45,11 +45,11 @@ class ExamplesFile:
         return posixpath.dirname(self.name)
 
     @property
-    def references(self) -> list[Reference]:
-        if isinstance(self.content, Table):
-            return [Reference(one.where, one.location, one.url, one.labelled) for one in self.content.pages]
+    def references(self) -> list[PageReference]:
+        if isinstance(self.content, ExampleTable):
+            return [PageReference(one.where, one.location, one.url, one.labelled) for one in self.content.pages]
         return [
-            Reference(f"{self.name}, line {n}", line.page, line.url, bool(annotation), line.rendered)
+            PageReference(f"{self.name}, line {n}", line.page, line.url, bool(annotation), line.rendered)
             for n, line, annotation in self.content
         ]
 
@@ -105,7 +105,7 @@ class Contents:
         return True
 
     def _take_zip(self, name: str, stream: IO[bytes]) -> bool:
-        archive, members = zip_file.members_of(Source(name, stream))
+        archive, members = zip_file.members_of(OpenFile(name, stream))
         members = [(path, info) for path, info in members if not any(map(listing.is_clutter, path.split("/")))]
         by_path, taken = dict(members), 0
         if MANIFEST in map(posixpath.basename, by_path):

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
+from msgspec.structs import astuple
 from selectolax.lexbor import LexborNode
 
 from learner.dataset.datatypes.readings import NotConvertible
@@ -58,7 +59,7 @@ def typeset(value: Value, page: Page) -> str:
 
     A struck-out figure is left out if a like one replaces it, as a sale price does.
     """
-    if value.source is None or value.source[1] is not None or _is_one_text(value):
+    if value.source is None or value.source.attribute is not None or _is_one_text(value):
         return value.text
     span = _span(value, page)
     runs = list(_runs(value.text, span)) if span else []
@@ -95,7 +96,7 @@ def neighbours(value: Value, page: Page) -> tuple[str, str]:
     if span.end - span.start < len(span.source.bare):
         first, last = span.source.offsets[span.start], span.source.offsets[span.end - 1] + 1
         before, after = text[max(first - _REACH, 0) : first], text[last : last + _REACH]
-    if value.source[1] is None:
+    if value.found_at.attribute is None:
         first_node = last_node = span.element
         if before or after:
             nodes, starts = span.source.pieces
@@ -110,12 +111,12 @@ def neighbours(value: Value, page: Page) -> tuple[str, str]:
 
 def _is_one_text(value: Value) -> bool:
     """Most values are all of an element that holds nothing else."""
-    child = value.source[0].first_child
+    child = value.found_at.node.first_child
     return child is not None and child.next is None and child.text_content == value.text
 
 
 def _span(value: Value, page: Page) -> _Span | None:
-    node, attribute, before, quote = value.source
+    node, attribute, before, quote = astuple(value.found_at)
     wanted = squeezed(quote)
     skipped = before if isinstance(before, int) else len(squeezed(before))
     source = text_of(page, node, attribute)

@@ -50,5 +50,5 @@ def _is_relative_link(text: str, value: Value) -> bool:
 
 def _in_attribute(value: Value) -> bool | None:
     if value.source:
-        return value.source[1] is not None
+        return value.found_at.attribute is not None
     return value.locator.attribute is not None if value.locator else None

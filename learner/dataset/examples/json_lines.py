@@ -19,7 +19,7 @@ JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _JSON_START = re.compile(rb'\s*(?:\[\s*)?\{\s*"')
 
 
-class Line(msgspec.Struct, frozen=True, omit_defaults=True):
+class ExampleLine(msgspec.Struct, frozen=True, omit_defaults=True):
     page: str
     url: str | None = None
     rendered: bool = False
@@ -32,12 +32,12 @@ class Line(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 # What `extract` adds to a line is let through, so that its output, corrected, serves as examples.
-_KNOWN_KEYS = {*Line.__struct_fields__, "fits", "template", "error", "problems", "details"}
+_KNOWN_KEYS = {*ExampleLine.__struct_fields__, "fits", "template", "error", "problems", "details"}
 
 
-class Numbered(NamedTuple):
+class NumberedLine(NamedTuple):
     number: int
-    line: Line
+    line: ExampleLine
     annotation: Annotation | None
 
 
@@ -47,7 +47,7 @@ def is_table(body: bytes, name: str) -> bool:
     return not _JSON_START.match(start) and (is_workbook(body) or not name.lower().endswith(JSON_SUFFIXES))
 
 
-def decode_lines(body: bytes, path: str) -> list[Numbered]:
+def decode_lines(body: bytes, path: str) -> list[NumberedLine]:
     try:
         text = body.decode(json.detect_encoding(body))
     except UnicodeDecodeError as error:
@@ -57,10 +57,10 @@ def decode_lines(body: bytes, path: str) -> list[Numbered]:
         try:
             if HALF_A_CHARACTER.search(json.dumps(data, ensure_ascii=False)):
                 raise ValueError("a \\u escape gives half a character")
-            line = msgspec.convert(data, Line, strict=False)
+            line = msgspec.convert(data, ExampleLine, strict=False)
             if unknown := sorted(data.keys() - _KNOWN_KEYS):
-                raise ValueError(f"unknown key {unknown[0]!r}; a line has {', '.join(Line.__struct_fields__)}")
-            lines.append(Numbered(number, line, _annotation(line)))
+                raise ValueError(f"unknown key {unknown[0]!r}; a line has {', '.join(ExampleLine.__struct_fields__)}")
+            lines.append(NumberedLine(number, line, _annotation(line)))
         except (ValueError, msgspec.ValidationError) as error:
             raise RollerError(f"{path}, line {number}: {error}") from error
     if not lines:
@@ -91,7 +91,7 @@ def _objects(text: str, path: str) -> Iterator[tuple[int, Any]]:
         number += text.count("\n", start, at)
 
 
-def _annotation(line: Line) -> Annotation | None:
+def _annotation(line: ExampleLine) -> Annotation | None:
     if line.records is None:
         return Annotation(complete=False, links=line.links) if line.links else None
     records = tuple(record_from(plain, pins) for plain, pins in _paired(line.records, line.locators))
@@ -125,7 +125,7 @@ def encode_examples(examples: Iterable[Example]) -> bytes:
     lines = []
     for example in examples:
         page, annotation = example.page, example.annotation
-        line = Line(page.name, page.url, page.rendered)
+        line = ExampleLine(page.name, page.url, page.rendered)
         if annotation is not None:
             line = msgspec.structs.replace(
                 line,

@@ -38,7 +38,7 @@ class TooManyVectors(RollerError):
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class FeatureColumn:
     """A feature's values on all nodes: node n has `values[codes[n]]`. The last node is the one that is not there."""
 
     numeric: bool
@@ -74,13 +74,13 @@ class Nodes:
     def __init__(self, views: Sequence[PageView]) -> None:
         self.views = views
         *self.offsets, self.size = accumulate((view.size for view in views), initial=0)
-        self._columns: dict[str, Column] = {}
+        self._columns: dict[str, FeatureColumn] = {}
         self._neighbours: dict[str, Neighbours] = {}
 
-    def column(self, name: str) -> Column:
+    def column(self, name: str) -> FeatureColumn:
         if name not in self._columns:
             found = feature(name)
-            column = Column.of([found.values(view) for view in self.views], numeric=found.numeric)
+            column = FeatureColumn.of([found.values(view) for view in self.views], numeric=found.numeric)
             if len(column.codes) != self.size + 1:
                 raise RollerError(f"the feature {name!r} does not give one value for each node")
             self._columns[name] = column

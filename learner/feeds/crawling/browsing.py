@@ -14,9 +14,9 @@ from playwright.async_api import BrowserContext, Error, Request, Response
 from learner.dataset.page.document import Page
 from learner.errors import RollerError
 from learner.feeds.crawling.downloader import Hung, Transient
-from learner.feeds.crawling.job import USER_AGENT, Job
+from learner.feeds.crawling.job import USER_AGENT, CrawlJob
 from learner.utilities import limits
-from learner.utilities.browser.capture import Visit, frozen_snapshot
+from learner.utilities.browser.capture import PageLoad, frozen_snapshot
 from learner.utilities.browser.chromium import Chromium, Crashed, TooMuchMemory, evaluate_apart
 from learner.utilities.browser.discovery import find_chromium, missing_chromium
 from learner.utilities.browser.layout import script_call
@@ -44,7 +44,7 @@ Reader = Callable[[Page], tuple[bool, Step | None]]
 
 
 class Browser:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: CrawlJob) -> None:
         if (executable := find_chromium()) is None:
             raise RollerError(f"This site's pages need a browser. {missing_chromium()}")
         self._job, self._chromium = job, Chromium(executable)
@@ -76,10 +76,10 @@ class Browser:
                 raise Transient("the browser failed on it") from None
 
 
-class _Stay(Visit):
+class _Stay(PageLoad):
     """A visit that goes on after the page has loaded."""
 
-    async def run(self, page: Page, job: Job, read: Reader) -> None:
+    async def run(self, page: Page, job: CrawlJob, read: Reader) -> None:
         self._job, self._downloaded = job, [page.html]
         self._trouble: str | None = None
         self._mark = f"data-roller-{secrets.token_hex(6)}"

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from learner.dataset.record import Extraction
 from learner.feeds.crawling.engine import Engine, identity_of, started
-from learner.feeds.crawling.job import CrawlOptions, Job
+from learner.feeds.crawling.job import CrawlJob, CrawlOptions
 from learner.feeds.crawling.joining import Joiner, Traced
-from learner.feeds.crawling.journal import FILE, Journal, Tally
+from learner.feeds.crawling.journal import FILE, CrawlJournal, Tally
 from learner.progress import Monitor
 from learner.rules.rule_file import encode_rule
 from learner.rules.rule_set import RuleSet
@@ -21,7 +21,7 @@ class Crawl:
     def __init__(self, rules: RuleSet, urls: Iterable[str], guard: Guard, options: CrawlOptions | None = None) -> None:
         """`urls` are pages or sitemaps. The guard must allow them: `guard.trusting(urls)` if the owner typed them."""
         self._rules = rules
-        self._job = Job.of(urls, options or CrawlOptions(), guard, encode_rule(rules))
+        self._job = CrawlJob.of(urls, options or CrawlOptions(), guard, encode_rule(rules))
         self._engine: Engine | None = None
         self.complete = False
         """Whether the last run got to the end of the site: neither the limit nor a failed list page stopped it."""
@@ -64,7 +64,7 @@ class Crawl:
     @staticmethod
     def pages(state: Path) -> Iterator[Extraction]:
         """What each page of a crawl gave before any joining, which is what a `Checker` wants."""
-        with closing(Journal(state)) as journal:
+        with closing(CrawlJournal(state)) as journal:
             yield from (entry.visit.extraction for entry in journal if entry.visit and entry.visit.extraction)
 
     @staticmethod

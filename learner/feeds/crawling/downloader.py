@@ -17,8 +17,8 @@ from urllib3.exceptions import HTTPError, InvalidHeader
 from urllib3.util import Retry
 
 from learner.errors import RollerError
-from learner.feeds.crawling.job import MAX_WAIT_SECONDS, ROBOT, Job, cookies_in
-from learner.feeds.crawling.journal import Journal
+from learner.feeds.crawling.job import MAX_WAIT_SECONDS, ROBOT, CrawlJob, cookies_in
+from learner.feeds.crawling.journal import CrawlJournal
 from learner.utilities import limits
 from learner.utilities.guard import ForbiddenAddress
 from learner.utilities.html.resources import media_type
@@ -42,8 +42,8 @@ class Postponed(IgnoreRequest):
 
 
 class _Spider(Protocol):
-    job: Job
-    journal: Journal
+    job: CrawlJob
+    journal: CrawlJournal
     closed_hosts: dict[str, str]
 
     def stop(self, cause: str) -> None: ...
@@ -79,7 +79,7 @@ class GuardedDownloads(BaseDownloadHandler):
         return response
 
 
-def _download(request: Request, job: Job) -> Response:
+def _download(request: Request, job: CrawlJob) -> Response:
     own = {str(name).lower(): str(value) for name, value in request.headers.to_unicode_dict().items()}
     headers = {"accept-encoding": "gzip, deflate", **own, **job.headers_for(request.url)}
     if "cookie" in own:

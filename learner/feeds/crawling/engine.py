@@ -18,8 +18,8 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from learner.errors import RollerError
-from learner.feeds.crawling.job import Job
-from learner.feeds.crawling.journal import Entry, Journal, Role, Tally
+from learner.feeds.crawling.job import CrawlJob
+from learner.feeds.crawling.journal import CrawlJournal, QueuedPage, Role, Tally
 from learner.progress import Monitor
 from learner.utilities.limits import MEGABYTE
 
@@ -29,20 +29,20 @@ _REPORT_SECONDS = 0.25
 _BUNDLED_SUFFIXES = {"TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS": ""}
 
 
-def identity_of(job: Job) -> str:
+def identity_of(job: CrawlJob) -> str:
     """What must stay the same for a crawl to be resumed."""
     return sha256(msgspec.json.encode((job.urls, job.rule))).hexdigest()[:20]
 
 
 class Engine:
     def __init__(
-        self, job: Job, journal: Journal, spider: "subprocess.Popen[bytes]", log: IO[bytes], monitor: Monitor
+        self, job: CrawlJob, journal: CrawlJournal, spider: "subprocess.Popen[bytes]", log: IO[bytes], monitor: Monitor
     ) -> None:
         self.journal, self.tally = journal, Tally()
         self._job, self._spider, self._log, self._monitor = job, spider, log, monitor
         self._warned, self._reported = 0, 0.0
 
-    def settled(self, url: str) -> Entry | None:
+    def settled(self, url: str) -> QueuedPage | None:
         """Waits for a page. None if it is not part of the crawl, or lies beyond the limit."""
         while True:
             running = self._is_running()
@@ -51,7 +51,7 @@ class Engine:
                 return entry if entry and entry.visit else None
             time.sleep(_POLL_SECONDS)
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> Iterator[QueuedPage]:
         """The settled pages in the order in which they were heard of, and then the sitemaps."""
         number, sitemaps = 0, []
         while True:
@@ -96,12 +96,12 @@ class Engine:
 
 
 @contextmanager
-def started(job: Job, folder: Path, monitor: Monitor) -> Iterator[Engine]:
+def started(job: CrawlJob, folder: Path, monitor: Monitor) -> Iterator[Engine]:
     with ExitStack() as stack:
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             stack.enter_context(FileLock(folder / "crawl.lock", timeout=0, thread_local=False))
-            journal = stack.enter_context(closing(Journal(folder)))
+            journal = stack.enter_context(closing(CrawlJournal(folder)))
         except Timeout:
             raise RollerError(f"{folder}: another crawl is running on this state.") from None
         except (OSError, sqlite3.Error) as error:

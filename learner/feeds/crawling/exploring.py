@@ -5,8 +5,8 @@ from urllib.parse import parse_qsl, urlsplit
 
 from learner.dataset.page.document import Page
 from learner.dataset.record import Extraction
-from learner.feeds.crawling.job import Job
-from learner.feeds.crawling.journal import Role, Visit, key_of
+from learner.feeds.crawling.job import CrawlJob
+from learner.feeds.crawling.journal import PageFindings, Role, key_of
 from learner.feeds.crawling.page_readers import Outcome, PageReader
 from learner.learners.discovery.similarity import similarity
 from learner.learners.link_proposals import propose_links
@@ -24,7 +24,7 @@ _ACTION = re.compile(
 
 
 class Explorer(PageReader):
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: CrawlJob) -> None:
         super().__init__(job)
         self._first: Page | None = None
         self._render = False
@@ -50,7 +50,7 @@ class Explorer(PageReader):
             detours = sorted(others.values(), key=fresh.index)[:_DETOURS]
             chosen, self._detours = chosen + detours, self._detours + len(detours)
         self._seen.update(map(key_of, chosen))
-        visit = Visit(Extraction(page.name, page.url), rendered=self._render, likeness=likeness)
+        visit = PageFindings(Extraction(page.name, page.url), rendered=self._render, likeness=likeness)
         return Outcome(visit, [(url, "next") for url in chosen])
 
     def _addresses(self, page: Page) -> list[str]:

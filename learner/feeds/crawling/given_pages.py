@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from msgspec.structs import replace
 
 from learner.feeds.crawling.engine import started
-from learner.feeds.crawling.job import CrawlOptions, Job
+from learner.feeds.crawling.job import CrawlJob, CrawlOptions
 from learner.progress import Monitor
 from learner.utilities.guard import Guard
 from learner.utilities.html.snapshot import Snapshot
@@ -17,7 +17,7 @@ def fetch_pages(
     urls: Sequence[str], guard: Guard, options: CrawlOptions, monitor: Monitor, *, render: bool = False
 ) -> dict[str, Snapshot]:
     """By the address that was asked for, without style sheets or images. A page that fails is a warning."""
-    job = replace(Job.of(urls, options, guard, None), keep="rendered" if render else "plain")
+    job = replace(CrawlJob.of(urls, options, guard, None), keep="rendered" if render else "plain")
     pages = {}
     with TemporaryDirectory() as folder, started(job, Path(folder), monitor) as engine:
         for entry in engine.entries():

@@ -46,7 +46,7 @@ class CrawlOptions(Struct, frozen=True, kw_only=True):
         return f"CrawlOptions(max_pages={self.max_pages}, delay={self.delay}, {len(self.headers)} headers)"
 
 
-class Job(Struct, frozen=True, dict=True):
+class CrawlJob(Struct, frozen=True, dict=True):
     """It reaches the spider through a pipe, so that the headers are in no file and on no command line."""
 
     urls: tuple[str, ...]
@@ -59,7 +59,7 @@ class Job(Struct, frozen=True, dict=True):
     """Has it keep the pages at `urls` instead, and follow no link."""
 
     @classmethod
-    def of(cls, urls: Iterable[str], options: CrawlOptions, guard: Guard, rule: bytes | None) -> "Job":
+    def of(cls, urls: Iterable[str], options: CrawlOptions, guard: Guard, rule: bytes | None) -> "CrawlJob":
         typed = [normalise_url(url) for url in ([urls] if isinstance(urls, str) else urls)]
         if not typed:
             raise RollerError("There is no address to start from.")

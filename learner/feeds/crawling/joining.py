@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from learner.dataset.record import Extraction, Record
 from learner.dataset.record_diff import fingerprint
-from learner.feeds.crawling.journal import Entry, Visit, key_of
+from learner.feeds.crawling.journal import PageFindings, QueuedPage, key_of
 
 
 class Origin(NamedTuple):
@@ -26,14 +26,14 @@ Traced = tuple[Extraction, list[Origin]]
 
 
 class Joiner:
-    def __init__(self, settled: Callable[[str], Entry | None], *, has_details: bool) -> None:
+    def __init__(self, settled: Callable[[str], QueuedPage | None], *, has_details: bool) -> None:
         self._settled, self._has_details = settled, has_details
         self._used: set[bytes] = set()
         """Digests of the pages and records that have been given out."""
         self.unjoined = 0
         """List records whose detail page gave nothing."""
 
-    def extractions(self, entries: Iterable[Entry]) -> Iterator[Traced]:
+    def extractions(self, entries: Iterable[QueuedPage]) -> Iterator[Traced]:
         # A page from a sitemap or a list of addresses may yet turn out to be some record's detail page.
         held = []
         for entry in entries:
@@ -47,7 +47,7 @@ class Joiner:
             if later.visit and later.visit.extraction:
                 yield from self._alone(later.visit, later.visit.extraction)
 
-    def _alone(self, visit: Visit, extraction: Extraction) -> Iterator[Traced]:
+    def _alone(self, visit: PageFindings, extraction: Extraction) -> Iterator[Traced]:
         if extraction.error:
             yield extraction, []
         elif self._is_new(_landing(extraction)):
@@ -58,7 +58,7 @@ class Joiner:
                 yield replace(extraction, records=[record for record, _ in joined]), [origin for _, origin in joined]
 
     def _joined(
-        self, visit: Visit, extraction: Extraction, above: tuple[str | None, ...]
+        self, visit: PageFindings, extraction: Extraction, above: tuple[str | None, ...]
     ) -> Iterator[tuple[Record, Origin]]:
         above = (*above, extraction.template)
         for record, url in zip(extraction.records, visit.details or repeat(None), strict=False):

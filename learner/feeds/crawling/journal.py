@@ -31,7 +31,7 @@ CREATE TABLE IF NOT EXISTS warnings (id INTEGER PRIMARY KEY, text TEXT UNIQUE);
 """
 
 
-class Visit(msgspec.Struct, frozen=True, omit_defaults=True):
+class PageFindings(msgspec.Struct, frozen=True, omit_defaults=True):
     """What one address gave."""
 
     extraction: Extraction | None = None
@@ -46,11 +46,11 @@ class Visit(msgspec.Struct, frozen=True, omit_defaults=True):
     """The page itself, where that was asked for."""
 
 
-class Entry(NamedTuple):
+class QueuedPage(NamedTuple):
     id: int
     url: str
     role: Role
-    visit: Visit | None
+    visit: PageFindings | None
     """None while the page is waiting."""
 
 
@@ -68,7 +68,7 @@ def key_of(url: str) -> str:
         return url
 
 
-class Journal:
+class CrawlJournal:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._database = sqlite3.connect(folder / FILE, timeout=60)
@@ -84,7 +84,7 @@ class Journal:
             self._database.execute("DELETE FROM notes WHERE name IN ('stopped', 'finished')")
             self._want(wanted)
 
-    def settle(self, entry: Entry, visit: Visit, wanted: Iterable[tuple[str, Role]] = ()) -> None:
+    def settle(self, entry: QueuedPage, visit: PageFindings, wanted: Iterable[tuple[str, Role]] = ()) -> None:
         state = "failed" if visit.extraction and visit.extraction.error else "done"
         with self._database:
             self._database.execute(
@@ -96,25 +96,25 @@ class Journal:
         rows = ((key_of(url), url, role) for url, role in wanted)
         self._database.executemany("INSERT OR IGNORE INTO pages (key, url, role) VALUES (?, ?, ?)", rows)
 
-    def waiting(self, after: int, count: int, *, sitemaps: bool) -> list[Entry]:
+    def waiting(self, after: int, count: int, *, sitemaps: bool) -> list[QueuedPage]:
         return self._entries("state = 'waiting' AND (role = 'sitemap') = ? AND id > ?", sitemaps, after, count)
 
-    def find(self, url: str) -> Entry | None:
+    def find(self, url: str) -> QueuedPage | None:
         return next(iter(self._entries("key = ?", key_of(url), 1)), None)
 
-    def after(self, number: int) -> Entry | None:
+    def after(self, number: int) -> QueuedPage | None:
         return next(iter(self._entries("id > ?", number, 1)), None)
 
-    def __iter__(self) -> Iterator[Entry]:
+    def __iter__(self) -> Iterator[QueuedPage]:
         entry = self.after(0)
         while entry:
             yield entry
             entry = self.after(entry.id)
 
-    def _entries(self, condition: str, *values: object) -> list[Entry]:
+    def _entries(self, condition: str, *values: object) -> list[QueuedPage]:
         query = f"SELECT id, url, role, visit FROM pages WHERE {condition} ORDER BY id LIMIT ?"
         return [
-            Entry(number, url, role, visit and msgspec.json.decode(visit, type=Visit))
+            QueuedPage(number, url, role, visit and msgspec.json.decode(visit, type=PageFindings))
             for number, url, role, visit in self._database.execute(query, values)
         ]
 

@@ -11,8 +11,8 @@ from learner.dataset.page.document import Page
 from learner.dataset.page.locator import locate
 from learner.dataset.record import Extraction, Record
 from learner.dataset.record_diff import fingerprint
-from learner.feeds.crawling.job import Job
-from learner.feeds.crawling.journal import Role, Visit
+from learner.feeds.crawling.job import CrawlJob
+from learner.feeds.crawling.journal import PageFindings, Role
 from learner.rules.batch import detached
 from learner.rules.links import BUTTONS, Links
 from learner.rules.rule_set import RuleSet
@@ -28,7 +28,7 @@ _RETRIAL = 25
 
 
 class Outcome(NamedTuple):
-    visit: Visit
+    visit: PageFindings
     wanted: list[tuple[str, Role]]
     loads: int = 1
     """What counts towards the page limit: the page, and each time that it was asked for more."""
@@ -36,7 +36,7 @@ class Outcome(NamedTuple):
 
 
 class PageReader:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: CrawlJob) -> None:
         self.job = job
 
     @cached_property
@@ -67,11 +67,11 @@ class Keeper(PageReader):
     def read(self, page: Page, cookies: dict[str, str], role: Role, spare_loads: int) -> Outcome:
         page = self.rendered(page, cookies) if self.job.keep == "rendered" else page
         snapshot = Snapshot(page.html, page.url, page.rendered, rendering=page.rendering)
-        return Outcome(Visit(Extraction(page.name, page.url), snapshot=snapshot), [])
+        return Outcome(PageFindings(Extraction(page.name, page.url), snapshot=snapshot), [])
 
 
 class RecordReader(PageReader):
-    def __init__(self, job: Job, rules: RuleSet) -> None:
+    def __init__(self, job: CrawlJob, rules: RuleSet) -> None:
         super().__init__(job)
         self._rules = rules
         self._alike: Counter[str | None] = Counter()
@@ -83,7 +83,7 @@ class RecordReader(PageReader):
             return _outcome(plain, role)
         from learner.feeds.crawling.browsing import Step
 
-        rounds: list[Visit] = []
+        rounds: list[PageFindings] = []
         loads, cut_short = 0, False
 
         def read_round(rendered: Page) -> tuple[bool, Step | None]:
@@ -108,7 +108,7 @@ class RecordReader(PageReader):
         warning = f"{page.name} may have more records than the page limit let it load." if cut_short else None
         return _outcome(replace(rounds[0], rendered=True), role)._replace(loads=max(loads, 1), warning=warning)
 
-    def _wants_browser(self, plain: Visit) -> bool:
+    def _wants_browser(self, plain: PageFindings) -> bool:
         links = self._links(plain)
         if links.more or links.scroll:
             return True
@@ -122,41 +122,41 @@ class RecordReader(PageReader):
         self._alike[template] += 1
         return False
 
-    def _links(self, visit: Visit) -> Links:
+    def _links(self, visit: PageFindings) -> Links:
         fits = visit.extraction and visit.extraction.fits
         return (fits and visit.extraction and self._rules.template_of(visit.extraction).links) or Links()
 
-    def _visit(self, page: Page, role: Role) -> Visit:
+    def _visit(self, page: Page, role: Role) -> PageFindings:
         extraction = self._rules.extract(page)
-        links, records = self._links(Visit(extraction)), extraction.records
+        links, records = self._links(PageFindings(extraction)), extraction.records
         readable = len(self._rules.templates) > 1  # or no detail page was labelled
         details = tuple(links.detail_pages(page, records)) if links.detail and readable else ()
         # On a detail page, rel=next leads to another record and not to more of this one.
         follows = role != "detail" or links.next or len(records) > 1
-        return Visit(detached(extraction), details, links.next_page(page) if follows else None)
+        return PageFindings(detached(extraction), details, links.next_page(page) if follows else None)
 
 
-def _outcome(visit: Visit, role: Role) -> Outcome:
+def _outcome(visit: PageFindings, role: Role) -> Outcome:
     wanted: list[tuple[str, Role]] = [(url, "detail") for url in visit.details if url]
     if visit.next:
         wanted.append((visit.next, "detail" if role == "detail" else "next"))
     return Outcome(visit, wanted)
 
 
-def _rows(visit: Visit) -> list[tuple[Record | None, str | None]]:
+def _rows(visit: PageFindings) -> list[tuple[Record | None, str | None]]:
     records = visit.extraction.records if visit.extraction else []
     return list(zip_longest(records, visit.details))
 
 
-def _size(visit: Visit) -> int:
+def _size(visit: PageFindings) -> int:
     return len(_rows(visit))
 
 
-def _content(visit: Visit) -> object:
+def _content(visit: PageFindings) -> object:
     return [(record and fingerprint(record), url) for record, url in _rows(visit)], visit.next
 
 
-def _merged(earlier: Visit, later: Visit) -> Visit:
+def _merged(earlier: PageFindings, later: PageFindings) -> PageFindings:
     """Long lists drop the rows that have scrolled away, so each round adds to the last and does not replace it."""
     if not _size(later) or later.extraction is None:
         return earlier
@@ -169,4 +169,4 @@ def _merged(earlier: Visit, later: Visit) -> Visit:
     extraction = replace(later.extraction, records=[record for record, _ in rows if record])
     if earlier.extraction:  # scripts write the page's number into its address
         extraction = replace(extraction, url=earlier.extraction.url)
-    return Visit(extraction, tuple(url for _, url in rows) if later.details else (), later.next)
+    return PageFindings(extraction, tuple(url for _, url in rows) if later.details else (), later.next)

@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 from learner.errors import RollerError
 from learner.feeds.crawling.engine import started
-from learner.feeds.crawling.job import CrawlOptions, Job
+from learner.feeds.crawling.job import CrawlJob, CrawlOptions
 from learner.feeds.crawling.journal import key_of
 from learner.progress import Monitor
 from learner.utilities.guard import Guard
@@ -17,7 +17,7 @@ def find_similar_pages(
     url: str, guard: Guard, count: int = 10, options: CrawlOptions | None = None, monitor: Monitor | None = None
 ) -> list[str]:
     """Up to `count` other addresses on the site whose markup is like that of `url`, the most alike first."""
-    job = Job.of([url], options or CrawlOptions(max_pages=20 + 3 * count, delay=0.5), guard, None)
+    job = CrawlJob.of([url], options or CrawlOptions(max_pages=20 + 3 * count, delay=0.5), guard, None)
     found: dict[str, tuple[float, str]] = {}
     with TemporaryDirectory() as folder, started(job, Path(folder), monitor or Monitor()) as engine:
         for entry in engine.entries():

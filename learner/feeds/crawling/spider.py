@@ -21,8 +21,8 @@ from learner.dataset.page.document import Page
 from learner.dataset.record import Extraction
 from learner.errors import RollerError
 from learner.feeds.crawling.downloader import GuardedDownloads, Hung, Manners, Postponed, Transient
-from learner.feeds.crawling.job import ROBOT, USER_AGENT, Job, cookies_in
-from learner.feeds.crawling.journal import Entry, Journal, Role, Visit, key_of
+from learner.feeds.crawling.job import ROBOT, USER_AGENT, CrawlJob, cookies_in
+from learner.feeds.crawling.journal import CrawlJournal, PageFindings, QueuedPage, Role, key_of
 from learner.feeds.crawling.page_readers import Keeper, Outcome, PageReader, RecordReader
 from learner.feeds.crawling.sitemaps import is_robots_file, listed_in
 from learner.rules.links import is_route
@@ -39,7 +39,7 @@ _RETRIES = 4
 class SiteSpider(Spider):
     name = "roller"
 
-    def __init__(self, job: Job, journal: Journal, reader: PageReader) -> None:
+    def __init__(self, job: CrawlJob, journal: CrawlJournal, reader: PageReader) -> None:
         super().__init__()
         self.job, self.journal, self._reader = job, journal, reader
         self.closed_hosts: dict[str, str] = {}
@@ -76,7 +76,7 @@ class SiteSpider(Spider):
                 )
 
     async def _on_response(self, response: Response) -> list[Request]:
-        entry: Entry = response.meta["entry"]
+        entry: QueuedPage = response.meta["entry"]
         try:
             outcome = await self._read(entry, response)
         except Transient as error:
@@ -91,12 +91,12 @@ class SiteSpider(Spider):
             outcome = _failed(entry, responses.load_failure(entry.url, f"reading it raised {type(error).__name__}"))
         return self._settle(entry, outcome)
 
-    async def _read(self, entry: Entry, response: Response) -> Outcome:
+    async def _read(self, entry: QueuedPage, response: Response) -> Outcome:
         if response.status >= 300 and entry.role == "sitemap" and is_robots_file(entry.url):
-            return Outcome(Visit(), [(urljoin(entry.url, "/sitemap.xml"), "sitemap")])
+            return Outcome(PageFindings(), [(urljoin(entry.url, "/sitemap.xml"), "sitemap")])
         responses.check_status(entry.url, response.status)
         if entry.role in ("start", "sitemap") and (listed := listed_in(response)) is not None:
-            return Outcome(Visit(), listed)
+            return Outcome(PageFindings(), listed)
         if entry.role == "sitemap":
             raise RollerError(f"{entry.url} is not a sitemap.")
         kind = (response.headers.get("Content-Type") or b"").decode("latin-1")
@@ -125,7 +125,7 @@ class SiteSpider(Spider):
             return self._settle(entry, _failed(entry, responses.too_many_redirects(entry.url)))
         return self._settle(entry, _failed(entry, responses.load_failure(entry.url, cause)))
 
-    def _settle(self, entry: Entry, outcome: Outcome) -> list[Request]:
+    def _settle(self, entry: QueuedPage, outcome: Outcome) -> list[Request]:
         wanted: list[tuple[str, Role]] = []
         for url, role in outcome.wanted:
             if not self.job.is_on_site(url):
@@ -141,7 +141,7 @@ class SiteSpider(Spider):
         self._in_flight -= 1
         return list(self._due())
 
-    def _repeats(self, visit: Visit, url: str) -> bool:
+    def _repeats(self, visit: PageFindings, url: str) -> bool:
         """Some lists have a next page for ever: an empty one, or the last one again."""
         if url != visit.next or visit.extraction is None:
             return False
@@ -151,11 +151,11 @@ class SiteSpider(Spider):
         return run >= 3
 
 
-def _failed(entry: Entry, error: RollerError) -> Outcome:
-    return Outcome(Visit(Extraction(entry.url, entry.url, error=str(error))), [])
+def _failed(entry: QueuedPage, error: RollerError) -> Outcome:
+    return Outcome(PageFindings(Extraction(entry.url, entry.url, error=str(error))), [])
 
 
-def _settings(job: Job) -> dict[str, Any]:
+def _settings(job: CrawlJob) -> dict[str, Any]:
     return {
         "TWISTED_REACTOR_ENABLED": False,
         # No consoles, no file: or ftp: addresses, and no proxy from the environment.
@@ -192,7 +192,7 @@ def _end_with_parent() -> None:
 
 
 def main(folder: Path) -> None:
-    job = msgspec.json.decode(sys.stdin.buffer.readline(), type=Job)
+    job = msgspec.json.decode(sys.stdin.buffer.readline(), type=CrawlJob)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     if job.keep:
         reader: PageReader = Keeper(job)
@@ -204,7 +204,7 @@ def main(folder: Path) -> None:
         reader = RecordReader(job, decode_rule(job.rule))
     with FileLock(folder / "spider.lock"):  # the spider of a killed crawl may take a moment to notice
         process = AsyncCrawlerProcess(_settings(job))
-        process.crawl(SiteSpider, job, Journal(folder), reader)
+        process.crawl(SiteSpider, job, CrawlJournal(folder), reader)
         process.start(install_signal_handlers=False)
         reader.close()
 

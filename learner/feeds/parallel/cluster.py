@@ -11,7 +11,7 @@ from uuid import uuid4
 
 from learner.dataset.page.document import Page
 from learner.errors import RollerError
-from learner.feeds.parallel.pieces import Item, Part, Stretch, Task, decoded, pieces_of, work_on
+from learner.feeds.parallel.pieces import ExtractionTask, FilePiece, Item, Part, decoded, pieces_of, work_on
 from learner.feeds.parallel.processes import in_order
 from learner.utilities.atomic_file import replacing
 
@@ -23,7 +23,13 @@ _VERSION = version("roller")
 
 
 def extract_on_cluster(
-    task: Task, locations: Sequence[str], address: str, parts: Path | None, tell: Callable[[str], None], *, render: bool
+    task: ExtractionTask,
+    locations: Sequence[str],
+    address: str,
+    parts: Path | None,
+    tell: Callable[[str], None],
+    *,
+    render: bool,
 ) -> Iterator[Part]:
     """Each result is kept in the folder `parts` under a digest of its rule and inputs, and is not worked out twice."""
     try:
@@ -96,15 +102,15 @@ def remove_parts(parts: Path) -> None:
         parts.rmdir()
 
 
-def _work(wanted: str, task: Task, piece: list[Item]) -> bytes:
+def _work(wanted: str, task: ExtractionTask, piece: list[Item]) -> bytes:
     if wanted != _VERSION:
         raise RollerError(f"a worker has Roller {_VERSION}; every machine needs Roller {wanted}, as this one has")
     for item in piece:  # or a missing mount would be kept as thousands of unreadable pages
-        if isinstance(item, Stretch) and not Path(item.path).exists():
+        if isinstance(item, FilePiece) and not Path(item.path).exists():
             raise RollerError(f"a worker cannot see {item.path}; the inputs must be at the same path on every machine")
     return work_on(task, piece)
 
 
-def _digest(task: Task, piece: list[Item]) -> str:
+def _digest(task: ExtractionTask, piece: list[Item]) -> str:
     items = [(item, item.html) if isinstance(item, Page) else item for item in piece]
     return sha256(ascii((_VERSION, Part.__struct_fields__, task, items)).encode()).hexdigest()[:32]

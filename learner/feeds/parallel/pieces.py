@@ -25,7 +25,7 @@ from learner.utilities.files.warc_revisits import Revisits
 _ARCHIVES = tuple(suffix for one in FORMATS for suffix in one.suffixes if ".htm" not in suffix)
 
 
-class Stretch(NamedTuple):
+class FilePiece(NamedTuple):
     """A file or, with `end`, some records of a WARC file."""
 
     name: str
@@ -36,11 +36,11 @@ class Stretch(NamedTuple):
     end: int | None = None
 
 
-Item = Stretch | Page | Unreadable
+Item = FilePiece | Page | Unreadable
 """A page itself is sent only where no worker could go straight to it: in a zip, say, or on the web."""
 
 
-class Task(NamedTuple):
+class ExtractionTask(NamedTuple):
     rule: bytes
     details: bool
     as_lines: bool
@@ -65,11 +65,11 @@ def pieces_of(locations: Sequence[str], *, render: bool, size: int, count: int) 
         for location in locations:
             for item in _items(location, sources, size, count):
                 # A stretch of a WARC file is a piece of its own, or `decoded` could not tell what the file lacks.
-                if piece and isinstance(item, Stretch) and item.end is not None:
+                if piece and isinstance(item, FilePiece) and item.end is not None:
                     yield piece
                     piece, held, made = [], 0, made + 1
                 piece.append(item)
-                held += item.size if isinstance(item, Stretch) else len(item.html) if isinstance(item, Page) else 0
+                held += item.size if isinstance(item, FilePiece) else len(item.html) if isinstance(item, Page) else 0
                 if held >= size or len(piece) >= min(4 + 4 * made, count):
                     yield piece
                     piece, held, made = [], 0, made + 1
@@ -100,7 +100,7 @@ def _of_file(path: Path, sources: Sources, size: int, count: int) -> Iterator[It
         status = path.stat()
         # To a worker, /dev/stdin and its like are other files.
         if status.st_size and not name.startswith(("/dev/", "/proc/")):
-            whole = Stretch(name, str(path.absolute()), status.st_size, status.st_mtime_ns)
+            whole = FilePiece(name, str(path.absolute()), status.st_size, status.st_mtime_ns)
             if status.st_size < size and not (name.lower().endswith(_ARCHIVES) and status.st_size > size // 8):
                 yield whole
                 return
@@ -120,7 +120,7 @@ def _of_file(path: Path, sources: Sources, size: int, count: int) -> Iterator[It
 _rule = lru_cache(4)(decode_rule)
 
 
-def work_on(task: Task, piece: list[Item]) -> bytes:
+def work_on(task: ExtractionTask, piece: list[Item]) -> bytes:
     """An encoded `Part`."""
     rules = _rule(task.rule)
     lines, kept, pages, records, revisits = [], [], 0, 0, Revisits()
@@ -145,7 +145,7 @@ def _storable(text: str) -> str:
 
 def _pages(piece: list[Item], revisits: Revisits) -> Iterator[Page | Unreadable]:
     for item in piece:
-        if not isinstance(item, Stretch):
+        if not isinstance(item, FilePiece):
             yield item
             continue
         path = Path(item.path)
@@ -162,13 +162,13 @@ def _pages(piece: list[Item], revisits: Revisits) -> Iterator[Page | Unreadable]
                 yield Page.from_snapshot(page, name)
 
 
-def decoded(task: Task, results: Iterable[tuple[list[Item], bytes]]) -> Iterator[Part]:
+def decoded(task: ExtractionTask, results: Iterable[tuple[list[Item], bytes]]) -> Iterator[Part]:
     """The parts. After a WARC file's last stretch comes the error, if any, that only the whole file shows."""
     pages, revisits = 0, Revisits()
     for piece, body in results:
         part, last = msgspec.msgpack.decode(body, type=Part), piece[-1]
         yield part
-        if not isinstance(last, Stretch) or last.end is None:
+        if not isinstance(last, FilePiece) or last.end is None:
             continue
         if not last.start:
             pages, revisits = 0, Revisits()

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
 from learner.errors import RollerError
-from learner.feeds.parallel.pieces import Item, Part, Task, decoded, pieces_of, work_on
+from learner.feeds.parallel.pieces import ExtractionTask, Item, Part, decoded, pieces_of, work_on
 
 _PIECE_BYTES = 1 << 20
 _PIECE_PAGES = 200
@@ -30,7 +30,7 @@ def in_order(
         yield piece, result()
 
 
-def extract_in_processes(task: Task, locations: Sequence[str], jobs: int, *, render: bool) -> Iterator[Part]:
+def extract_in_processes(task: ExtractionTask, locations: Sequence[str], jobs: int, *, render: bool) -> Iterator[Part]:
     """`jobs` of 0 means one for each core."""
     jobs = jobs or (len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
     # A fork starts at once, but is not safe beside threads, such as the browser's.

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from learner.errors import RollerError
-from learner.utilities.files.formats import Pages, Source, unreadable
+from learner.utilities.files.formats import OpenFile, Pages, unreadable
 from learner.utilities.files.warc_revisits import Revisits
 
 _GZIP = b"\x1f\x8b"
@@ -80,7 +80,7 @@ def read_range(name: str, path: Path, start: int, end: int, revisits: Revisits) 
         with path.open("rb", buffering=0) as file:
             window = io.BufferedReader(_Window(file, start, end), 1 << 16)
             stream = cast(IO[bytes], gzip.GzipFile(fileobj=window) if window.peek(2).startswith(_GZIP) else window)
-            yield from read_stretch(Source(name, stream, resources=False), revisits)
+            yield from read_stretch(OpenFile(name, stream, resources=False), revisits)
     except RollerError as error:
         yield name, error
     except OSError as error:

@@ -30,7 +30,7 @@ _MARGIN_WORDS = re.compile(r"(?<![a-z])(nav|navbar|navigation|menu|footer|sideba
 _ADDRESSES: dict[str, tuple[Kind, tuple[str, ...]]] = {"a": ("link", ("href",)), "img": ("image", ("data-src", "src"))}
 
 
-class Column(Struct, frozen=True):
+class ProposedColumn(Struct, frozen=True):
     name: str
     """A suggestion for the slot's name, different from those of the proposal's other columns."""
     kind: Kind
@@ -41,7 +41,7 @@ class Column(Struct, frozen=True):
 class Proposal(Struct, frozen=True):
     records: tuple[tuple[int, ...], ...]
     """For each record, the numbers of the sibling elements that it consists of."""
-    columns: tuple[Column, ...]
+    columns: tuple[ProposedColumn, ...]
     score: float
     """Comparable only between the proposals for one page."""
 
@@ -205,7 +205,7 @@ def _proposal(page: Page, region: Region, drafts: list[_Draft], score: float) ->
             if element.mem_id not in texts:
                 texts |= _text_locators(page, outline.nodes[outline.parents[node]])
             cells[record].append(texts[element.mem_id])
-        columns.append(Column(name, draft.kind, tuple(map(tuple, cells))))
+        columns.append(ProposedColumn(name, draft.kind, tuple(map(tuple, cells))))
     records = tuple(
         tuple(page.number(outline.nodes[tree.node]) for tree in record if tree.label != TEXT)
         for record in region.records

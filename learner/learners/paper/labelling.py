@@ -13,20 +13,20 @@ from statistics import fmean, mode
 from typing import Literal
 
 from learner.dataset.annotation import Annotation, Dataset
-from learner.dataset.occurrences import Place, place_at
+from learner.dataset.occurrences import Occurrence, place_at
 from learner.dataset.ontology import RecordClass
 from learner.dataset.page.document import Page
 from learner.dataset.page.outline import Outline, outline_of
 from learner.dataset.page.text import TEXT, reader_text, squeezed
-from learner.dataset.pinning import Label, PinnedRecord, as_found, pin, prominence
+from learner.dataset.pinning import PinnedLabel, PinnedRecord, as_found, pin, prominence
 from learner.dataset.record import SlotPath, path_name
 from learner.learners.paper.heartbeat import patiently
 from learner.progress import Monitor
-from learner.rules.paper.assembly import Field, Level
+from learner.rules.paper.assembly import Field, RecordLevel
 
 
 @dataclass(eq=False)
-class Sheet:
+class PageNodeLabels:
     """A page's part of the annotation. A node that is not mentioned is of the null slot."""
 
     page: Page
@@ -38,15 +38,17 @@ class Sheet:
     rejected: set[int] = field(default_factory=set)
 
 
-Siblings = tuple[Sheet, list[PinnedRecord]]
+Siblings = tuple[PageNodeLabels, list[PinnedRecord]]
 """The records of a page, or of one slot of one record."""
 
 
-class Labelling:
+class NodeLabels:
     def __init__(self, dataset: Dataset, monitor: Monitor) -> None:
-        self.sheets = [Sheet(page, annotation, outline_of(page)) for page, annotation in as_found(dataset.labelled)]
+        self.sheets = [
+            PageNodeLabels(page, annotation, outline_of(page)) for page, annotation in as_found(dataset.labelled)
+        ]
         self._monitor = monitor
-        self._nodes: dict[Label, int] = {}
+        self._nodes: dict[PinnedLabel, int] = {}
         self._labels: dict[SlotPath, str] = {}
         self._names: set[str] = set()
         pulse = partial(monitor.progress, 0, "Finding the labelled nodes")
@@ -72,7 +74,7 @@ class Labelling:
         self._names.add(name)
         return name
 
-    def _place(self, path: SlotPath, labels: list[tuple[Sheet, Label]]) -> None:
+    def _place(self, path: SlotPath, labels: list[tuple[PageNodeLabels, PinnedLabel]]) -> None:
         choices = {label: _nodes_at(sheet.outline, label.chosen) for sheet, label in labels}
         bare = any(len(found := choices[label]) == 1 and s.outline.tags[found[0]] == TEXT for s, label in labels)
         for sheet, label in labels:
@@ -90,7 +92,7 @@ class Labelling:
                 self._nodes[label] = choices[label][0]
                 sheet.slots[choices[label][0]] = name
 
-    def _warn(self, path: SlotPath, lost: list[tuple[Sheet, Label]], total: int) -> None:
+    def _warn(self, path: SlotPath, lost: list[tuple[PageNodeLabels, PinnedLabel]], total: int) -> None:
         sheet, label = lost[0]
         if label.chosen.attribute:
             cause = "is in an attribute"
@@ -109,7 +111,7 @@ class Labelling:
         """The nodes of a record's values, each with the slot of this record that it belongs to."""
         return ((path[0], self._nodes[label]) for path, label in record.walk() if label in self._nodes)
 
-    def _level(self, path: SlotPath, kind: RecordClass, lists: list[Siblings], *, several: bool | None) -> Level:
+    def _level(self, path: SlotPath, kind: RecordClass, lists: list[Siblings], *, several: bool | None) -> RecordLevel:
         """`several` is whether there may be several records side by side; None leaves that to the examples."""
         lists = [(sheet, [record for record in records if any(self._held(record))]) for sheet, records in lists]
         uses = Counter(
@@ -145,9 +147,9 @@ class Labelling:
                 seen = any(len(record.labels.get(name, ())) > 1 for record in own) or None
                 many = seen if slot.many is None else slot.many
                 fields.append(Field(name, self._labels[*path, name], many=many, opens=opens, shared=name in shared))
-        return Level(grouping, tuple(fields), label)
+        return RecordLevel(grouping, tuple(fields), label)
 
-    def _doubt(self, sheet: Sheet, records: list[PinnedRecord]) -> None:
+    def _doubt(self, sheet: PageNodeLabels, records: list[PinnedRecord]) -> None:
         outline = sheet.outline
         if not sheet.annotation.complete:
             sheet.unknown = self._unlabelled_lookalikes(sheet, records)
@@ -157,7 +159,7 @@ class Labelling:
         sheet.rejected -= sheet.slots.keys()
         sheet.unknown -= sheet.rejected | sheet.slots.keys()
 
-    def _unlabelled_lookalikes(self, sheet: Sheet, records: list[PinnedRecord]) -> set[int]:
+    def _unlabelled_lookalikes(self, sheet: PageNodeLabels, records: list[PinnedRecord]) -> set[int]:
         """Nodes under the same tags as a slot's, except in a record that has its value for that slot."""
         outline, unknown = sheet.outline, set()
         homes = defaultdict(set)
@@ -188,7 +190,7 @@ class Labelling:
         return unknown
 
 
-def _nodes_at(outline: Outline, place: Place) -> list[int]:
+def _nodes_at(outline: Outline, place: Occurrence) -> list[int]:
     """The nodes whose whole text the place is: the lowest and, if that is a text node, its element."""
     if place.attribute or not place.whole:
         return []
@@ -197,7 +199,7 @@ def _nodes_at(outline: Outline, place: Place) -> list[int]:
     return [node for node in nodes if squeezed(reader_text(outline.nodes[node])) == place.text]
 
 
-def _prefer_whole_nodes(labels: list[tuple[Sheet, Label]]) -> None:
+def _prefer_whole_nodes(labels: list[tuple[PageNodeLabels, PinnedLabel]]) -> None:
     """On a page with one record any occurrence of a value will do, so one that is a node replaces one that is not."""
     whole = {label: [place for place in label.places if _nodes_at(sheet.outline, place)] for sheet, label in labels}
     votes = Counter(path for s, label in labels for path in {s.outline.paths[place.first] for place in whole[label]})
@@ -218,7 +220,7 @@ def _page_order(records: list[list[tuple[int, str]]], names: list[str]) -> list[
 
 def _record_nodes(
     lists: list[Siblings], own: dict[PinnedRecord, list[tuple[int, str]]]
-) -> list[tuple[Sheet, int]] | None:
+) -> list[tuple[PageNodeLabels, int]] | None:
     """Each record's lowest common ancestor, or None if some record has none to itself.
 
     A record that lacks a value has a lower ancestor than the others, and gets the one at their depth.

@@ -19,7 +19,7 @@ from learner.features.paper.view import PageView
 from learner.learners.columns import learn_columns
 from learner.learners.paper import base_learners, scoring
 from learner.learners.paper.heartbeat import Heartbeat, patiently
-from learner.learners.paper.labelling import Labelling
+from learner.learners.paper.labelling import NodeLabels
 from learner.learners.paper.search import Search
 from learner.learners.paper.table import NULL, Bins, Table
 from learner.learners.protocol import Options
@@ -38,7 +38,7 @@ class PaperLearner:
         self._scorer = scoring.SCORERS[options.scorer or scoring.DEFAULT]
 
     def learn(self, dataset: Dataset, monitor: Monitor) -> PaperRule:
-        labelling = Labelling(dataset, monitor)
+        labelling = NodeLabels(dataset, monitor)
         if not labelling.records.fields:
             return PaperRule(Classifier((), DecisionList(())), labelling.records)
         heartbeat, rules = Heartbeat(monitor), count()
@@ -58,13 +58,13 @@ class PaperLearner:
 def training_set(dataset: Dataset, context: Context = (), monitor: Monitor | None = None) -> Table:
     """The table that a base learner gets in that context, for those who want to look at it or export it."""
     monitor = monitor or Monitor()
-    table = _training_set(Labelling(dataset, monitor), monitor, Heartbeat(monitor))
+    table = _training_set(NodeLabels(dataset, monitor), monitor, Heartbeat(monitor))
     for link in context:
         table = table.expanded(link, MAX_VECTORS)
     return table
 
 
-def _training_set(labelling: Labelling, monitor: Monitor, heartbeat: Heartbeat) -> Table:
+def _training_set(labelling: NodeLabels, monitor: Monitor, heartbeat: Heartbeat) -> Table:
     """The paper's FEATUREBUILDER and createTrainingSet."""
     nodes = Nodes(_views([sheet.page for sheet in labelling.sheets], monitor, heartbeat))
     heartbeat.report(_FEATURES_DONE, "Computing the nodes' features")

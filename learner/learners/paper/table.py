@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from learner.features.paper.text_stream import Flags, Numbers
-from learner.features.paper.vectors import Column, Nodes, Vectors
+from learner.features.paper.vectors import FeatureColumn, Nodes, Vectors
 from learner.rules.paper.decision_list import Condition
 
 Weights = NDArray[np.float64]
@@ -33,7 +33,7 @@ class Bins:
         ranks = {name: rank for rank, name in enumerate(names)}
         varying = [name for name in names if len(nodes.column(name).values) > 1]
         self.names = sorted(varying, key=lambda name: nodes.column(name).numeric)
-        self.columns: list[Column] = [nodes.column(name) for name in self.names]
+        self.columns: list[FeatureColumn] = [nodes.column(name) for name in self.names]
         self.ranks = np.array([ranks[name] for name in self.names])
         self.numeric = np.array([column.numeric for column in self.columns])
         self.sizes = np.array([len(column.values) for column in self.columns])

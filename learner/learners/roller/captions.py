@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from learner.features.nearby_text import first_of_run, is_label, label_key, neighbouring_text
-from learner.learners.roller.scopes import Sheet
+from learner.learners.roller.scopes import ExamplePage
 
 _OFTEN = 3
 """A text that stands this often in like places of a page is the template's."""
@@ -20,36 +20,36 @@ class Caption(NamedTuple):
     """Whether a like node with another text in this place has another meaning."""
 
 
-def naming_text(sheet: Sheet, node: int, attribute: str | None) -> int | None:
+def naming_text(page: ExamplePage, node: int, attribute: str | None) -> int | None:
     """The text node that may name a node: a link's own first one, or else the one before it."""
-    outline = sheet.outline
+    outline = page.outline
     if attribute and outline.tags[node] == "a":
-        return text if (text := sheet.first_text(node)) != node else None
-    start = first_of_run(outline.nodes[node], sheet.reading) if outline.tags[node] in _LISTED else outline.nodes[node]
+        return text if (text := page.first_text(node)) != node else None
+    start = first_of_run(outline.nodes[node], page.reading) if outline.tags[node] in _LISTED else outline.nodes[node]
     before = neighbouring_text(start, forward=False)
     return outline.index.get(before.mem_id) if before else None
 
 
-def caption_of(sheet: Sheet, node: int, attribute: str | None, others: Sequence[Sheet]) -> Caption | None:
+def caption_of(page: ExamplePage, node: int, attribute: str | None, others: Sequence[ExamplePage]) -> Caption | None:
     """The caption of a labelled node, if the text that may name it is the template's. `others` are the other pages."""
-    text = naming_text(sheet, node, attribute)
-    if text is None or text in sheet.whole_values:
+    text = naming_text(page, node, attribute)
+    if text is None or text in page.whole_values:
         return None
-    outline, words = sheet.outline, sheet.text_of(text)
-    path, own = outline.paths[text], sheet.first_text(node)
-    repeats = sheet.texts_by_path[path][words]
+    outline, words = page.outline, page.text_of(text)
+    path, own = outline.paths[text], page.first_text(node)
+    repeats = page.texts_by_path[path][words]
     holders = {outline.tags[outline.up(text, steps)] for steps in (1, 2)}
     row = outline.row_around(text)
     cells = [outline.tags[cell] for cell in outline.children(row)] if row else []
     heads_row = cells.count("th") == 1 < cells.count("td")  # a name or a rank, as in a table of teams
     marked = (
-        is_label(words) or is_label(sheet.text_of(own)[:1]) or (bool(holders & {"th", "dt", "label"}) and not heads_row)
+        is_label(words) or is_label(page.text_of(own)[:1]) or (bool(holders & {"th", "dt", "label"}) and not heads_row)
     )
     # On the other pages a label stays, while the value changes.
     stays = [
         bool(other.texts_by_path[path][words])
         for other in others
-        if not other.texts_by_path[outline.paths[own]][sheet.text_of(own)]
+        if not other.texts_by_path[outline.paths[own]][page.text_of(own)]
     ]
     is_fixed = (
         repeats < _OFTEN and len(words) <= _LONGEST and any(map(str.isalpha, words)) and 2 * sum(stays) > len(stays)
@@ -59,14 +59,14 @@ def caption_of(sheet: Sheet, node: int, attribute: str | None, others: Sequence[
     return Caption(label_key(words), path, False) if repeats >= _OFTEN else None
 
 
-def differ_in_role(sheet: Sheet, node: int, other: int) -> bool:
+def differ_in_role(page: ExamplePage, node: int, other: int) -> bool:
     """Whether a like neighbour is no further value: it has other markup or label, or says "DOC" in every record."""
-    outline, ours, theirs = sheet.outline, sheet.first_text(node), sheet.first_text(other)
+    outline, ours, theirs = page.outline, page.first_text(node), page.first_text(other)
     if outline.paths[ours] != outline.paths[theirs]:
         return True
-    mine, its = naming_text(sheet, node, None), naming_text(sheet, other, None)
+    mine, its = naming_text(page, node, None), naming_text(page, other, None)
     if mine and its and outline.paths[mine] == outline.paths[its] != outline.paths[ours]:
-        return label_key(sheet.text_of(mine)) != label_key(sheet.text_of(its))
-    peers = sheet.texts_by_path[outline.paths[theirs]]
-    is_fixed = peers[sheet.text_of(theirs)] >= max(_OFTEN, _NEARLY_HALF * peers.total())
-    return is_fixed and sheet.text_of(ours) != sheet.text_of(theirs)
+        return label_key(page.text_of(mine)) != label_key(page.text_of(its))
+    peers = page.texts_by_path[outline.paths[theirs]]
+    is_fixed = peers[page.text_of(theirs)] >= max(_OFTEN, _NEARLY_HALF * peers.total())
+    return is_fixed and page.text_of(ours) != page.text_of(theirs)

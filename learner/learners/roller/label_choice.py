@@ -84,7 +84,7 @@ def _missed(rule: SlotsRule, dataset: Dataset) -> Iterator[int]:
         found: dict[tuple[SlotPath, str], list[tuple[int, Value]]] = defaultdict(list)
         for number, record in enumerate(rule.extract(page)):
             for slot, value in record.walk():
-                for text in {squeezed(value.text), squeezed(value.source[3])}:
+                for text in {squeezed(value.text), squeezed(value.found_at.quote)}:
                     found[slot, text].append((number, value))
         taken: set[int] = set()
         for record in sorted(annotation.records, key=lambda record: -sum(1 for _ in record.walk())):
@@ -103,7 +103,7 @@ def _is_at(page: Page, found: Value, label: Value) -> bool:
     """Whether a value with a label's text is where the label was clicked, if it was."""
     if label.locator is None:
         return True
-    outline, node = outline_of(page), found.source[0]
+    outline, node = outline_of(page), found.found_at.node
     start = outline.index.get(node.mem_id, 0)
-    runs_on = not node.is_element_node or len(squeezed(found.source[3])) > len(squeezed(node.text()))
+    runs_on = not node.is_element_node or len(squeezed(found.found_at.quote)) > len(squeezed(node.text()))
     return outline.holds(outline.up(start, runs_on), places_of(page, label)[0].first)

@@ -16,8 +16,8 @@ from learner.learners.roller.records.boundaries import BoundaryLearner
 from learner.learners.roller.records.lines import learn_lines
 from learner.learners.roller.records.nodes import record_nodes, slots_apart
 from learner.learners.roller.records.objects import learn_objects
-from learner.learners.roller.records.scopes import record_zones, single_record_zone
-from learner.learners.roller.scopes import Sheet, Zone
+from learner.learners.roller.records.scopes import record_scopes, single_record_scope
+from learner.learners.roller.scopes import ExamplePage, Scope
 from learner.learners.roller.values.slot_learner import SlotLearner
 from learner.progress import Monitor, Stage
 from learner.rules.slots.level import Level
@@ -37,17 +37,20 @@ class RollerLearner:
 
 def _learn_rule(dataset: Dataset, guess: bool, monitor: Monitor) -> SlotsRule:
     pinned = dict(zip((page for page, _ in dataset.labelled), pin(dataset.labelled), strict=True))
-    zones = [Zone.of_page(Sheet(page, labels, pinned[page]), PinnedRecord({}, {})) for page, labels in dataset.labelled]
-    for zone in zones:
-        zone.children = pinned[zone.sheet.page]
-    zones += [Zone.of_page(Sheet(page), None) for page in dataset.unlabelled[:_UNLABELLED_PAGES]]
+    scopes = [
+        Scope.of_page(ExamplePage(page, labels, pinned[page]), PinnedRecord({}, {}))
+        for page, labels in dataset.labelled
+    ]
+    for scope in scopes:
+        scope.children = pinned[scope.page.document]
+    scopes += [Scope.of_page(ExamplePage(page), None) for page in dataset.unlabelled[:_UNLABELLED_PAGES]]
     filled = fullest([(page, labels) for page, labels in dataset.labelled if pinned[page]])
     build = learn_build([(page, pinned[page]) for page, _ in filled])
-    return SlotsRule(_learn_level(zones, dataset.ontology.root, (), guess, monitor), build)
+    return SlotsRule(_learn_level(scopes, dataset.ontology.root, (), guess, monitor), build)
 
 
 def _learn_level(
-    parents: Sequence[Zone], record_class: RecordClass, path: SlotPath, guess: bool, monitor: Monitor
+    parents: Sequence[Scope], record_class: RecordClass, path: SlotPath, guess: bool, monitor: Monitor
 ) -> Level:
     if objects := learn_objects(parents):
         return Level(objects=objects)
@@ -59,10 +62,10 @@ def _learn_level(
     nodes = record_nodes(parents, apart, path)
     boundary = BoundaryLearner(parents, nodes, apart, path).learn() if nodes else None
     if nodes and boundary:
-        zones = record_zones(parents, nodes, boundary, path)
+        scopes = record_scopes(parents, nodes, boundary, path)
     else:
-        zones, apart = [single_record_zone(parent, path) for parent in parents], {}
-    learner, slots, nested = SlotLearner(zones, apart), [], {}
+        scopes, apart = [single_record_scope(parent, path) for parent in parents], {}
+    learner, slots, nested = SlotLearner(scopes, apart), [], {}
     attributes_first = sorted(record_class.slots, key=lambda slot: slot.record is not None)
     for number, slot in enumerate(attributes_first):
         stage = Stage(monitor, number / len(attributes_first), (number + 1) / len(attributes_first))
@@ -70,9 +73,9 @@ def _learn_level(
             if rule := learner.learn(slot, (*path, slot.name), stage):
                 slots.append(rule)
             continue
-        for zone in zones:
-            nested_records = zone.record.nested.get(slot.name, []) if zone.record else []
-            zone.children = [record for record in nested_records if not record.guessed]
-        if any(zone.children for zone in zones):
-            nested[slot.name] = _learn_level(zones, slot.record, (*path, slot.name), guess, stage)
+        for scope in scopes:
+            nested_records = scope.record.nested.get(slot.name, []) if scope.record else []
+            scope.children = [record for record in nested_records if not record.guessed]
+        if any(scope.children for scope in scopes):
+            nested[slot.name] = _learn_level(scopes, slot.record, (*path, slot.name), guess, stage)
     return Level(boundary, tuple(slots), nested)

@@ -24,7 +24,7 @@ from learner.learners.roller.tiers import TIE
 from learner.rules.slots.assembly import Placement
 
 PAGE = -1
-"""The node of a zone that is a whole page."""
+"""The node of a scope that is a whole page."""
 _NUMBER = re.compile(r"\d+")
 
 
@@ -44,11 +44,11 @@ class _Known:
 _KNOWN: WeakKeyDictionary[Page, _Known] = WeakKeyDictionary()
 
 
-class Sheet:
+class ExamplePage:
     """An example page, with the features of its nodes as they are asked for."""
 
     def __init__(self, page: Page, annotation: Annotation | None = None, records: Sequence[PinnedRecord] = ()) -> None:
-        self.page, self.annotation, self.outline, self.reading = page, annotation, outline_of(page), Reading(page)
+        self.document, self.annotation, self.outline, self.reading = page, annotation, outline_of(page), Reading(page)
         known = _KNOWN.get(page) or _KNOWN.setdefault(page, _Known(self.outline))
         self.by_tag, self.marked, self.reading.memos = known.by_tag, known.marked, known.memos
         self._keys = known.keys
@@ -148,7 +148,7 @@ class Sheet:
     def rejected(self, slot: SlotPath) -> list[tuple[int, str | None]]:
         """(text node or element, attribute) for each place that the user has refused for the slot."""
         rejections = self.annotation.rejected if self.annotation else ()
-        places = (place_at(self.page, one.locator) for one in rejections if one.slot == slot)
+        places = (place_at(self.document, one.locator) for one in rejections if one.slot == slot)
         return [(place.first, place.attribute) for place in places if place]
 
     def has_text(self, node: int) -> bool:
@@ -156,10 +156,10 @@ class Sheet:
 
 
 @dataclass(eq=False)
-class Zone:
+class Scope:
     """Where one record's values may stand."""
 
-    sheet: Sheet
+    page: ExamplePage
     node: int
     spans: dict[Placement, range]
     record: PinnedRecord | None
@@ -170,22 +170,22 @@ class Zone:
     """If further such records have been guessed, the nodes that may hold values of yet others, in order."""
 
     @classmethod
-    def of_page(cls, sheet: Sheet, record: PinnedRecord | None) -> "Zone":
-        everything = range(len(sheet.outline.nodes))
-        return cls(sheet, PAGE, dict.fromkeys(get_args(Placement), everything), record)
+    def of_page(cls, page: ExamplePage, record: PinnedRecord | None) -> "Scope":
+        everything = range(len(page.outline.nodes))
+        return cls(page, PAGE, dict.fromkeys(get_args(Placement), everything), record)
 
     def is_complete(self, slot: SlotPath) -> bool:
         """Whether all that is not labelled here is known not to be a value of the slot."""
-        annotation = self.sheet.annotation
+        annotation = self.page.annotation
         if annotation is None or slot in annotation.absent:
             return annotation is not None
         record = self.record
         return annotation.complete and record is not None and not record.guessed and record.lost.isdisjoint(slot[-1:])
 
 
-def zones_at(sheet: Sheet, records: dict[int, PinnedRecord | None]) -> list[Zone]:
-    """A zone for each record node of a page, as far as `Owners` would give nodes to that record."""
-    outline, nodes, zones = sheet.outline, sorted(records), []
+def zones_at(page: ExamplePage, records: dict[int, PinnedRecord | None]) -> list[Scope]:
+    """A scope for each record node of a page, as far as `Owners` would give nodes to that record."""
+    outline, nodes, scopes = page.outline, sorted(records), []
     for at, node in enumerate(nodes):
         parent, end = outline.parents[node], outline.ends[node]
         following = nodes[at + 1] if at + 1 < len(nodes) else len(outline.nodes)
@@ -195,8 +195,8 @@ def zones_at(sheet: Sheet, records: dict[int, PinnedRecord | None]) -> list[Zone
             "after": range(node, max(end, min(following, outline.ends[parent]))),
             "before": range(min(node, max(previous, parent + 1)), end),
         }
-        zones.append(Zone(sheet, node, spans, records[node]))
-    return zones
+        scopes.append(Scope(page, node, spans, records[node]))
+    return scopes
 
 
 Apart = dict[str, Placement]

@@ -35,12 +35,12 @@ _AXES = {
 }
 
 
-class Query(NamedTuple):
+class ScrapyQuery(NamedTuple):
     shown: str
     xpath: str
 
 
-Scope = tuple[Any, list[Record]]
+RootRecords = tuple[Any, list[Record]]
 """An lxml element, and the records that the rule finds in it."""
 
 
@@ -52,7 +52,7 @@ def with_selectors(rule: SlotsRule, pages: Sequence[Page]) -> SlotsRule:
     return replace(rule, top=_level(rule.top, scopes, "//"))
 
 
-def _level(level: Level, scopes: list[Scope], start: str) -> Level:
+def _level(level: Level, scopes: list[RootRecords], start: str) -> Level:
     boundary, records = level.records, [(root, found[0] if found else Record()) for root, found in scopes]
     if boundary:
         if any(selector.tag == TEXT_NODE for selector in boundary.first):
@@ -84,7 +84,7 @@ def _level(level: Level, scopes: list[Scope], start: str) -> Level:
 def _slot(rule: SlotRule, records: list[tuple[Any, Record]], start: str) -> SlotRule:
     if any(way.cut or way.placement != "inside" or way.source != rule.first[0].source for way in rule.first):
         return rule
-    wanted = [[value.source[3] for value in record.values.get(rule.slot, [])] for _, record in records]
+    wanted = [[value.found_at.quote for value in record.values.get(rule.slot, [])] for _, record in records]
     verified: dict[str, str] = {}
     for kind, query in _value_queries(rule.first, start):
         if kind not in verified and all(
@@ -94,7 +94,7 @@ def _slot(rule: SlotRule, records: list[tuple[Any, Record]], start: str) -> Slot
     return replace(rule, **verified)
 
 
-def _value_queries(ways: Sequence[Way], start: str) -> Iterator[tuple[str, Query]]:
+def _value_queries(ways: Sequence[Way], start: str) -> Iterator[tuple[str, ScrapyQuery]]:
     source, selectors = ways[0].source, [way.selector for way in ways]
     if source.kind in ("attribute", "image"):
         for name in filter(_NAME.fullmatch, IMAGE_ATTRIBUTES if source.kind == "image" else [source.name]):
@@ -105,15 +105,15 @@ def _value_queries(ways: Sequence[Way], start: str) -> Iterator[tuple[str, Query
         yield from _queries(selectors, start, "/text()", "::text").items()
         yield from _queries(selectors, start, "/text()", "::text", several=True).items()
         if whole := _queries(selectors, start, "").get("xpath"):
-            yield "xpath", Query(*[f"normalize-space({whole.xpath})"] * 2)
+            yield "xpath", ScrapyQuery(*[f"normalize-space({whole.xpath})"] * 2)
 
 
 def _queries(
     selectors: Sequence[Selector], start: str, step: str, pseudo: str = "", *, several: bool = False
-) -> dict[str, Query]:
+) -> dict[str, ScrapyQuery]:
     queries = {}
     if all(paths := [_xpath(selector, several) for selector in selectors]):
-        queries["xpath"] = Query(*[" | ".join(f"{start}{path}{step}" for path in paths)] * 2)
+        queries["xpath"] = ScrapyQuery(*[" | ".join(f"{start}{path}{step}" for path in paths)] * 2)
     if all(not selector.query.rest and selector.tag not in (TEXT_NODE, INLINE) for selector in selectors):
         plain = [
             re.sub(r"\*?:is\((\w+), \w+\)", r"\1", selector.query.css).replace("*.", ".") for selector in selectors
@@ -122,18 +122,18 @@ def _queries(
             path = " | ".join(HTMLTranslator().css_to_xpath(one) + step for one in plain)
         except SelectorError:
             return queries
-        queries["css"] = Query(", ".join(one + pseudo for one in plain), path)
+        queries["css"] = ScrapyQuery(", ".join(one + pseudo for one in plain), path)
     return queries
 
 
-def _run(query: Query, root: Any) -> Any:
+def _run(query: ScrapyQuery, root: Any) -> Any:
     try:
         return root.xpath(query.xpath)
     except (etree.XPathError, ValueError):
         return None
 
 
-def _texts(query: Query, root: Any) -> list[str] | None:
+def _texts(query: ScrapyQuery, root: Any) -> list[str] | None:
     found = _run(query, root)
     if found is None:
         return None

@@ -13,9 +13,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from learner.dataset.annotation import Dataset
-from learner.dataset.occurrences import Place, place_at
+from learner.dataset.occurrences import Occurrence, place_at
 from learner.dataset.page.document import Page
-from learner.dataset.pinning import Label, PinnedRecord, as_found, pin
+from learner.dataset.pinning import PinnedLabel, PinnedRecord, as_found, pin
 from learner.dataset.record import SlotPath
 from learner.dataset.text_view import Shown, TextView, shown_for
 from learner.progress import Monitor
@@ -83,7 +83,7 @@ class _Visit(NamedTuple):
     start: int
     end: int
     slot: SlotPath
-    place: Place
+    place: Occurrence
     lineage: tuple[PinnedRecord, ...]
 
     @property
@@ -140,7 +140,7 @@ def _repeating(dataset: Dataset, pinned: list[list[PinnedRecord]]) -> set[SlotPa
     return repeating
 
 
-_Labelled = tuple[SlotPath, Label, tuple[PinnedRecord, ...]]
+_Labelled = tuple[SlotPath, PinnedLabel, tuple[PinnedRecord, ...]]
 
 
 def _labels(
@@ -171,7 +171,7 @@ def _visits(page: Page, view: TextView, records: list[PinnedRecord]) -> list[_Vi
     return visits
 
 
-def _nearby(label: Label) -> Iterator[Place]:
+def _nearby(label: PinnedLabel) -> Iterator[Occurrence]:
     yield label.chosen
     others = [place for place in label.places if place.attribute == label.chosen.attribute]
     yield from sorted(others, key=lambda place: abs(place.first - label.chosen.first))[:3]

@@ -13,7 +13,7 @@ _REPETITION = 3
 """Values of one list meet within this many steps up the tree."""
 
 
-class Found(NamedTuple):
+class ClassifiedNode(NamedTuple):
     node: int
     label: str
     value: Value | None
@@ -26,7 +26,7 @@ class Field(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     name: str
     label: str | None = None
     """What the classifier calls the nodes with its values, unless it holds `records`."""
-    records: "Level | None" = None
+    records: "RecordLevel | None" = None
     many: bool | None = None
     """None if the examples had one value each, but the ontology allows more."""
     opens: bool = False
@@ -42,7 +42,7 @@ class Field(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
         return self.records.labels() if self.records else iter([self.label or ""])
 
 
-class Level(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class RecordLevel(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """The records of a page, or those in one slot of a record."""
 
     grouping: Literal["one", "node", "run"]
@@ -62,13 +62,13 @@ class Level(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
         for field in self.fields:
             yield from field.labels()
 
-    def walk(self, path: SlotPath = ()) -> Iterator[tuple[SlotPath, "Level | Field"]]:
+    def walk(self, path: SlotPath = ()) -> Iterator[tuple[SlotPath, "RecordLevel | Field"]]:
         """This level, and each level and slot of text below it."""
         yield path, self
         for field in self.fields:
             yield from field.records.walk((*path, field.name)) if field.records else [((*path, field.name), field)]
 
-    def assemble(self, outline: Outline, found: list[Found]) -> list[Record]:
+    def assemble(self, outline: Outline, found: list[ClassifiedNode]) -> list[Record]:
         """`found` is in document order."""
         ranks = {label: rank for rank, field in enumerate(self.fields) for label in field.labels()}
         shared = [one for one in found if one.label in ranks and self.fields[ranks[one.label]].shared]
@@ -90,8 +90,8 @@ class Level(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
                 records.append(record)
         return records
 
-    def _by_run(self, found: list[Found], ranks: dict[str, int]) -> list[list[Found]]:
-        groups: list[list[Found]] = [[]]
+    def _by_run(self, found: list[ClassifiedNode], ranks: dict[str, int]) -> list[list[ClassifiedNode]]:
+        groups: list[list[ClassifiedNode]] = [[]]
         seen: set[int] = set()
         for one in found:
             rank = ranks[one.label]
@@ -104,7 +104,7 @@ class Level(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
             seen.add(rank)
         return groups
 
-    def _record(self, outline: Outline, by_field: dict[int, list[Found]]) -> Record:
+    def _record(self, outline: Outline, by_field: dict[int, list[ClassifiedNode]]) -> Record:
         record = Record({}, {})
         for rank, found in sorted(by_field.items()):
             field = self.fields[rank]
@@ -116,9 +116,9 @@ class Level(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
         return record
 
 
-def _by_node(outline: Outline, record_nodes: list[int], found: list[Found]) -> list[list[Found]]:
+def _by_node(outline: Outline, record_nodes: list[int], found: list[ClassifiedNode]) -> list[list[ClassifiedNode]]:
     """A value goes to the nearest Record node above it. One that has none is part of no record."""
-    groups: dict[int, list[Found]] = {node: [] for node in record_nodes}
+    groups: dict[int, list[ClassifiedNode]] = {node: [] for node in record_nodes}
     for one in found:
         node = one.node
         while node >= 0 and node not in groups:
@@ -128,7 +128,7 @@ def _by_node(outline: Outline, record_nodes: list[int], found: list[Found]) -> l
     return list(groups.values())
 
 
-def _values(outline: Outline, found: list[Found], many: bool | None) -> list[Value]:
+def _values(outline: Outline, found: list[ClassifiedNode], many: bool | None) -> list[Value]:
     """Where one value is expected and several are equally likely, there is none, unless they stand as a list does."""
     values: dict[int, Value] = {}
     last = -1

@@ -46,7 +46,7 @@ class Condition(Struct, frozen=True, forbid_unknown_fields=True):
         return f"{names[self.node]}.{self.feature} {self.operator} {value}"
 
 
-class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+class Prediction(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
     """One way in which a model can classify a vector, and how that fared on the examples."""
 
     slot: str | None
@@ -68,7 +68,7 @@ class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkn
         return round((self.right + 1) / (self.covered + 2), 3)
 
 
-class Line(Outcome, frozen=True, kw_only=True):
+class Line(Prediction, frozen=True, kw_only=True):
     conditions: tuple[Condition, ...] = ()
 
 

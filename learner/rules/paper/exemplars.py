@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from learner.features.paper.text_stream import Numbers
 from learner.features.paper.vectors import Category, Vectors
-from learner.rules.paper.decision_list import Outcome
+from learner.rules.paper.decision_list import Prediction
 
 _NAMED = 5
 
@@ -24,7 +24,7 @@ class Axis(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError(f"the weight or span of {self.feature} is out of range")
 
 
-class Exemplar(Outcome, frozen=True, kw_only=True):
+class Exemplar(Prediction, frozen=True, kw_only=True):
     sides: tuple[tuple[Category, ...], ...]
     """For each axis, the least and greatest number, or the categories."""
 

@@ -6,12 +6,12 @@ from msgspec import Struct
 
 from learner.dataset.page.document import Page
 from learner.dataset.page.text import reader_text
-from learner.dataset.record import Record, Value
+from learner.dataset.record import FoundAt, Record, Value
 from learner.errors import RollerError
 from learner.features.paper.rendering import body_style, rendering_of
 from learner.features.paper.view import PageView
-from learner.rules.columns import Column, without_misplaced
-from learner.rules.paper.assembly import Field, Found, Level
+from learner.rules.columns import ColumnCheck, without_misplaced
+from learner.rules.paper.assembly import ClassifiedNode, Field, RecordLevel
 from learner.rules.paper.classifier import Classifier
 from learner.rules.rule import Clause, Explanation
 
@@ -26,10 +26,10 @@ class PaperRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
     kind: ClassVar[str] = "paper"
 
     classifier: Classifier
-    records: Level
+    records: RecordLevel
     body_styles: tuple[str, ...] = ()
     """Those of the example pages, if they came with a rendering of their own and the rule tests it."""
-    columns: tuple[Column, ...] = ()
+    columns: tuple[ColumnCheck, ...] = ()
 
     def __post_init__(self) -> None:
         labels = list(self.records.labels())
@@ -54,10 +54,10 @@ class PaperRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
         for number, line_number in classified.items():
             node, line = view.outline.nodes[number], self.classifier.model.lines[line_number]
             if line.slot not in texts:
-                found.append(Found(number, line.slot or "", None))
+                found.append(ClassifiedNode(number, line.slot or "", None))
             elif text := reader_text(node):
-                value = Value(text, line.confidence, f"line {line_number + 1}", (node, None, "", text))
-                found.append(Found(number, line.slot or "", value))
+                value = Value(text, line.confidence, f"line {line_number + 1}", FoundAt(node, None, "", text))
+                found.append(ClassifiedNode(number, line.slot or "", value))
         return without_misplaced(self.records.assemble(view.outline, found), self.columns, page)
 
     def _check_styles(self, view: PageView) -> None:
@@ -69,7 +69,7 @@ class PaperRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
     def explain(self) -> list[Explanation]:
         explanations = []
         for path, part in self.records.walk():
-            clauses = [Clause("grouping", _GROUPINGS[part.grouping])] if isinstance(part, Level) else []
+            clauses = [Clause("grouping", _GROUPINGS[part.grouping])] if isinstance(part, RecordLevel) else []
             clauses += self._clauses(part.label) if part.label is not None else []
             if not path:
                 clauses += self._clauses(None)

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from selectolax.lexbor import LexborNode
 
 from learner.dataset.page.text import squeezed, text_pieces
-from learner.dataset.record import Record, Value
+from learner.dataset.record import FoundAt, Record, Value
 from learner.features.reading import Reading
 from learner.rules.slots.assembly import Owners
 from learner.rules.slots.cut import Cut, Edge
@@ -48,7 +48,9 @@ class Lines(Struct, frozen=True, forbid_unknown_fields=True):
 
     def _values(self, cut: Cut, node: LexborNode, skipped: int, line: str) -> list[Value]:
         parts = ((len(squeezed(line[:at].replace(GAP, ""))), without_gaps(text)) for at, text in cut.apply(line))
-        return [Value(text, self.confidence, FIRST, (node, None, skipped + at, text)) for at, text in parts if text]
+        return [
+            Value(text, self.confidence, FIRST, FoundAt(node, None, skipped + at, text)) for at, text in parts if text
+        ]
 
 
 def without_gaps(text: str) -> str:

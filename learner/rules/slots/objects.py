@@ -7,7 +7,7 @@ from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
 from learner.dataset.page import embedded_json
-from learner.dataset.record import Record, Value
+from learner.dataset.record import FoundAt, Record, Value
 from learner.features.reading import Reading
 from learner.rules.slots.assembly import Owners
 from learner.rules.slots.slot_rule import FIRST
@@ -34,7 +34,7 @@ class Objects(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
             for slot, keys in self.slots.items():
                 for at, leaf in follow(pointer, found, "", keys):
                     if text := embedded_json.leaf_text(leaf):
-                        value = Value(text, self.confidence, FIRST, (script, at, "", text))
+                        value = Value(text, self.confidence, FIRST, FoundAt(script, at, "", text))
                         record.values.setdefault(slot, []).append(value)
             for slot, objects in self.nested.items():
                 if records := list(objects._records(script, pointer, found)):

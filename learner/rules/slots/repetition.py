@@ -47,7 +47,7 @@ def without_subheadings(values: list[Value], selector: Selector) -> list[Value]:
     """Less the few items that have a class of their own, where the others have none, as the examples had none."""
     if Condition("classes", "") not in selector.hints:
         return values
-    names = [(value.source[0].attributes.get("class") or "").split() for value in values]
+    names = [(value.found_at.node.attributes.get("class") or "").split() for value in values]
     plain = [value for value, own in zip(values, names, strict=True) if all(map(STATE.search, own))]
     return plain if 2 * len(plain) >= len(values) else values
 

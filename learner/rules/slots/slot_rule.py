@@ -3,18 +3,18 @@
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 from selectolax.lexbor import LexborNode
 
 from learner.dataset.page.asides import aside_of
 from learner.dataset.page.text import is_hidden, reader_text
-from learner.dataset.record import Record, Value
+from learner.dataset.record import FoundAt, Record, Value
 from learner.features.reading import Reading
 from learner.rules.slots.assembly import APART, Owners, Placement, document_order
 from learner.rules.slots.cut import Cut
 from learner.rules.slots.repetition import repeats, without_subheadings
 from learner.rules.slots.selector import Selector
-from learner.rules.slots.source import Source
+from learner.rules.slots.source import TextSource
 from learner.rules.slots.trimming import trimmed
 from learner.rules.slots.value_form import ValueForm
 
@@ -31,7 +31,7 @@ class Way(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
 
     selector: Selector
     confidence: float
-    source: Source = Source()
+    source: TextSource = TextSource()
     cut: Cut | None = None
     resolve: bool = False
     """Whether values are links, to be made absolute."""
@@ -45,7 +45,7 @@ class Way(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
             for start, text in self.cut.apply(whole) if self.cut else ((0, whole),):
                 if text:
                     value = reading.page.resolve(text) if self.resolve else text
-                    values.append(Value(value, confidence, role, (node, attribute, whole[:start], text)))
+                    values.append(Value(value, confidence, role, FoundAt(node, attribute, whole[:start], text)))
         return values
 
 
@@ -106,7 +106,7 @@ class SlotRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
                 if plain:
                     if not (text := reader_text(node)):
                         continue
-                    values = [Value(text, confidence, role, (node, None, "", text))]
+                    values = [Value(text, confidence, role, FoundAt(node, None, "", text))]
                 else:
                     if least is not None:
                         agreement = way.selector.agreement(node, reading, named=named, quickly=role == FIRST)
@@ -129,7 +129,7 @@ class SlotRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         for owner in crowded:
             values = found[owner]
             if way_of:
-                values.sort(key=lambda value: document_order(value.source[0], reading))
+                values.sort(key=lambda value: document_order(value.found_at.node, reading))
             found[owner] = self._narrowed(values, reading, named, ways[0], way_of)
         return {owner: values for owner, values in found.items() if values} if crowded else found
 
@@ -140,14 +140,14 @@ class SlotRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
             values = without_subheadings(values, default.selector)
             return _distinct(values) if self.count == "many" else values
         values = [value for value in values if not value.problem] or values
-        values = [value for value in values if not is_veiled(value.source[0], reading)] or values
-        values = [value for value in values if not _is_struck(value.source[0])] or values
+        values = [value for value in values if not is_veiled(value.found_at.node, reading)] or values
+        values = [value for value in values if not _is_struck(value.found_at.node)] or values
         if len(_distinct(values)) == 1:
             return values[:1]
-        nodes = [value.source[0] for value in values]
+        nodes = [value.found_at.node for value in values]
         scores = [way_of.get(node.mem_id, default).selector.agreement(node, reading, named=named) for node in nodes]
         best = values[scores.index(max(scores))]
-        kin = [value for value in values if value is best or repeats(best.source[0], value.source[0])]
+        kin = [value for value in values if value is best or repeats(best.found_at.node, value.found_at.node)]
         if self.count == "repeating" and len(kin) > 1:
             return _distinct(without_subheadings(kin, default.selector))
         if scores.count(max(scores)) > 1:  # nothing but their order tells the matches apart
@@ -203,9 +203,9 @@ def _is_struck(node: LexborNode) -> bool:
 
 def _is_taken(value: Value, record: Record) -> bool:
     """Whether the value is, or holds, another slot's: a neighbour that has moved up into an absent slot's place."""
-    node, attribute, _, text = value.source
+    node, attribute, _, text = astuple(value.found_at)
     for _, other in record.walk() if attribute is None else ():
-        at = other.source[0] if other.source[1] is None and other.source[3] in text else None
+        at = other.found_at.node if other.found_at.attribute is None and other.found_at.quote in text else None
         while at is not None and at.mem_id != node.mem_id:
             at = at.parent
         if at is not None:

@@ -14,7 +14,7 @@ IMAGE_ATTRIBUTES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "
 """Where an image's address is, the lazy loaders' attributes first, since `src` then holds a placeholder."""
 
 
-class Source(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class TextSource(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     kind: Literal["text", "line", "run", "attribute", "image", "json"] = "text"
     """A line goes on from the node to the next break or label. A run goes on over breaks, to the end of the parent."""
     name: str = ""

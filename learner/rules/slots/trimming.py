@@ -3,11 +3,12 @@
 import re
 from typing import NamedTuple
 
+from msgspec.structs import astuple
 from selectolax.lexbor import LexborNode
 
 from learner.dataset.page.asides import Aside, aside_around
 from learner.dataset.page.text import squeezed, text_pieces
-from learner.dataset.record import Value
+from learner.dataset.record import FoundAt, Value
 from learner.rules.slots.source import following
 from learner.rules.slots.value_form import ValueForm
 
@@ -28,7 +29,7 @@ class _Piece(NamedTuple):
 
 def trimmed(value: Value, form: ValueForm) -> Value | None:
     """The value as a reader takes it, for one that is read from several text nodes. None if that cannot be told."""
-    node, _, before, quote = value.source
+    node, _, before, quote = astuple(value.found_at)
     pieces = _pieces(node, len(squeezed(before)), len(squeezed(quote)))
     kept = [piece for piece in pieces if piece.aside is None or piece.aside in form.asides]
     if not any(piece.text.strip() for piece in kept):
@@ -48,7 +49,7 @@ def trimmed(value: Value, form: ValueForm) -> Value | None:
         return value
     start = next(piece.start for piece in kept if piece.text.strip())
     if squeezed(quote).startswith(squeezed(text), start):
-        return Value(text, value.confidence, value.rule, (node, None, len(squeezed(before)) + start, text))
+        return Value(text, value.confidence, value.rule, FoundAt(node, None, len(squeezed(before)) + start, text))
     return Value(text, value.confidence, value.rule, value.source)
 
 

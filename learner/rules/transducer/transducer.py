@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from learner.dataset.page.document import Page
 from learner.dataset.record import Record, SlotPath, Value, path_name
 from learner.dataset.text_view import Shown, TextView
-from learner.rules.columns import Column, without_misplaced
+from learner.rules.columns import ColumnCheck, without_misplaced
 from learner.rules.rule import Clause, Explanation
 from learner.rules.transducer.assembly import Assembly
 from learner.rules.transducer.condition import Condition, Scanner
@@ -64,7 +64,7 @@ class Transducer(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=
     transitions: tuple[Transition, ...]
     shown: tuple[Shown, ...] = ()
     """The attributes that its text view shows."""
-    columns: tuple[Column, ...] = ()
+    columns: tuple[ColumnCheck, ...] = ()
 
     def __post_init__(self) -> None:
         if max(len(self.states), len(self.shown)) > MAX_STATES:

@@ -51,9 +51,9 @@ def capture(
 ) -> Snapshot:
     mark = f"data-roller-{secrets.token_hex(6)}"
 
-    async def job(context: BrowserContext) -> tuple[Visit, dict[str, Any]]:
+    async def job(context: BrowserContext) -> tuple[PageLoad, dict[str, Any]]:
         page = await context.new_page()
-        visit = Visit(url, page, await context.new_cdp_session(page), proxy, resources)
+        visit = PageLoad(url, page, await context.new_cdp_session(page), proxy, resources)
         return visit, await visit.freeze(mark)
 
     with FilteringProxy(guard) as proxy:
@@ -82,7 +82,7 @@ def capture(
     return replace(snapshot, warnings=(*visit.warnings(), *snapshot.warnings))
 
 
-class Visit:
+class PageLoad:
     """Watches one page from its first request until it is frozen."""
 
     def __init__(self, url: str, page: Page, session: CDPSession, proxy: FilteringProxy, resources: bool) -> None:

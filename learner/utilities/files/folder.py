@@ -8,7 +8,7 @@ from pathlib import Path
 from learner.errors import RollerError
 from learner.utilities import limits
 from learner.utilities.files import companions, listing
-from learner.utilities.files.formats import HEAD_BYTES, Pages, Source, unreadable
+from learner.utilities.files.formats import HEAD_BYTES, OpenFile, Pages, unreadable
 from learner.utilities.files.read import read_source
 
 
@@ -78,6 +78,6 @@ def read_file(path: Path, root: Path | None) -> Pages:
     beside = partial(files_on_disk, path, root or path.parent)
     try:
         with path.open("rb") as stream:
-            yield from read_source(Source(name, stream, root is not None, beside=beside))
+            yield from read_source(OpenFile(name, stream, root is not None, beside=beside))
     except OSError as error:
         yield name, unreadable(name, error)

@@ -14,7 +14,7 @@ Pages = Iterator[tuple[str, Snapshot | RollerError]]
 """Each page's name, with the page or the reason why it could not be read."""
 
 
-class Format(NamedTuple):
+class FileFormat(NamedTuple):
     module: str
     """Has `read(source: Source) -> Pages`, and is imported when a file needs it."""
     suffixes: tuple[str, ...]
@@ -23,17 +23,17 @@ class Format(NamedTuple):
 
 
 FORMATS = (
-    Format("zip_file", (".zip", ".wacz"), rb"PK\x03\x04|PK\x05\x06"),
-    Format("gzip_file", (".warc.gz", ".arc.gz", ".html.gz", ".htm.gz", ".har.gz"), rb"\x1f\x8b"),
-    Format("warc_file", (".warc", ".arc"), rb"WARC/\d|filedesc://"),
-    Format("har_file", (".har",), rb'\{\s*"log"\s*:'),
-    Format("mhtml_file", (".mhtml", ".mht"), rb"(?is:[\w-]+:.*?multipart/related)"),
+    FileFormat("zip_file", (".zip", ".wacz"), rb"PK\x03\x04|PK\x05\x06"),
+    FileFormat("gzip_file", (".warc.gz", ".arc.gz", ".html.gz", ".htm.gz", ".har.gz"), rb"\x1f\x8b"),
+    FileFormat("warc_file", (".warc", ".arc"), rb"WARC/\d|filedesc://"),
+    FileFormat("har_file", (".har",), rb'\{\s*"log"\s*:'),
+    FileFormat("mhtml_file", (".mhtml", ".mht"), rb"(?is:[\w-]+:.*?multipart/related)"),
 )
 HEAD_BYTES = 2048
 
 
 @dataclass(frozen=True)
-class Source:
+class OpenFile:
     name: str
     stream: IO[bytes]
     resources: bool = True
@@ -45,7 +45,7 @@ class Source:
     """What the outermost archive may still unpack to."""
 
 
-def read_whole(source: Source, most: int) -> bytes:
+def read_whole(source: OpenFile, most: int) -> bytes:
     body = read_up_to(source.stream, most)
     if len(body) > most:
         limit = limits.megabytes(most)

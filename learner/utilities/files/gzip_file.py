@@ -6,14 +6,14 @@ from dataclasses import replace
 from typing import IO, cast
 
 from learner.errors import RollerError
-from learner.utilities.files.formats import Pages, Source
+from learner.utilities.files.formats import OpenFile, Pages
 from learner.utilities.files.read import read_source
 
 
 class _Unpacking(gzip.GzipFile):
     """Counts each byte once, also if the file is read twice."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: OpenFile) -> None:
         super().__init__(fileobj=source.stream, mode="rb")
         self._expansion = source.expansion
         self._position = self._reached = 0
@@ -36,7 +36,7 @@ class _Unpacking(gzip.GzipFile):
         return piece
 
 
-def read(source: Source) -> Pages:
+def read(source: OpenFile) -> Pages:
     try:
         with _Unpacking(source) as stream:
             yield from read_source(replace(source, stream=cast(IO[bytes], stream), depth=source.depth + 1))

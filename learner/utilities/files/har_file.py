@@ -9,7 +9,7 @@ from msgspec import Struct, field
 
 from learner.errors import RollerError
 from learner.utilities import limits
-from learner.utilities.files.formats import Pages, Source, read_whole
+from learner.utilities.files.formats import OpenFile, Pages, read_whole
 from learner.utilities.html.from_bytes import snapshot_from_bytes
 from learner.utilities.html.markup import resource_address
 from learner.utilities.html.resources import Fetched, media_type, with_resources
@@ -62,7 +62,7 @@ class _Recording(Struct, frozen=True):
     log: _Log
 
 
-def read(source: Source) -> Pages:
+def read(source: OpenFile) -> Pages:
     try:
         recording = msgspec.json.decode(_json_of(source), type=_Recording, strict=False)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
@@ -85,7 +85,7 @@ def read(source: Source) -> Pages:
             yield url, error
 
 
-def _json_of(source: Source) -> bytes:
+def _json_of(source: OpenFile) -> bytes:
     body = read_whole(source, limits.MAX_CAPTURE_BYTES).removeprefix(b"\xef\xbb\xbf")
     return _SURROGATE.sub(lambda found: found[0] if found[2] else found[1] + b"fffd", body)
 

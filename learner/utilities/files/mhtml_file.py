@@ -9,14 +9,14 @@ from functools import cache
 
 from learner.errors import RollerError
 from learner.utilities import limits
-from learner.utilities.files.formats import Pages, Source, read_whole
+from learner.utilities.files.formats import OpenFile, Pages, read_whole
 from learner.utilities.html.from_bytes import snapshot_from_bytes
 from learner.utilities.html.markup import COPY, NO_ADDRESS, resource_address
 from learner.utilities.html.resources import Fetched, with_resources
 from learner.utilities.web.responses import HTML_TYPES
 
 
-def read(source: Source) -> Pages:
+def read(source: OpenFile) -> Pages:
     message = email.message_from_bytes(
         read_whole(source, limits.MAX_MHTML_BYTES).removeprefix(b"\xef\xbb\xbf").lstrip()
     )

@@ -9,14 +9,7 @@ from typing import TYPE_CHECKING
 from learner.errors import RollerError
 from learner.utilities import limits
 from learner.utilities.files.expansion import Expansion
-from learner.utilities.files.formats import (
-    FORMATS,
-    HEAD_BYTES,
-    Format,
-    Pages,
-    Source,
-    read_up_to,
-)
+from learner.utilities.files.formats import FORMATS, HEAD_BYTES, FileFormat, OpenFile, Pages, read_up_to
 from learner.utilities.html.from_bytes import snapshot_from_bytes
 from learner.utilities.html.snapshot import Snapshot
 
@@ -24,7 +17,7 @@ if TYPE_CHECKING:
     pass
 
 
-def read_source(source: Source) -> Pages:
+def read_source(source: OpenFile) -> Pages:
     """Never raises for bad input: what stops a file comes after the pages that could be read from it."""
     name = source.name
     try:
@@ -51,13 +44,13 @@ def read_source(source: Source) -> Pages:
         yield name, RollerError(f"{name} is too big for this machine's memory.")
 
 
-def _page(source: Source, head: bytes) -> Snapshot:
+def _page(source: OpenFile, head: bytes) -> Snapshot:
     body, beside = head + read_up_to(source.stream, limits.MAX_PAGE_BYTES), source.beside
     snapshot = snapshot_from_bytes(body, source.name, parts=beside and (lambda address: beside().fetch(address)))
     return beside().added_to(snapshot) if beside and source.resources else snapshot
 
 
-def _format_of(name: str, head: bytes) -> Format | None:
+def _format_of(name: str, head: bytes) -> FileFormat | None:
     head = head.removeprefix(b"\xef\xbb\xbf").lstrip()
     if not head or head.startswith(b"<"):
         return None

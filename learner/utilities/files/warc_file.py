@@ -14,7 +14,7 @@ from warcio.exceptions import ArchiveLoadFailed
 from learner.errors import RollerError
 from learner.utilities import limits
 from learner.utilities.files.expansion import Expansion
-from learner.utilities.files.formats import Pages, Source
+from learner.utilities.files.formats import OpenFile, Pages
 from learner.utilities.files.warc_revisits import Revisits
 from learner.utilities.html.from_bytes import snapshot_from_bytes
 from learner.utilities.html.markup import resource_address
@@ -60,13 +60,13 @@ class _Capture(NamedTuple):
         return (self.status != _NOT_MODIFIED and self.digest) or without_login(earlier or self.url)
 
 
-def read(source: Source) -> Pages:
+def read(source: OpenFile) -> Pages:
     yield from read_stretch(source, revisits := Revisits())
     if error := revisits.error(source.name):
         raise error
 
 
-def read_stretch(source: Source, revisits: Revisits) -> Pages:
+def read_stretch(source: OpenFile, revisits: Revisits) -> Pages:
     """The pages in some records of a file. Their revisits are only noted, as the content may lie in other records.
 
     A revisit is no page of its own: its records would only repeat those of the capture that it refers to.
@@ -90,7 +90,7 @@ def read_stretch(source: Source, revisits: Revisits) -> Pages:
             yield url, error
 
 
-def _resources(source: Source) -> dict[str | None, Fetched]:
+def _resources(source: OpenFile) -> dict[str | None, Fetched]:
     """A page's files may be anywhere in the archive, so they are gathered in a pass of their own."""
     stored: dict[str | None, Fetched] = {}
     by_digest: dict[str | None, Fetched] = {}
@@ -141,7 +141,7 @@ class _Watched:
         return piece
 
 
-def _captures(source: Source) -> Iterator[_Capture]:
+def _captures(source: OpenFile) -> Iterator[_Capture]:
     damaged = RollerError(f"{source.name} is not a whole WARC or ARC file: it is damaged or cut short.")
     stream = _Watched(source.stream)
     records = ArchiveIterator(stream)

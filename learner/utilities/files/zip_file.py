@@ -16,7 +16,7 @@ from learner.errors import RollerError
 from learner.utilities import limits
 from learner.utilities.files import companions, listing
 from learner.utilities.files.expansion import Expansion
-from learner.utilities.files.formats import HEAD_BYTES, Pages, Source
+from learner.utilities.files.formats import HEAD_BYTES, OpenFile, Pages
 from learner.utilities.files.read import read_source
 
 DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
@@ -26,7 +26,7 @@ _UNICODE_PATH = 0x7075
 _LIST_ENTRY = b"PK\x01\x02"
 
 
-def read(source: Source) -> Pages:
+def read(source: OpenFile) -> Pages:
     if not source.depth:
         yield from _pages(source)
         return
@@ -36,7 +36,7 @@ def read(source: Source) -> Pages:
         yield from _pages(replace(source, stream=unpacked))
 
 
-def members_of(source: Source) -> tuple[ZipFile, list[tuple[str, ZipInfo]]]:
+def members_of(source: OpenFile) -> tuple[ZipFile, list[tuple[str, ZipInfo]]]:
     """The opened zip, if it keeps to the limits, and its files by clean path. Open them with `opened`."""
     try:
         archive = zip_in(source.stream, source.name)
@@ -74,7 +74,7 @@ def opened(archive: ZipFile, info: ZipInfo) -> IO[bytes]:
     return archive.open(info)
 
 
-def _pages(source: Source) -> Pages:
+def _pages(source: OpenFile) -> Pages:
     archive, members = members_of(source)
     by_path = {companions.comparable(path): info for path, info in members}
 

@@ -31,7 +31,7 @@ _SHADOW_MODES = ("shadowrootmode", "shadowmode", "shadowroot")  # the standard's
 class _Scope:
     """The document or shadow tree that a node is in."""
 
-    origin: saved_links.Origin
+    origin: saved_links.LinkBase
     part: int | None = None
     is_frame: bool = False
     frames: tuple[str, ...] = ()
@@ -63,7 +63,7 @@ class _Writer:
         self._sheets: dict[int, list[str]] = {}
         self._frames: list[LexborHTMLParser] = []
         self._size = 0
-        self.links = saved_links.Links(saved=saved)
+        self.links = saved_links.LinkMender(saved=saved)
 
     @property
     def changed(self) -> bool:

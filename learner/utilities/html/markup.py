@@ -7,7 +7,7 @@ from urllib.parse import quote, urljoin, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
-from learner.utilities.html.stylesheets import Reference, css_references
+from learner.utilities.html.stylesheets import CssReference, css_references
 from learner.utilities.logins import without_logins
 
 NO_ADDRESS = "https://saved-page.invalid/"
@@ -77,14 +77,14 @@ def image_attributes(tag: str | None) -> tuple[str, ...]:
     return ("background",)
 
 
-def page_references(tree: LexborHTMLParser) -> Iterator[Reference]:
+def page_references(tree: LexborHTMLParser) -> Iterator[CssReference]:
     for element in tree.css("link, style, img, input, video, source, image, use, [background], [style]"):
         attributes = element.attributes
         if element.tag == "link" and is_stylesheet(attributes):
-            yield Reference(attributes.get("href") or "", is_sheet=True)
+            yield CssReference(attributes.get("href") or "", is_sheet=True)
         elif element.tag == "style":
             yield from css_references(element.text())
         names = image_attributes(element.tag) + (LAZY_SOURCES if element.tag == "img" else ())
-        yield from (Reference(link) for name in names if (link := attributes.get(name)))
-        yield from (Reference(link) for link, _ in srcset_candidates(attributes.get("srcset") or ""))
+        yield from (CssReference(link) for name in names if (link := attributes.get(name)))
+        yield from (CssReference(link) for link, _ in srcset_candidates(attributes.get("srcset") or ""))
         yield from css_references(attributes.get("style") or "")

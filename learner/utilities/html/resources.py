@@ -11,7 +11,7 @@ from learner.utilities.decoding import decode_page
 from learner.utilities.html.markup import page_references, resource_address, resource_base
 from learner.utilities.html.passwords import resource_without_logins
 from learner.utilities.html.snapshot import Resource, Snapshot
-from learner.utilities.html.stylesheets import Reference, css_references, rewrite_css
+from learner.utilities.html.stylesheets import CssReference, css_references, rewrite_css
 
 
 class Fetched(NamedTuple):
@@ -70,7 +70,7 @@ def media_type(content_type: str | None) -> str:
     return (content_type or "").partition(";")[0].strip().lower()
 
 
-def _wanted(references: Iterable[Reference], base: str, location: str, seen: set[str]) -> Iterator[_Wanted]:
+def _wanted(references: Iterable[CssReference], base: str, location: str, seen: set[str]) -> Iterator[_Wanted]:
     for link, is_sheet in references:
         key, source = resource_address(base, link), resource_address(location, link)
         if key and source and key not in seen:

@@ -31,7 +31,7 @@ _REPLACED_BASE = re.compile(r'<!--(<base\s[^<>]*+>)--><base href="\."[^<>]*+>')
 _ORIGINAL = "data-sf-original-"
 
 
-class Origin(NamedTuple):
+class LinkBase(NamedTuple):
     """Where a document's links count from."""
 
     url: str | None
@@ -45,12 +45,12 @@ def with_own_base(html: str) -> str:
     return _REPLACED_BASE.sub(r"\1", html, count=1)
 
 
-def origin_of(tree: LexborHTMLParser, url: str | None, *, framed: str | None = None) -> Origin:
+def origin_of(tree: LexborHTMLParser, url: str | None, *, framed: str | None = None) -> LinkBase:
     base = tree.css_first("base[href]")
-    return Origin(url, _absolute(url, base.attrs.get("href") or "") if base else url, framed)
+    return LinkBase(url, _absolute(url, base.attrs.get("href") or "") if base else url, framed)
 
 
-class Links:
+class LinkMender:
     """Mends the links of one page, element by element."""
 
     def __init__(self, *, saved: bool) -> None:
@@ -62,7 +62,7 @@ class Links:
         self.resources: dict[str, Resource] = {}
         """Embedded images that have their address again."""
 
-    def mended(self, tag: str, written: dict[str, str], origin: Origin) -> dict[str, str]:
+    def mended(self, tag: str, written: dict[str, str], origin: LinkBase) -> dict[str, str]:
         if not self._saved:
             return written
         if tag == "link" and is_stylesheet(written):  # it keeps its place in the folder, for the sake of its own links
@@ -91,7 +91,7 @@ class Links:
         self.changed |= attributes != written
         return attributes
 
-    def _link(self, link: str, origin: Origin, *, rewritten: bool) -> str:
+    def _link(self, link: str, origin: LinkBase, *, rewritten: bool) -> str:
         """`rewritten` is for the attributes in which a browser leaves no relative link as it was."""
         link, frame = link.strip(), origin.framed or ""
         if path := _in_folder(link):
@@ -104,7 +104,7 @@ class Links:
         self.files.append(address)
         return address
 
-    def _restore(self, attributes: dict[str, str], origin: Origin) -> None:
+    def _restore(self, attributes: dict[str, str], origin: LinkBase) -> None:
         for name in ("src", "poster"):
             original = attributes.pop(_ORIGINAL + name, "")
             if key := resource_address(origin.base or "", original):

@@ -14,16 +14,16 @@ _GAP = "\0"  # the tokeniser replaces any that the text has
 _NOTHING = "data:,"
 
 
-class Reference(NamedTuple):
+class CssReference(NamedTuple):
     link: str
     is_sheet: bool = False
 
 
-def css_references(css: str) -> tuple[Reference, ...]:
+def css_references(css: str) -> tuple[CssReference, ...]:
     return _split(css)[1] if _MAY_REFER.search(css) else ()
 
 
-def rewrite_css(css: str, replace: Callable[[Reference], str | None]) -> str:
+def rewrite_css(css: str, replace: Callable[[CssReference], str | None]) -> str:
     """Replace every address. One replaced by None loads nothing, and leaves the rest of its declaration valid."""
     if not _MAY_REFER.search(css):
         return css
@@ -33,8 +33,8 @@ def rewrite_css(css: str, replace: Callable[[Reference], str | None]) -> str:
 
 
 @lru_cache(maxsize=64)  # a site's pages share their sheets, and tokenising is slow
-def _split(css: str) -> tuple[tuple[str, ...], tuple[Reference, ...]]:
-    references: list[Reference] = []
+def _split(css: str) -> tuple[tuple[str, ...], tuple[CssReference, ...]]:
+    references: list[CssReference] = []
     try:
         tokens = tinycss2.parse_component_value_list(css, skip_comments=True)
         _cut_out(tokens, references, strings_are_links=False)
@@ -43,12 +43,12 @@ def _split(css: str) -> tuple[tuple[str, ...], tuple[Reference, ...]]:
         return ("",), ()
 
 
-def _cut_out(tokens: list[Any], references: list[Reference], *, strings_are_links: bool) -> None:
+def _cut_out(tokens: list[Any], references: list[CssReference], *, strings_are_links: bool) -> None:
     at_rule = None
     for place, token in enumerate(tokens):
         link = _link_in(token, strings_are_links or at_rule == "import")
         if link is not None and at_rule != "namespace":
-            references.append(Reference(link.strip(), at_rule == "import"))
+            references.append(CssReference(link.strip(), at_rule == "import"))
             tokens[place] = LiteralToken(0, 0, _GAP)
         elif token.type == "function":
             _cut_out(token.arguments, references, strings_are_links=token.lower_name.endswith("image-set"))

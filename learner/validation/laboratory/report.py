@@ -14,7 +14,7 @@ from learner.validation.laboratory.significance import Correlation, RankTest, ke
 from learner.validation.laboratory.variants import Variant
 
 
-class Cell(Struct, frozen=True):
+class VariantOnDataset(Struct, frozen=True):
     """A variant on a dataset. If one of its runs failed, it did not work there and has no values."""
 
     dataset: str
@@ -44,7 +44,7 @@ class Box(Struct, frozen=True):
 
 class Standing(Struct, frozen=True):
     variant: Variant
-    cells: tuple[Cell, ...]
+    cells: tuple[VariantOnDataset, ...]
     boxes: dict[Measure, Box]
     """Over the datasets on which the variant worked. A measure that is defined on none is left out."""
     failure_ratio: float
@@ -127,9 +127,9 @@ def box_of(values: Sequence[float]) -> Box:
     return Box(min(values), lower, middle, upper, max(values), fmean(values), deviation(values), len(values))
 
 
-def _cell(dataset: str, runs: list[Run]) -> Cell:
+def _cell(dataset: str, runs: list[Run]) -> VariantOnDataset:
     if failures := tuple(run.outcome for run in runs if isinstance(run.outcome, Failure)):
-        return Cell(dataset, len(runs), failures)
+        return VariantOnDataset(dataset, len(runs), failures)
     repeats = defaultdict(list)
     for run in runs:
         if isinstance(run.outcome, Result):
@@ -142,4 +142,4 @@ def _cell(dataset: str, runs: list[Run]) -> Cell:
                 kept = without_outliers(values) if measure in TIMES else values
                 outliers += len(values) - len(kept)
                 splits[measure] += (fmean(kept),)
-    return Cell(dataset, len(runs), (), splits, outliers)
+    return VariantOnDataset(dataset, len(runs), (), splits, outliers)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from learner.validation.laboratory.report import Cell, Report, Standing
+from learner.validation.laboratory.report import Report, Standing, VariantOnDataset
 from learner.validation.laboratory.runs import MEASURES, TIMES, Measure
 from learner.validation.laboratory.significance import ALPHA, MIN_DATASETS, Correlation
 from learner.validation.measures import shown
@@ -83,7 +83,7 @@ def _by_dataset(report: Report) -> Table:
     return Table("Datasets", ("Dataset", "Learner", *SYMBOLS.values()), tuple(rows), (note,))
 
 
-def _figures(cell: Cell) -> Iterator[str]:
+def _figures(cell: VariantOnDataset) -> Iterator[str]:
     return (FAILED if cell.failures else figure(measure, cell.mean(measure)) for measure in MEASURES)
 
 

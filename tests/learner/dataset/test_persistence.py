@@ -15,7 +15,7 @@ from learner.dataset.page.document import Page
 from learner.dataset.page.locator import locate
 from learner.dataset.persistence import load_dataset, load_results, save_dataset, save_results
 from learner.dataset.pinning import pinned
-from learner.dataset.record import Extraction, Record, Value
+from learner.dataset.record import Extraction, FoundAt, Record, Value
 from learner.dataset.text_view import TextLocator, TextLocators
 from learner.errors import RollerError
 from learner.utilities.html.snapshot import Rendering
@@ -91,7 +91,7 @@ def test_the_file_is_consistent_owl_2_dl(saved, tmp_path):
 
 def test_result_sets_come_back_with_locators(tmp_path):
     page = Page(HTML)
-    source = (page.tree.css_first("p"), None, "only ", "$9")
+    source = FoundAt(page.tree.css_first("p"), None, "only ", "$9")
     price = Value("$9", 0.1 + 0.2, "first", source, typed={"amount": 9, "currency": "$"})
     record = Record({"name": [Value("x", problem="why")]}, {"offer": [Record({"price": [price]})]})
     results = [Extraction("a", "u", [record], template="list"), Extraction("b", fits=False), Extraction("c", error="e")]

@@ -32,8 +32,8 @@ def test_a_text_locator_and_a_tree_locator_name_the_same_text(text):
     assert locators.text(found) == text
 
     view = TextView(page, [found.shown] if found.shown else [])
-    node, attribute, before, quote = view.value(found.offset, found.offset + found.length, tree.attribute).source
-    assert locate(page, node, quote, before=before, attribute=attribute) == tree
+    at = view.value(found.offset, found.offset + found.length, tree.attribute).source
+    assert locate(page, at.node, at.quote, before=at.before, attribute=at.attribute) == tree
 
 
 def test_a_stale_tree_locator_has_no_text_locator():

@@ -10,7 +10,7 @@ from benchmarks.shop import list_page, product
 from learner import Monitor, RollerError
 from learner.commands.dispatch import COMMANDS, run
 from learner.feeds.crawling import Crawl, CrawlOptions, fetch_pages, find_similar_pages
-from learner.feeds.crawling.job import Job
+from learner.feeds.crawling.job import CrawlJob
 from learner.rules.rule_file import save_rule
 from learner.utilities.guard import Guard
 from tests.small_shop import Crawled, Listener, SmallShop, shop_rule
@@ -153,7 +153,7 @@ def test_secrets_stay_with_their_host_and_the_crawl_on_its_site(rules, site, tmp
     ],
 )
 def test_what_counts_as_the_site(url, on_site, trusted):
-    job = Job.of(["www.shop.example/a"], CrawlOptions(headers={"Cookie": "a=b"}), Guard(), None)
+    job = CrawlJob.of(["www.shop.example/a"], CrawlOptions(headers={"Cookie": "a=b"}), Guard(), None)
     assert (job.is_on_site(url), bool(job.headers_for(url))) == (on_site, trusted)
 
 

@@ -3,7 +3,7 @@
 `read_table` needs no page. Once the caller has the pages that the table names, `label` finds the values on them.
 """
 
-from learner.dataset.examples.spreadsheets.labelling import Labelling, label, likeliest_page
-from learner.dataset.examples.spreadsheets.table import Listed, Table, read_table
+from learner.dataset.examples.spreadsheets.labelling import TableLabels, label, likeliest_page
+from learner.dataset.examples.spreadsheets.table import ExampleTable, Listed, read_table
 
-__all__ = ["Labelling", "Listed", "Table", "label", "likeliest_page", "read_table"]
+__all__ = ["ExampleTable", "Listed", "TableLabels", "label", "likeliest_page", "read_table"]

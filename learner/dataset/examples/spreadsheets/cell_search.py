@@ -10,7 +10,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from learner.dataset.examples.spreadsheets.columns import Column
+from learner.dataset.examples.spreadsheets.columns import SlotColumn
 from learner.dataset.examples.spreadsheets.typed_cells import Spelling, Spellings, has_currency, meanings
 from learner.dataset.occurrences import cut_through, locator_of, places_of
 from learner.dataset.page.document import Page
@@ -56,7 +56,7 @@ class Finder:
         self._spellings: dict[Page, Spellings] = {}
         self._settings: dict[tuple[Page, Hashable], dict[Spelling, tuple[Hashable, ...]]] = {}
 
-    def find(self, column: Column, spots: Sequence[Spot], *, exported: bool) -> None:
+    def find(self, column: SlotColumn, spots: Sequence[Spot], *, exported: bool) -> None:
         """Fills in the spots' texts and problems."""
         parts = [part for spot in spots for part in self._parts(column, spot, exported)]
         votes = Counter(key for part in parts for key in {key for keys in part.spellings.values() for key in keys})
@@ -87,7 +87,7 @@ class Finder:
             else:
                 spot.texts.append(some[0].text)
 
-    def _parts(self, column: Column, spot: Spot, exported: bool) -> list[_Part]:
+    def _parts(self, column: SlotColumn, spot: Spot, exported: bool) -> list[_Part]:
         cell = spot.cell
         lines = [line.strip() for line in cell.text.splitlines() if line.strip()]
         if len(lines) > 1 and (exported or not _is_one_value(column, spot)):
@@ -100,7 +100,7 @@ class Finder:
                 return parts
         return [whole]
 
-    def _part(self, column: Column, spot: Spot, cell: Cell) -> _Part:
+    def _part(self, column: SlotColumn, spot: Spot, cell: Cell) -> _Part:
         page, meant = spot.page, meanings(cell)
         spellings: dict[Spelling, tuple[Hashable, ...]] = {}
         for meaning in meant:
@@ -114,7 +114,7 @@ class Finder:
         return _Part(spot, cell, verbatim, {} if verbatim else spellings)
 
 
-def _texts(column: Column, cell: Cell) -> list[str]:
+def _texts(column: SlotColumn, cell: Cell) -> list[str]:
     kept = _KEPT_AS_TEXT.fullmatch(cell.text)
     texts = [" ".join(cell.text.split()), kept and (kept[1] or kept[2])]
     wants_link = _LINK_TITLE.search(column.title) or (column.slot and column.slot.datatype == "url")
@@ -141,7 +141,7 @@ def _as_on(page: Page, text: str) -> str | None:
     return None
 
 
-def _is_one_value(column: Column, spot: Spot) -> bool:
+def _is_one_value(column: SlotColumn, spot: Spot) -> bool:
     """A cell's lines are several values, unless the slot takes only one, or they are a sentence that was wrapped."""
     if column.slot and column.slot.many is not None:
         return not column.slot.many

@@ -20,7 +20,7 @@ _NESTING = re.compile(r"\.(?=[^\s.])")
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class SlotColumn:
     at: int
     title: str
     path: SlotPath
@@ -37,7 +37,7 @@ class Layout:
     complete: int | None
     counters: dict[str, int]
     """The columns that number an export's records, by the key of the slot that holds them; "" for a page's own."""
-    columns: tuple[Column, ...]
+    columns: tuple[SlotColumn, ...]
     closed: bool = False
     """Whether no slot may be added."""
 
@@ -81,7 +81,8 @@ def layout_of(heading: Heading, name: str, warn: Callable[[str], None]) -> Layou
         own("problems")
         priced = {at for at, title in list(titles.items()) if own(f"{title} currency") is not None}
     columns = tuple(
-        Column(at, title, _path(title, list(titles.values()), counters), at in priced) for at, title in titles.items()
+        SlotColumn(at, title, _path(title, list(titles.values()), counters), at in priced)
+        for at, title in titles.items()
     )
     _check_distinct(columns, name)
     return Layout(page, address, complete, counters, columns)
@@ -94,7 +95,7 @@ def yes_or_no(cell: Cell) -> bool | None:
         return None
 
 
-def may_be_address(column: Column, rows: list[Row]) -> bool:
+def may_be_address(column: SlotColumn, rows: list[Row]) -> bool:
     """Whether it could give the address of a saved page, as the key `url` does in JSON Lines."""
     cells = [row.cells[column.at] for row in rows if column.at in row.cells]
     addresses = {location_in(cell) for cell in cells}
@@ -125,8 +126,8 @@ def _path(title: str, titles: list[str], counters: dict[str, int]) -> SlotPath:
     return *path, title[start:]
 
 
-def _check_distinct(columns: tuple[Column, ...], name: str) -> None:
-    seen: dict[str, Column] = {}
+def _check_distinct(columns: tuple[SlotColumn, ...], name: str) -> None:
+    seen: dict[str, SlotColumn] = {}
     for column in columns:
         if (first := seen.setdefault(column.title.casefold(), column)) is not column:
             raise RollerError(

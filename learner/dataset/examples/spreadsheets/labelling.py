@@ -15,7 +15,7 @@ import msgspec
 from learner.dataset.annotation import Annotation, Example
 from learner.dataset.examples.page_index import path_in
 from learner.dataset.examples.spreadsheets.cell_search import Finder, Spot
-from learner.dataset.examples.spreadsheets.columns import Column, Layout, may_be_address
+from learner.dataset.examples.spreadsheets.columns import Layout, SlotColumn, may_be_address
 from learner.dataset.examples.spreadsheets.table import Listed
 from learner.dataset.occurrences import places_of
 from learner.dataset.page.document import Page
@@ -29,24 +29,24 @@ _PROBES = 12
 _ROW_NUMBERS = re.compile(r"#|id|no|nr|row|index|line|unnamed\d+")
 
 
-class Tally(NamedTuple):
+class CellsFound(NamedTuple):
     found: int
     given: int
 
 
 @dataclass(frozen=True)
-class Labelling:
+class TableLabels:
     examples: dict[Listed, Example]
     """A page of which no value was found is unlabelled."""
-    tallies: dict[SlotPath, Tally]
+    tallies: dict[SlotPath, CellsFound]
     """Cells, for each column that became a slot."""
 
 
 class _Draft(NamedTuple):
-    spots: dict[Column, Spot]
+    spots: dict[SlotColumn, Spot]
     nested: dict[str, list["_Draft"]]
 
-    def walk(self) -> Iterator[tuple[Column, Spot]]:
+    def walk(self) -> Iterator[tuple[SlotColumn, Spot]]:
         yield from self.spots.items()
         for drafts in self.nested.values():
             for draft in drafts:
@@ -59,12 +59,12 @@ def label(
     *,
     complete: bool = False,
     progress: Callable[[float, str], None] = lambda *_: None,
-) -> Labelling:
+) -> TableLabels:
     """`complete` holds for the pages of which the table does not say whether they are."""
     by_layout: dict[Layout, dict[Listed, Page]] = defaultdict(dict)
     for listed, page in pages.items():
         by_layout[listed.layout][listed] = page
-    examples, kept = {}, dict[Layout, dict[Column, list[Spot]]]()
+    examples, kept = {}, dict[Layout, dict[SlotColumn, list[Spot]]]()
     for layout, own in by_layout.items():
         address = _address_column(own)
         own = {one: replace(page, url=url) if (url := _url(one, address)) else page for one, page in own.items()}
@@ -75,11 +75,11 @@ def label(
         for listed, page in own.items():
             said = complete and listed.has_values if listed.complete is None else listed.complete
             examples[listed] = Example(page, _annotation(listed, drafts[listed], kept[layout], uses, said, warn))
-    tallies: dict[SlotPath, Tally] = {}
+    tallies: dict[SlotPath, CellsFound] = {}
     for column, spots in (one for columns in kept.values() for one in columns.items()):
-        found, given = tallies.get(column.path, Tally(0, 0))
-        tallies[column.path] = Tally(found + sum(not spot.problems for spot in spots), given + len(spots))
-    return Labelling({listed: examples[listed] for listed in pages}, tallies)
+        found, given = tallies.get(column.path, CellsFound(0, 0))
+        tallies[column.path] = CellsFound(found + sum(not spot.problems for spot in spots), given + len(spots))
+    return TableLabels({listed: examples[listed] for listed in pages}, tallies)
 
 
 def likeliest_page(listed: Listed, pages: Sequence[Page]) -> Page | None:
@@ -100,7 +100,7 @@ def likeliest_page(listed: Listed, pages: Sequence[Page]) -> Page | None:
     return best if best and (worth(best)[1] or 2 * worth(best)[0] > len(probes)) else None
 
 
-def _address_column(pages: Mapping[Listed, Page]) -> Column | None:
+def _address_column(pages: Mapping[Listed, Page]) -> SlotColumn | None:
     """Beside a column of files, "url" is their address if a page has just one, unless it is a link on the page."""
     layout = next(iter(pages)).layout
     for column in layout.columns if layout.address is None and "" not in layout.counters else ():
@@ -115,15 +115,15 @@ def _links_to(page: Page, address: str) -> bool:
     return any(place.attribute or place.whole for place in places_of(page, Value(address)))
 
 
-def _url(listed: Listed, address: Column | None) -> str | None:
+def _url(listed: Listed, address: SlotColumn | None) -> str | None:
     cells = listed.cells(address.at) if address else []
     return completed(location_in(cells[0])) if cells else listed.url
 
 
-def _drafts(rows: list[Row], columns: list[Column], layout: Layout, page: Page, prefix: SlotPath) -> list[_Draft]:
+def _drafts(rows: list[Row], columns: list[SlotColumn], layout: Layout, page: Page, prefix: SlotPath) -> list[_Draft]:
     """Rows are one record if an export numbers them alike or, around nested records, repeat or leave out its values."""
     own = [column for column in columns if column.path[:-1] == prefix]
-    inner: dict[str, list[Column]] = defaultdict(list)
+    inner: dict[str, list[SlotColumn]] = defaultdict(list)
     for column in columns:
         if column not in own:
             inner[column.path[len(prefix)]].append(column)
@@ -145,11 +145,11 @@ def _drafts(rows: list[Row], columns: list[Column], layout: Layout, page: Page, 
     ]
 
 
-def _continues(row: Row, first: Row, own: list[Column]) -> bool:
+def _continues(row: Row, first: Row, own: list[SlotColumn]) -> bool:
     return all(row.cells[column.at] == first.cells.get(column.at) for column in own if column.at in row.cells)
 
 
-def _first_with(rows: list[Row], column: Column) -> list[Row]:
+def _first_with(rows: list[Row], column: SlotColumn) -> list[Row]:
     return [row for row in rows if column.at in row.cells][:1]
 
 
@@ -158,9 +158,9 @@ def _found_columns(
     layout: Layout,
     warn: Callable[[str], None],
     progress: Callable[[float, str], None],
-) -> dict[Column, list[Spot]]:
+) -> dict[SlotColumn, list[Spot]]:
     """Notes and ids are on no page, or on a few by chance. A column is a slot if most of its cells are found."""
-    by_column: dict[Column, list[Spot]] = {column: [] for column in layout.columns}
+    by_column: dict[SlotColumn, list[Spot]] = {column: [] for column in layout.columns}
     for column, spot in (one for some in drafts.values() for draft in some for one in draft.walk()):
         by_column[column].append(spot)
     finder, sheet, kept = Finder(), next(iter(drafts)).sheet, {}
@@ -183,7 +183,7 @@ def _found_columns(
     return kept
 
 
-def _numbers_rows(column: Column, spots: list[Spot]) -> bool:
+def _numbers_rows(column: SlotColumn, spots: list[Spot]) -> bool:
     """Such numbers are on every page that has a pager or a count."""
     texts = [spot.cell.text for spot in spots]
     if not (_ROW_NUMBERS.fullmatch(key_of(column.title)) and all(text.isdecimal() and len(text) < 7 for text in texts)):
@@ -194,8 +194,8 @@ def _numbers_rows(column: Column, spots: list[Spot]) -> bool:
 def _annotation(
     listed: Listed,
     drafts: list[_Draft],
-    kept: dict[Column, list[Spot]],
-    uses: Counter[tuple[Column, str]],
+    kept: dict[SlotColumn, list[Spot]],
+    uses: Counter[tuple[SlotColumn, str]],
     complete: bool,
     warn: Callable[[str], None],
 ) -> Annotation | None:
@@ -223,7 +223,7 @@ def _annotation(
     return Annotation(tuple(records), complete and whole)
 
 
-def _record(draft: _Draft, kept: dict[Column, list[Spot]]) -> Record | None:
+def _record(draft: _Draft, kept: dict[SlotColumn, list[Spot]]) -> Record | None:
     values = {
         column.path[-1]: list(map(Value, spot.texts))
         for column, spot in draft.spots.items()

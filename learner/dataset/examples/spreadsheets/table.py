@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from learner.dataset.examples.page_index import path_in
-from learner.dataset.examples.spreadsheets.columns import Column, Layout, layout_of, yes_or_no
+from learner.dataset.examples.spreadsheets.columns import Layout, SlotColumn, layout_of, yes_or_no
 from learner.dataset.export.csv_table import as_written
 from learner.dataset.ontology import RecordClass
 from learner.errors import RollerError
@@ -53,7 +53,7 @@ class Listed:
 
 
 @dataclass(frozen=True)
-class Table:
+class ExampleTable:
     name: str
     pages: list[Listed]
 
@@ -62,20 +62,20 @@ class Table:
         return list(dict.fromkeys(one.layout for one in self.pages))
 
     @property
-    def columns(self) -> list[Column]:
+    def columns(self) -> list[SlotColumn]:
         return [column for layout in self.layouts for column in layout.columns]
 
-    def _changed(self, change: Callable[[Layout], Layout]) -> "Table":
+    def _changed(self, change: Callable[[Layout], Layout]) -> "ExampleTable":
         layouts = {layout: change(layout) for layout in self.layouts}
-        return Table(self.name, [replace(one, layout=layouts[one.layout]) for one in self.pages])
+        return ExampleTable(self.name, [replace(one, layout=layouts[one.layout]) for one in self.pages])
 
-    def fitted(self, root: RecordClass) -> "Table":
+    def fitted(self, root: RecordClass) -> "ExampleTable":
         return self._changed(lambda layout: layout.fitted(root))
 
-    def within_slots(self, warn: Callable[[str], None]) -> "Table":
+    def within_slots(self, warn: Callable[[str], None]) -> "ExampleTable":
         """Of a fitted table: without the columns that name no slot, but for those that may hold addresses."""
 
-        def stays(column: Column) -> bool:
+        def stays(column: SlotColumn) -> bool:
             return bool(column.slot) or names_pages(column.title)
 
         for column in self.columns:
@@ -84,7 +84,7 @@ class Table:
         return self._changed(lambda layout: replace(layout, columns=tuple(filter(stays, layout.columns)), closed=True))
 
 
-def read_table(body: bytes, name: str, warn: Callable[[str], None]) -> Table:
+def read_table(body: bytes, name: str, warn: Callable[[str], None]) -> ExampleTable:
     """Sheets with the same header are one table, as an export's are."""
     layouts: dict[object, Layout] = {}
     pages: dict[str, Listed] = {}
@@ -107,7 +107,7 @@ def read_table(body: bytes, name: str, warn: Callable[[str], None]) -> Table:
                 listed.rows.append(row)
     if not pages:
         raise NoPageColumn(f"{name}: its column of pages is empty")
-    return Table(name, list(pages.values()))
+    return ExampleTable(name, list(pages.values()))
 
 
 def _key(location: str) -> str:

@@ -7,8 +7,8 @@ prefix that is most accurate on a third of the data. Each side gets its commones
 import numpy as np
 
 from learner.features.paper.text_stream import Flags
-from learner.learners.paper.base_learners.entropy import Tally, bits, least_side
-from learner.learners.paper.base_learners.growing import LEAST_COVER, Sample, Splitter
+from learner.learners.paper.base_learners.entropy import ValueCounts, bits, least_side
+from learner.learners.paper.base_learners.growing import LEAST_COVER, Splitter, WeightedSample
 from learner.learners.paper.table import Table, Weights
 from learner.rules.paper.decision_list import Condition, DecisionList, Line
 
@@ -29,13 +29,13 @@ def conjunctive_rule(table: Table) -> DecisionList:
     return best
 
 
-def _by_slot(sample: Sample, chosen: Flags) -> Weights:
+def _by_slot(sample: WeightedSample, chosen: Flags) -> Weights:
     return np.asarray(np.bincount(sample.table.labels, sample.copies * chosen, len(sample.table.slots)), float)
 
 
-def _best(sample: Sample, covered: Flags) -> Condition | None:
+def _best(sample: WeightedSample, covered: Flags) -> Condition | None:
     table = sample.table
-    tally = Tally.of(table, np.flatnonzero(covered & sample.present), sample.copies)
+    tally = ValueCounts.of(table, np.flatnonzero(covered & sample.present), sample.copies)
     whole, totals, numeric = _by_slot(sample, sample.present), tally.totals[:, None], tally.numeric
     low = np.where(numeric, tally.at_most(), tally.counts)
     inside = np.zeros((len(whole), 2, len(numeric)))

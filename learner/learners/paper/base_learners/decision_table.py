@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from learner.features.paper.text_stream import Numbers
-from learner.learners.paper.base_learners.entropy import Tally, bits
+from learner.learners.paper.base_learners.entropy import ValueCounts, bits
 from learner.learners.paper.table import Table, Weights
 from learner.rules.paper.decision_list import Condition, DecisionList, Line
 
@@ -47,7 +47,7 @@ class _Cells(NamedTuple):
 def decision_table(table: Table) -> DecisionList:
     everything = np.arange(len(table))
     totals = np.asarray(np.bincount(table.labels, table.copies, len(table.slots)), float)
-    default, columns = int(totals.argmax()), list(_columns(Tally.of(table, everything, table.copies)))
+    default, columns = int(totals.argmax()), list(_columns(ValueCounts.of(table, everything, table.copies)))
     copies = np.floor(totals / np.maximum(np.bincount(table.labels, minlength=len(totals)), 1))
     best = _Cells(_errors(totals[None], default, copies), (), everything, np.zeros(len(table), np.intp), totals[None])
     waiting, stale, tried = [best], 0, set()
@@ -95,7 +95,7 @@ def _errors(counts: Weights, default: int, copies: Weights) -> float:
     return float(counts.sum() - counts[cells, commonest][right].sum())
 
 
-def _columns(tally: Tally) -> Iterator[_Column]:
+def _columns(tally: ValueCounts) -> Iterator[_Column]:
     bins = tally.table.bins
     for number in np.argsort(tally.ranks[tally.starts], kind="stable").tolist():
         tally.table.pulse()

@@ -22,7 +22,7 @@ def least_side(total: float, slots: int) -> float:
     return min(max(0.1 * total / slots, LEAST_COVER), 25)
 
 
-class Tally(NamedTuple):
+class ValueCounts(NamedTuple):
     """The values that some vectors have, column after column, each with its weight by slot."""
 
     table: Table
@@ -39,7 +39,7 @@ class Tally(NamedTuple):
     """Each value's column."""
 
     @classmethod
-    def of(cls, table: Table, rows: Numbers, copies: Weights) -> "Tally":
+    def of(cls, table: Table, rows: Numbers, copies: Weights) -> "ValueCounts":
         labels = table.labels[rows]
         slots = np.flatnonzero(np.bincount(labels))
         histograms = [table.histogram(rows[labels == slot], copies).ravel() for slot in slots]

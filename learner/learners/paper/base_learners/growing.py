@@ -17,7 +17,7 @@ LEAST_COVER = 2
 SEED = 1
 
 
-class Sample:
+class WeightedSample:
     """So many copies of each of a table's vectors."""
 
     def __init__(self, table: Table, copies: Weights) -> None:
@@ -58,16 +58,18 @@ class Splitter:
         self._splits = []
         for fold in range(FOLDS):
             pruning = (dealt + fold) // FOLDS - (dealt - copies + fold) // FOLDS
-            self._splits.append((Sample(table, table.copies - pruning), Sample(table, pruning.astype(float))))
+            self._splits.append(
+                (WeightedSample(table, table.copies - pruning), WeightedSample(table, pruning.astype(float)))
+            )
         self._turn = -1
 
-    def split(self) -> tuple[Sample, Sample]:
+    def split(self) -> tuple[WeightedSample, WeightedSample]:
         """A growing and a pruning sample."""
         self._turn += 1
         return self._splits[self._turn % FOLDS]
 
 
-def grow(sample: Sample, among: Flags, positive: Flags, start: Conditions = ()) -> Conditions:
+def grow(sample: WeightedSample, among: Flags, positive: Flags, start: Conditions = ()) -> Conditions:
     """Adds the condition with the greatest gain until the rule covers no negative vector or none gains."""
     table, conditions = sample.table, list(start)
     covered = among & table.meets(start)
@@ -80,7 +82,7 @@ def grow(sample: Sample, among: Flags, positive: Flags, start: Conditions = ()) 
     return tuple(conditions)
 
 
-def prefixes(sample: Sample, among: Flags, positive: Flags, rule: Conditions) -> Iterator[tuple[float, float]]:
+def prefixes(sample: WeightedSample, among: Flags, positive: Flags, rule: Conditions) -> Iterator[tuple[float, float]]:
     """The positive and the total weight that the rule covers, after each of its conditions."""
     for condition in rule:
         among = among & sample.table.meets([condition])

@@ -12,7 +12,7 @@ from math import log2
 import numpy as np
 
 from learner.features.paper.text_stream import Flags
-from learner.learners.paper.base_learners.growing import Conditions, Sample, Splitter, grow, prefixes
+from learner.learners.paper.base_learners.growing import Conditions, Splitter, WeightedSample, grow, prefixes
 from learner.learners.paper.table import NULL, Table
 from learner.rules.paper.decision_list import DecisionList, Line
 
@@ -21,7 +21,7 @@ OPTIMISATIONS = 2
 
 
 def jrip(table: Table) -> DecisionList:
-    whole, splitter = Sample(table, table.copies), Splitter(table)
+    whole, splitter = WeightedSample(table, table.copies), Splitter(table)
     weights = np.bincount(table.labels, table.copies, len(table.slots))
     *slots, default = sorted(range(len(weights)), key=lambda slot: (weights[slot], slot == NULL))
     possible = int((table.bins.sizes * (1 + table.bins.numeric)).sum()) * len(table.bindings)
@@ -41,7 +41,7 @@ def _subset_bits(size: float, chosen: float, chance: float) -> float:
 
 
 class _OneSlot:
-    def __init__(self, whole: Sample, splitter: Splitter, among: Flags, positive: Flags, possible: int) -> None:
+    def __init__(self, whole: WeightedSample, splitter: Splitter, among: Flags, positive: Flags, possible: int) -> None:
         self._table, self._whole, self._splitter = whole.table, whole, splitter
         self._among, self._positive, self._possible = among, positive, possible
         self._total, self._positives = whole.weight(among), whole.weight(positive)

@@ -10,7 +10,7 @@ import numpy as np
 
 from learner.features.paper.text_stream import Flags, Numbers
 from learner.features.paper.vectors import Category
-from learner.learners.paper.base_learners.entropy import Tally, bits
+from learner.learners.paper.base_learners.entropy import ValueCounts, bits
 from learner.learners.paper.table import Table, Weights
 from learner.rules.paper.exemplars import Axis, Exemplar, Exemplars
 
@@ -36,7 +36,7 @@ class _Space:
     """The columns that tell something of the slot, with each vector's place along them."""
 
     def __init__(self, table: Table) -> None:
-        tally, bins = Tally.of(table, np.arange(len(table)), table.copies), table.bins
+        tally, bins = ValueCounts.of(table, np.arange(len(table)), table.copies), table.bins
         self.table = table
         self.category_axes: list[Axis] = []
         self.number_axes: list[Axis] = []

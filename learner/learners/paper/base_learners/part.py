@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from learner.features.paper.text_stream import Numbers
-from learner.learners.paper.base_learners.entropy import Tally, bits, least_side
+from learner.learners.paper.base_learners.entropy import ValueCounts, bits, least_side
 from learner.learners.paper.base_learners.growing import LEAST_COVER
 from learner.learners.paper.table import NULL, Table, Weights
 from learner.rules.paper.decision_list import Condition, DecisionList, Line
@@ -52,7 +52,7 @@ def _partial_tree(table: Table, rows: Numbers, depth: int) -> _Leaf:
     leaf = _Leaf((), int(totals.argmax()), float(totals.sum()))
     if leaf.weight < 2 * LEAST_COVER or totals.max() == leaf.weight or depth == _DEEPEST:
         return leaf
-    tally = Tally.of(table, rows, table.copies)
+    tally = ValueCounts.of(table, rows, table.copies)
     if (split := _best_split(tally)) is None:
         return leaf
     sizes = split.counts.sum(axis=0)
@@ -75,7 +75,7 @@ def _partial_tree(table: Table, rows: Numbers, depth: int) -> _Leaf:
     return branches[branch]._replace(conditions=(split.condition(branch), *branches[branch].conditions))
 
 
-def _best_split(tally: Tally) -> _Split | None:
+def _best_split(tally: ValueCounts) -> _Split | None:
     """The greatest gain ratio among the columns whose gain is at least the average."""
     table, totals, starts = tally.table, tally.totals, tally.starts
     total, numeric = float(totals.sum()), tally.numeric[starts]

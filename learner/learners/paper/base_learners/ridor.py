@@ -10,16 +10,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from learner.features.paper.text_stream import Flags
-from learner.learners.paper.base_learners.growing import FOLDS, Conditions, Sample, Splitter, grow, prefixes
+from learner.learners.paper.base_learners.growing import FOLDS, Conditions, Splitter, WeightedSample, grow, prefixes
 from learner.learners.paper.table import Table
 from learner.rules.paper.decision_list import DecisionList, Line
 
 
 def ridor(table: Table) -> DecisionList:
-    return DecisionList(tuple(_lines(Sample(table, table.copies), Splitter(table), np.ones(len(table), bool), ())))
+    return DecisionList(
+        tuple(_lines(WeightedSample(table, table.copies), Splitter(table), np.ones(len(table), bool), ()))
+    )
 
 
-def _lines(whole: Sample, splitter: Splitter, among: Flags, path: Conditions) -> Iterator[Line]:
+def _lines(whole: WeightedSample, splitter: Splitter, among: Flags, path: Conditions) -> Iterator[Line]:
     table = whole.table
     weights = np.bincount(table.labels[among], table.copies[among], len(table.slots))
     default, most_right = int(weights.argmax()), float(weights.max())
@@ -38,7 +40,9 @@ def _lines(whole: Sample, splitter: Splitter, among: Flags, path: Conditions) ->
     yield Line(slot=table.slots[default], conditions=path)
 
 
-def _exceptions(whole: Sample, splitter: Splitter, rest: Flags, others: Flags) -> tuple[list[Conditions], float]:
+def _exceptions(
+    whole: WeightedSample, splitter: Splitter, rest: Flags, others: Flags
+) -> tuple[list[Conditions], float]:
     """Rules for the vectors of the other slots, and the weight that they and the default are expected to get right."""
     rules, right = [], 0.0
     while whole.weight(rest & others) >= FOLDS:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from learner.features.catalogue import FEATURES
 from learner.features.condition import Condition
-from learner.learners.roller.conditions.candidates import Table, bits
+from learner.learners.roller.conditions.candidates import Candidates, bits
 from learner.learners.roller.conditions.costs import ANCHOR, TELLING_TAGS, Costs
 from learner.learners.roller.conditions.literals import Literal, Witness
 from learner.learners.roller.tiers import CONTENT, DATA, DETOUR, MISTAKE, NAME, POSITION, RISK, STRUCTURE, SUSPECT, TIE
@@ -24,7 +24,7 @@ _UNANCHORED = NAME + TIE
 """For a rule that does not go by what its slot means: a little more than the name that would anchor it."""
 _STAGES = (0, STRUCTURE, CONTENT + TIE, DATA)
 
-Shared = list[tuple[float, Literal, Witness]]
+SharedLiterals = list[tuple[float, Literal, Witness]]
 
 
 @dataclass
@@ -94,7 +94,7 @@ def cost_of_missing(count: int, total: int) -> float:
     return RISK + MISTAKE * count / total if count else 0
 
 
-class Option(NamedTuple):
+class ScoredLiteral(NamedTuple):
     cost: float
     literal: Literal
     covered: int
@@ -112,16 +112,16 @@ class Option(NamedTuple):
         )
 
 
-class Found(NamedTuple):
+class Conjunction(NamedTuple):
     cost: float
     covered: int
-    chosen: tuple[Option, ...]
-    shared: Shared
+    chosen: tuple[ScoredLiteral, ...]
+    shared: SharedLiterals
 
     def conditions(self) -> tuple[Condition, ...]:
         return tuple(sorted(option.witness.condition(option.literal) for option in self.chosen))
 
-    def with_parent_tag(self, table: Table, goal: Goal) -> "Found":
+    def with_parent_tag(self, table: Candidates, goal: Goal) -> "Conjunction":
         """Text nodes are found through their parents, and to look through every element's children is slow."""
         if not any(
             one.literal.up == 1 and one.literal.relation == "self" and FEATURES[one.literal.feature].selector
@@ -132,11 +132,11 @@ class Found(NamedTuple):
                     covered = self.covered & table.coverage(literal)
                     if goal.keeps_labels(covered) and goal.loss(covered) <= goal.loss(self.covered):
                         return self._replace(
-                            covered=covered, chosen=(*self.chosen, Option(cost, literal, covered, witness))
+                            covered=covered, chosen=(*self.chosen, ScoredLiteral(cost, literal, covered, witness))
                         )
         return self
 
-    def hints(self, table: Table, goal: Goal) -> tuple[Condition, ...]:
+    def hints(self, table: Candidates, goal: Goal) -> tuple[Condition, ...]:
         """The cheapest other literals that the labels share, of many kinds, and half of them good after a rebuild."""
         hints: dict[tuple[str, int], Condition] = {}
         taken = {option.literal for option in self.chosen}
@@ -154,7 +154,7 @@ class Found(NamedTuple):
                 if evidence != "name" or names <= _HINTS // 2:
                     hints[kind] = witness.condition(literal)
         # Of "price" and "price old", the one that has just the examples' classes is the likelier.
-        classes = {tuple(zone.sheet.keys("classes", node)) for zone, node in map(table.rows.__getitem__, rows)}
+        classes = {tuple(scope.page.keys("classes", node)) for scope, node in map(table.rows.__getitem__, rows)}
         exact = [
             Condition("classes", one[0])
             for one in classes
@@ -163,7 +163,9 @@ class Found(NamedTuple):
         return (*islice(hints.values(), _HINTS), *exact)
 
 
-def search(table: Table, goal: Goal, costs: Costs, allowed: Callable[[Literal], bool], bound: float) -> Found | None:
+def search(
+    table: Candidates, goal: Goal, costs: Costs, allowed: Callable[[Literal], bool], bound: float
+) -> Conjunction | None:
     """The best conjunction, if one costs less than `bound`."""
     best = None
     for shared in _shared_literals(table, goal, costs, allowed):
@@ -172,7 +174,7 @@ def search(table: Table, goal: Goal, costs: Costs, allowed: Callable[[Literal], 
             if floor >= bound:
                 break
             options = [
-                Option(cost, literal, covered, witness)
+                ScoredLiteral(cost, literal, covered, witness)
                 for cost, literal, witness in shared
                 if cost < min(ceiling, bound) and goal.keeps_labels(covered := table.coverage(literal))
             ]
@@ -183,7 +185,9 @@ def search(table: Table, goal: Goal, costs: Costs, allowed: Callable[[Literal], 
     return best
 
 
-def _shared_literals(table: Table, goal: Goal, costs: Costs, allowed: Callable[[Literal], bool]) -> Iterator[Shared]:
+def _shared_literals(
+    table: Candidates, goal: Goal, costs: Costs, allowed: Callable[[Literal], bool]
+) -> Iterator[SharedLiterals]:
     """For each row that the surest label may mean, its literals that some other labels have too, cheapest first."""
     labels = sorted(goal.labels, key=int.bit_count)
     sample = labels[1 :: max(len(labels) // 4, 1)][:4]
@@ -200,8 +204,8 @@ def _shared_literals(table: Table, goal: Goal, costs: Costs, allowed: Callable[[
 
 
 def _negations(
-    table: Table, goal: Goal, costs: Costs, allowed: Callable[[Literal], bool], options: list[Option]
-) -> list[Option]:
+    table: Candidates, goal: Goal, costs: Costs, allowed: Callable[[Literal], bool], options: list[ScoredLiteral]
+) -> list[ScoredLiteral]:
     """What sets apart the negative examples that have all the labels' cheap literals, as an advert does."""
     left = goal.unwanted
     for option in options:
@@ -216,18 +220,20 @@ def _negations(
             if literal.up <= 3 and literal not in own and negated not in negations and allowed(negated):
                 cost = costs.of(negated, witness)
                 if cost < SUSPECT and goal.keeps_labels(covered := table.coverage(negated)):
-                    negations[negated] = Option(cost, negated, covered, witness)
+                    negations[negated] = ScoredLiteral(cost, negated, covered, witness)
     return list(negations.values())
 
 
-def _beam_search(table: Table, goal: Goal, options: list[Option], bound: float) -> Found | None:
-    cheapest: dict[tuple[int, bool], Option] = {}
+def _beam_search(table: Candidates, goal: Goal, options: list[ScoredLiteral], bound: float) -> Conjunction | None:
+    cheapest: dict[tuple[int, bool], ScoredLiteral] = {}
     for option in sorted(options, key=lambda one: one[:2]):
         if option.covered != table.everything or option.anchors:
             cheapest.setdefault((option.covered, option.anchors), option)
     best = None
     seen: dict[tuple[int, bool], float] = {}
-    level: list[tuple[float, int, bool, tuple[Option, ...]]] = [(0.0, table.everything, table.tag in TELLING_TAGS, ())]
+    level: list[tuple[float, int, bool, tuple[ScoredLiteral, ...]]] = [
+        (0.0, table.everything, table.tag in TELLING_TAGS, ())
+    ]
     for _ in range(_MAX_CONDITIONS + 1):
         ranked = []
         for cost, covered, anchored, chosen in level:
@@ -237,7 +243,7 @@ def _beam_search(table: Table, goal: Goal, options: list[Option], bound: float) 
             open_cost = goal.excess(covered) + (0 if anchored else _UNANCHORED)
             if floor + open_cost < bound:
                 bound = floor + open_cost
-                best = Found(bound, covered, chosen, [])
+                best = Conjunction(bound, covered, chosen, [])
             if open_cost:
                 ranked.append((floor + open_cost / 2, floor, cost, covered, anchored, chosen))
         level = []

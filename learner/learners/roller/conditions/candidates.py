@@ -9,7 +9,7 @@ from operator import or_
 from learner.dataset.page.text import TEXT
 from learner.features.catalogue import FEATURES
 from learner.learners.roller.conditions.literals import Literal, Witness, beside, describe
-from learner.learners.roller.scopes import Sheet, Zone
+from learner.learners.roller.scopes import ExamplePage, Scope
 from learner.rules.slots.assembly import Placement
 from learner.rules.slots.selector import INLINE, TEXT_NODE, is_inline
 
@@ -21,32 +21,32 @@ def bits(mask: int) -> Iterator[int]:
         mask ^= lowest
 
 
-class Table:
-    """The nodes with one tag in some zones. A feature is worked out only when a literal on it is asked about."""
+class Candidates:
+    """The nodes with one tag in some scopes. A feature is worked out only when a literal on it is asked about."""
 
-    def __init__(self, zones: Sequence[Zone], placement: Placement, tag: str, *, of_records: bool = False) -> None:
+    def __init__(self, scopes: Sequence[Scope], placement: Placement, tag: str, *, of_records: bool = False) -> None:
         self.tag, self._of_records = tag, of_records
-        self.rows: list[tuple[Zone, int]] = []
-        self.masks: dict[Zone, int] = {}
-        self._bit: dict[tuple[Zone, int], int] = {}
-        for zone in zones:
-            span, first = zone.spans[placement], len(self.rows)
-            for node in _candidates(zone.sheet, tag, span):
-                self._bit[zone, node] = len(self.rows)
-                self.rows.append((zone, node))
-            self.masks[zone] = (1 << len(self.rows)) - (1 << first)
+        self.rows: list[tuple[Scope, int]] = []
+        self.masks: dict[Scope, int] = {}
+        self._bit: dict[tuple[Scope, int], int] = {}
+        for scope in scopes:
+            span, first = scope.spans[placement], len(self.rows)
+            for node in _candidates(scope.page, tag, span):
+                self._bit[scope, node] = len(self.rows)
+                self.rows.append((scope, node))
+            self.masks[scope] = (1 << len(self.rows)) - (1 << first)
         self.everything = (1 << len(self.rows)) - 1
-        self._levels: list[dict[Sheet, dict[int, int]]] = []
+        self._levels: list[dict[ExamplePage, dict[int, int]]] = []
         self._columns: dict[tuple[str, int, str], dict[str, int]] = {}
         self._coverage: dict[Literal, int] = {}
         self._descriptions: dict[int, dict[Literal, Witness]] = {}
 
-    def mask(self, zone: Zone, node: int) -> int:
-        return 1 << self._bit[zone, node] if (zone, node) in self._bit else 0
+    def mask(self, scope: Scope, node: int) -> int:
+        return 1 << self._bit[scope, node] if (scope, node) in self._bit else 0
 
     @cached_property
     def with_text(self) -> int:
-        return sum(1 << bit for bit, (zone, node) in enumerate(self.rows) if zone.sheet.has_text(node))
+        return sum(1 << bit for bit, (scope, node) in enumerate(self.rows) if scope.page.has_text(node))
 
     def description(self, bit: int) -> dict[Literal, Witness]:
         if bit not in self._descriptions:
@@ -61,7 +61,7 @@ class Table:
                 self._coverage[literal] = self._far_coverage(literal)
             elif literal.relation == "self" and FEATURES[literal.feature].test:
                 levels = self._level(literal.up).items()
-                masks = (nodes.get(node, 0) for sheet, nodes in levels for node in _marked(sheet, literal))
+                masks = (nodes.get(node, 0) for page, nodes in levels for node in _marked(page, literal))
                 self._coverage[literal] = reduce(or_, masks, 0)
             else:
                 self._coverage[literal] = self._column(literal.feature, literal.up, literal.relation).get(
@@ -69,29 +69,29 @@ class Table:
                 )
         return self._coverage[literal]
 
-    def _level(self, up: int) -> dict[Sheet, dict[int, int]]:
+    def _level(self, up: int) -> dict[ExamplePage, dict[int, int]]:
         """Each node that is `up` above some rows, with those rows."""
         while len(self._levels) <= up:
-            level: dict[Sheet, dict[int, int]] = defaultdict(lambda: defaultdict(int))
+            level: dict[ExamplePage, dict[int, int]] = defaultdict(lambda: defaultdict(int))
             if self._levels:
-                for sheet, nodes in self._levels[-1].items():
-                    parents, merged = sheet.outline.parents, level[sheet]
+                for page, nodes in self._levels[-1].items():
+                    parents, merged = page.outline.parents, level[page]
                     for node, mask in nodes.items():
                         if node:
                             merged[parents[node]] |= mask
             else:
-                for bit, (zone, node) in enumerate(self.rows):
-                    level[zone.sheet][node] |= 1 << bit
+                for bit, (scope, node) in enumerate(self.rows):
+                    level[scope.page][node] |= 1 << bit
             self._levels.append(level)
         return self._levels[up]
 
     def _column(self, feature: str, up: int, relation: str) -> dict[str, int]:
         if (feature, up, relation) not in self._columns:
             column: dict[str, int] = defaultdict(int)
-            for sheet, nodes in self._level(up).items():
+            for page, nodes in self._level(up).items():
                 for node, mask in nodes.items():
-                    other = node if relation == "self" else beside(sheet, node, forward=relation == "next")
-                    for key in sheet.keys(feature, other) if other is not None else ():
+                    other = node if relation == "self" else beside(page, node, forward=relation == "next")
+                    for key in page.keys(feature, other) if other is not None else ():
                         column[key] |= mask
             self._columns[feature, up, relation] = column
         return self._columns[feature, up, relation]
@@ -99,49 +99,51 @@ class Table:
     def _far_coverage(self, literal: Literal) -> int:
         """Starts from the elements that have the feature, which the parser finds, and not from each row."""
         covered = 0
-        for sheet, nodes in self._level(literal.up).items():
-            marked, ends = _marked(sheet, literal), sheet.outline.ends
+        for page, nodes in self._level(literal.up).items():
+            marked, ends = _marked(page, literal), page.outline.ends
             if literal.relation == "descendant":
                 for node, mask in nodes.items() if marked else ():
                     at = bisect_left(marked, node + 1)
                     if at < len(marked) and marked[at] < ends[node]:
                         covered |= mask
             else:
-                covered |= self._below(sheet, marked)
+                covered |= self._below(page, marked)
         return covered
 
     @cached_property
-    def _sorted(self) -> dict[Sheet, tuple[list[int], int]]:
-        """Each sheet's rows, which are in document order, and the bit of the first."""
-        by_sheet: dict[Sheet, tuple[list[int], int]] = {}
-        for bit, (zone, node) in enumerate(self.rows):
-            by_sheet.setdefault(zone.sheet, ([], bit))[0].append(node)
-        return by_sheet
+    def _sorted(self) -> dict[ExamplePage, tuple[list[int], int]]:
+        """Each page's rows, which are in document order, and the bit of the first."""
+        by_page: dict[ExamplePage, tuple[list[int], int]] = {}
+        for bit, (scope, node) in enumerate(self.rows):
+            by_page.setdefault(scope.page, ([], bit))[0].append(node)
+        return by_page
 
-    def _below(self, sheet: Sheet, marked: list[int]) -> int:
-        (nodes, first), covered, reached = self._sorted[sheet], 0, 0
+    def _below(self, page: ExamplePage, marked: list[int]) -> int:
+        (nodes, first), covered, reached = self._sorted[page], 0, 0
         for node in marked:
             if node >= reached:
-                reached = sheet.outline.ends[node]
+                reached = page.outline.ends[node]
                 covered |= (1 << bisect_left(nodes, reached)) - (1 << bisect_left(nodes, node + 1))
         return covered << first
 
 
-def _candidates(sheet: Sheet, tag: str, span: range) -> list[int]:
+def _candidates(page: ExamplePage, tag: str, span: range) -> list[int]:
     if tag == INLINE:
-        return [node for node in span if node and is_inline(sheet.outline.nodes[node])]
-    nodes = sheet.by_tag[TEXT if tag == TEXT_NODE else tag]
+        return [node for node in span if node and is_inline(page.outline.nodes[node])]
+    nodes = page.by_tag[TEXT if tag == TEXT_NODE else tag]
     return nodes[bisect_left(nodes, span.start) : bisect_left(nodes, span.stop)]
 
 
-def _marked(sheet: Sheet, literal: Literal) -> list[int]:
+def _marked(page: ExamplePage, literal: Literal) -> list[int]:
     if literal.feature == "tag":
-        return sheet.by_tag[literal.key]
-    if (literal.feature, literal.key) not in sheet.marked:
-        feature, index = FEATURES[literal.feature], sheet.outline.index
+        return page.by_tag[literal.key]
+    if (literal.feature, literal.key) not in page.marked:
+        feature, index = FEATURES[literal.feature], page.outline.index
         assert feature.selector is not None
-        found = (index[one.mem_id] for one in sheet.page.tree.css(feature.selector(literal.key)) if one.mem_id in index)
-        sheet.marked[literal.feature, literal.key] = sorted(
-            {node for node in found if feature.exact or literal.key in sheet.keys(literal.feature, node)}
+        found = (
+            index[one.mem_id] for one in page.document.tree.css(feature.selector(literal.key)) if one.mem_id in index
         )
-    return sheet.marked[literal.feature, literal.key]
+        page.marked[literal.feature, literal.key] = sorted(
+            {node for node in found if feature.exact or literal.key in page.keys(literal.feature, node)}
+        )
+    return page.marked[literal.feature, literal.key]

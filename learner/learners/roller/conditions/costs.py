@@ -65,8 +65,8 @@ class Costs:
             cost += DETOUR  # Python has to test it in every record, where the parser tests a name
         if literal.relation == "ancestor":
             return cost + TIE * (1 if literal.feature == "column" else 2)
-        if literal.relation == "descendant" and self.of_records and witness.node in witness.sheet.value_holders:
-            return cost + TIE + witness.sheet.value_holders[witness.node]
+        if literal.relation == "descendant" and self.of_records and witness.node in witness.page.value_holders:
+            return cost + TIE + witness.page.value_holders[witness.node]
         if literal.relation != "self":
             return cost + DETOUR * (2 + (literal.relation == "next") + self.of_records)
         return cost
@@ -79,7 +79,7 @@ class Costs:
         return 1 / (self.pages + min(self.records - self.pages, 2) / 4) ** 2
 
     def _evidence(self, literal: Literal, witness: Witness) -> float:
-        feature, key, doubt, sheet = literal.feature, literal.key, self._doubt(literal), witness.sheet
+        feature, key, doubt, page = literal.feature, literal.key, self._doubt(literal), witness.page
         match feature:
             case "tag" if key == "body":
                 return SUSPECT  # the first thing that a new build does is to wrap it
@@ -91,17 +91,17 @@ class Costs:
                 return max(self._name(key, feature, doubt), NAME * (literal.relation in ("previous", "next")))
             case "attribute":
                 name, _, value = key.partition("=")
-                return DATA if sheet.is_data(value) else self._attribute(name, value, doubt)
-            case "link" if sheet.is_data(key.strip("/?&=")):
+                return DATA if page.is_data(value) else self._attribute(name, value, doubt)
+            case "link" if page.is_data(key.strip("/?&=")):
                 return CONTENT
             case "link":
                 # The first folder says what kind of page a link leads to, and later ones which.
-                later = list(sheet.keys("link", witness.node)).index(key)
-                later += sheet.outline.tags[witness.node] != "a" and self.of_records  # may be a placeholder
+                later = list(page.keys("link", witness.node)).index(key)
+                later += page.outline.tags[witness.node] != "a" and self.of_records  # may be a placeholder
                 return NAME + TIE + DETOUR * doubt + (LABEL + DETOUR * doubt) * min(later, 2)
             case "position":
                 steps = min(abs(int(key)) - 1, 6)
-                in_row = sheet.outline.tags[witness.node] in ("td", "th")
+                in_row = page.outline.tags[witness.node] in ("td", "th")
                 cost = STRUCTURE + TIE + TIE / 4 * steps if in_row else POSITION + 2 * TIE * steps
                 return cost + DETOUR * key.startswith("-")
             case "shape":
@@ -109,7 +109,7 @@ class Costs:
             case "column" if key.count(" ") > 3 and any(map(str.isdigit, key)):
                 return LABEL + CONTENT / self.pages**2  # a title with a date, such as "Week of May 5, 2031"
             case "column":
-                return LABEL if sheet.header(witness.node) else DATA if sheet.is_data(label_key(key)) else STRUCTURE
+                return LABEL if page.header(witness.node) else DATA if page.is_data(label_key(key)) else STRUCTURE
         return self._text(literal, witness, doubt) + _TEXT_SURCHARGES.get(feature, 0)
 
     def _name(self, name: str, feature: str, doubt: float) -> float:
@@ -134,12 +134,12 @@ class Costs:
         return LABEL if self._names_slot(value) else STRUCTURE + CONTENT * doubt
 
     def _text(self, literal: Literal, witness: Witness, doubt: float) -> float:
-        sheet, outline = witness.sheet, witness.sheet.outline
+        page, outline = witness.page, witness.page.outline
         key, spelling, text = literal.key.strip(ELLIPSIS), witness.spelling(literal), _text_node(literal, witness)
         own_words = literal.feature in ("begins", "word")
         if not any(map(str.isalpha, key)):
             return (POSITION if own_words else CONTENT) + DETOUR * 2 * (("0" in key) + doubt)
-        if text in sheet.whole_values or sheet.is_data(key, text):
+        if text in page.whole_values or page.is_data(key, text):
             return POSITION + DATA * doubt if own_words and not literal.up else DATA
         words = key.count(" ") + 1
         if is_label(spelling) or (self._names_slot(key) and words <= 3):
@@ -161,9 +161,9 @@ class Costs:
 
 def _plain_text(literal: Literal, witness: Witness, text: int, words: int, doubt: float) -> float:
     """The cost of a text that ends in no colon. Markup may still show it to be a label."""
-    sheet, outline = witness.sheet, witness.sheet.outline
+    page, outline = witness.page, witness.page.outline
     holders = [outline.above(text, max(outline.depths[text] - up, 0)) for up in (1, 2)]
-    names = " ".join(sheet.keys("class", holders[0])).lower()
+    names = " ".join(page.keys("class", holders[0])).lower()
     marked = literal.feature == "heading" or "label" in names or any(outline.tags[n] in _LABEL_TAGS for n in holders)
     clickable = literal.feature != "heading" and outline.tags[holders[0]] in ("a", "button", "option")
     unsure = (DETOUR if marked else STRUCTURE) + DETOUR * (words - 1)
@@ -172,7 +172,7 @@ def _plain_text(literal: Literal, witness: Witness, text: int, words: int, doubt
 
 def _remoteness(witness: Witness, text: int, looks_like_label: bool) -> float:
     """A text that merely ends the block before is no label: the last link of a menu, say."""
-    outline = witness.sheet.outline
+    outline = witness.page.outline
     depth = outline.depths[outline.meeting(text, witness.node)] + 1
     block = outline.above(text, depth)
     in_menu = outline.tags[block] in ("nav", "header") or outline.tags[outline.parents[text]] == "a"
@@ -182,10 +182,10 @@ def _remoteness(witness: Witness, text: int, looks_like_label: bool) -> float:
 
 def _text_node(literal: Literal, witness: Witness) -> int:
     """The text node that the literal quotes, or 0."""
-    outline = witness.sheet.outline
+    outline = witness.page.outline
     node = outline.nodes[witness.node]
     if literal.feature in _NEIGHBOURING:
-        start = first_of_run(node, witness.sheet.reading) if literal.feature == "listed after" else node
+        start = first_of_run(node, witness.page.reading) if literal.feature == "listed after" else node
         found = neighbouring_text(start, forward=literal.feature == "before")
         return outline.index.get(found.mem_id, 0) if found else 0
     inside = range(witness.node, outline.ends[witness.node]) if literal.feature != "heading" else ()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from learner.dataset.page.text import TEXT
 from learner.features.catalogue import FEATURES
 from learner.features.condition import Condition, Relation
-from learner.learners.roller.scopes import PAGE, Sheet, Zone
+from learner.learners.roller.scopes import PAGE, ExamplePage, Scope
 
 _MAX_UP = 9
 _IN_CELL = 4
@@ -36,7 +36,7 @@ class Literal(NamedTuple):
 class Witness(NamedTuple):
     """The node that made a literal true."""
 
-    sheet: Sheet
+    page: ExamplePage
     node: int
 
     def spelling(self, literal: Literal) -> str:
@@ -44,29 +44,29 @@ class Witness(NamedTuple):
         feature = FEATURES[literal.feature]
         if feature.key is None:
             return literal.key
-        values = feature.values(self.sheet.outline.nodes[self.node], self.sheet.reading)
+        values = feature.values(self.page.outline.nodes[self.node], self.page.reading)
         return next(value for value in values if feature.key(value) == literal.key)
 
     def condition(self, literal: Literal) -> Condition:
         return Condition(literal.feature, self.spelling(literal), *literal[2:])
 
 
-def describe(zone: Zone, node: int, *, as_record: bool) -> dict[Literal, Witness]:
-    sheet = zone.sheet
+def describe(scope: Scope, node: int, *, as_record: bool) -> dict[Literal, Witness]:
+    page = scope.page
     return {
-        Literal(feature, key, up, relation): Witness(sheet, other)
-        for features, other, up, relation in _neighbours(zone, node, as_record)
+        Literal(feature, key, up, relation): Witness(page, other)
+        for features, other, up, relation in _neighbours(scope, node, as_record)
         for feature in features
-        for key in sheet.keys(feature, other)
+        for key in page.keys(feature, other)
     }
 
 
-def _neighbours(zone: Zone, node: int, as_record: bool) -> Iterator[tuple[tuple[str, ...], int, int, Relation]]:
-    sheet, at, up = zone.sheet, node, 0
-    outline = sheet.outline
+def _neighbours(scope: Scope, node: int, as_record: bool) -> Iterator[tuple[tuple[str, ...], int, int, Relation]]:
+    page, at, up = scope.page, node, 0
+    outline = page.outline
     while at > 0:
         # What tells one record from the next says nothing about the slots in it.
-        shared = zone.node != PAGE and outline.holds(at, zone.node)
+        shared = scope.node != PAGE and outline.holds(at, scope.node)
         if at != node:
             in_cell = outline.tags[at] in ("td", "th") and not shared and up <= _IN_CELL
             yield (*_MARKUP, *("column",) * in_cell), at, 0, "ancestor"
@@ -76,7 +76,7 @@ def _neighbours(zone: Zone, node: int, as_record: bool) -> Iterator[tuple[tuple[
             yield ("position", *(feature for feature, reach in _REACH.items() if up <= reach)), at, up, "self"
             relation: Relation
             for relation in ("previous", "next") if up <= 4 else ():
-                if (sibling := beside(sheet, at, forward=relation == "next")) is not None:
+                if (sibling := beside(page, at, forward=relation == "next")) is not None:
                     yield ("tag", "class", "id", "attribute"), sibling, up, relation
         if (as_record and not up) or (up <= 2 and not shared and outline.ends[at] - at <= _SMALL):
             for inner in range(at + 1, min(outline.ends[at], at + 150)):
@@ -86,9 +86,9 @@ def _neighbours(zone: Zone, node: int, as_record: bool) -> Iterator[tuple[tuple[
         at, up = outline.parents[at], up + 1
 
 
-def beside(sheet: Sheet, node: int, *, forward: bool) -> int | None:
+def beside(page: ExamplePage, node: int, *, forward: bool) -> int | None:
     """The nearest sibling element."""
-    outline = sheet.outline
+    outline = page.outline
     parent = outline.parents[node]
     while parent >= 0:
         node = outline.ends[node] if forward else outline.above(node - 1, outline.depths[node])

@@ -7,15 +7,15 @@ from itertools import islice
 from math import inf
 from typing import NamedTuple
 
-from learner.dataset.occurrences import Place
+from learner.dataset.occurrences import Occurrence
 from learner.dataset.page.locator import source_text
 from learner.dataset.page.text import BLOCKS, TEXT, squeezed
-from learner.dataset.pinning import Label
+from learner.dataset.pinning import PinnedLabel
 from learner.dataset.record import SlotPath, Value
 from learner.features.nearby_text import label_key
 from learner.learners.roller.captions import Caption, caption_of, naming_text
 from learner.learners.roller.likeness import Likeness
-from learner.learners.roller.scopes import Sheet
+from learner.learners.roller.scopes import ExamplePage
 from learner.learners.roller.tiers import DETOUR, NAME, POSITION, STRUCTURE, TIE
 from learner.rules.slots.value_form import ValueForm
 
@@ -40,13 +40,13 @@ class Match(NamedTuple):
 class LabelledNode:
     """The smallest node that holds a labelled value: its element if the value's text nodes fill one, else the first."""
 
-    def __init__(self, sheet: Sheet, slot: SlotPath, label: Label) -> None:
-        self.sheet, self.slot, self.label, self.attribute = sheet, slot, label, label.chosen.attribute
-        outline, place = sheet.outline, label.chosen
+    def __init__(self, page: ExamplePage, slot: SlotPath, label: PinnedLabel) -> None:
+        self.page, self.slot, self.label, self.attribute = page, slot, label, label.chosen.attribute
+        outline, place = page.outline, label.chosen
         self.node = place.first
         if not self.attribute:
             element = outline.meeting(outline.parents[place.first], place.last)
-            texts = sheet.texts_in(element)
+            texts = page.texts_in(element)
             self.node = element if (texts[0], texts[-1]) == (place.first, place.last) else place.first
         self.text = source_text(outline.nodes[self.node], self.attribute)
         self._value_form = ValueForm.of([self.text if label.guessed else label.value.text])
@@ -56,99 +56,99 @@ class LabelledNode:
 
     @cached_property
     def place(self) -> tuple[int, str | None]:
-        return self.place_in(self.sheet, self.node)
+        return self.place_in(self.page, self.node)
 
-    def place_in(self, sheet: Sheet, node: int) -> tuple[int, str | None]:
+    def place_in(self, page: ExamplePage, node: int) -> tuple[int, str | None]:
         """Where a counterpart's text begins, which is the same for an element and for its first text node."""
-        return node if self.attribute else sheet.first_text(node), self.attribute
+        return node if self.attribute else page.first_text(node), self.attribute
 
-    def learn_from(self, peers: list["LabelledNode"], sheets: Sequence[Sheet]) -> None:
+    def learn_from(self, peers: list["LabelledNode"], pages: Sequence[ExamplePage]) -> None:
         """Takes its usual texts and its caption from all the labelled nodes of its slot, and from the other pages."""
         self.likeness = Likeness([peer.text for peer in peers if peer.attribute == self.attribute])
-        self.caption = caption_of(self.sheet, self.node, self.attribute, sheets)
-        texts = ((peer.sheet, naming_text(peer.sheet, peer.node, peer.attribute)) for peer in peers)
+        self.caption = caption_of(self.page, self.node, self.attribute, pages)
+        texts = ((peer.page, naming_text(peer.page, peer.node, peer.attribute)) for peer in peers)
         if self.caption and any(
             text is None or label_key(own.text_of(text)) != self.caption.key for own, text in texts
         ):
             self.caption = None
         elif self.caption:
-            outline = self.sheet.outline
-            around = outline.meeting(naming_text(self.sheet, self.node, self.attribute) or 0, self.node)
+            outline = self.page.outline
+            around = outline.meeting(naming_text(self.page, self.node, self.attribute) or 0, self.node)
             self._caption_heads_list = outline.paths[around : outline.ends[around]].count(outline.paths[self.node]) > 1
 
     def admits(self, text: str) -> bool:
         """Whether a text is of the kind of the labelled node's, or of the value that was cut from that."""
         return self.likeness.form.admits(text) or self._value_form.admits(text)
 
-    def match(self, sheet: Sheet, node: int) -> Match | None:
+    def match(self, page: ExamplePage, node: int) -> Match | None:
         """The node as a counterpart, if it has a text and no other label."""
-        if not (text := source_text(sheet.outline.nodes[node], self.attribute)):
+        if not (text := source_text(page.outline.nodes[node], self.attribute)):
             return None
         renamed = False
         if caption := self.caption:
-            named_by = naming_text(sheet, node, self.attribute)
-            renamed = named_by is None or label_key(sheet.text_of(named_by)) != caption.key
+            named_by = naming_text(page, node, self.attribute)
+            renamed = named_by is None or label_key(page.text_of(named_by)) != caption.key
             if renamed and caption.is_label:
-                if named_by is not None and sheet.outline.paths[named_by] == caption.path:
+                if named_by is not None and page.outline.paths[named_by] == caption.path:
                     return None
                 renamed = not self._caption_heads_list
         depths = (
             own.outline.depths[own.first_text(one)] - own.outline.depths[one]
-            for own, one in ((sheet, node), (self.sheet, self.node))
+            for own, one in ((page, node), (self.page, self.node))
         )
         cost = DETOUR * (len(set(depths)) > 1)
         cost += (DETOUR if caption and caption.is_label and not renamed else STRUCTURE) * (1 - self.likeness(text))
         is_named = self.attribute or (caption and caption.is_label)
         return Match(cost + (NAME if is_named else DETOUR) * renamed, node, text)
 
-    def guess(self, sheet: Sheet, match: Match) -> Label:
+    def guess(self, page: ExamplePage, match: Match) -> PinnedLabel:
         """A label for all of a counterpart's text. If the labelled value is a part of its text, so is this one's."""
-        texts = [match.node] if self.attribute else sheet.texts_in(match.node) or [match.node]
+        texts = [match.node] if self.attribute else page.texts_in(match.node) or [match.node]
         whole = self.label.chosen.whole and self.label.chosen.text == squeezed(self.text)
         bare = squeezed(match.text)
-        end = len(bare if self.attribute else squeezed(sheet.outline.nodes[texts[-1]].text_content or ""))
-        place = Place(texts[0], 0, texts[-1], end, self.attribute, bare, whole)
-        return Label(Value(match.text), [place], place, guessed=True)
+        end = len(bare if self.attribute else squeezed(page.outline.nodes[texts[-1]].text_content or ""))
+        place = Occurrence(texts[0], 0, texts[-1], end, self.attribute, bare, whole)
+        return PinnedLabel(Value(match.text), [place], place, guessed=True)
 
 
 class Route:
     """The way through a labelled record from one labelled node to another: up to their fork, sideways, and down."""
 
     def __init__(self, origin: LabelledNode, target: LabelledNode) -> None:
-        self._sheet, self.target = origin.sheet, target
-        outline = origin.sheet.outline
+        self._page, self.target = origin.page, target
+        outline = origin.page.outline
         self.fork = outline.meeting(origin.node, target.node)
-        self._ascent, self._descent = (_chain(origin.sheet, self.fork, one.node) for one in (origin, target))
+        self._ascent, self._descent = (_chain(origin.page, self.fork, one.node) for one in (origin, target))
         self.backward = bool(self._ascent and self._descent) and target.node < origin.node
         self._offset = 0
         if self._ascent and self._descent:
-            siblings = self._sideways(origin.sheet, self._ascent[0])
+            siblings = self._sideways(origin.page, self._ascent[0])
             self._offset = next(n for n, sibling in enumerate(siblings) if sibling == self._descent[0])
-        self._below: dict[tuple[Sheet, int, int], Match | None] = {}
+        self._below: dict[tuple[ExamplePage, int, int], Match | None] = {}
 
-    def follow(self, sheet: Sheet, node: int) -> Match | None:
+    def follow(self, page: ExamplePage, node: int) -> Match | None:
         """The target's counterpart in the record where `node` is the origin's."""
-        outline, tag = sheet.outline, self._sheet.outline.tags[self.fork]
+        outline, tag = page.outline, self._page.outline.tags[self.fork]
         climbs = sorted(range(len(self._ascent) + _WRAPPERS + 1), key=lambda climb: abs(climb - len(self._ascent)))
         forks = (outline.above(node, max(outline.depths[node] - climb, 0)) for climb in climbs)
         fork = next((one for one in forks if outline.tags[one] == tag and (one != node) == bool(self._ascent)), None)
         if fork is None:
             return None
-        ascent = _chain(sheet, fork, node)
+        ascent = _chain(page, fork, node)
         if not ascent or not self._descent or tag == "tr":
-            found = self._within(sheet, fork, 0)
+            found = self._within(page, fork, 0)
         else:
-            found = self._beside(sheet, ascent[0])
+            found = self._beside(page, ascent[0])
             if self.backward and self._is_heading and not self.target.attribute:
-                nearer = self._heading(sheet, ascent[0])
+                nearer = self._heading(page, ascent[0])
                 found = nearer if nearer and (not found or nearer.node >= outline.ends[found.node]) else found
         steps = zip(reversed(self._ascent[1:]), reversed(ascent[1:]), strict=False)
-        cost = sum(difference(self._sheet, ours, sheet, theirs) for ours, theirs in steps)
-        moved = bool(ascent) and outline.ranks[ascent[0]] != self._sheet.outline.ranks[self._ascent[0]]
+        cost = sum(difference(self._page, ours, page, theirs) for ours, theirs in steps)
+        moved = bool(ascent) and outline.ranks[ascent[0]] != self._page.outline.ranks[self._ascent[0]]
         return found and found._replace(cost=found.cost + min(cost, POSITION) / 2 + DETOUR / 2 * moved)
 
-    def _sideways(self, sheet: Sheet, branch: int) -> Iterator[int]:
-        outline, tag = sheet.outline, self._sheet.outline.tags[self._descent[0]]
+    def _sideways(self, page: ExamplePage, branch: int) -> Iterator[int]:
+        outline, tag = page.outline, self._page.outline.tags[self._descent[0]]
         parent = outline.parents[branch]
         while True:
             branch = outline.above(branch - 1, outline.depths[branch]) if self.backward else outline.ends[branch]
@@ -157,14 +157,14 @@ class Route:
             if outline.tags[branch] == tag:
                 yield branch
 
-    def _beside(self, sheet: Sheet, branch: int) -> Match | None:
+    def _beside(self, page: ExamplePage, branch: int) -> Match | None:
         best = None
-        for n, sibling in enumerate(islice(self._sideways(sheet, branch), _FAR)):
+        for n, sibling in enumerate(islice(self._sideways(page, branch), _FAR)):
             if n > self._offset + _SIBLINGS and (best or not self.backward):
                 break
-            if found := self._from(sheet, sibling, 0):
+            if found := self._from(page, sibling, 0):
                 own_place = n == self._offset or (self.backward and self._is_heading)
-                cost = found.cost + difference(self._sheet, self._descent[0], sheet, sibling, own_place=own_place)
+                cost = found.cost + difference(self._page, self._descent[0], page, sibling, own_place=own_place)
                 cost += TIE * (n != self._offset)
                 if cost < (best.cost if best else inf):
                     best = found._replace(cost=cost)
@@ -172,14 +172,14 @@ class Route:
                     break
         return best
 
-    def _heading(self, sheet: Sheet, branch: int) -> Match | None:
+    def _heading(self, page: ExamplePage, branch: int) -> Match | None:
         """The nearest earlier block that says what the target does, in whatever markup: headings are kept by hand."""
-        outline, parent = sheet.outline, sheet.outline.parents[branch]
+        outline, parent = page.outline, page.outline.parents[branch]
         for _ in range(_FAR):
             if (branch := outline.above(branch - 1, outline.depths[branch])) == parent:
                 break
-            if outline.ends[branch] - branch <= _SMALL and (texts := sheet.texts_in(branch)):
-                found = self.target.match(sheet, outline.meeting(outline.up(texts[0], texts[0] > branch), texts[-1]))
+            if outline.ends[branch] - branch <= _SMALL and (texts := page.texts_in(branch)):
+                found = self.target.match(page, outline.meeting(outline.up(texts[0], texts[0] > branch), texts[-1]))
                 if found and found.cost < DETOUR and self.target.likeness.is_telling(found.text):
                     return found._replace(cost=found.cost + DETOUR)
         return None
@@ -187,64 +187,64 @@ class Route:
     @cached_property
     def _is_heading(self) -> bool:
         """Whether the target stands above the record in a block of its own, however many records lie between."""
-        outline = self._sheet.outline
+        outline = self._page.outline
         ours, theirs = self._ascent[0], self._descent[0]
         cells = (len(outline.children(row)) for row in (ours, theirs))
         return outline.tags[ours] != outline.tags[theirs] or (outline.tags[ours] == "tr" and len(set(cells)) > 1)
 
-    def _from(self, sheet: Sheet, node: int, step: int) -> Match | None:
+    def _from(self, page: ExamplePage, node: int, step: int) -> Match | None:
         """The best counterpart, given that `node` stands for the node of the descent at `step`."""
-        if (sheet, node, step) not in self._below:
-            self._below[sheet, node, step] = self._within(sheet, node, step + 1)
-        return self._below[sheet, node, step]
+        if (page, node, step) not in self._below:
+            self._below[page, node, step] = self._within(page, node, step + 1)
+        return self._below[page, node, step]
 
-    def _within(self, sheet: Sheet, parent: int, step: int, wrappers: int = _WRAPPERS) -> Match | None:
+    def _within(self, page: ExamplePage, parent: int, step: int, wrappers: int = _WRAPPERS) -> Match | None:
         """The best counterpart among the children. Inline elements and paragraphs may be missing or added."""
         if step == len(self._descent):
-            return self.target.match(sheet, parent)
-        outline, ours = sheet.outline, self._descent[step]
-        tag, rank, children = self._sheet.outline.tags[ours], self._sheet.outline.ranks[ours], outline.children(parent)
+            return self.target.match(page, parent)
+        outline, ours = page.outline, self._descent[step]
+        tag, rank, children = self._page.outline.tags[ours], self._page.outline.ranks[ours], outline.children(parent)
         kin = [child for child in children if outline.tags[child] == tag]
         options = []
-        names = self._sheet.names(ours)
+        names = self._page.names(ours)
         namesakes = (
-            [child for child in kin if sheet.names(child) == names][: 2 * _SIBLINGS] if names and tag != "td" else []
+            [child for child in kin if page.names(child) == names][: 2 * _SIBLINGS] if names and tag != "td" else []
         )
         for child in kin if tag == "td" else namesakes or kin[max(rank - _SIBLINGS, 0) : rank + _SIBLINGS + 1]:
-            own_place = outline.ranks[child] == rank and len(kin) == self._sheet.count_of_kin(ours)
-            cost = difference(self._sheet, ours, sheet, child, own_place=own_place)
+            own_place = outline.ranks[child] == rank and len(kin) == self._page.count_of_kin(ours)
+            cost = difference(self._page, ours, page, child, own_place=own_place)
             cost += DETOUR * (len(namesakes) > 1 and not own_place)
-            if cost < inf and (found := self._from(sheet, child, step)):
+            if cost < inf and (found := self._from(page, child, step)):
                 options.append(found._replace(cost=found.cost + cost + TIE * (outline.ranks[child] != rank)))
         if options or not wrappers:
             return min(options, default=None)
-        detours = [self._within(sheet, one, step, wrappers - 1) for one in children[:3] if _is_wrapper(sheet, one)]
-        is_alone = len(self._sheet.outline.children(self._sheet.outline.parents[ours])) == 1
-        if _is_wrapper(self._sheet, ours) and is_alone and not (self.target.attribute and ours == self.target.node):
-            detours.append(self._within(sheet, parent, step + 1, wrappers - 1))
+        detours = [self._within(page, one, step, wrappers - 1) for one in children[:3] if _is_wrapper(page, one)]
+        is_alone = len(self._page.outline.children(self._page.outline.parents[ours])) == 1
+        if _is_wrapper(self._page, ours) and is_alone and not (self.target.attribute and ours == self.target.node):
+            detours.append(self._within(page, parent, step + 1, wrappers - 1))
         found = min(filter(None, detours), default=None)
         return found and found._replace(cost=found.cost + DETOUR)
 
 
-def _chain(sheet: Sheet, top: int, node: int) -> list[int]:
+def _chain(page: ExamplePage, top: int, node: int) -> list[int]:
     """The nodes from just below `top` down to `node`."""
     chain = []
     while node != top:
         chain.append(node)
-        node = sheet.outline.parents[node]
+        node = page.outline.parents[node]
     return chain[::-1]
 
 
-def _is_wrapper(sheet: Sheet, node: int) -> bool:
-    tag = sheet.outline.tags[node]
-    return tag != TEXT and (tag == "p" or tag not in BLOCKS) and (tag == "a" or not sheet.names(node))
+def _is_wrapper(page: ExamplePage, node: int) -> bool:
+    tag = page.outline.tags[node]
+    return tag != TEXT and (tag == "p" or tag not in BLOCKS) and (tag == "a" or not page.names(node))
 
 
-def difference(sheet: Sheet, node: int, other_sheet: Sheet, other: int, *, own_place: bool = True) -> float:
+def difference(page: ExamplePage, node: int, other_page: ExamplePage, other: int, *, own_place: bool = True) -> float:
     """How far two nodes differ in their names or, for cells, their columns. Infinite if they mean different things."""
-    if sheet.outline.tags[node] == other_sheet.outline.tags[other] == "td":
-        return 0 if _same_column(sheet, node, other_sheet, other) else inf
-    ours, theirs = sheet.names(node), other_sheet.names(other)
+    if page.outline.tags[node] == other_page.outline.tags[other] == "td":
+        return 0 if _same_column(page, node, other_page, other) else inf
+    ours, theirs = page.names(node), other_page.names(other)
     if ours and theirs:
         return (
             0 if ours == theirs else DETOUR if ours <= theirs or theirs <= ours else STRUCTURE if ours & theirs else inf
@@ -252,15 +252,13 @@ def difference(sheet: Sheet, node: int, other_sheet: Sheet, other: int, *, own_p
     return NAME * (bool(ours or theirs) + (not own_place))
 
 
-def _same_column(sheet: Sheet, cell: int, other_sheet: Sheet, other: int) -> bool:
-    ours, theirs = sheet.header(cell), other_sheet.header(other)
+def _same_column(page: ExamplePage, cell: int, other_page: ExamplePage, other: int) -> bool:
+    ours, theirs = page.header(cell), other_page.header(other)
     if ours and theirs:
         return re.split(r"[:：(]", ours)[0] == re.split(r"[:：(]", theirs)[0]
-    return (
-        sheet.columns(cell) == other_sheet.columns(other) and abs(_width(sheet, cell) - _width(other_sheet, other)) < 2
-    )
+    return page.columns(cell) == other_page.columns(other) and abs(_width(page, cell) - _width(other_page, other)) < 2
 
 
-def _width(sheet: Sheet, cell: int) -> int:
-    outline = sheet.outline
-    return sheet.columns(outline.above(outline.ends[outline.parents[cell]] - 1, outline.depths[cell])).stop
+def _width(page: ExamplePage, cell: int) -> int:
+    outline = page.outline
+    return page.columns(outline.above(outline.ends[outline.parents[cell]] - 1, outline.depths[cell])).stop

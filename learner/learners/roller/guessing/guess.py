@@ -13,7 +13,7 @@ from learner.dataset.pinning import PinnedRecord, within
 from learner.dataset.record import SlotPath
 from learner.learners.roller.guessing.patterns import LikeRecord, ModelRecord, slots_of
 from learner.learners.roller.guessing.similar_records import RecordFinder
-from learner.learners.roller.scopes import Apart, Sheet, Zone
+from learner.learners.roller.scopes import Apart, ExamplePage, Scope
 
 _ROUNDS = 10
 _LEADS = 3
@@ -22,29 +22,29 @@ _PLACES = 50
 _HOLDERS = 4
 
 
-def guess_records(parents: Sequence[Zone], path: SlotPath, apart: Apart, *, fill_only: bool) -> None:
-    """Adds guessed records, and guessed labels in the records that lack some, to the zones that are not complete.
+def guess_records(parents: Sequence[Scope], path: SlotPath, apart: Apart, *, fill_only: bool) -> None:
+    """Adds guessed records, and guessed labels in the records that lack some, to the scopes that are not complete.
 
-    It adds nothing unless some zone then has several records. A complete page shows what a record is better than
+    It adds nothing unless some scope then has several records. A complete page shows what a record is better than
     guesses do, so where there is one, or with `fill_only`, only the begun records are filled up.
     """
-    unfinished = [zone for zone in parents if not zone.is_complete(path)]
-    begun = [zone for zone in unfinished if zone.children]
+    unfinished = [scope for scope in parents if not scope.is_complete(path)]
+    begun = [scope for scope in unfinished if scope.children]
     complete = sorted((one for one in parents if one.children and one not in begun), key=lambda one: -len(one.children))
-    sizes = [max((len(zone.children) for zone in zones), default=0) for zones in (complete, begun)]
+    sizes = [max((len(scope.children) for scope in scopes), default=0) for scopes in (complete, begun)]
     is_settled = sizes[0] >= min(max(sizes), 2) > 0
     if not begun or (is_settled and sizes[0] == 1):
         return
-    finder = _finder([*complete[:1], *begun], path, apart, list(dict.fromkeys(zone.sheet for zone in parents)))
+    finder = _finder([*complete[:1], *begun], path, apart, list(dict.fromkeys(scope.page for scope in parents)))
     if finder is None:
         return
     if is_settled or fill_only:
-        for zone in begun:
-            zone.children = _merged(zone, path, finder.find(zone).records)[: len(zone.children)]
-    elif sizes[1] > 1 or any(_is_list(finder.find(zone).records) for zone in unfinished):
-        for zone in unfinished:
-            found = finder.find(zone)
-            zone.children, zone.unsure = _merged(zone, path, found.records), sorted(found.unsure)
+        for scope in begun:
+            scope.children = _merged(scope, path, finder.find(scope).records)[: len(scope.children)]
+    elif sizes[1] > 1 or any(_is_list(finder.find(scope).records) for scope in unfinished):
+        for scope in unfinished:
+            found = finder.find(scope)
+            scope.children, scope.unsure = _merged(scope, path, found.records), sorted(found.unsure)
 
 
 def _is_list(found: list[LikeRecord]) -> bool:
@@ -67,31 +67,31 @@ def _is_list(found: list[LikeRecord]) -> bool:
     return is_long and len(parts[0]) > len(parts[1]) and 2 * in_turn >= len(found) - 1
 
 
-def _finder(zones: list[Zone], path: SlotPath, apart: Apart, sheets: list[Sheet]) -> RecordFinder | None:
+def _finder(scopes: list[Scope], path: SlotPath, apart: Apart, pages: list[ExamplePage]) -> RecordFinder | None:
     """A finder that finds the labelled records too.
 
     It starts from the fullest record. A record that it misses becomes a further model, and one that has a further slot
     is filled up and takes the lead.
     """
 
-    def as_models(records: Iterable[tuple[Zone, PinnedRecord]]) -> list[ModelRecord]:
+    def as_models(records: Iterable[tuple[Scope, PinnedRecord]]) -> list[ModelRecord]:
         fullest = sorted(records, key=lambda one: -len(slots_of(one[1])))[:_EXAMPLES]
-        return [model for zone, record in fullest if (model := ModelRecord(zone.sheet, record, apart)).own]
+        return [model for scope, record in fullest if (model := ModelRecord(scope.page, record, apart)).own]
 
     def is_fuller(model: ModelRecord) -> bool:
         slots = model.nodes.keys()
         return any(slots > old.nodes.keys() for old in models) and not any(slots <= old.nodes.keys() for old in models)
 
-    examples = as_models((zone, record) for zone in zones for record in zone.children)
+    examples = as_models((scope, record) for scope in scopes for record in scope.children)
     # Of equally full records, one with an optional slot finds the fewest.
     leads = {frozenset(one.nodes): one for one in reversed(examples) if len(one.nodes) == len(examples[0].nodes)}
-    finders = [RecordFinder([lead], examples, sheets) for lead in list(leads.values())[::-1][:_LEADS]]
-    finder = max(finders, key=lambda one: sum(len(one.find(zone).records) for zone in zones), default=None)
+    finders = [RecordFinder([lead], examples, pages) for lead in list(leads.values())[::-1][:_LEADS]]
+    finder = max(finders, key=lambda one: sum(len(one.find(scope).records) for scope in scopes), default=None)
     for _ in range(_ROUNDS if finder else 0):
         assert finder is not None
         models = finder.models
-        merged = ((zone, _merged(zone, path, finder.find(zone).records)) for zone in zones)
-        records = [(zone, record) for zone, some in merged for record in some[: len(zone.children)]]
+        merged = ((scope, _merged(scope, path, finder.find(scope).records)) for scope in scopes)
+        records = [(scope, record) for scope, some in merged for record in some[: len(scope.children)]]
         filled, missed = (as_models(one for one in records if one[1].searched == kind) for kind in (True, False))
         if fuller := next(filter(is_fuller, filled), None):
             models = [fuller, *(old for old in models if not old.markup <= fuller.markup)]
@@ -99,56 +99,55 @@ def _finder(zones: list[Zone], path: SlotPath, apart: Apart, sheets: list[Sheet]
             models = [*models, other]
         else:
             break
-        finder = RecordFinder(models, examples, sheets)
+        finder = RecordFinder(models, examples, pages)
     return finder
 
 
-def _merged(zone: Zone, path: SlotPath, found: list[LikeRecord]) -> list[PinnedRecord]:
-    """The zone's labelled records, each filled up from the found one that it is, and then the other found ones."""
-    sheet, free = zone.sheet, dict.fromkeys(found)
+def _merged(scope: Scope, path: SlotPath, found: list[LikeRecord]) -> list[PinnedRecord]:
+    """The scope's labelled records, each filled up from the found one that it is, and then the other found ones."""
+    page, free = scope.page, dict.fromkeys(found)
     holding: dict[tuple[SlotPath, int], list[LikeRecord]] = defaultdict(list)
     for one in found:
         for slot, match in one.matches.items():
             holding[slot, match.node].append(one)
-    records = {record: record for record in zone.children}
-    for record in sorted(zone.children, key=lambda record: -len(slots_of(record))):
+    records = {record: record for record in scope.children}
+    for record in sorted(scope.children, key=lambda record: -len(slots_of(record))):
         votes: dict[LikeRecord, float] = defaultdict(float)
         for slot, label in record.walk():
-            chosen = _holders(sheet, [label.chosen.first])
-            for node in chosen | _holders(sheet, (place.first for place in label.places[:_PLACES])):
+            chosen = _holders(page, [label.chosen.first])
+            for node in chosen | _holders(page, (place.first for place in label.places[:_PLACES])):
                 for one in filter(free.__contains__, holding.get((slot, node), ())):
                     votes[one] += (1 + (node in chosen)) / len(holding[slot, node])
-        same = max(votes, key=votes.__getitem__) if votes else _around(sheet, record, found)
+        same = max(votes, key=votes.__getitem__) if votes else _around(page, record, found)
         if same is not None and same in free:
-            records[record] = _filled(sheet, record, same)
+            records[record] = _filled(page, record, same)
             del free[same]
     given = (label for record in records.values() for _, label in record.walk() if not label.guessed)
-    labelled = _holders(sheet, (label.chosen.first for label in given))
+    labelled = _holders(page, (label.chosen.first for label in given))
     slots = {slot for slot, _ in holding}
-    refused = {slot: _holders(sheet, (node for node, _ in sheet.rejected((*path, *slot)))) for slot in slots}
+    refused = {slot: _holders(page, (node for node, _ in page.rejected((*path, *slot)))) for slot in slots}
     guessed = []
     for one in free:
         kept = {slot: match for slot, match in one.matches.items() if match.node not in refused[slot]}
         if 2 * len(kept) >= len(one.matches) and one.key not in labelled:
-            guessed.append(_filled(sheet, PinnedRecord({}, {}, guessed=True), LikeRecord(one.model, one.key, kept)))
+            guessed.append(_filled(page, PinnedRecord({}, {}, guessed=True), LikeRecord(one.model, one.key, kept)))
     return [*records.values(), *guessed]
 
 
-def _holders(sheet: Sheet, nodes: Iterable[int]) -> dict[int, None]:
+def _holders(page: ExamplePage, nodes: Iterable[int]) -> dict[int, None]:
     """The nodes and the few above each that may have been matched for its value."""
-    return dict.fromkeys(sheet.outline.up(node, steps) for node in nodes for steps in range(_HOLDERS))
+    return dict.fromkeys(page.outline.up(node, steps) for node in nodes for steps in range(_HOLDERS))
 
 
-def _around(sheet: Sheet, record: PinnedRecord, found: list[LikeRecord]) -> LikeRecord | None:
+def _around(page: ExamplePage, record: PinnedRecord, found: list[LikeRecord]) -> LikeRecord | None:
     """The found record in which a begun one lies, whose label is for a new slot or for one of several values."""
-    outline, node = sheet.outline, next(record.walk())[1].chosen.first
+    outline, node = page.outline, next(record.walk())[1].chosen.first
 
     # Where records have no element each, the slot comes first in them if its like stands before the first record.
     first = min((match.node for one in found[:1] for match in one.matches.values()), default=0)
     near = range(outline.meeting(first, node), first)
     leads = any(
-        outline.paths[one] == outline.paths[node]
-        and sheet.names(outline.up(one, 1)) == sheet.names(outline.up(node, 1))
+        outline.paths[one] == outline.paths[node] and page.names(outline.up(one, 1)) == page.names(outline.up(node, 1))
         for one in near
     )
 
@@ -168,11 +167,11 @@ def _around(sheet: Sheet, record: PinnedRecord, found: list[LikeRecord]) -> Like
             and outline.paths[nearest.key] in outline.paths[ours : outline.ends[ours]]
         )
         return nearest if is_inside or not is_twin or ours == theirs or outline.tags[ours] not in BLOCKS else None
-    is_kin = any(outline.paths[node] == outline.paths[sheet.first_text(one.node)] for one in nearest.matches.values())
+    is_kin = any(outline.paths[node] == outline.paths[page.first_text(one.node)] for one in nearest.matches.values())
     return nearest if (is_inside or is_kin) and slots_of(record) < nearest.model.nodes.keys() else None
 
 
-def _filled(sheet: Sheet, record: PinnedRecord, found: LikeRecord) -> PinnedRecord:
+def _filled(page: ExamplePage, record: PinnedRecord, found: LikeRecord) -> PinnedRecord:
     """A copy of the record with a guessed label for each slot that it has no label for."""
     filled = PinnedRecord(
         dict(record.labels), dict(record.nested), found.key, record.lost, record.guessed, searched=True
@@ -180,12 +179,12 @@ def _filled(sheet: Sheet, record: PinnedRecord, found: LikeRecord) -> PinnedReco
     for slot, match in found.matches.items():
         if slot[0] in record.labels:
             # Of the places where a lone value stands, the one in this record's column is meant.
-            label, span = record.labels[slot[0]][0], range(match.node, sheet.outline.ends[match.node])
+            label, span = record.labels[slot[0]][0], range(match.node, page.outline.ends[match.node])
             if label.chosen.first not in span:
                 label.chosen = next(iter(within(label.places, span)), label.chosen)
         elif slot[0] not in record.nested:
             level = filled
             for name in slot[:-1]:
                 level = level.nested.setdefault(name, [PinnedRecord({}, {}, guessed=True)])[0]
-            level.labels[slot[-1]] = [found.model.nodes[slot].guess(sheet, match)]
+            level.labels[slot[-1]] = [found.model.nodes[slot].guess(page, match)]
     return filled

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from learner.dataset.pinning import PinnedRecord
 from learner.dataset.record import SlotPath
 from learner.learners.roller.guessing.counterparts import GUESS_LIMIT, LabelledNode, Match
-from learner.learners.roller.scopes import Apart, Sheet
+from learner.learners.roller.scopes import Apart, ExamplePage
 
 _STARTS = 3
 
@@ -17,13 +17,13 @@ def slots_of(record: PinnedRecord) -> set[SlotPath]:
 class ModelRecord:
     """A labelled record as the pattern for others: one node for each of its slots, in the page's order."""
 
-    def __init__(self, sheet: Sheet, record: PinnedRecord, apart: Apart) -> None:
+    def __init__(self, page: ExamplePage, record: PinnedRecord, apart: Apart) -> None:
         labels = dict(reversed(list(record.walk())))
-        nodes = [LabelledNode(sheet, slot, label) for slot, label in labels.items() if apart.get(slot[0]) != "column"]
+        nodes = [LabelledNode(page, slot, label) for slot, label in labels.items() if apart.get(slot[0]) != "column"]
         self.nodes = {one.slot: one for one in sorted(nodes, key=lambda one: one.node)}
         self.own = [slot for slot in self.nodes if slot[0] not in apart and len(slot) == 1]
         """The slots whose values are neither shared with other records nor those of nested ones."""
-        self.markup = frozenset((one.slot, sheet.outline.paths[one.node], sheet.names(one.node)) for one in nodes)
+        self.markup = frozenset((one.slot, page.outline.paths[one.node], page.names(one.node)) for one in nodes)
 
     def starts(self) -> list[LabelledNode]:
         """The nodes to search from. A heading comes first and extras last, so the middle one is the surest."""

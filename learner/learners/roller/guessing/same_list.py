@@ -7,7 +7,7 @@ from math import inf
 
 from learner.dataset.page.text import BLOCKS
 from learner.learners.roller.guessing.counterparts import LabelledNode, difference
-from learner.learners.roller.scopes import Sheet, Zone
+from learner.learners.roller.scopes import ExamplePage, Scope
 
 _CONTAINERS = 3
 """Levels above the records that say which list they are in."""
@@ -21,23 +21,23 @@ _STEM = 4
 class Home:
     """The list in which a node stands."""
 
-    def __init__(self, sheet: Sheet, node: int, container: int) -> None:
+    def __init__(self, page: ExamplePage, node: int, container: int) -> None:
         """`container` holds all the list's records."""
-        self._sheet, self.blocks = sheet, _blocks_above(sheet, node)
-        self._tags = [sheet.outline.tags[block] for block in self.blocks]
+        self._page, self.blocks = page, _blocks_above(page, node)
+        self._tags = [page.outline.tags[block] for block in self.blocks]
         self.inner = sum(block > container for block in self.blocks)
         """How many of the blocks lie within the node's record."""
         self._reach = min(self.inner + _CONTAINERS, len(self.blocks))
-        self._is_named = any(sheet.names(block) for block in self.blocks[-self._reach :])
-        self._known: dict[tuple[Sheet, int], bool] = {}
+        self._is_named = any(page.names(block) for block in self.blocks[-self._reach :])
+        self._known: dict[tuple[ExamplePage, int], bool] = {}
 
-    def holds(self, sheet: Sheet, node: int) -> bool:
+    def holds(self, page: ExamplePage, node: int) -> bool:
         """Whether the same blocks lie above another node, and those around its list have the same names.
 
         Where those have names, the blocks further up may differ.
         """
-        blocks = _blocks_above(sheet, node)
-        tags = [sheet.outline.tags[one] for one in blocks]
+        blocks = _blocks_above(page, node)
+        tags = [page.outline.tags[one] for one in blocks]
         if tags != self._tags and not (
             self._is_named
             and tags[-self._reach :] == self._tags[-self._reach :]
@@ -45,9 +45,9 @@ class Home:
         ):
             return False
         for at in range(-self._reach, -self.inner):
-            if (sheet, blocks[at]) not in self._known:
-                self._known[sheet, blocks[at]] = _same_container(self._sheet, self.blocks[at], sheet, blocks[at])
-            if not self._known[sheet, blocks[at]]:
+            if (page, blocks[at]) not in self._known:
+                self._known[page, blocks[at]] = _same_container(self._page, self.blocks[at], page, blocks[at])
+            if not self._known[page, blocks[at]]:
                 return False
         return True
 
@@ -57,94 +57,94 @@ class Neighbourhood:
 
     def __init__(self, key: LabelledNode, peers: list[LabelledNode], record: list[LabelledNode]) -> None:
         """`peers` are the labelled nodes of the key's slot, and `record` is those of its record."""
-        self._key, self._peers, sheet, outline = key, peers, key.sheet, key.sheet.outline
+        self._key, self._peers, page, outline = key, peers, key.page, key.page.outline
         nodes = {one.node for one in record}
         self._is_lone, top = len(nodes) == 1, outline.meeting(min(nodes), max(nodes))
-        self._cell = cell = _cell_around(sheet, key.node)
+        self._cell = cell = _cell_around(page, key.node)
         if cell:
-            others = filter(None, (_cell_around(sheet, one.node) for one in peers if one.sheet is sheet))
-            holds_record = not self._is_lone and outline.holds(cell, top) and not sheet.header(cell)
-            if holds_record or any(difference(sheet, cell, sheet, other) == inf for other in others):
+            others = filter(None, (_cell_around(page, one.node) for one in peers if one.page is page))
+            holds_record = not self._is_lone and outline.holds(cell, top) and not page.header(cell)
+            if holds_record or any(difference(page, cell, page, other) == inf for other in others):
                 self._cell = None  # a grid, with a record in each cell
-        like = (node for node in self._like_nodes(sheet, range(len(outline.nodes))) if self._has_name(sheet, node))
+        like = (node for node in self._like_nodes(page, range(len(outline.nodes))) if self._has_name(page, node))
         twins = [node for node in like if outline.paths[node] == outline.paths[key.node] and node != key.node]
         if sum(outline.holds(top, twin) for twin in twins) < _FEW_FIELDS:  # else the records have no element each
             twins = [twin for twin in twins if not outline.holds(top, twin)]
         at = bisect_left(twins, key.node)
         near = [
             *twins[max(at - 1, 0) : at + 1],
-            *(one.node for one in peers if one.sheet is sheet and one.node != key.node),
+            *(one.node for one in peers if one.page is page and one.node != key.node),
         ]
-        self.home = Home(sheet, key.node, max((outline.meeting(key.node, node) for node in near), default=top))
-        self._marks = {name for block in self.home.blocks for name in _marks(sheet, block)}
+        self.home = Home(page, key.node, max((outline.meeting(key.node, node) for node in near), default=top))
+        self._marks = {name for block in self.home.blocks for name in _marks(page, block)}
 
-    def candidates(self, zone: Zone) -> list[int]:
-        """The nodes of a zone that have the key's tag and column, and do not stand in another part of the page."""
-        sheet = zone.sheet
-        nodes = list(self._like_nodes(sheet, zone.spans["after"]))
-        named = [node for node in nodes if self._has_name(sheet, node)]
-        near = [node for node in named if self.home.holds(sheet, node) or self._is_plain(sheet, node)]
-        near = self._one_a_record(sheet, near) if self._is_lone else near
-        renamed = [node for node in set(nodes).difference(named) if self._is_renamed(sheet, node, named)]
+    def candidates(self, scope: Scope) -> list[int]:
+        """The nodes of a scope that have the key's tag and column, and do not stand in another part of the page."""
+        page = scope.page
+        nodes = list(self._like_nodes(page, scope.spans["after"]))
+        named = [node for node in nodes if self._has_name(page, node)]
+        near = [node for node in named if self.home.holds(page, node) or self._is_plain(page, node)]
+        near = self._one_a_record(page, near) if self._is_lone else near
+        renamed = [node for node in set(nodes).difference(named) if self._is_renamed(page, node, named)]
         return sorted(near + renamed)
 
-    def _has_name(self, sheet: Sheet, node: int) -> bool:
-        names = self._key.sheet.names(self._key.node)
-        return not names or not names.isdisjoint(sheet.names(node))
+    def _has_name(self, page: ExamplePage, node: int) -> bool:
+        names = self._key.page.names(self._key.node)
+        return not names or not names.isdisjoint(page.names(node))
 
-    def _is_renamed(self, sheet: Sheet, node: int, named: list[int]) -> bool:
+    def _is_renamed(self, page: ExamplePage, node: int, named: list[int]) -> bool:
         """Whether a node of another class has the key's telling text, in the list but in none of its known records."""
-        outline, at = sheet.outline, bisect_left(named, node)
-        if not self.home.holds(sheet, node) or self.home.inner == len(self.home.blocks):
+        outline, at = page.outline, bisect_left(named, node)
+        if not self.home.holds(page, node) or self.home.inner == len(self.home.blocks):
             return False
-        container = _blocks_above(sheet, node)[-self.home.inner - 1]
+        container = _blocks_above(page, node)[-self.home.inner - 1]
         match = all(
             outline.meeting(node, one) <= container for one in named[max(at - 1, 0) : at + 1]
-        ) and self._key.match(sheet, node)
+        ) and self._key.match(page, node)
         return bool(match and self._key.likeness.is_telling(match.text))
 
-    def kind(self, sheet: Sheet, node: int) -> tuple[frozenset[str], ...]:
+    def kind(self, page: ExamplePage, node: int) -> tuple[frozenset[str], ...]:
         """For a node of the same list, those names of its record's blocks that the key's have nothing of."""
-        pairs = zip(self.home.blocks[::-1][: self.home.inner], _blocks_above(sheet, node)[::-1], strict=False)
-        names = [(self._key.sheet.names(ours), sheet.names(theirs)) for ours, theirs in pairs]
-        names.append((self._key.sheet.names(self._key.node), sheet.names(node)))
+        pairs = zip(self.home.blocks[::-1][: self.home.inner], _blocks_above(page, node)[::-1], strict=False)
+        names = [(self._key.page.names(ours), page.names(theirs)) for ours, theirs in pairs]
+        names.append((self._key.page.names(self._key.node), page.names(node)))
         return tuple(theirs for ours, theirs in names if ours != theirs and not ours & theirs)
 
-    def _like_nodes(self, sheet: Sheet, span: range) -> Iterator[int]:
-        key, outline = self._key, sheet.outline
-        hidden = key.sheet.outline.veils[key.node] >= 0
-        nodes = sheet.by_tag[key.sheet.outline.tags[key.node]]
+    def _like_nodes(self, page: ExamplePage, span: range) -> Iterator[int]:
+        key, outline = self._key, page.outline
+        hidden = key.page.outline.veils[key.node] >= 0
+        nodes = page.by_tag[key.page.outline.tags[key.node]]
         for node in nodes[bisect_left(nodes, span.start) : bisect_left(nodes, span.stop)]:
             if (outline.veils[node] >= 0) == hidden:
-                cell = self._cell and _cell_around(sheet, node)
-                if not self._cell or not cell or difference(key.sheet, self._cell, sheet, cell) < inf:
+                cell = self._cell and _cell_around(page, node)
+                if not self._cell or not cell or difference(key.page, self._cell, page, cell) < inf:
                     yield node
 
-    def _is_plain(self, sheet: Sheet, node: int) -> bool:
+    def _is_plain(self, page: ExamplePage, node: int) -> bool:
         """Whether nothing above the node has a name that the key's ancestors lack, as in a list kept by hand."""
-        return sheet is self._key.sheet and all(_marks(sheet, one) <= self._marks for one in _blocks_above(sheet, node))
+        return page is self._key.page and all(_marks(page, one) <= self._marks for one in _blocks_above(page, node))
 
-    def _one_a_record(self, sheet: Sheet, nodes: list[int]) -> list[int]:
+    def _one_a_record(self, page: ExamplePage, nodes: list[int]) -> list[int]:
         """Where each of many blocks has the same few unnamed nodes, those are its fields, and only one is the slot."""
-        outline, key = sheet.outline, self._key
+        outline, key = page.outline, self._key
         for steps in (0, 1):
-            ranks = {one.sheet.outline.ranks[one.sheet.outline.up(one.node, steps)] for one in self._peers}
+            ranks = {one.page.outline.ranks[one.page.outline.up(one.node, steps)] for one in self._peers}
             sizes = Counter(Counter(outline.up(node, steps + 1) for node in nodes).values())
             size, blocks = sizes.most_common(1)[0] if sizes else (0, 0)
             steady = 1 < size <= _FEW_FIELDS and blocks >= max(_STEADY * sizes.total(), 3)
-            if steady and len(ranks) == 1 and not key.sheet.names(key.sheet.outline.up(key.node, steps)):
+            if steady and len(ranks) == 1 and not key.page.names(key.page.outline.up(key.node, steps)):
                 nodes = [node for node in nodes if outline.ranks[outline.up(node, steps)] in ranks]
         return nodes
 
 
-def _cell_around(sheet: Sheet, node: int) -> int | None:
-    outline, row = sheet.outline, sheet.outline.row_around(node)
+def _cell_around(page: ExamplePage, node: int) -> int | None:
+    outline, row = page.outline, page.outline.row_around(node)
     return outline.above(node, outline.depths[row] + 1) if row and row != node and outline.tags[row] == "tr" else None
 
 
-def _blocks_above(sheet: Sheet, node: int) -> tuple[int, ...]:
+def _blocks_above(page: ExamplePage, node: int) -> tuple[int, ...]:
     """The node's ancestors from the top down, less paragraphs and inline elements, which come and go."""
-    outline, known, passed = sheet.outline, sheet.reading.memos["blocks above"], []
+    outline, known, passed = page.outline, page.reading.memos["blocks above"], []
     while (node := outline.parents[node]) > 0 and node not in known:
         passed.append(node)
     blocks: tuple[int, ...] = known.get(node, ())
@@ -153,20 +153,20 @@ def _blocks_above(sheet: Sheet, node: int) -> tuple[int, ...]:
     return blocks
 
 
-def _marks(sheet: Sheet, node: int) -> frozenset[str]:
+def _marks(page: ExamplePage, node: int) -> frozenset[str]:
     """A block's names, its id unless that is a serial number, and its tag if that sets it apart from the content."""
-    ids = [name for name in sheet.keys("id", node) if not any(map(str.isdigit, name))]
-    return sheet.names(node).union(ids, _OUTSKIRTS & {sheet.outline.tags[node]})
+    ids = [name for name in page.keys("id", node) if not any(map(str.isdigit, name))]
+    return page.names(node).union(ids, _OUTSKIRTS & {page.outline.tags[node]})
 
 
-def _same_container(sheet: Sheet, node: int, other_sheet: Sheet, other: int) -> bool:
+def _same_container(page: ExamplePage, node: int, other_page: ExamplePage, other: int) -> bool:
     """Two lists that differ in a class or an id are different lists, unless the ids name the parts of one."""
-    ours, theirs = sheet.names(node), other_sheet.names(other)
-    if sheet.outline.tags[node] == "body":
+    ours, theirs = page.names(node), other_page.names(other)
+    if page.outline.tags[node] == "body":
         return True
     if ours != theirs and not ours & theirs:
         return False
-    if _marks(sheet, node) - ours == _marks(other_sheet, other) - theirs:
+    if _marks(page, node) - ours == _marks(other_page, other) - theirs:
         return True
-    stems = {"".join(own.keys("id", one))[:_STEM] for own, one in ((sheet, node), (other_sheet, other))}
+    stems = {"".join(own.keys("id", one))[:_STEM] for own, one in ((page, node), (other_page, other))}
     return len(stems) == 1

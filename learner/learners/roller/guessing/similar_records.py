@@ -13,7 +13,7 @@ from learner.learners.roller.guessing.counterparts import GUESS_LIMIT, LabelledN
 from learner.learners.roller.guessing.patterns import LikeRecord, ModelRecord
 from learner.learners.roller.guessing.same_list import Neighbourhood
 from learner.learners.roller.guessing.strays import sifted
-from learner.learners.roller.scopes import Sheet, Zone
+from learner.learners.roller.scopes import ExamplePage, Scope
 
 _LONE_LIMIT = GUESS_LIMIT / 2
 """For a record of one unnamed node, which has nothing but its text to show that it is one."""
@@ -29,32 +29,32 @@ class Findings(NamedTuple):
 
 
 class RecordFinder:
-    def __init__(self, models: list[ModelRecord], examples: list[ModelRecord], sheets: Sequence[Sheet]) -> None:
-        """It looks for the like of `models`. The `examples` show how values vary, and the `sheets` what does not."""
-        self.models, self._searches, self._found = models, [], dict[Zone, Findings]()
+    def __init__(self, models: list[ModelRecord], examples: list[ModelRecord], pages: Sequence[ExamplePage]) -> None:
+        """It looks for the like of `models`. The `examples` show how values vary, and the `pages` what does not."""
+        self.models, self._searches, self._found = models, [], dict[Scope, Findings]()
         for model in models:
             peers = {slot: [one.nodes[slot] for one in examples if slot in one.nodes] for slot in model.nodes}
             for slot, one in model.nodes.items():
-                one.learn_from(peers[slot] or [one], sheets)
+                one.learn_from(peers[slot] or [one], pages)
             self._searches += [_Search(model, key, peers[key.slot]) for key in model.starts()]
 
-    def find(self, zone: Zone) -> Findings:
-        if zone not in self._found:
-            self._found[zone] = self._search(zone)
-        return self._found[zone]
+    def find(self, scope: Scope) -> Findings:
+        if scope not in self._found:
+            self._found[scope] = self._search(scope)
+        return self._found[scope]
 
-    def _search(self, zone: Zone) -> Findings:
+    def _search(self, scope: Scope) -> Findings:
         found = _Tally()
         for search in self._searches:
-            search.add_to(found, zone)
-        records, strays = sifted(zone, found.records)
+            search.add_to(found, scope)
+        records, strays = sifted(scope, found.records)
         found.sparse.update(match.node for one in strays for match in one.matches.values())
         return Findings(records, found.unsure | _near(records, found.sparse))
 
 
 @dataclass
 class _Tally:
-    """What the searches of a zone have found so far."""
+    """What the searches of a scope have found so far."""
 
     records: list[LikeRecord] = field(default_factory=list)
     unsure: set[int] = field(default_factory=set)
@@ -77,30 +77,30 @@ class _Search:
     def __init__(self, model: ModelRecord, key: LabelledNode, peers: list[LabelledNode]) -> None:
         self.model, self._key = model, key
         self._routes = [Route(key, one) for one in model.nodes.values() if one is not key]
-        self._has_company = len({one.node for one in model.nodes.values()}) > 1 or bool(key.sheet.names(key.node))
+        self._has_company = len({one.node for one in model.nodes.values()}) > 1 or bool(key.page.names(key.node))
         self._neighbourhood = Neighbourhood(key, peers, [model.nodes[slot] for slot in model.own])
 
-    def add_to(self, found: _Tally, zone: Zone) -> None:
-        sheet, key, nodes, own = zone.sheet, self._key, self.model.nodes, set(self.model.own)
+    def add_to(self, found: _Tally, scope: Scope) -> None:
+        page, key, nodes, own = scope.page, self._key, self.model.nodes, set(self.model.own)
         whole = [one for one in found.records if len(one.matches) >= len(nodes) and key.slot in one.matches]
         taken = {one.matches[key.slot].node for one in whole}
         kinds: dict[Hashable, list[LikeRecord]] = defaultdict(list)
-        candidates = self._neighbourhood.candidates(zone)
-        looked_at = _sample(zone, candidates)
+        candidates = self._neighbourhood.candidates(scope)
+        looked_at = _sample(scope, candidates)
         found.unsure.update(set(candidates).difference(looked_at))
         for node in looked_at:
-            if node in taken or not (start := key.match(sheet, node)):
+            if node in taken or not (start := key.match(page, node)):
                 continue
-            followed = {key.slot: start} | {one.target.slot: one.follow(sheet, node) for one in self._routes}
+            followed = {key.slot: start} | {one.target.slot: one.follow(page, node) for one in self._routes}
             present = {slot: match for slot, match in followed.items() if match}
             admitted = {slot: one for slot, one in present.items() if nodes[slot].admits(one.text)}
-            matches = self._unshared(sheet, {slot: one for slot, one in admitted.items() if one.cost < GUESS_LIMIT})
+            matches = self._unshared(page, {slot: one for slot, one in admitted.items() if one.cost < GUESS_LIMIT})
             like, fair, unlike = matches.keys() & own, admitted.keys() & own, (present.keys() - admitted) & own
-            if not self._neighbourhood.home.holds(sheet, node):
+            if not self._neighbourhood.home.holds(page, node):
                 if like == own and any(nodes[slot].likeness.is_telling(matches[slot].text) for slot in own):
                     found.records.append(LikeRecord(self.model, node, matches))
             elif key.slot in like and 2 * len(like) > len(own) and (self._has_company or start.cost < _LONE_LIMIT):
-                kinds[self._neighbourhood.kind(sheet, node)].append(LikeRecord(self.model, node, matches))
+                kinds[self._neighbourhood.kind(page, node)].append(LikeRecord(self.model, node, matches))
             elif len(fair) > max(len(unlike), len(own) > 2):
                 found.sparse.update(admitted[slot].node for slot in fair)
         # Rows of another class are records if they are as many as stripes are, and else perhaps adverts.
@@ -111,24 +111,24 @@ class _Search:
             else:
                 found.unsure.update(match.node for one in some for match in one.matches.values())
 
-    def _unshared(self, sheet: Sheet, matches: dict[SlotPath, Match]) -> dict[SlotPath, Match]:
+    def _unshared(self, page: ExamplePage, matches: dict[SlotPath, Match]) -> dict[SlotPath, Match]:
         """A text that matches two different labelled nodes stays with the one that it is more like."""
         nodes, owners = self.model.nodes, dict[Hashable, Hashable]()
-        places = {slot: nodes[slot].place_in(sheet, match.node) for slot, match in matches.items()}
+        places = {slot: nodes[slot].place_in(page, match.node) for slot, match in matches.items()}
         for slot in sorted(matches, key=matches.__getitem__):
             owners.setdefault(places[slot], nodes[slot].place)
         return {slot: match for slot, match in matches.items() if owners[places[slot]] == nodes[slot].place}
 
 
-def _sample(zone: Zone, nodes: list[int]) -> list[int]:
+def _sample(scope: Scope, nodes: list[int]) -> list[int]:
     """All the nodes or, where very many have one path, evenly spread runs of those and the runs around the labels."""
     by_path, sample = defaultdict(list), set[int]()
     for node in nodes:
-        by_path[zone.sheet.outline.paths[node]].append(node)
+        by_path[scope.page.outline.paths[node]].append(node)
     for some in by_path.values():
         stride = _RUN * max(len(some) // _OF_A_PATH, 1)
         sample.update(node for at, node in enumerate(some) if at % stride < _RUN)
-        for record in zone.children[:_OF_A_PATH]:
+        for record in scope.children[:_OF_A_PATH]:
             at = bisect_left(some, next(record.walk())[1].chosen.first)
             sample.update(some[max(at - 2, 0) : at + 3])
     return sorted(sample)

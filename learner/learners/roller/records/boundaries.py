@@ -11,12 +11,12 @@ from learner.dataset.page.outline import Outline
 from learner.dataset.page.text import TEXT
 from learner.dataset.pinning import PinnedRecord
 from learner.dataset.record import SlotPath
-from learner.learners.roller.conditions.beam_search import Found, Goal, search
-from learner.learners.roller.conditions.candidates import Table, bits
+from learner.learners.roller.conditions.beam_search import Conjunction, Goal, search
+from learner.learners.roller.conditions.candidates import Candidates, bits
 from learner.learners.roller.conditions.costs import Costs
 from learner.learners.roller.conditions.literals import Literal
 from learner.learners.roller.records.nodes import own_nodes
-from learner.learners.roller.scopes import PAGE, Apart, Zone
+from learner.learners.roller.scopes import PAGE, Apart, Scope
 from learner.learners.roller.tiers import DATA, HOPELESS, MISTAKE, SUSPECT
 from learner.learners.roller.values.slot_learner import placement_of
 from learner.learners.roller.values.spares import survives_rebuild
@@ -29,29 +29,29 @@ _CLEANER = 4
 
 
 class BoundaryLearner:
-    def __init__(self, parents: Sequence[Zone], nodes: dict[PinnedRecord, int], apart: Apart, path: SlotPath) -> None:
+    def __init__(self, parents: Sequence[Scope], nodes: dict[PinnedRecord, int], apart: Apart, path: SlotPath) -> None:
         self._parents, self._nodes, self._apart, self._path = parents, nodes, apart, path
-        self._known = [(zone, record) for zone in parents for record in zone.children if record in nodes]
-        self._records = [(zone, nodes[record]) for zone, record in self._known]
+        self._known = [(scope, record) for scope in parents for record in scope.children if record in nodes]
+        self._records = [(scope, nodes[record]) for scope, record in self._known]
         self._placement = placement_of(self._records)
         labelled = [{slot for slot, _ in record.walk() if slot[0] not in apart} for record in nodes]
         self._slots = [
             (*path, *slot) for slot in set.union(*labelled) if 2 * sum(slot in one for one in labelled) >= len(nodes)
         ]
-        self._hidden_too = any(zone.sheet.outline.veils[node] >= 0 for zone, node in self._records)
-        self._has_complete_list = any(zone.is_complete(path) for zone, _ in self._records)
-        rejections = any(zone.sheet.annotation and zone.sheet.annotation.rejected for zone in parents)
-        self._is_told = rejections or any(zone.is_complete(path) for zone in parents)
-        self._pages = len({zone.sheet for zone, _ in self._records})
-        self._paths = {zone.sheet.outline.paths[node] for zone, node in self._records}
+        self._hidden_too = any(scope.page.outline.veils[node] >= 0 for scope, node in self._records)
+        self._has_complete_list = any(scope.is_complete(path) for scope, _ in self._records)
+        rejections = any(scope.page.annotation and scope.page.annotation.rejected for scope in parents)
+        self._is_told = rejections or any(scope.is_complete(path) for scope in parents)
+        self._pages = len({scope.page for scope, _ in self._records})
+        self._paths = {scope.page.outline.paths[node] for scope, node in self._records}
 
     def learn(self) -> Boundary | None:
         """None if no node that stands for a record lies within its parent."""
         first: list[Selector] = []
         spare: list[Selector] = []
-        tags = Counter(zone.sheet.outline.tags[node] for zone, node in self._records)
+        tags = Counter(scope.page.outline.tags[node] for scope, node in self._records)
         for tag, _ in tags.most_common(_MAX_FORMS):
-            table = Table(self._parents, self._placement, TEXT_NODE if tag == TEXT else tag, of_records=True)
+            table = Candidates(self._parents, self._placement, TEXT_NODE if tag == TEXT else tag, of_records=True)
             goal = self._goal(table)
             if goal.labels:
                 selectors = self._selectors(table, goal, named=True)
@@ -63,7 +63,7 @@ class BoundaryLearner:
             return None
         return Boundary(tuple(first), tuple(spare) if spare != first else (), self._placement, self._hidden_too)
 
-    def _selectors(self, table: Table, goal: Goal, *, named: bool) -> list[Selector]:
+    def _selectors(self, table: Candidates, goal: Goal, *, named: bool) -> list[Selector]:
         """One conjunction for all the records if that is right, and else one for each form that they take."""
 
         def allowed(literal: Literal) -> bool:
@@ -72,9 +72,9 @@ class BoundaryLearner:
             return literal.feature != "record" and not counts and not quotes and (named or survives_rebuild(literal))
 
         costs = Costs(self._path[-1] if self._path else "", self._pages, len(goal.labels), of_records=True)
-        given = {table.mask(zone, self._nodes[record]) for zone, record in self._known if not record.guessed}
+        given = {table.mask(scope, self._nodes[record]) for scope, record in self._known if not record.guessed}
 
-        def selector_for(labels: list[int]) -> Found | None:
+        def selector_for(labels: list[int]) -> Conjunction | None:
             """Guesses alone are no reason to take in what is probably no record, or to go by an accident."""
             one = search(table, replace(goal, labels=labels), costs, allowed, HOPELESS)
             return one if one and (given.intersection(labels) or one.cost < SUSPECT) else None
@@ -83,8 +83,8 @@ class BoundaryLearner:
         found = [whole] if whole else []
         forms: dict[Hashable, list[int]] = defaultdict(list)
         for mask in goal.labels:
-            zone, node = table.rows[mask.bit_length() - 1]
-            forms[zone.sheet.outline.paths[node], tuple(zone.sheet.keys("class", node))[:1]].append(mask)
+            scope, node = table.rows[mask.bit_length() - 1]
+            forms[scope.page.outline.paths[node], tuple(scope.page.keys("class", node))[:1]].append(mask)
         groups = sorted(forms.values(), key=lambda labels: (given.isdisjoint(labels), -len(labels)))
         needed = sum(not given.isdisjoint(labels) for labels in groups)
         if (whole is None or whole.covered & goal.unwanted) and len(groups) > 1 and needed <= _MAX_FORMS:
@@ -96,18 +96,18 @@ class BoundaryLearner:
                 found = [part for part in parts if part]
         return [Selector(table.tag, one.conditions()) for one in found]
 
-    def _goal(self, table: Table) -> Goal:
-        goal = Goal([mask for zone, node in self._records if (mask := table.mask(zone, node))])
+    def _goal(self, table: Candidates) -> Goal:
+        goal = Goal([mask for scope, node in self._records if (mask := table.mask(scope, node))])
         records = sum(set(goal.labels))
         unlike = refused = 0
-        for zone in self._parents:
-            sheet, outline, complete = zone.sheet, zone.sheet.outline, zone.is_complete(self._path)
-            mine = [] if complete else [record for record in zone.children if record in self._nodes]
+        for scope in self._parents:
+            page, outline, complete = scope.page, scope.page.outline, scope.is_complete(self._path)
+            mine = [] if complete else [record for record in scope.children if record in self._nodes]
             labelled, guessed = (
-                _Extents(self._extent(zone, one) for one in mine if one.guessed == kind) for kind in (False, True)
+                _Extents(self._extent(scope, one) for one in mine if one.guessed == kind) for kind in (False, True)
             )
-            rejected = [] if complete else [sorted(one for one, _ in sheet.rejected(slot)) for slot in self._slots]
-            for bit in bits(table.masks[zone] & ~records):
+            rejected = [] if complete else [sorted(one for one, _ in page.rejected(slot)) for slot in self._slots]
+            for bit in bits(table.masks[scope] & ~records):
                 node = table.rows[bit][1]
                 if outline.veils[node] >= 0 and not self._hidden_too:
                     continue
@@ -115,27 +115,27 @@ class BoundaryLearner:
                     goal.wrong |= 1 << bit
                 elif self._is_refused(outline, node, rejected):
                     refused |= 1 << bit
-                elif guessed.overlap(outline, node) or (mine and not self._may_be_record(zone, node)):
+                elif guessed.overlap(outline, node) or (mine and not self._may_be_record(scope, node)):
                     unlike |= 1 << bit
-            if not complete and not mine and zone.node == PAGE:
-                rows = (bit for bit in bits(table.masks[zone]) if outline.paths[table.rows[bit][1]] in self._paths)
+            if not complete and not mine and scope.node == PAGE:
+                rows = (bit for bit in bits(table.masks[scope]) if outline.paths[table.rows[bit][1]] in self._paths)
                 goal.wanted.append(sum(1 << bit for bit in rows))
         goal.wanted, goal.cost_of_none = list(filter(None, goal.wanted)), DATA
         goal.doubtful = [(unlike, SUSPECT), (refused, MISTAKE)]
         if refused:  # a guess that is like a refused record may be wrong too
-            given = [table.mask(zone, self._nodes[one]) for zone, one in self._known if not one.guessed]
+            given = [table.mask(scope, self._nodes[one]) for scope, one in self._known if not one.guessed]
             if any(given):
                 goal.labels, goal.likely = list(filter(None, given)), list(set(goal.labels).difference(given))
         return goal
 
-    def _may_be_record(self, zone: Zone, node: int) -> bool:
-        outline = zone.sheet.outline
-        return outline.paths[node] in self._paths and (zone.unsure is None or _holds_any(outline, node, zone.unsure))
+    def _may_be_record(self, scope: Scope, node: int) -> bool:
+        outline = scope.page.outline
+        return outline.paths[node] in self._paths and (scope.unsure is None or _holds_any(outline, node, scope.unsure))
 
-    def _extent(self, zone: Zone, record: PinnedRecord) -> range:
+    def _extent(self, scope: Scope, record: PinnedRecord) -> range:
         node = self._nodes[record]
         values = [value for some in own_nodes(record, self._apart).values() for value in some]
-        return range(min(node, *values), max(zone.sheet.outline.ends[node], *values))
+        return range(min(node, *values), max(scope.page.outline.ends[node], *values))
 
     def _is_refused(self, outline: Outline, node: int, rejected: list[list[int]]) -> bool:
         """To refuse one value says that it is wrong. To refuse most of a record's says that the record is."""

@@ -9,36 +9,36 @@ from learner.dataset.page.text import TEXT
 from learner.dataset.pinning import PinnedRecord
 from learner.dataset.record import SlotPath
 from learner.features.tables import table_column
-from learner.learners.roller.scopes import PAGE, Apart, Zone
+from learner.learners.roller.scopes import PAGE, Apart, Scope
 
 _RARE = 0.02
 """Where a smaller share of a slot's places serves two records, a typed value was matched to the wrong place."""
 
 
-def slots_apart(parents: Sequence[Zone]) -> Apart:
+def slots_apart(parents: Sequence[Scope]) -> Apart:
     """The slots whose values do not stand with their record's others."""
     shared: Apart = dict.fromkeys(_shared_slots(parents), "shared")
     return shared | dict.fromkeys(_column_slots(parents, shared), "column")
 
 
-def _column_slots(parents: Sequence[Zone], shared: Apart) -> set[str]:
+def _column_slots(parents: Sequence[Scope], shared: Apart) -> set[str]:
     """If records stand side by side in a table, the slots in other rows than the first one's."""
-    rows: dict[str, set[tuple[Zone, int]]] = defaultdict(set)
-    for zone in parents:
-        outline, columns = zone.sheet.outline, set[tuple[int, int] | None]()
-        for record in zone.children:
+    rows: dict[str, set[tuple[Scope, int]]] = defaultdict(set)
+    for scope in parents:
+        outline, columns = scope.page.outline, set[tuple[int, int] | None]()
+        for record in scope.children:
             nodes = {slot: labels[0].chosen.first for slot, labels in record.labels.items() if slot not in shared}
             own = {table_column(outline.nodes[node]) for node in nodes.values()}
             if len(own) != 1 or None in own or own <= columns:
                 return set()
             columns |= own
             for slot, node in nodes.items():
-                rows[slot].add((zone, next(one for one in _chain(outline, node, 0) if outline.tags[one] == "tr")))
-    lists = [zone for zone in parents if zone.children]
-    stacked = any(len(record.labels.keys() - shared) > 1 for zone in lists for record in zone.children)
+                rows[slot].add((scope, next(one for one in _chain(outline, node, 0) if outline.tags[one] == "tr")))
+    lists = [scope for scope in parents if scope.children]
+    stacked = any(len(record.labels.keys() - shared) > 1 for scope in lists for record in scope.children)
     if (
         not stacked
-        or all(len(zone.children) == 1 for zone in lists)
+        or all(len(scope.children) == 1 for scope in lists)
         or any(len(some) > len(lists) for some in rows.values())
     ):
         return set()
@@ -46,19 +46,19 @@ def _column_slots(parents: Sequence[Zone], shared: Apart) -> set[str]:
     return {slot for slot, some in rows.items() if not some <= first}
 
 
-def _shared_slots(parents: Sequence[Zone]) -> set[str]:
+def _shared_slots(parents: Sequence[Scope]) -> set[str]:
     """Slots in which one place gives its value to several records, as a heading does."""
-    uses: Counter[tuple[str, Zone, tuple[int, int]]] = Counter(
-        (slot, zone, place)
-        for zone in parents
-        for record in zone.children
+    uses: Counter[tuple[str, Scope, tuple[int, int]]] = Counter(
+        (slot, scope, place)
+        for scope in parents
+        for record in scope.children
         for slot, labels in record.labels.items()
         for place in {label.chosen[:2] for label in labels}
     )
     places, reused = Counter(slot for slot, _, _ in uses), Counter(slot for (slot, _, _), n in uses.items() if n > 1)
     shared = {slot for slot in reused if reused[slot] >= _RARE * places[slot]}
-    told = [bool(record.nested or record.labels.keys() - shared) for zone in parents for record in zone.children]
-    finished = (record for zone in parents if zone.is_complete(()) for record in zone.children)
+    told = [bool(record.nested or record.labels.keys() - shared) for scope in parents for record in scope.children]
+    finished = (record for scope in parents if scope.is_complete(()) for record in scope.children)
     return shared if any(told) and all(one.nested or one.labels.keys() - shared for one in finished) else set()
 
 
@@ -70,36 +70,37 @@ def own_nodes(record: PinnedRecord, apart: Apart) -> dict[SlotPath, list[int]]:
     return nodes
 
 
-def record_nodes(parents: Sequence[Zone], apart: Apart, path: SlotPath) -> dict[PinnedRecord, int] | None:
+def record_nodes(parents: Sequence[Scope], apart: Apart, path: SlotPath) -> dict[PinnedRecord, int] | None:
     """None if the records are not a list's: each parent has one, and nothing suggests that it could have more."""
-    own = {record: nodes for zone in parents for record in zone.children if (nodes := own_nodes(record, apart))}
+    own = {record: nodes for scope in parents for record in scope.children if (nodes := own_nodes(record, apart))}
     if not own:
         return None
     key = _key_slot(list(own.values()))
     keys = {record: min(nodes.get(key) or [min(map(min, nodes.values()))]) for record, nodes in own.items()}
     lists = {
-        zone: [one for one in zone.children if one in own and _shows_extent(one, zone, key, path)] for zone in parents
+        scope: [one for one in scope.children if one in own and _shows_extent(one, scope, key, path)]
+        for scope in parents
     }
     # Where a record ends shows only beside its neighbours, so complete pages have the say.
-    crowded = [zone for zone in parents if len(lists[zone]) > 1]
+    crowded = [scope for scope in parents if len(lists[scope]) > 1]
     tops: dict[PinnedRecord, int] = {}
-    for zone in [zone for zone in crowded if zone.is_complete(path)] or crowded:
-        tops |= _exclusive(zone.sheet.outline, {record: own[record] for record in lists[zone]}, keys)
+    for scope in [scope for scope in crowded if scope.is_complete(path)] or crowded:
+        tops |= _exclusive(scope.page.outline, {record: own[record] for record in lists[scope]}, keys)
     if not tops:
-        filled = [zone for zone in parents if lists[zone]]
-        for zone in [zone for zone in filled if zone.is_complete(path)] or [
-            zone for zone in filled if zone.node != PAGE
+        filled = [scope for scope in parents if lists[scope]]
+        for scope in [scope for scope in filled if scope.is_complete(path)] or [
+            scope for scope in filled if scope.node != PAGE
         ]:
-            if (node := _lone_record(zone, own[lists[zone][0]])) is not None:
-                tops[lists[zone][0]] = node
-    outlines = {record: zone.sheet.outline for zone in parents for record in lists[zone]}
+            if (node := _lone_record(scope, own[lists[scope][0]])) is not None:
+                tops[lists[scope][0]] = node
+    outlines = {record: scope.page.outline for scope in parents for record in lists[scope]}
     return _levelled(outlines, tops, keys) if tops else None
 
 
-def _shows_extent(record: PinnedRecord, zone: Zone, key: SlotPath, path: SlotPath) -> bool:
+def _shows_extent(record: PinnedRecord, scope: Scope, key: SlotPath, path: SlotPath) -> bool:
     """A begun record does not, if it lacks the key slot, or is none of those that were found on its page."""
     has_key = any(slot == key for slot, _ in record.walk())
-    return zone.is_complete(path) or record.searched or (has_key and zone.unsure is None)
+    return scope.is_complete(path) or record.searched or (has_key and scope.unsure is None)
 
 
 def _key_slot(records: list[dict[SlotPath, list[int]]]) -> SlotPath:
@@ -130,14 +131,14 @@ def _exclusive(
     return tops
 
 
-def _lone_record(zone: Zone, nodes: dict[SlotPath, list[int]]) -> int | None:
-    outline = zone.sheet.outline
+def _lone_record(scope: Scope, nodes: dict[SlotPath, list[int]]) -> int | None:
+    outline = scope.page.outline
     mine = sorted(node for some in nodes.values() for node in some)
     holder = outline.meeting(mine[0], mine[-1])
-    if (len(nodes) > 1 or zone.node != PAGE) and (row := outline.row_around(holder)) is not None and row != zone.node:
+    if (len(nodes) > 1 or scope.node != PAGE) and (row := outline.row_around(holder)) is not None and row != scope.node:
         return row
     parents_values = (
-        [label.chosen.first for labels in zone.record.labels.values() for label in labels] if zone.record else []
+        [label.chosen.first for labels in scope.record.labels.values() for label in labels] if scope.record else []
     )
     if parents_values and not any(outline.holds(holder, node) for node in parents_values):
         return outline.parents[holder] if outline.tags[holder] == TEXT else holder

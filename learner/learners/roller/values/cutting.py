@@ -33,7 +33,7 @@ _NOISE = 0.08
 """A difference in likeness that says nothing."""
 
 
-class Sample(NamedTuple):
+class CutExample(NamedTuple):
     text: str
     values: tuple[tuple[Span, ...], ...]
     """For each value in the text, the spans at which it stands."""
@@ -51,7 +51,7 @@ class _Point(NamedTuple):
     right: frozenset[int]
 
 
-def learn_cut(samples: Sequence[Sample], pages: int, unlabelled: Sequence[str] = ()) -> tuple[Cut, float]:
+def learn_cut(samples: Sequence[CutExample], pages: int, unlabelled: Sequence[str] = ()) -> tuple[Cut, float]:
     """The cut, which may fail on some samples, and its cost. It should find something in `unlabelled` too."""
     samples = list(dict.fromkeys(samples))[:_SAMPLE]
     separators: Counter[str] = Counter()
@@ -91,7 +91,7 @@ def _signs(text: str) -> str:
     return "".join(sign for sign in text if not sign.isalnum() and sign not in " .")
 
 
-def _in_a_row(sample: Sample, separators: Counter[str]) -> tuple[Span, ...]:
+def _in_a_row(sample: CutExample, separators: Counter[str]) -> tuple[Span, ...]:
     """The stretch from the first value to the last. What stands between values is counted in `separators`."""
     row: list[Span] = []
     for spans in sorted(sample.values):

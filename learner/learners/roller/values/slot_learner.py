@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from typing import Literal as OneOf
 
 from learner.dataset.ontology import Slot
-from learner.dataset.pinning import Label, within
+from learner.dataset.pinning import PinnedLabel, within
 from learner.dataset.record import SlotPath
-from learner.learners.roller.conditions.candidates import Table
-from learner.learners.roller.scopes import Apart, Zone
-from learner.learners.roller.values.readings import Target, views_of
-from learner.learners.roller.values.slot_search import SlotTask
+from learner.learners.roller.conditions.candidates import Candidates
+from learner.learners.roller.scopes import Apart, Scope
+from learner.learners.roller.values.readers import Target, readers_of
+from learner.learners.roller.values.slot_search import SlotSearch
 from learner.learners.roller.values.spares import learn_spares
 from learner.learners.roller.values.value_forms import learn_form
 from learner.progress import Monitor
@@ -21,30 +21,30 @@ from learner.rules.slots.slot_rule import SlotRule
 class SlotLearner:
     """The slots of a level share their tables, and with them every feature that has been worked out."""
 
-    def __init__(self, zones: Sequence[Zone], apart: Apart) -> None:
-        self._zones, self._apart = zones, apart
-        self._pages = {zone.sheet: Zone.of_page(zone.sheet, zone.record) for zone in reversed(zones)}
-        for zone in zones:
-            self._pages[zone.sheet].record = self._pages[zone.sheet].record or zone.record
-        self._tables: dict[tuple[Placement, str], Table] = {}
+    def __init__(self, scopes: Sequence[Scope], apart: Apart) -> None:
+        self._scopes, self._apart = scopes, apart
+        self._pages = {scope.page: Scope.of_page(scope.page, scope.record) for scope in reversed(scopes)}
+        for scope in scopes:
+            self._pages[scope.page].record = self._pages[scope.page].record or scope.record
+        self._tables: dict[tuple[Placement, str], Candidates] = {}
 
     def learn(self, slot: Slot, path: SlotPath, monitor: Monitor) -> SlotRule | None:
-        labels = {zone: zone.record.labels.get(slot.name, []) for zone in self._zones if zone.record}
+        labels = {scope: scope.record.labels.get(slot.name, []) for scope in self._scopes if scope.record}
         given = [[label for label in some if not label.guessed] for some in labels.values()]
         if not any(given):
             return None
-        finished = (zone for zone in labels if zone.record and zone.record.labels and zone.is_complete(path))
-        usual, count = all(labels[zone] for zone in finished), _count(slot, given)
+        finished = (scope for scope in labels if scope.record and scope.record.labels and scope.is_complete(path))
+        usual, count = all(labels[scope] for scope in finished), _count(slot, given)
         placement, targets = self._targets(slot.name, labels)
         if all(target.label.guessed for target in targets):
             return None
-        zones = list(self._pages.values()) if placement in APART else self._zones
+        scopes = list(self._pages.values()) if placement in APART else self._scopes
         several = count.startswith("many") or placement in APART
-        task = SlotTask(path, zones, targets, placement, self._table(zones, placement), usual, several, monitor)
-        attempts = task.ways(views_of(targets, placement), lambda _: True)
+        task = SlotSearch(path, scopes, targets, placement, self._table(scopes, placement), usual, several, monitor)
+        attempts = task.ways(readers_of(targets, placement), lambda _: True)
         if not attempts:
             return None
-        task.usual &= all(zone.is_complete(path) or any(zone in one.reached for one in attempts) for zone in zones)
+        task.usual &= all(scope.is_complete(path) or any(scope in one.reached for one in attempts) for scope in scopes)
         first = tuple(attempt.way for attempt in attempts)
         return SlotRule(
             slot.name,
@@ -55,37 +55,39 @@ class SlotLearner:
             learn_form(targets),
         )
 
-    def _table(self, zones: Sequence[Zone], placement: Placement) -> Callable[[str], Table]:
-        def table(tag: str) -> Table:
+    def _table(self, scopes: Sequence[Scope], placement: Placement) -> Callable[[str], Candidates]:
+        def table(tag: str) -> Candidates:
             if (placement, tag) not in self._tables:
-                self._tables[placement, tag] = Table(zones, placement, tag)
+                self._tables[placement, tag] = Candidates(scopes, placement, tag)
             return self._tables[placement, tag]
 
         return table
 
-    def _targets(self, slot: str, labels: dict[Zone, list[Label]]) -> tuple[Placement, list[Target]]:
+    def _targets(self, slot: str, labels: dict[Scope, list[PinnedLabel]]) -> tuple[Placement, list[Target]]:
         if slot in self._apart:
-            every = [(zone.sheet, label) for zone, some in labels.items() for label in some]
-            given = {(sheet, label.chosen.first) for sheet, label in every if not label.guessed}
+            every = [(scope.page, label) for scope, some in labels.items() for label in some]
+            given = {(page, label.chosen.first) for page, label in every if not label.guessed}
             distinct = {
-                (sheet, label.chosen): label
-                for sheet, label in every
-                if not label.guessed or (sheet, label.chosen.first) not in given
+                (page, label.chosen): label
+                for page, label in every
+                if not label.guessed or (page, label.chosen.first) not in given
             }
-            return self._apart[slot], [Target(self._pages[sheet], label) for (sheet, _), label in distinct.items()]
-        targets = [Target(zone, label) for zone, some in labels.items() for label in some]
-        placement = placement_of([(target.zone, target.label.chosen.first) for target in targets])
-        return placement, [target for target in targets if within(target.label.places, target.zone.spans[placement])]
+            return self._apart[slot], [Target(self._pages[page], label) for (page, _), label in distinct.items()]
+        targets = [Target(scope, label) for scope, some in labels.items() for label in some]
+        placement = placement_of([(target.scope, target.label.chosen.first) for target in targets])
+        return placement, [target for target in targets if within(target.label.places, target.scope.spans[placement])]
 
 
-def placement_of(nodes: list[tuple[Zone, int]]) -> Placement:
+def placement_of(nodes: list[tuple[Scope, int]]) -> Placement:
     """The narrowest placement that holds the most of the nodes."""
     placements: tuple[Placement, ...] = ("inside", "after", "before")
-    held = Counter({placement: sum(node in zone.spans[placement] for zone, node in nodes) for placement in placements})
+    held = Counter(
+        {placement: sum(node in scope.spans[placement] for scope, node in nodes) for placement in placements}
+    )
     return max(placements, key=held.__getitem__)
 
 
-def _count(slot: Slot, labels: list[list[Label]]) -> OneOf["one", "repeating", "many", "many, equal ones too"]:
+def _count(slot: Slot, labels: list[list[PinnedLabel]]) -> OneOf["one", "repeating", "many", "many, equal ones too"]:
     if any(len({label.value.text for label in some}) < len(some) for some in labels):
         return "many, equal ones too"
     if slot.many or any(len(some) > 1 for some in labels):

@@ -6,13 +6,13 @@ from learner.features import css
 from learner.features.catalogue import FEATURES
 from learner.features.condition import Condition
 from learner.learners.roller.conditions.literals import Literal
-from learner.learners.roller.scopes import Sheet
+from learner.learners.roller.scopes import ExamplePage
 from learner.learners.roller.tiers import DATA, MISTAKE
-from learner.learners.roller.values.readings import views_of
-from learner.learners.roller.values.slot_search import Attempt, SlotTask
+from learner.learners.roller.values.readers import readers_of
+from learner.learners.roller.values.slot_search import Attempt, SlotSearch
 from learner.rules.slots.selector import ITEM_TAGS, Selector
 from learner.rules.slots.slot_rule import Way
-from learner.rules.slots.source import Source
+from learner.rules.slots.source import TextSource
 
 _SPARE_TRUST = 0.8
 _LEAF = tuple(Condition("tag", tag, relation="descendant", negated=True) for tag in ITEM_TAGS)
@@ -25,27 +25,25 @@ def survives_rebuild(literal: Literal) -> bool:
     return FEATURES[literal.feature].evidence != "name" and literal[:2] != ("tag", "body")
 
 
-def learn_spares(task: SlotTask, first: list[Attempt]) -> tuple[Way, ...]:
+def learn_spares(task: SlotSearch, first: list[Attempt]) -> tuple[Way, ...]:
     return *_in_other_markup(task, first), *_on_other_evidence(task, first)
 
 
-def _in_other_markup(task: SlotTask, first: list[Attempt]) -> list[Way]:
+def _in_other_markup(task: SlotSearch, first: list[Attempt]) -> list[Way]:
     """Spares for the same box with another tag in it: a name that has no link, or items that were paragraphs."""
-    way, view = first[0].way, first[0].view
-    if len(first) > 1 or way.source != Source() or not task.usual:
+    way, reader = first[0].way, first[0].reader
+    if len(first) > 1 or way.source != TextSource() or not task.usual:
         return []
-    nodes = [(target.zone.sheet, view.reaches[target][0].node) for target in first[0].targets]
-    selectors = _unlinked(way.selector, nodes) if view.tag == "a" else _other_items(view.tag, nodes, task)
+    nodes = [(target.scope.page, reader.reaches[target][0].node) for target in first[0].targets]
+    selectors = _unlinked(way.selector, nodes) if reader.tag == "a" else _other_items(reader.tag, nodes, task)
     return [replace(way, selector=one, confidence=round(way.confidence * _SPARE_TRUST, 2)) for one in selectors]
 
 
-def _unlinked(link: Selector, nodes: list[tuple[Sheet, int]]) -> list[Selector]:
+def _unlinked(link: Selector, nodes: list[tuple[ExamplePage, int]]) -> list[Selector]:
     """The element that the link fills, where it has no link. Sites link only the names that have a page."""
-    boxes = [(sheet, sheet.outline.parents[node]) for sheet, node in nodes]
-    tags = {sheet.outline.tags[box] for sheet, box in boxes}
-    fills = all(
-        sheet.texts_in(box) == sheet.texts_in(node) for (sheet, node), (_, box) in zip(nodes, boxes, strict=True)
-    )
+    boxes = [(page, page.outline.parents[node]) for page, node in nodes]
+    tags = {page.outline.tags[box] for page, box in boxes}
+    fills = all(page.texts_in(box) == page.texts_in(node) for (page, node), (_, box) in zip(nodes, boxes, strict=True))
     lifted = [_of_parent(condition) for condition in link.conditions]
     if (
         len(tags) > 1
@@ -65,11 +63,11 @@ def _of_parent(condition: Condition) -> Condition | None:
     return replace(condition, up=condition.up - 1) if condition.up else None
 
 
-def _other_items(tag: str, nodes: list[tuple[Sheet, int]], task: SlotTask) -> list[Selector]:
+def _other_items(tag: str, nodes: list[tuple[ExamplePage, int]], task: SlotSearch) -> list[Selector]:
     """Items of other tags, in a box with a class of its own that holds the values and at most a title."""
     if tag not in ITEM_TAGS or not task.several:
         return []
-    names = set.intersection(*(_box_names(sheet, [n for own, n in nodes if own is sheet]) for sheet in dict(nodes)))
+    names = set.intersection(*(_box_names(page, [n for own, n in nodes if own is page]) for page in dict(nodes)))
     return [
         Selector(other, (Condition("class", name, relation="ancestor"), *_LEAF))
         for name in sorted(names)[:1]
@@ -78,28 +76,28 @@ def _other_items(tag: str, nodes: list[tuple[Sheet, int]], task: SlotTask) -> li
     ]
 
 
-def _box_names(sheet: Sheet, items: list[int]) -> set[str]:
-    outline = sheet.outline
+def _box_names(page: ExamplePage, items: list[int]) -> set[str]:
+    outline = page.outline
     inner = outline.meeting(outline.parents[min(items)], max(items))
     boxes = [box for box in (inner, outline.parents[inner]) if box > 0]
     others = (
-        [text for text in sheet.texts_in(box) if not any(outline.holds(one, text) for one in items)] for box in boxes
+        [text for text in page.texts_in(box) if not any(outline.holds(one, text) for one in items)] for box in boxes
     )
     return {
         name
         for box, texts in zip(boxes, others, strict=True)
         if len(texts) <= 1 and all(outline.tags[outline.parents[text]] not in ITEM_TAGS for text in texts)
-        for name in sheet.keys("class", box)
-        if len(sheet.page.tree.css(f".{css.name(name)}")) == 1
+        for name in page.keys("class", box)
+        if len(page.document.tree.css(f".{css.name(name)}")) == 1
     }
 
 
-def _on_other_evidence(task: SlotTask, first: list[Attempt]) -> list[Way]:
+def _on_other_evidence(task: SlotSearch, first: list[Attempt]) -> list[Way]:
     """If the first ways ask for names, ways that do not. Otherwise ways without the evidence that they rest on."""
     used = [option.literal for attempt in first for option in attempt.found.chosen]
-    views = views_of(task.targets, task.placement, anywhere=True)
+    readers = readers_of(task.targets, task.placement, anywhere=True)
     if rebuildable := not all(map(survives_rebuild, used)):
-        attempts = task.ways(views, survives_rebuild, _WORST_AFTER_REBUILD)
+        attempts = task.ways(readers, survives_rebuild, _WORST_AFTER_REBUILD)
     elif not task.usual:
         return []
     else:
@@ -107,8 +105,8 @@ def _on_other_evidence(task: SlotTask, first: list[Attempt]) -> list[Way]:
             FEATURES[one.literal.feature].evidence for attempt in first for one in attempt.found.chosen if one.anchors
         }
         if not spent:
-            views = [view for view in views if all(view.tag != attempt.view.tag for attempt in first)]
-        attempts = task.ways(views, lambda literal: FEATURES[literal.feature].evidence not in spent, _WORST_SPARE)
+            readers = [reader for reader in readers if all(reader.tag != attempt.reader.tag for attempt in first)]
+        attempts = task.ways(readers, lambda literal: FEATURES[literal.feature].evidence not in spent, _WORST_SPARE)
     return [
         replace(
             attempt.way,

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from learner.dataset.page.asides import CENTS, Aside, aside_around
 from learner.dataset.page.text import TEXT, squeezed
-from learner.learners.roller.values.readings import Target
+from learner.learners.roller.values.readers import Target
 from learner.rules.slots.value_form import ValueForm
 
 
@@ -24,7 +24,7 @@ def learn_form(targets: Sequence[Target]) -> ValueForm:
 
 def _asides_in(target: Target) -> set[Aside]:
     """The kinds of aside whose text the label has."""
-    outline, place = target.zone.sheet.outline, target.label.chosen
+    outline, place = target.scope.page.outline, target.label.chosen
     holder = outline.nodes[outline.up(outline.meeting(place.first, place.last), 2)]
     texts = (outline.nodes[node] for node in range(place.first, place.last + 1) if outline.tags[node] == TEXT)
     kinds = {kind for text in texts if (kind := aside_around(text, holder))}

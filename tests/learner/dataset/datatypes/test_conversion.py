@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from learner.dataset.datatypes import Conversion, decide
 from learner.dataset.page.document import Page
-from learner.dataset.record import Value
+from learner.dataset.record import FoundAt, Value
 from learner.errors import RollerError
 
 LOCALES = ["en_US", "en_GB", "en_IN", "de_DE", "de_CH", "fr_FR", "es_ES", "pt_BR", "pl_PL", "sv_SE", "ru_RU", "ja_JP"]
@@ -172,7 +172,7 @@ def test_a_unit_that_the_samples_lacked_is_flagged():
 
 def test_only_a_link_is_resolved():
     def typed(attribute, on):
-        return Conversion("url").apply(Value("N/A", source=(None, attribute, "", "N/A")), on).typed
+        return Conversion("url").apply(Value("N/A", source=FoundAt(None, attribute, "", "N/A")), on).typed
 
     assert typed("href", page()) == "https://shop.example/a/N/A"
     assert typed(None, page()) is None

@@ -9,14 +9,14 @@ import pytest
 from learner.dataset.datatypes import Conversion, decide
 from learner.dataset.page.document import Page
 from learner.dataset.page.text import reader_text
-from learner.dataset.record import Value
+from learner.dataset.record import FoundAt, Value
 
 
 def cells(*htmls, lang="en-US"):
     """Each cell's value with its page. The value is the cell's `output` element, or else all of the cell."""
     page = Page(f'<html lang="{lang}">' + "".join(f"<p>{html}</p>" for html in htmls), "https://shop.example/")
     nodes = [cell.css_first("output") or cell for cell in page.tree.css("p")]
-    return [(Value(reader_text(node), source=(node, None, "", reader_text(node))), page) for node in nodes]
+    return [(Value(reader_text(node), source=FoundAt(node, None, "", reader_text(node))), page) for node in nodes]
 
 
 def typed(conversion, value, page):
@@ -96,7 +96,7 @@ def test_the_rule_may_have_put_the_decimal_mark_in(html):
 
 def test_a_value_may_start_in_a_text_node_and_run_on():
     page = Page("<p><b>Was 1999, now</b> $19<sup>99</sup> each</p>")
-    value = Value("$1999", source=(page.tree.css_first("b").next, None, "", "$1999"))
+    value = Value("$1999", source=FoundAt(page.tree.css_first("b").next, None, "", "$1999"))
     assert typed(decide("price", [(value, page)])[0], value, page) == 19.99
 
 
@@ -117,7 +117,9 @@ def test_a_sign_that_the_rule_cut_off_is_noticed(around, expected):
 def test_a_sign_in_the_same_text_is_noticed():
     conversion, _ = decide("decimal", cells("7"))
     page = Page("<p title='1.2k views'>Views: 1.2k</p>")
-    sources = [(page.tree.css_first("p"), *rest, "1.2") for rest in ((None, "Views: "), (None, 6), ("title", ""))]
+    sources = [
+        FoundAt(page.tree.css_first("p"), *rest, "1.2") for rest in ((None, "Views: "), (None, 6), ("title", ""))
+    ]
     assert [typed(conversion, Value("1.2", source=source), page) for source in sources] == [None] * 3
 
 

@@ -8,7 +8,7 @@ from learner.dataset.annotation import Annotation, Dataset, Example
 from learner.dataset.ontology import Ontology
 from learner.dataset.page.document import Page
 from learner.dataset.record import Record, Value
-from learner.features.paper.vectors import Column, Nodes
+from learner.features.paper.vectors import FeatureColumn, Nodes
 from learner.learners.paper.learner import PaperLearner
 from learner.learners.paper.table import Bins, Table
 from learner.learners.protocol import Options
@@ -95,7 +95,8 @@ class _GivenNodes(Nodes):
         super().__init__([])
         self.size = size
         self._columns = {
-            name: Column.of([values], numeric=np.asarray(values).dtype.kind in "if") for name, values in columns.items()
+            name: FeatureColumn.of([values], numeric=np.asarray(values).dtype.kind in "if")
+            for name, values in columns.items()
         }
 
 

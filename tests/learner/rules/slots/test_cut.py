@@ -1,6 +1,6 @@
 import pytest
 
-from learner.learners.roller.values.cutting import Sample, learn_cut
+from learner.learners.roller.values.cutting import CutExample, learn_cut
 
 
 def sample(marked):
@@ -10,7 +10,7 @@ def sample(marked):
         if at % 2:
             values.append(((len(text), len(text) + len(part)),))
         text += part
-    return Sample(text, tuple(values))
+    return CutExample(text, tuple(values))
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ import pytest
 from learner import Page
 from learner.features.condition import Condition
 from learner.features.reading import Reading
-from learner.learners.roller.conditions.candidates import Table, bits
-from learner.learners.roller.scopes import Sheet, Zone
+from learner.learners.roller.conditions.candidates import Candidates, bits
+from learner.learners.roller.scopes import ExamplePage, Scope
 from learner.rules.slots.selector import TEXT_NODE, Selector
 
 TEXTS = ["Price:", "Size", "9 cm", "by Ann", ", ", "Note: new", " "]
@@ -32,9 +32,9 @@ def test_all_routes_agree(seed):
     page = Page(
         f"<!doctype html><body>{''.join(markup(dice, 4) for _ in range(6))}<table><tr><th>Size<th>Price{rows}</table>"
     )
-    sheet = Sheet(page)
+    sheet = ExamplePage(page)
     for tag in ("div", "b", "td", TEXT_NODE):
-        table = Table([Zone.of_page(sheet, None)], "inside", tag, of_records=tag == "div")
+        table = Candidates([Scope.of_page(sheet, None)], "inside", tag, of_records=tag == "div")
         for bit in dice.sample(range(len(table.rows)), min(5, len(table.rows))):
             description = table.description(bit)
             for _ in range(12):

@@ -3,6 +3,7 @@ import subprocess
 import pytest
 
 from learner.utilities.browser import discovery
+from learner.utilities.browser.__main__ import main
 
 
 @pytest.fixture
@@ -24,11 +25,11 @@ def test_a_missing_browser_is_installed_once(store, monkeypatch):
         program.touch(0o755)
 
     monkeypatch.setattr(subprocess, "run", install)
-    assert (discovery.main(), discovery.main()) == (0, 0)
+    assert (main(), main()) == (0, 0)
     assert discovery.find_chromium() == str(program)
 
 
 def test_a_failed_install_prints_the_command(store, monkeypatch, capsys):
     monkeypatch.setattr(subprocess, "run", lambda *_, **__: None)
-    assert discovery.main() == 1
+    assert main() == 1
     assert "playwright install chromium" in capsys.readouterr().err

@@ -218,7 +218,7 @@ def test_nothing_to_read_is_an_error(tmp_path):
 
 def test_a_plain_file_is_read_without_heavy_imports(tmp_path):
     (tmp_path / "p.html").write_text("<p>Text")
-    code = f"""import sys, pathlib, learner.utilities.files.read as files
+    code = f"""import sys, pathlib, learner.utilities.files.folder as files
 [(_, page)] = files.read_path(pathlib.Path({str(tmp_path)!r}), resources=False)
 print(page.html, *{{'tinycss2', 'warcio', 'requests', 'playwright'}} & sys.modules.keys())"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "<p>Text\n"

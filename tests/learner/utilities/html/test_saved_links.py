@@ -6,7 +6,7 @@ import pytest
 
 from learner.dataset.page.document import Page
 from learner.dataset.page.text import reader_text
-from learner.dataset.record import Record, Value
+from learner.dataset.record import FoundAt, Record, Value
 from learner.errors import RollerError
 from learner.rules.placeholder_urls import without_copies
 from learner.utilities import limits
@@ -50,7 +50,9 @@ def values(snapshot, attribute):
     """What a rule that reads this attribute as a link gives."""
     page = Page.from_snapshot(snapshot, "p")
     found = [(node, node.attrs[attribute]) for node in page.tree.css(f"img[{attribute}]")]
-    record = Record({"image": [Value(page.resolve(text), source=(node, attribute, "", text)) for node, text in found]})
+    record = Record(
+        {"image": [Value(page.resolve(text), source=FoundAt(node, attribute, "", text)) for node, text in found]}
+    )
     return [value.text for kept in without_copies([record]) for _, value in kept.walk()]
 
 
