@@ -1,65 +1,93 @@
 """Parquet: a row for each record, shaped as in JSON, with a list for each slot."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from decimal import Context, Decimal, DecimalException, Inexact, InvalidOperation
-from itertools import islice
-from typing import Any, BinaryIO
+from functools import partial
+from io import RawIOBase
+from tempfile import TemporaryFile
+from typing import Any, BinaryIO, cast
 
-import pyarrow as arrow
-from pyarrow.parquet import ParquetWriter
+import msgspec
+from arro3.core import DataType, Field, RecordBatchReader, Schema
+from arro3.io import read_json, write_parquet
 
 from learner.dataset.export import filled_slots
-from learner.dataset.export.problems import with_problems
+from learner.dataset.export.problems import converts_values
 from learner.dataset.ontology import Datatype, Ontology, RecordClass
 from learner.dataset.record import Extraction, Record, SlotPath, Value, path_name
 
 _ROWS_A_GROUP = 10_000
 _DIGITS, _PLACES = 38, 18
 _EXACT = Context(prec=_DIGITS, traps=[Inexact, InvalidOperation])
-_DECIMAL = arrow.decimal128(_DIGITS, _PLACES)
+_TEXT, _DECIMAL = DataType.string(), DataType.decimal128(_DIGITS, _PLACES)
 # A date and time stays ISO text: a column has one zone or none, and pages mix them.
 _TYPES = {
-    "integer": arrow.int64(),
+    "integer": DataType.int64(),
     "decimal": _DECIMAL,
-    "price": arrow.struct({"amount": _DECIMAL, "currency": arrow.string()}),
-    "date": arrow.date32(),
-    "boolean": arrow.bool_(),
+    "price": DataType.struct([Field("amount", _DECIMAL), Field("currency", _TEXT)]),
+    "date": DataType.date32(),
+    "boolean": DataType.bool(),
 }
 
 
 def write(extractions: Iterable[Extraction], ontology: Ontology, stream: BinaryIO, details: bool) -> None:
-    page, url, number, problems = (_own(name, ontology.root) for name in ("page", "page url", "record", "problems"))
-    columns = {page: arrow.string(), url: arrow.string(), number: arrow.int32(), **_fields(ontology.root)}
-
-    def rows() -> Iterator[dict[str, Any]]:
+    """The rows wait in a temporary JSON Lines file, as arro3 streams from files but not from Python objects."""
+    page, url, number, problems = (_unused(name, ontology.root) for name in ("page", "page url", "record", "problems"))
+    columns = [Field(page, _TEXT), Field(url, _TEXT), Field(number, DataType.int32()), *_fields(ontology.root)]
+    has_problems = converts_values(ontology)
+    with TemporaryFile() as rows:
         for extraction in extractions:
             for count, record in enumerate(extraction.records, 1):
                 found: list[str] = []
                 row = _row(record, ontology.root, (), found)
-                yield row | {page: extraction.page, url: extraction.url, number: count, problems: found}
-
-    has_problems, waiting = with_problems(rows(), problems, ontology)
-    schema = arrow.schema(columns | ({problems: arrow.list_(arrow.string())} if has_problems else {}))
-    writer = ParquetWriter(stream, schema, compression="zstd")
-    while group := list(islice(waiting, _ROWS_A_GROUP)):
-        writer.write_table(arrow.Table.from_pylist(group, schema))
-    writer.close()
+                row |= {page: extraction.page, url: extraction.url, number: count, problems: found}
+                rows.write(msgspec.json.encode(row) + b"\n")
+                has_problems |= bool(found)
+        rows.seek(0)
+        schema = Schema([*columns, _list(problems, _TEXT)] if has_problems else columns)
+        _Output(stream).write_all(read_json(rows, schema))
 
 
-def _own(name: str, record_class: RecordClass) -> str:
-    """The user's slots keep their names, and a column of ours gives way."""
-    return _own(f"_{name}", record_class) if record_class.slot(name) else name
+class _Output(RawIOBase):
+    """The stream that arro3 writes to. It shields arro3 from exceptions, which would make its Rust code panic."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream = stream
+        self._error: Exception | None = None
+
+    def write_all(self, batches: RecordBatchReader) -> None:
+        write = partial(write_parquet, compression="zstd(1)", max_row_group_size=_ROWS_A_GROUP)
+        with ThreadPoolExecutor(1) as thread:  # Ctrl-C is raised in the main thread only
+            thread.submit(write, batches, cast(BinaryIO, self)).result()
+        if self._error:
+            raise self._error
+
+    def write(self, data: Any) -> int:
+        try:
+            if not self._error:
+                self._stream.write(data)
+        except Exception as error:
+            self._error = error
+        return len(data)
 
 
-def _fields(record_class: RecordClass) -> dict[str, Any]:
-    return {
-        slot.name: arrow.list_(
-            arrow.struct(_fields(slot.record)) if slot.record else _TYPES.get(slot.datatype, arrow.string())
-        )
+def _unused(name: str, record_class: RecordClass) -> str:
+    """The name of one of Roller's own columns, with underscores before it until no slot has that name."""
+    return _unused(f"_{name}", record_class) if record_class.slot(name) else name
+
+
+def _list(name: str, item: DataType) -> Field:
+    return Field(name, DataType.list(Field("element", item)))
+
+
+def _fields(record_class: RecordClass) -> list[Field]:
+    return [
+        _list(slot.name, DataType.struct(_fields(slot.record)) if slot.record else _TYPES.get(slot.datatype, _TEXT))
         for slot in record_class.slots
         if not slot.record or any(slot.record.attributes())  # Parquet has no empty structure
-    }
+    ]
 
 
 def _row(record: Record, record_class: RecordClass, prefix: SlotPath, problems: list[str]) -> dict[str, Any]:

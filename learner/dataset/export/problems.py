@@ -13,12 +13,16 @@ Row = TypeVar("Row", bound=Mapping[Any, Any])
 _BATCH = 1000
 
 
+def converts_values(ontology: Ontology) -> bool:
+    return any(slot.datatype != "text" for _, slot in ontology.root.attributes())
+
+
 def with_problems(rows: Iterator[Row], column: Hashable, ontology: Ontology) -> tuple[bool, Iterator[Row]]:
     """Whether the column is needed, and the rows.
 
     It always is if values are converted. For plain text only the last row can settle it, so the rows wait in a file.
     """
-    if any(slot.datatype != "text" for _, slot in ontology.root.attributes()):
+    if converts_values(ontology):
         return True, rows
     waiting, needed = SpooledTemporaryFile(8 * MEGABYTE), False  # noqa: SIM115 (`_read_back` closes it)
     while batch := list(islice(rows, _BATCH)):
