@@ -12,7 +12,7 @@ run: .venv/installed
 	@exec $(BIN)/roller serve $(ARGS)
 
 test: lint browser
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 # Those that store, query and lock; the rest of tests/annotator spends its time on learning and crawling.
 ON_POSTGRES := tests/roller_site/test_postgresql.py tests/manual/test_deployment.py \

@@ -1,5 +1,6 @@
 """A real `roller serve` in a process of its own."""
 
+import select
 import subprocess
 import sys
 import time
@@ -13,7 +14,7 @@ class RunningApp:
         self.data = data
         command = [ROLLER, "serve", "--port", "0", "--data", str(data), "--no-open", *options]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
-        self.link = self.process.stdout.readline().strip()
+        self.link = first_line(self.process)
         assert self.link, "roller serve printed no sign-in link"
         self.url = self.link.partition("/sign-in")[0]
 
@@ -23,6 +24,12 @@ class RunningApp:
     def __exit__(self, *_):
         self.process.terminate()
         self.process.communicate(timeout=30)
+
+
+def first_line(process, seconds=120):
+    if not select.select([process.stdout], [], [], seconds)[0]:
+        process.kill()
+    return process.stdout.readline().strip()
 
 
 def eventually(condition, seconds=60):

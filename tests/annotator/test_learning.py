@@ -69,7 +69,7 @@ def test_exported_examples_give_the_same_rule_on_the_command_line(signed_in, dem
     learn_version(demo, Monitor())
     zipfile.ZipFile(io.BytesIO(screen(signed_in, "export-examples", demo).getvalue())).extractall(tmp_path)
     command = [ROLLER, "learn", "examples.jsonl", "--ontology", "ontology.ttl", "-o", "rule.json"]
-    subprocess.run(command, cwd=tmp_path, check=True)
+    subprocess.run(command, cwd=tmp_path, check=True, timeout=120)
     assert (tmp_path / "rule.json").read_bytes() == screen(signed_in, "export-rule", demo).getvalue()
 
 

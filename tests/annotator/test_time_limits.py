@@ -25,7 +25,7 @@ def test_work_that_is_stuck_is_left_behind_and_ends_at_its_next_report(monkeypat
 
     def work(monitor):
         stuck.set()
-        released.wait()
+        released.wait(60)
         try:
             monitor.progress(0.5, "")
             went_on.set()

@@ -7,6 +7,7 @@ from tests.running_app import eventually
 def test_the_api_page_works_with_nothing_from_outside(user, app):
     tab, asked = user.tab, []
     tab.on("request", lambda request: asked.append(request.url))
+    tab.goto("/")
     tab.get_by_role("link", name="API", exact=True).click()
     tab.get_by_text("Create a project").click()
     user.press("Try it out")
@@ -17,6 +18,7 @@ def test_the_api_page_works_with_nothing_from_outside(user, app):
 
 def test_a_reload_neither_shows_a_token_again_nor_makes_another(user):
     tab = user.tab
+    tab.goto("/")
     tab.get_by_role("link", name="owner").click()
     tab.get_by_label("What is it for?").fill("Nightly")
     with tab.expect_navigation():
@@ -27,13 +29,8 @@ def test_a_reload_neither_shows_a_token_again_nor_makes_another(user):
     assert secret not in tab.content()
 
 
-def test_a_rule_from_rendered_pages_extracts_from_an_address_in_a_browser(user, app):
-    user.tab.goto(f"{app.url}/api/")
-    headers = {"X-CSRFToken": user.tab.locator("#api").get_attribute("data-csrf")}
-
-    def call(method, path, **body):
-        address = f"{app.url}/api/v1/{path}"
-        return user.tab.request.fetch(address, method=method, headers=headers, data=body or None, timeout=0).json()
+def test_a_rule_from_rendered_pages_extracts_from_an_address_in_a_browser(user):
+    call = user.call_api
 
     def built_by_script(*names):
         rows = "".join(f"<li><b>{name}</b> in stock" for name in names)

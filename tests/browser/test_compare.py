@@ -9,8 +9,7 @@ PATIENCE = 240_000
 
 def test_learners_are_compared_and_the_winner_adopted(user):
     tab = user.tab
-    tab.get_by_role("link", name="Demo").click()
-    user.go("Compare")
+    user.open_demo("compare")
     expect(tab.get_by_text("Variants of roller-paper")).to_be_hidden()
     tab.get_by_label("roller-paper", exact=True).check()
     expect(tab.get_by_text("Variants of roller-paper")).to_be_visible()
@@ -37,8 +36,7 @@ def test_learners_are_compared_and_the_winner_adopted(user):
 
 def test_the_papers_search_is_drawn(user):
     tab = user.tab
-    tab.get_by_role("link", name="Demo").click()
-    user.go("Compare")
+    user.open_demo("compare")
     tab.get_by_role("link", name="The paper’s search").click()
     tab.get_by_label("Base learner").select_option("conjunctive-rule")  # too weak to be perfect on the node alone
     user.press("Draw the search")

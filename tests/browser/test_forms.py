@@ -19,10 +19,7 @@ def names(user):
 
 @pytest.fixture
 def tab(user):
-    user.create_project("Shop")
-    user.tab.get_by_label("Slot names").fill("name, price, stock")
-    with user.tab.expect_navigation():
-        user.press("Add slots")
+    user.open_project("slots", slots="name, price, stock")
     return user.tab
 
 

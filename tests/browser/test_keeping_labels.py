@@ -24,10 +24,7 @@ def label_quotes(user):
 
 def two_tabs(user):
     user.start_labelling("author, tag", QUOTES)
-    user.suggestions()
-    other = user.in_another_tab()
-    other.suggestions()
-    return other
+    return user.in_another_tab()
 
 
 def test_records_keep_their_shape_while_a_slot_is_deleted(user):
@@ -46,7 +43,6 @@ def test_records_keep_their_shape_while_a_slot_is_deleted(user):
     user.press("Restore author")
     user.tab.get_by_label("Name of author").wait_for()
     user.go("Label")
-    user.suggestions()
     assert user.records() == GROUPED
     expect(user.tab.locator("#completion")).to_have_attribute("data-state", "complete")
 
@@ -128,7 +124,6 @@ def test_a_tab_follows_the_slots_that_another_changes(user):
     user.click(user.page.get_by_text("life"))
     assert user.records() == [["Ann", "love", "life"]]
 
-    user.suggestions()
     other.go("Slots")
     other.press("Delete topic")
     other.press("Delete")
@@ -144,8 +139,6 @@ def test_a_tab_follows_the_slots_that_another_changes(user):
 def test_a_tab_that_lacks_a_new_slot_does_not_go_on_as_if_the_page_were_done(user):
     user.start_labelling("name", item("Pot", "$3"), item("Mug", "$4"))
     user.label("name", user.page.get_by_text("Pot"))
-    user.records()
-    user.suggestions()
     other = user.in_another_tab()
     other.tab.get_by_label("New slot").fill("price")
     with other.tab.expect_navigation():

@@ -1,7 +1,6 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.user import User
 from tests.loopback import LoopbackSite
 
 FILMS = """<style>h2 { width: fit-content }</style>
@@ -50,17 +49,15 @@ def test_the_wheel_scrolls_the_page(user, films):
 
 def test_a_failed_save_is_shown_and_made_later(user, films):
     user.tab.route("**/save", lambda route: route.abort())
-    user.label("year", films.get_by_text("1973"), films.get_by_text("1979"))
+    with user.in_a_hurry():
+        user.label("year", films.get_by_text("1973"), films.get_by_text("1979"))
     expect(user.tab.locator("#saving")).to_contain_text("Not saved")
     user.tab.unroute("**/save")
     assert user.records() == [["1973"], ["1979"]]
 
 
 def test_a_second_tab_overwrites_nothing(user, films):
-    user.tab.locator("#stage[data-ready]").wait_for()
-    other = User(user.tab.context.new_page())
-    other.tab.goto(user.tab.url)
-    other.suggestions()
+    other = user.in_another_tab()
     user.label("year", films.get_by_text("1973"))
     assert user.records() == [["1973"]]
     other.label("year", other.page.get_by_text("1979"))

@@ -50,13 +50,15 @@ def shop():
 
 def label_all(user):
     for slot, selector in (("name", "h2"), ("offer.seller", ".seller"), ("offer.cost", ".cost")):
-        user.tab.locator("#stage[data-ready]").wait_for()
+        user.settle()
         user.label(slot, *user.page.locator(selector).all())
 
 
 def test_from_nothing_to_triples(user, shop):
     tab = user.tab
-    user.create_project("Shop")
+    tab.goto("/")
+    tab.get_by_label("Name").fill("Shop")
+    user.press("Create project")
     tab.locator("[name=file]").set_input_files({"name": "shop.ttl", "mimeType": "", "buffer": ONTOLOGY.encode()})
     expect(tab.get_by_label("Name of offer.seller")).to_be_visible()
 

@@ -28,7 +28,7 @@ def exported(user):
 
 def test_a_starter_is_edited_and_exported(user):
     tab = user.tab
-    user.create_project("Shop")
+    user.open_project("slots")
     with tab.expect_navigation():
         user.press("Product")
     tab.get_by_label("Name of brand").fill("maker")
@@ -62,8 +62,7 @@ def test_a_starter_is_edited_and_exported(user):
 
 def test_a_delete_says_what_it_takes_along_and_is_undone(user):
     tab = user.tab
-    tab.get_by_role("link", name="Demo").click()
-    user.go("Slots")
+    user.open_demo("slots")
     user.press("Delete review")
     expect(tab.get_by_role("alertdialog")).to_contain_text("“author” and “comment”, with 16 labels")
     assert serious_findings(tab) == []
@@ -78,7 +77,7 @@ def test_a_delete_says_what_it_takes_along_and_is_undone(user):
 
 def test_a_class_and_its_properties_are_picked_from_a_file(user):
     tab = user.tab
-    user.create_project("Library")
+    user.open_project("slots")
     tab.locator("[name=file]").set_input_files({"name": "works.ttl", "mimeType": "", "buffer": OWL.encode()})
     tab.wait_for_url("**/classes")
     tab.get_by_label("Search the classes").fill("boo")

@@ -19,11 +19,8 @@ def learn(user, number):
 
 @pytest.fixture
 def demo(user):
-    user.tab.get_by_role("link", name="Demo").click()
-    user.go("Results")
-    user.tab.wait_for_url("**/results/")
-    if user.tab.get_by_text("No rule yet").count():
-        learn(user, 1)
+    user.open_demo("results")
+    learn(user, 1)
     expect(user.tab.locator("#extracted")).to_be_visible()
     return user.tab
 
@@ -126,7 +123,7 @@ def test_a_mistake_leads_to_its_page(user):
         expect(user.page.get_by_text(text)).to_be_visible()
         user.label("name", user.page.get_by_text(text))
         tab.locator("#complete").click()
-        expect(tab.locator("#saving")).to_have_text("Saved")
+        user.settle()
         tab.get_by_role("link", name="1.html").click()
     user.go("Results")
     learn(user, 1)
@@ -138,5 +135,6 @@ def test_a_mistake_leads_to_its_page(user):
 
 
 def test_the_accessibility_check_can_fail(user):
+    user.tab.goto("/account/")
     user.tab.evaluate("document.querySelector('main').append(document.createElement('button'))")
     assert {name for name, _ in serious_findings(user.tab)} == {"button-name"}

@@ -35,6 +35,7 @@ def site(app):
 def test_a_killed_run_a_change_a_breakage_and_a_repair(app, site, user):
     tab = user.tab
     current = tab.get_by_role("region", name="Current data")
+    tab.goto("/")
     tab.get_by_role("link", name="Goods").click()
     user.go("Runs")
     tab.get_by_role("link", name="Set the source").click()

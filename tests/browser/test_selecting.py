@@ -87,7 +87,6 @@ def test_the_whole_job_without_a_mouse(user):
     assert user.records() == [["Ann Lee", "1993"]]
     user.keys("?")
     expect(user.tab.get_by_role("dialog", name="Keys")).to_be_visible()
-    user.suggestions()
     user.keys("Escape", "d")
     expect(user.page.locator("h2")).to_have_text("Bo Ray")
     assert user.suggestions() == [["Bo Ray", "2001"]]
@@ -96,7 +95,6 @@ def test_the_whole_job_without_a_mouse(user):
 def test_the_breadcrumb_widens_a_label(user):
     user.start_labelling("seat", MEMBERS)
     user.click(user.page.locator("b"))
-    user.records()
     user.press("p.seat")
     user.press("Label the selection")
     assert user.records() == [["Of Dallas - Elected 1993"]]
@@ -150,7 +148,7 @@ def test_shadow_trees_and_frames_can_be_labelled(user):
         site.serve("/inner", "<p>$9</p>")
         script = "document.querySelector('x-card').attachShadow({mode: 'open'}).innerHTML = '<h2>Kettle</h2>'"
         address = site.serve("/", f"<x-card></x-card><iframe src=/inner></iframe><script>{script}</script>")
-        user.create_project("Parts")
+        user.open_project("slots")
         user.tab.get_by_label("Slot names").fill("name, price")
         user.press("Add slots")
         user.go("Pages")

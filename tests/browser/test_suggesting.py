@@ -1,8 +1,8 @@
 import re
 
-import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
+
+from tests.browser.accessibility import serious_findings
 
 ADVERT = "<li class=advert><h2><a href=/ad>Win</a></h2><b class=price>$0</b></li>"
 
@@ -21,7 +21,6 @@ def teach(user, *pages):
     user.label("price", user.page.get_by_text("$3"))
     user.label("name", user.page.get_by_text("Pot"), user.page.get_by_text("Whisk"))
     assert user.records() == [["Pot", "$3"], ["Whisk"]]
-    user.suggestions()
 
 
 def test_suggestions_are_accepted_singly_by_slot_and_by_page(user):
@@ -45,8 +44,9 @@ def test_suggestions_are_accepted_singly_by_slot_and_by_page(user):
 def test_a_page_is_not_accepted_while_its_suggestions_are_out_of_date(user):
     teach(user, KITCHEN, STUDY)
     user.tab.route("**/suggestions", lambda route: route.fulfill(status=204))
-    user.click(user.page.get_by_text("Kettle"))
-    user.keys("d")
+    with user.in_a_hurry():
+        user.click(user.page.get_by_text("Kettle"))
+        user.keys("d")
     expect(user.tab.locator("#notices")).to_contain_text("still being updated")
     user.tab.unroute("**/suggestions")
     assert user.suggestions() == [["$5"], ["$6"], ["Ladle set", "$9"]]
@@ -92,7 +92,6 @@ def test_a_fresh_list_has_its_columns_proposed(user):
     expect(user.tab.locator(".box.proposed")).to_have_count(8)
     with user.tab.expect_navigation():
         user.press("Label 2 columns")
-    user.suggestions()
     assert user.records() == [["$3", "Pot"], ["$5", "Whisk"], ["$6", "Kettle"], ["$9", "Ladle set"]]
     expect(user.tab.locator(".slot-button .clipped")).to_have_text(["price", "product"])
 
@@ -114,23 +113,16 @@ def test_links_are_taught_from_a_proposal_or_by_a_click(user):
     expect(following).to_contain_text("Proposed: “Next”")
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_axe_finds_nothing_serious(user, scheme):
-    def check():
-        # The stored page is someone else's work.
-        found = Axe().run(user.tab, {"exclude": ["#stage iframe"]}, {"iframes": False}).response["violations"]
-        assert [(one["id"], one["nodes"][0]["html"]) for one in found if one["impact"] in ("serious", "critical")] == []
-
-    user.tab.emulate_media(color_scheme=scheme)
+def test_axe_finds_nothing_serious(user):
     user.start_labelling("name, price", shelf("Pot", "Whisk", "Kettle", more=ADVERT), "<dl><dt>Another<dd>layout</dl>")
     user.tab.locator("#proposal").wait_for()
-    check()
+    assert serious_findings(user.tab) == []
     user.label("name", user.page.get_by_text("Pot"), user.page.get_by_text("Whisk"))
     user.point_at(user.page.get_by_text("Win"))
     user.keys("x", "2", "m")
     assert user.suggestions()
-    check()
+    assert serious_findings(user.tab) == []
     for key, shown in (("l", "#links"), ("p", "#inspector textarea"), ("?", "#keys")):
         user.keys("Escape", "ArrowDown", key)
         user.tab.locator(shown).wait_for()
-        check()
+        assert serious_findings(user.tab) == []

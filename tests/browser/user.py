@@ -1,14 +1,30 @@
 """What a person does in the app, by the mouse and the keys."""
 
+import re
 from contextlib import contextmanager
-
-from playwright.sync_api import expect
+from functools import cached_property
 
 
 class User:
     def __init__(self, tab):
         self.tab = tab
         self.page = tab.frame_locator("#stage iframe")
+        self._waits_for_suggestions = True
+
+    def settle(self):
+        """Waits until the stored page is shown, every edit is saved, and the suggestions are up to date.
+
+        Every action in the studio begins with this, so no test depends on which answer of the server comes first.
+        """
+        studio = "#studio[data-learning=false]" if self._waits_for_suggestions else "#studio"
+        self.tab.locator(f"{studio} #stage[data-ready]").wait_for()
+
+    @contextmanager
+    def in_a_hurry(self):
+        """Acts without waiting for saves and suggestions, for a test that holds them back."""
+        self._waits_for_suggestions = False
+        yield
+        self._waits_for_suggestions = True
 
     def press(self, name):
         self.tab.get_by_role("button", name=name, exact=True).click()
@@ -21,6 +37,8 @@ class User:
         """The same person, on the same screen."""
         other = User(self.tab.context.new_page())
         other.tab.goto(self.tab.url)
+        if "/label/" in self.tab.url:
+            other.settle()
         return other
 
     @contextmanager
@@ -28,28 +46,43 @@ class User:
         """Requests to these addresses reach the server only when the block ends."""
         held, slow = [], True
         self.tab.route(addresses, lambda route: held.append(route) if slow else route.fallback())
-        yield
+        with self.in_a_hurry():
+            yield
         slow = False
         for route in held:
             route.fallback()
 
-    def create_project(self, name):
-        self.tab.get_by_label("Name").fill(name)
-        self.press("Create project")
+    @cached_property
+    def _csrf(self):
+        return {"X-CSRFToken": re.search(r'CSRFToken": "(\w+)"', self.tab.request.get("/account/").text())[1]}
+
+    def call_api(self, method, path, **body):
+        answer = self.tab.request.fetch(f"/api/v1/{path}", method=method, headers=self._csrf, data=body or None)
+        assert answer.ok, answer.text()
+        return answer.json()
+
+    def open_project(self, screen, name="Trial", slots="", pages=()):
+        """Opens a screen of a new project. It is set up through the API, which spares loading three other screens."""
+        project = f"projects/{self.call_api('POST', 'projects', name=name)['id']}"
+        if slots:
+            self.call_api("POST", f"{project}/slots", paths=slots.split(", "))
+        for number, html in enumerate(pages):
+            self.call_api("POST", f"{project}/pages", html=html, name=f"{number}.html")
+        self.tab.goto(f"/{project}/{screen}/")
 
     def start_labelling(self, slots, *pages):
-        """A new project with these slots and these pages of HTML, of which the first is open."""
-        self.create_project("Trial")
-        self.tab.get_by_label("Slot names").fill(slots)
-        self.press("Add slots")
-        self.go("Pages")
-        files = [{"name": f"{n}.html", "mimeType": "text/html", "buffer": one.encode()} for n, one in enumerate(pages)]
-        self.tab.locator("[name=files]").set_input_files(files)
-        self.tab.get_by_role("link", name="Next: label").click()
+        """Opens the studio on the first of these pages of HTML, in a new project with these slots."""
+        self.open_project("label", slots=slots, pages=pages)
+        self.settle()
+
+    def open_demo(self, screen):
+        """Opens a screen of a new copy of the demo project."""
+        made = self.tab.request.post("/projects/demo", headers=self._csrf, max_redirects=0)
+        self.tab.goto(f"{made.headers['location']}{screen}/")
 
     def point_at(self, element, across=0.5):
         """Moves the mouse to an element of the stored page, `across` its width."""
-        self.tab.locator("#stage[data-ready]").wait_for()
+        self.settle()
         element.scroll_into_view_if_needed()
         box = element.bounding_box()
         self.tab.mouse.move(box["x"] + box["width"] * across, box["y"] + box["height"] / 2)
@@ -60,30 +93,29 @@ class User:
         self.tab.mouse.up()
 
     def label(self, slot, *elements):
-        self.tab.locator("#stage[data-ready]").wait_for()
+        self.settle()
         self.press(slot)
         for element in elements:
             self.click(element)
 
     def records(self):
-        """The values of each record on the right, once all is saved."""
-        expect(self.tab.locator("#saving")).to_have_text("Saved")
+        """The values of each record on the right."""
         return self._listed(".record:not(.suggested)", ".value:not(.suggested)")
 
     def suggestions(self):
-        """The suggested values of each record that has any, once they are fresh."""
-        self.tab.locator("#studio[data-learning=false]").wait_for()
+        """The suggested values of each record that has any."""
         return self._listed(".record:has(.value.suggested)", ".value.suggested")
 
     def _listed(self, records, values):
+        self.settle()
         return self.tab.locator(f"#record-list > {records}").evaluate_all(
             "(all, quotes) => all.map((one) => [...one.querySelectorAll(quotes)].map((quote) => quote.textContent))",
             f"{values} .quote",
         )
 
     def keys(self, *keys):
-        self.tab.locator("#stage[data-ready]").wait_for()
         for key in keys:
+            self.settle()
             self.tab.keyboard.press(key)
 
     def download(self, name):

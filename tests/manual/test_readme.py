@@ -5,6 +5,7 @@ import subprocess
 import requests
 
 from tests.manual.reader import ROOT, blocks, shell
+from tests.running_app import first_line
 
 IN_A_CLONE, INSTALLED = blocks("README", "sh")
 
@@ -15,10 +16,10 @@ def test_make_run_serves_the_demo(tmp_path):
     command = [*run, "--silent", f"ARGS=--port 0 --no-open --data {tmp_path}"]
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True, start_new_session=True) as make:
         try:
-            assert "Demo: a tea shop" in requests.get(make.stdout.readline().strip(), timeout=60).text
+            assert "Demo: a tea shop" in requests.get(first_line(make), timeout=60).text
         finally:
             os.killpg(make.pid, signal.SIGTERM)
-            make.stdout.read()
+            make.communicate(timeout=60)
 
 
 def test_the_commands_give_a_table(folder):

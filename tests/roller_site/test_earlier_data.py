@@ -60,7 +60,7 @@ def unpacked(migration, folder):
 def python(program, data, *arguments):
     command = [sys.executable, "-c", program, *arguments]
     return subprocess.run(
-        command, env=os.environ | {"ROLLER_DATA": str(data)}, stdout=subprocess.PIPE, check=True
+        command, env=os.environ | {"ROLLER_DATA": str(data)}, stdout=subprocess.PIPE, check=True, timeout=120
     ).stdout
 
 

@@ -93,7 +93,9 @@ def test_workers_share_the_jobs_and_only_a_dead_ones_is_taken_up(ann, tmp_path, 
     monkeypatch.setenv("DATABASE_URL", url)
     with HeldSite() as site, RunningApp(tmp_path / "data", "--workers", "2") as app:
         second = [ROLLER, "serve", "--port", "0", "--no-open", "--data", tmp_path / "other"]
-        assert "already using this database" in subprocess.run(second, capture_output=True, text=True).stderr
+        assert (
+            "already using this database" in subprocess.run(second, capture_output=True, text=True, timeout=120).stderr
+        )
 
         shop, library = create_project(ann, "Shop"), create_project(ann, "Library")
         doomed, behind, spared = (

@@ -30,7 +30,9 @@ def is_gone(process):
 
 
 def refusal(*arguments):
-    done = subprocess.run([ROLLER, "serve", "--no-open", *map(str, arguments)], capture_output=True, text=True)
+    done = subprocess.run(
+        [ROLLER, "serve", "--no-open", *map(str, arguments)], capture_output=True, text=True, timeout=120
+    )
     assert done.returncode == 1
     return done.stderr
 

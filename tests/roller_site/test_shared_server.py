@@ -11,7 +11,7 @@ PUBLIC = "https://roller.example"
 
 
 def users(data, *words):
-    return subprocess.run([ROLLER, "users", *words, "--data", data], capture_output=True, text=True)
+    return subprocess.run([ROLLER, "users", *words, "--data", data], capture_output=True, text=True, timeout=120)
 
 
 def test_accounts_need_the_servers_data(tmp_path):

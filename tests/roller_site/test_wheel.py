@@ -11,7 +11,7 @@ from tests.running_app import RunningApp
 
 def test_the_wheel_serves_its_own_templates_and_static_files(tmp_path, monkeypatch):
     build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", tmp_path]
-    subprocess.run(build, cwd=Path(__file__).parents[2], check=True)
+    subprocess.run(build, cwd=Path(__file__).parents[2], check=True, timeout=120)
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
     (tmp_path / "site/roller_site/static/only-here.txt").write_text("from the wheel")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))

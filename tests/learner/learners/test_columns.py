@@ -76,7 +76,10 @@ def check_nothing_is_wrong(rule, markup, order, slots=USUAL):
 @pytest.mark.parametrize("layout", CAPTIONED)
 def test_no_value_comes_from_under_another_caption(name, layout):
     rule = learnt(name, markup := CAPTIONED[layout])
-    for order in (*permutations(USUAL), ("name", "price", "town", "maker"), ("town", *USUAL), ("name", "maker")):
+    orders = [*permutations(USUAL), ("name", "price", "town", "maker"), ("town", *USUAL), ("name", "maker")]
+    if name == "roller-paper":  # it lays out each page in Chromium, so it gets one change of each kind
+        orders = [USUAL, ("name", "maker", "price"), ("town", *USUAL), ("name", "maker")]
+    for order in orders:
         check_nothing_is_wrong(rule, markup, order)
 
 

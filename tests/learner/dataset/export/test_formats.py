@@ -88,4 +88,4 @@ from learner.dataset.export import FORMATS
 FORMATS["jsonl"].writer
 print(sorted({"rdflib", "lxml", "openpyxl", "pyoxigraph", "babel", "dateparser", "price_parser"} & set(sys.modules)))
 """
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True, timeout=120) == "[]\n"

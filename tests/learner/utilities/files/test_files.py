@@ -221,7 +221,7 @@ def test_a_plain_file_is_read_without_heavy_imports(tmp_path):
     code = f"""import sys, pathlib, learner.utilities.files.folder as files
 [(_, page)] = files.read_path(pathlib.Path({str(tmp_path)!r}), resources=False)
 print(page.html, *{{'tinycss2', 'warcio', 'requests', 'playwright'}} & sys.modules.keys())"""
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "<p>Text\n"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True, timeout=120) == "<p>Text\n"
 
 
 def chunked(body):

@@ -13,6 +13,7 @@ from learner.utilities.html.snapshot import RENDERING_PROPERTIES, Rendering
 from learner.validation.laboratory import Comparison, Limits, Protocol, comparison, keys, parse_variants
 from learner.validation.laboratory.traits import traits_of
 from tests.laboratory_cases import dataset, example, install, shop, write_shop
+from tests.running_app import eventually
 
 ONCE = Protocol(splits=1)
 
@@ -64,8 +65,7 @@ def test_a_run_does_not_outlive_a_killed_comparison(pid_file, tmp_path):
     words = ["compare", str(write_shop(tmp_path / "shop")), "--learner", "sleeper"]
     program = f"from learner.commands.dispatch import *; run(COMMANDS, {words})"
     with subprocess.Popen([sys.executable, "-c", program], env=os.environ | {"PYTHONPATH": str(tmp_path)}) as parent:
-        while parent.poll() is None and not (pid_file.exists() and pid_file.read_text()):
-            time.sleep(0.05)
+        eventually(lambda: pid_file.exists() and pid_file.read_text())
         child = psutil.Process(int(pid_file.read_text()))
         parent.kill()
     for _ in range(600):
