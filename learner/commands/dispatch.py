@@ -17,6 +17,8 @@ from learner.utilities.full_disk import is_full_disk
 
 
 class Command(NamedTuple):
+    """A subcommand of `roller`: the module that holds it, and its line in the help."""
+
     module: str
     summary: str
 
@@ -60,7 +62,7 @@ def run(commands: Mapping[str, Command], words: Sequence[str]) -> int:
 
 
 def _accept_any_character() -> None:
-    """Files and pipes get UTF-8, as records do, whatever the system's default. A terminal escapes what it lacks."""
+    """Makes files and pipes get UTF-8, whatever the system's default, and a terminal escape what it cannot show."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")

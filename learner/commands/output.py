@@ -1,4 +1,4 @@
-"""What the commands that write records have in common."""
+"""The output options, warnings and exit status of the commands that write records."""
 
 import os
 import sys
@@ -24,7 +24,7 @@ def add_output_arguments(parser: ArgumentParser) -> None:
 
 
 def refuse_to_overwrite(output: Path | None, inputs: Iterable[str | Path]) -> None:
-    """Under whatever name: a link may lead to it, and some systems ignore case."""
+    """Raises if the output is one of the inputs, also through a link or on a system that ignores case."""
     if output and os.path.isfile(output):  # noqa: PTH113 (never raises)
         for other in inputs:
             with suppress(OSError, ValueError):  # an address, a pattern, or a file that is missing
@@ -33,7 +33,7 @@ def refuse_to_overwrite(output: Path | None, inputs: Iterable[str | Path]) -> No
 
 
 def printable(text: str) -> str:
-    """Text from a page or a stranger's rule must not steer the terminal, and no address may show its password."""
+    """The text without control characters, which could steer the terminal, and without passwords in addresses."""
     return "".join(character if character.isprintable() else "\ufffd" for character in without_logins(text))
 
 
@@ -42,7 +42,7 @@ class _KeepOldFile(Exception):
 
 
 class Output:
-    """Where a command's records go, and the exit status that they make."""
+    """The file or stream for a command's records. It counts failed pages, which decide the exit status."""
 
     def __init__(self, arguments: Namespace, inputs: Iterable[str | Path]) -> None:
         self._path: Path | None = arguments.output
@@ -57,7 +57,7 @@ class Output:
 
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:
-        """A file is not written if pages failed or did not fit, and the others gave no record."""
+        """The stream to write to. An old file is kept if some pages failed or did not fit, and none gave a record."""
         if self._path is None:
             yield sys.stdout.buffer
             return
@@ -68,14 +68,12 @@ class Output:
                     raise _KeepOldFile
         except _KeepOldFile:
             cause = "fits the rule" if self._misfits else "could be read"
-            print(
-                f"roller: no page with records {cause}, so {printable(str(self._path))} was not written",
-                file=sys.stderr,
-            )
+            message = f"no page with records {cause}, so {self._path} was not written"
+            print("roller:", printable(message), file=sys.stderr)
 
     @contextmanager
     def open_at_the_end(self) -> Iterator[BinaryIO]:
-        """For work that can be killed and resumed, and should then have left no half-written file behind."""
+        """Like `open`, but through a temporary file, so that work that is killed leaves no half-written output."""
         if self._path is None:
             yield sys.stdout.buffer
             return

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from learner.dataset.page.document import Page
 from learner.dataset.page.locator import Locator, locate
+from learner.dataset.page.text import squeezed
 
 SlotPath = tuple[str, ...]
 """Slot names from the top record down: ("offer", "price")."""
@@ -23,12 +24,18 @@ class FoundAt(Struct, frozen=True, gc=False):
     node: Any
     attribute: str | None
     before: str | int
-    """The text before the value. In an element's text it may be just its length, less white space."""
+    """The node's text before the value, or the number of its characters that are not white space."""
     quote: str
     """The value as the page writes it."""
 
+    @property
+    def skipped(self) -> int:
+        return self.before if isinstance(self.before, int) else len(squeezed(self.before))
+
 
 class Value(Struct, frozen=True, omit_defaults=True, gc=False):
+    """One value of a slot: its text and, if a rule extracted it, where and how it was found."""
+
     text: str
     confidence: float | None = None
     """How far the evidence for an extracted value goes, from 0 to 1. It ranks values; it is not a probability."""
@@ -50,6 +57,8 @@ class Value(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class Record(Struct, frozen=True, omit_defaults=True, gc=False):
+    """One item of a page, such as a product: its values and its nested records, by slot name."""
+
     values: dict[str, list[Value]] = {}
     nested: dict[str, list["Record"]] = {}
 
@@ -84,8 +93,19 @@ def walk(records: Iterable[Record]) -> Iterator[tuple[SlotPath, Value]]:
         yield from record.walk()
 
 
+def pruned(records: Iterable[Record], keep: Callable[[Value], bool]) -> list[Record]:
+    """The records with only the values to keep, and without the slots and records that are then empty."""
+    kept = []
+    for record in records:
+        values = {slot: left for slot, some in record.values.items() if (left := list(filter(keep, some)))}
+        nested = {slot: inner for slot, some in record.nested.items() if (inner := pruned(some, keep))}
+        if values or nested:
+            kept.append(Record(values, nested))
+    return kept
+
+
 class Extraction(Struct, frozen=True, omit_defaults=True):
-    """What a rule found on one page: the reference architecture's result set."""
+    """The result of a rule on one page: the reference architecture's result set."""
 
     page: str
     url: str | None = None
@@ -97,12 +117,12 @@ class Extraction(Struct, frozen=True, omit_defaults=True):
     """Why the page could not be read."""
 
     def located(self, page: Page) -> "Extraction":
-        """The same with a locator on every value and no tie to the page's tree, so that msgspec can store it."""
+        """A copy whose values have locators in place of tree nodes, so that msgspec can store it."""
 
         def with_locator(_: SlotPath, value: Value) -> Value:
             if (at := value.source) is None:
                 return value
-            locator = locate(page, at.node, at.quote, before=at.before, attribute=at.attribute)
+            locator = locate(page, at.node, at.quote, before=at.skipped, attribute=at.attribute)
             return replace(value, source=None, locator=locator)
 
         return replace(self, records=[record.mapped(with_locator) for record in self.records])

@@ -1,1 +1,1 @@
-"""What can be said about a node and its neighbours."""
+"""Features: the properties of a node and its neighbours that a rule's conditions test."""

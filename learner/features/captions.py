@@ -1,4 +1,4 @@
-"""What a page says about the place of a value: its column's header, the label before it, and its class."""
+"""The captions of a value's cell: its column's header, the label before it, and its class."""
 
 import re
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from learner.dataset.page.text import reader_text
 from learner.features.nearby_text import edge_text
 from learner.features.reading import Reading
 from learner.features.tables import column
+from learner.utilities.html.tree_walks import sideways, upwards
 
 _CELLS = ("td", "th", "dd")
 _MAX_DEPTH = 6
@@ -30,7 +31,7 @@ class CellAround:
 
     @classmethod
     def around(cls, node: LexborNode, reading: Reading) -> "CellAround":
-        line = list(islice(_upwards(node), _MAX_DEPTH))
+        line = list(islice(upwards(node), _MAX_DEPTH))
         alone = next((one for one in line if one.tag in _CELLS or any(_siblings(one))), line[-1])
         return cls(next((one for one in line if one.tag in _CELLS), alone), reading)
 
@@ -41,14 +42,13 @@ class CellAround:
         return self._grid_header()
 
     def _grid_header(self) -> str:
-        """Where rows are not a table's: the text at the same place in the first row, or in the one above the list."""
+        """The header in a grid that is no table: the text at the same place in the first row, or above the list."""
         row = self.node.parent
         if row is None or row.parent is None:
             return ""
         cells = _children(row)
-        if len(cells) < 2 or not any(
-            one.tag == row.tag and len(_children(one)) == len(cells) for one in islice(_siblings(row), 2)
-        ):
+        like_rows = (one.tag == row.tag and len(_children(one)) == len(cells) for one in islice(_siblings(row), 2))
+        if len(cells) < 2 or not any(like_rows):
             return ""
         places = [at for at, cell in enumerate(cells) if cell.mem_id == self.node.mem_id]
         for first in (*islice(_siblings(row.parent, forward=False), 1), *_children(row.parent, 1)):
@@ -66,7 +66,7 @@ class CellAround:
 
     @property
     def class_name(self) -> str:
-        """Of the cell, or else of the first element in it."""
+        """The class of the cell, or else of the first element in it."""
         elements = (self.node, *_children(self.node, 1)) if self.node.is_element_node else ()
         return next(filter(None, (one.attrs.get("class") for one in elements)), "")[:_MAX_LENGTH]
 
@@ -83,7 +83,7 @@ class CellAround:
         return not self.header and any(_caption(cell.text) in headers for cell in (self, *self.beside()))
 
     def labels_nearby(self) -> set[str]:
-        """Those of the other cells in its row, and the texts with which the rows around it begin."""
+        """The labels of the other cells in its row, and the texts with which the rows around it begin."""
         rows = _near(self.node.parent) if self.node.parent else []
         return {cell.label for cell in self.beside()} | {_caption(edge_text(row, first=True)) for row in rows}
 
@@ -96,24 +96,14 @@ class CellAround:
 
 
 def _caption(text: str) -> str:
-    """Without case, and without the colon or the sorting arrow at its end."""
+    """The text in lower case, without a colon or a sorting arrow at its edges."""
     return _EDGES.sub("", text[:_MAX_LENGTH].casefold())
 
 
-def _upwards(node: LexborNode | None) -> Iterator[LexborNode]:
-    while node is not None and node.tag != "-document":
-        yield node
-        node = node.parent
-
-
 def _siblings(node: LexborNode, *, forward: bool | None = None) -> Iterator[LexborNode]:
-    """The elements and texts on one side of a node, or on both, the nearest first."""
+    """The elements and non-blank texts on one side of a node, or on both, the nearest first."""
     for ahead in (False, True) if forward is None else (forward,):
-        at = node.next if ahead else node.prev
-        while at is not None:
-            if at.is_element_node or (at.text_content or "").strip():
-                yield at
-            at = at.next if ahead else at.prev
+        yield from (at for at in sideways(node, forward=ahead) if at.is_element_node or (at.text_content or "").strip())
 
 
 def _near(node: LexborNode) -> list[LexborNode]:

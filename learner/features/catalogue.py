@@ -12,11 +12,13 @@ from learner.features.nearby_text import label_key
 from learner.features.reading import Reading
 
 Evidence = Literal["name", "markup", "structure", "label", "content"]
-"""What a feature rests on. Names, which are classes and ids, are what a new build of a site changes first."""
+"""The kind of evidence that a feature uses. Names are classes and ids, which a rebuilt site changes first."""
 
 
 @dataclass(frozen=True)
 class NodeFeature:
+    """A feature: the function that lists a node's values of it, and quicker ways to search for one value."""
+
     values: Callable[[LexborNode, Reading], Collection[str]]
     evidence: Evidence
     selector: Callable[[str], str] | None = None
@@ -26,7 +28,7 @@ class NodeFeature:
     key: Callable[[str], str] | None = None
     """Values count as the same if their keys are."""
     test: Callable[[str], Callable[[LexborNode, Reading], bool]] | None = None
-    """For a value, a quicker way to ask for it than to list them all."""
+    """Makes a test for one value, where that is quicker than listing all of a node's values."""
 
 
 def _attribute_selector(value: str) -> str:

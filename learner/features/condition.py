@@ -1,4 +1,4 @@
-"""A test on a node or on one of its neighbours."""
+"""Conditions: tests of a feature on a node or on one of its neighbours."""
 
 from collections.abc import Callable
 from typing import Annotated, Literal
@@ -8,13 +8,14 @@ from selectolax.lexbor import LexborNode
 
 from learner.features.catalogue import FEATURES
 from learner.features.reading import Reading
+from learner.utilities.html.tree_walks import sideways, upwards
 
 Relation = Literal["self", "ancestor", "descendant", "previous", "next"]
 Check = Callable[[LexborNode, Reading], bool]
 
 
 class Condition(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, order=True):
-    """Go `up` so many parents, follow the relation, and ask whether a node there has the feature with that value."""
+    """A test: go `up` so many parents, follow the relation, and ask whether a node there has the feature's value."""
 
     feature: str
     value: str = ""
@@ -69,15 +70,10 @@ def _having(condition: Condition) -> Check:
 
 def _related(condition: Condition, having: Check) -> Check:
     def ancestor(node: LexborNode, reading: Reading) -> bool:
-        at = node.parent
-        while at is not None and at.is_element_node:
-            if having(at, reading):
-                return True
-            at = at.parent
-        return False
+        return any(having(at, reading) for at in upwards(node.parent))
 
     def sibling(node: LexborNode, reading: Reading) -> bool:
-        at = element_beside(node, forward=condition.relation == "next")
+        at = next((one for one in sideways(node, forward=condition.relation == "next") if one.is_element_node), None)
         return at is not None and having(at, reading)
 
     if condition.relation == "descendant":
@@ -93,10 +89,3 @@ def _related(condition: Condition, having: Check) -> Check:
 
         return descendant
     return {"self": having, "ancestor": ancestor}.get(condition.relation, sibling)
-
-
-def element_beside(node: LexborNode, *, forward: bool) -> LexborNode | None:
-    at = node.next if forward else node.prev
-    while at is not None and not at.is_element_node:
-        at = at.next if forward else at.prev
-    return at

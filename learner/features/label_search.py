@@ -8,12 +8,13 @@ from selectolax.lexbor import LexborNode
 from learner.features import css
 from learner.features.condition import Condition
 from learner.features.nearby_text import HEADINGS, edge_text, label_key, neighbouring_text
+from learner.utilities.html.tree_walks import upwards
 
 _MOST_HITS = 12
 _WORD = re.compile(r"[^\W\d_]+")
 
 Narrowing = Callable[[LexborNode], list[LexborNode] | None]
-"""From the root of a page, elements outside which no node meets a condition. None if that is not worth working out."""
+"""Gives the elements of a page that hold all matches of a condition, or None if its label is too common."""
 
 
 def narrowing(condition: Condition) -> Narrowing | None:
@@ -41,15 +42,9 @@ def narrowing(condition: Condition) -> Narrowing | None:
 
 
 def _with_next_text(text: LexborNode, _: LexborNode) -> LexborNode | None:
-    """What follows a label begins before the next text does, and so lies in the element that holds both."""
-    following, above = neighbouring_text(text, forward=True, walls=()), set()
-    at: LexborNode | None = text
-    while at is not None:
-        above.add(at.mem_id)
-        at = at.parent
-    while following is not None and following.mem_id not in above:
-        following = following.parent
-    return following
+    """The element that holds both a label and the next text, and so whatever directly follows the label."""
+    above = {one.mem_id for one in upwards(text)}
+    return next((one for one in upwards(neighbouring_text(text, forward=True, within=())) if one.mem_id in above), None)
 
 
 def _begun_by(text: LexborNode, holder: LexborNode) -> LexborNode:
@@ -60,10 +55,7 @@ def _begun_by(text: LexborNode, holder: LexborNode) -> LexborNode:
 
 
 def _under_heading(_: LexborNode, holder: LexborNode) -> LexborNode | None:
-    at: LexborNode | None = holder
-    while at is not None and at.tag not in HEADINGS:
-        at = at.parent
-    return at.parent if at is not None else holder
+    return next((one.parent for one in upwards(holder) if one.tag in HEADINGS), holder)
 
 
 _REGIONS: dict[str, Callable[[LexborNode, LexborNode], LexborNode | None]] = {

@@ -1,4 +1,4 @@
-"""What a node's tag, attributes and place among its siblings say."""
+"""Features of a node's markup: its tag, its attributes and its place among its siblings."""
 
 import re
 from collections.abc import Callable, Collection
@@ -78,11 +78,11 @@ def position(node: LexborNode, reading: Reading) -> Collection[str]:
     """The node's place among the siblings with its tag: "1" is the first and "-1" the last."""
     memo = reading.memos["position"]
     if node.mem_id not in memo and node.parent is not None:
-        kin: dict[str | None, list[int]] = {}
+        by_tag: dict[str | None, list[int]] = {}
         for sibling in node.parent.iter(include_text=True):
             if sibling.tag != TEXT or (sibling.text_content or "").strip():
-                kin.setdefault(sibling.tag, []).append(sibling.mem_id)
-        for ids in kin.values():
+                by_tag.setdefault(sibling.tag, []).append(sibling.mem_id)
+        for ids in by_tag.values():
             memo.update((one, (str(at + 1), str(at - len(ids)))) for at, one in enumerate(ids))
     places: Collection[str] = memo.get(node.mem_id, ())
     return places

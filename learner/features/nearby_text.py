@@ -1,4 +1,4 @@
-"""The texts in and around a node that may be the template's: labels, headings, units."""
+"""Features of the text in and around a node that may belong to the template: labels, headings and units."""
 
 import re
 from collections.abc import Container
@@ -13,9 +13,9 @@ HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 ELLIPSIS = "…"
 _REACH = 40
 """Nodes looked at in search of a neighbouring text."""
-_WALLS = frozenset({"tr", "li", "body", "head"})
+_ROW_TAGS = frozenset({"tr", "li", "body", "head"})
 _LABEL_LENGTH = 50
-_SUBSTANCE = re.compile(r"[^\W_]")
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _CONNECTIVE = re.compile(r"\W*(?:(?:and|et|und|y|e|и|or)\W*|\([^()]*\)\W*)?")
 _NOISE = re.compile(r"^[^\w…]+|(?:\(s\)|(?<=\w\w\w)s)?\W*$")
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
@@ -25,7 +25,7 @@ _COLON = re.compile(r"[^:：]{1,40}[:：]")
 
 @lru_cache(maxsize=4096)
 def label_key(text: str) -> str:
-    """What two labels must share to be the same: "Genres:" is "genre", and "Reviews (12)" is "Reviews (3)"."""
+    """The form in which labels are compared: "Genres:" equals "genre", and "Reviews (12)" equals "Reviews (3)"."""
     return _NOISE.sub("", _DIGITS.sub("0", text.lower())) or text
 
 
@@ -33,7 +33,9 @@ def is_label(text: str) -> bool:
     return text.endswith((":", "："))
 
 
-def neighbouring_text(node: LexborNode, *, forward: bool, walls: Container[str | None] = _WALLS) -> LexborNode | None:
+def neighbouring_text(
+    node: LexborNode, *, forward: bool, within: Container[str | None] = _ROW_TAGS
+) -> LexborNode | None:
     """The nearest text node with a letter or a digit before, or after, the node. It does not leave the node's row."""
     at, depth, entering = node, 0, False
     for _ in range(_REACH):
@@ -41,11 +43,11 @@ def neighbouring_text(node: LexborNode, *, forward: bool, walls: Container[str |
         beside = inner or (at.next if forward else at.prev)
         if beside is not None:
             at, depth, entering = beside, depth + (inner is not None), True
-            if (text := at.text_content) and _SUBSTANCE.search(text):
+            if (text := at.text_content) and _LETTER_OR_DIGIT.search(text):
                 return at
             continue
         parent = at.parent
-        if parent is None or (not depth and parent.tag in walls):
+        if parent is None or (not depth and parent.tag in within):
             break
         at, depth, entering = parent, max(depth - 1, 0), False
     return None
@@ -139,7 +141,7 @@ def heading(node: LexborNode, reading: Reading) -> tuple[str, ...]:
 
 
 def begins(node: LexborNode, _: Reading) -> tuple[str, ...]:
-    """What the node's text opens with: up to a colon, its first word or sign, and all of its first text node."""
+    """The openings of the node's text: up to a colon, all of its first text node, and its first word or sign."""
     text = edge_text(node, first=True)
     forms = [match[0] for match in (_COLON.match(text),) if match]
     if 0 < len(text) <= _LABEL_LENGTH:
@@ -159,7 +161,7 @@ def shape(node: LexborNode, _: Reading) -> tuple[str, ...]:
     text = edge_text(node, first=True)
     digits = sum(map(len, _DIGITS.findall(text[:60])))
     if not digits:
-        kind = "words" if _SUBSTANCE.search(text) else "nothing"
+        kind = "words" if _LETTER_OR_DIGIT.search(text) else "nothing"
     else:
         kind = "a number" if 3 * digits >= len(text[:60]) else "words and numbers"
     return (

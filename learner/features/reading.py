@@ -1,4 +1,4 @@
-"""One pass of a rule over one page, with what it has worked out so far."""
+"""The cache that features share while a rule runs on one page."""
 
 from collections import defaultdict
 from typing import Any
@@ -7,6 +7,8 @@ from learner.dataset.page.document import Page
 
 
 class Reading:
+    """A page, with the record nodes and feature values that have been worked out on it so far."""
+
     def __init__(self, page: Page) -> None:
         self.page = page
         self.records: set[int] = set()

@@ -1,4 +1,4 @@
-"""The header above a table's cell, through cells that span rows and columns."""
+"""Finds the column and the header of a table's cell, allowing for cells that span rows and columns."""
 
 from typing import NamedTuple
 
@@ -6,12 +6,15 @@ from selectolax.lexbor import LexborNode
 
 from learner.dataset.page.text import reader_text
 from learner.features.reading import Reading
+from learner.utilities.html.tree_walks import sideways, upwards
 
 _CELLS = ("td", "th")
 _MAX_SPAN = 100
 
 
-class _Cell(NamedTuple):
+class TableCell(NamedTuple):
+    """The columns that a cell covers, and the titles above them."""
+
     titles: tuple[str, ...] = ()
     """Its column's title, and then the same after the title of the group of columns that it is in."""
     columns: range = range(0)
@@ -20,46 +23,35 @@ class _Cell(NamedTuple):
 
 
 def column(node: LexborNode, reading: Reading) -> tuple[str, ...]:
-    return _cell(node, reading).titles
+    return table_cell(node, reading).titles
 
 
-def has_header(cell: LexborNode, reading: Reading) -> bool:
-    return _cell(cell, reading).marked
-
-
-def columns_of(cell: LexborNode, reading: Reading) -> range:
-    return _cell(cell, reading).columns
-
-
-def _cell(node: LexborNode, reading: Reading) -> _Cell:
+def table_cell(node: LexborNode, reading: Reading) -> TableCell:
     memo = reading.memos["column"]
-    cell: _Cell | None = memo.get(node.mem_id)
+    cell: TableCell | None = memo.get(node.mem_id)
     if cell is None:
         row = node.parent
         if node.tag not in _CELLS or row is None or row.parent is None or row.parent.parent is None:
-            return _Cell()
+            return TableCell()
         memo.update(_cells(row.parent.parent))
-        cell = memo.setdefault(node.mem_id, _Cell())
+        cell = memo.setdefault(node.mem_id, TableCell())
     return cell
 
 
 def table_column(node: LexborNode) -> tuple[int, int] | None:
     """The `mem_id` of the table around the node, and how many columns lie to the left of its cell."""
-    cell: LexborNode | None = node
-    while cell is not None and cell.tag not in _CELLS:
-        cell = cell.parent
-    table, place = cell, 0
-    while table is not None and table.tag != "table":
-        table = table.parent
-    while cell is not None and (cell := cell.prev) is not None:
-        place += _count(cell.attributes.get("colspan")) if cell.tag in _CELLS else 0
-    return (table.mem_id, place) if table else None
+    cell = next((one for one in upwards(node) if one.tag in _CELLS), None)
+    table = next((one for one in upwards(cell) if one.tag == "table"), None)
+    if cell is None or table is None:
+        return None
+    earlier = (one for one in sideways(cell, forward=False) if one.tag in _CELLS)
+    return table.mem_id, sum(_count(one.attributes.get("colspan")) for one in earlier)
 
 
-def _cells(table: LexborNode) -> dict[int, _Cell]:
-    """Rows of `th` head the rows below them. A table without any is headed by its first row of several cells."""
-    found: dict[int, _Cell] = {}
-    by_column: dict[int, _Cell] = {}
+def _cells(table: LexborNode) -> dict[int, TableCell]:
+    """All cells by `mem_id`. Rows of `th` head the rows below; without any, the first row of several cells does."""
+    found: dict[int, TableCell] = {}
+    by_column: dict[int, TableCell] = {}
     spanning = table.css_first("[colspan], [rowspan]") is not None
     busy_until: dict[int, int] = {}
     merged: list[tuple[int, range]] = []
@@ -76,30 +68,30 @@ def _cells(table: LexborNode) -> dict[int, _Cell]:
             marked, by_column = marked or heading or _is_bold(cells), dict(above)
             grouping = marked and any(len(span) > 1 for span in spans or ())
             for at, cell in enumerate(cells):
-                found[cell.mem_id] = _Cell((), spans[at] if spans else range(at, at + 1))
+                found[cell.mem_id] = TableCell((), spans[at] if spans else range(at, at + 1))
                 text = (reader_text(cell) or cell.attrs.get("title") or "")[:60]
                 for place in spans[at] if spans else (at,):
                     groups = above[place].titles[:1] if place in above else ()
                     titles = (text, *(f"{group} {text}" for group in groups)) if text else ()
-                    by_column[place] = _Cell(titles, range(place, place + 1), marked)
+                    by_column[place] = TableCell(titles, range(place, place + 1), marked)
             continue
         heading = grouping = False
         for at, cell in enumerate(cells):
             place = spans[at].start if spans else at
-            found[cell.mem_id] = by_column.get(place) or _Cell((), range(place, place + 1))
+            found[cell.mem_id] = by_column.get(place) or TableCell((), range(place, place + 1))
             if spans:
                 starts.add(place)
-                if any(by_column.get(other, _Cell()).titles != found[cell.mem_id].titles for other in spans[at][1:]):
+                if any(
+                    by_column.get(other, TableCell()).titles != found[cell.mem_id].titles for other in spans[at][1:]
+                ):
                     merged.append((cell.mem_id, spans[at]))
     # A cell over columns that other rows fill one by one, such as "not measured", is in none of them.
-    return found | {key: _Cell((), span) for key, span in merged if not starts.isdisjoint(span[1:])}
+    return found | {key: TableCell((), span) for key, span in merged if not starts.isdisjoint(span[1:])}
 
 
 def _is_bold(cells: list[LexborNode]) -> bool:
-    texts = [(reader_text(cell), cell.css_first("b, strong")) for cell in cells]
-    return any(text for text, _ in texts) and all(
-        not text or (bold and reader_text(bold) == text) for text, bold in texts
-    )
+    filled = [(text, cell.css_first("b, strong")) for cell in cells if (text := reader_text(cell))]
+    return bool(filled) and all(bold and reader_text(bold) == text for text, bold in filled)
 
 
 def _spans(cells: list[LexborNode], row: int, busy_until: dict[int, int]) -> list[range]:

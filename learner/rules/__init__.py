@@ -1,1 +1,1 @@
-"""What learners produce, and how it runs on a page."""
+"""Rules, which learners produce: their kinds, how they run on a page, and the rule file."""

@@ -1,4 +1,4 @@
-"""Counts what a rule finds, to make its norms and to hold later batches against them."""
+"""Counts the records and values that a rule finds, to make its norms and to compare later batches with them."""
 
 import re
 from collections import Counter, defaultdict
@@ -18,7 +18,7 @@ _LINK = re.compile(r"https?://\S+|\S*/\S*[a-z]\S*\.[a-z]{2,4}(?:\?\S*)?|\.{0,2}/
 
 
 def shape_of(text: str) -> str:
-    """Coarse on purpose: a few example pages must have shown most of a slot's shapes."""
+    """The kind of a text, such as money or a link. Kinds are coarse, so that a few pages show most of a slot's."""
     if "/" in text and len(text) < 2000 and " " not in text and _LINK.fullmatch(text):
         return "link"
     if len(text) > 40:
@@ -39,9 +39,14 @@ class _SlotCounts:
         self.shapes: Counter[str] = Counter()
         self.texts: set[str] = set()
 
+    def norm(self, slot: SlotPath) -> SlotNorm:
+        values, shapes = self.shapes.total(), dict(self.shapes.most_common())
+        confidence, length = round(self.confidence / values, 2), round(self.length / values, 1)
+        return SlotNorm(slot, self.filled, values, self.spare, len(self.texts), confidence, length, shapes)
+
 
 class Census:
-    """Counts pages as they come, in constant memory."""
+    """Running counts of the records and values of pages, in constant memory."""
 
     def __init__(self) -> None:
         self._sizes: Counter[int] = Counter()
@@ -65,25 +70,13 @@ class Census:
 
     def norms(self) -> Norms:
         sizes = {size: count for size, count in self._sizes.items() if size}
-        slots = tuple(
-            SlotNorm(
-                slot,
-                counts.filled,
-                (values := counts.shapes.total()),
-                counts.spare,
-                len(counts.texts),
-                round(counts.confidence / values, 2),
-                round(counts.length / values, 1),
-                dict(counts.shapes.most_common()),
-            )
-            for slot, counts in self._slots.items()
-        )
+        slots = tuple(counts.norm(slot) for slot, counts in self._slots.items())
         records = sum(size * count for size, count in sizes.items())
         return Norms(sum(sizes.values()), self._sizes[0], records, min(sizes, default=0), max(sizes, default=0), slots)
 
 
 def with_norms(rules: RuleSet, extractions: Iterable[Extraction]) -> RuleSet:
-    """The rule with these pages as its idea of normal. A template with no page among them keeps the norms it has."""
+    """The rule with norms counted from these pages. A template with no page among them keeps the norms it has."""
     counted: dict[str, Census] = defaultdict(Census)
     for extraction in extractions:
         if extraction.fits and not extraction.error:

@@ -9,27 +9,24 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
 
 from msgspec import Struct
 
 from learner.dataset.page.document import Page
-from learner.dataset.record import Record, SlotPath, Value, walk
+from learner.dataset.record import Record, SlotPath, Value, pruned, walk
 from learner.features.captions import CellAround
 from learner.features.reading import Reading
 
-T = TypeVar("T")
-
 CAPTIONS = ("header", "label", "class_name")
-"""The fields of a `ColumnCheck` that are properties of a `CellAround`, the most telling first."""
+"""The fields of a `ColumnCheck` that are properties of a `CellAround`, the most reliable first."""
 _WHOLE_COLUMN = 3
-"""So many values of a wrong shape are no accident."""
+"""The number of values of a wrong shape that shows a whole column to be wrong."""
 _MOST = 0.8
 _JOINER = re.compile(r"(?<=\d)[-/:](?=\d)|%")
 
 
 class ColumnCheck(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """What all the example values of a slot had in common."""
+    """The marks of a slot's column: the captions and shapes that all its example values had in common."""
 
     slot: SlotPath
     header: str = ""
@@ -51,17 +48,15 @@ def shape_of(text: str) -> str:
     return " ".join(["number", *sorted(signs)])
 
 
-class _Placed(NamedTuple):
+@dataclass
+class _Placed:
+    """An extracted value with its cell, and the column that it should be in."""
+
     value: Value
     cell: CellAround
-
-
-@dataclass
-class _Verdict:
-    cell: CellAround
     column: ColumnCheck
-    fits: bool | None
-    """Whether the cell is in the column. None while nothing tells."""
+    fits: bool | None = None
+    """Whether the cell is in the column. None while that is unknown."""
 
 
 def without_misplaced(records: list[Record], columns: Sequence[ColumnCheck], page: Page) -> list[Record]:
@@ -72,20 +67,19 @@ def without_misplaced(records: list[Record], columns: Sequence[ColumnCheck], pag
     found: dict[SlotPath, list[_Placed]] = defaultdict(list)
     for slot, value in walk(records):
         if slot in by_slot:
-            found[slot].append(_Placed(value, CellAround.around(value.found_at.node, reading)))
-    verdicts = {
-        id(one.value): _Verdict(one.cell, by_slot[slot], fits)
-        for slot, values in found.items()
-        for one, fits in zip(values, _by_captions(by_slot[slot], columns, values), strict=True)
-    }
-    undecided = {slot: [one for one in found[slot] if verdicts[id(one.value)].fits is None] for slot in found}
+            found[slot].append(_Placed(value, CellAround.around(value.found_at.node, reading), by_slot[slot]))
+    for slot, values in found.items():
+        _judge_by_captions(by_slot[slot], columns, values)
+    undecided = {slot: [one for one in values if one.fits is None] for slot, values in found.items()}
     for one in _of_wrong_shape(undecided, by_slot):
-        verdicts[id(one.value)].fits = False
-    return _kept(records, verdicts)
+        one.fits = False
+    placed = {id(one.value): one for values in found.values() for one in values}
+    _judge_within_records(records, placed)
+    return pruned(records, lambda value: id(value) not in placed or placed[id(value)].fits is not False)
 
 
-def _by_captions(column: ColumnCheck, columns: Sequence[ColumnCheck], values: list[_Placed]) -> Iterator[bool | None]:
-    """For each value, whether its captions are those of the column. None if they do not tell."""
+def _judge_by_captions(column: ColumnCheck, columns: Sequence[ColumnCheck], values: list[_Placed]) -> None:
+    """Sets `fits` on each value whose captions show whether it is in the column."""
     others = {kind: {getattr(one, kind) for one in columns if one is not column} - {""} for kind in CAPTIONS}
     # In a list, what seemed a caption may be data that the examples happened to share. Then some values still have it.
     own = {kind: caption for kind in CAPTIONS if (caption := getattr(column, kind))}
@@ -93,9 +87,8 @@ def _by_captions(column: ColumnCheck, columns: Sequence[ColumnCheck], values: li
 
     def has_moved(kind: str, cell: CellAround) -> bool:
         if kind == "header":
-            return any(beside.header == own[kind] for beside in cell.beside()) or cell.is_in_row_of(
-                {own[kind], *others[kind]}
-            )
+            headers = {own[kind], *others[kind]}
+            return any(beside.header == own[kind] for beside in cell.beside()) or cell.is_in_row_of(headers)
         if kind == "label":
             return kind in lost and bool(cell.label) and own[kind] in cell.labels_nearby()
         return kind in lost and any(beside.class_name == own[kind] for beside in cell.beside())
@@ -109,7 +102,8 @@ def _by_captions(column: ColumnCheck, columns: Sequence[ColumnCheck], values: li
                 return True
         return None
 
-    return (fits(one.cell) for one in values)
+    for one in values:
+        one.fits = fits(one.cell)
 
 
 def _of_wrong_shape(found: dict[SlotPath, list[_Placed]], columns: dict[SlotPath, ColumnCheck]) -> Iterator[_Placed]:
@@ -127,9 +121,14 @@ def _of_wrong_shape(found: dict[SlotPath, list[_Placed]], columns: dict[SlotPath
             continue
         # A few names may happen to be numbers, and a few numbers be words. A price or a date beside them says more.
         whole = slot in odd and (len(values) >= _WHOLE_COLUMN or "words" not in own)
-        telling = own if whole else own - {"number"} if "words" not in own else set()
+        sure_shapes = own if whole else own - {"number"} if "words" not in own else set()
         for one, shape in zip(values, shapes[slot], strict=True):
-            if telling and shape and shape not in own and any(shape_of(x.text) in telling for x in one.cell.beside()):
+            if (
+                sure_shapes
+                and shape
+                and shape not in own
+                and any(shape_of(x.text) in sure_shapes for x in one.cell.beside())
+            ):
                 yield one
 
 
@@ -137,11 +136,10 @@ def _mostly(answers: list[bool]) -> bool:
     return sum(answers) >= _MOST * len(answers) > 0
 
 
-def _kept(records: list[Record], verdicts: dict[int, _Verdict]) -> list[Record]:
-    """`verdicts` are by the `id` of a value."""
-    kept = []
+def _judge_within_records(records: list[Record], placed: dict[int, _Placed]) -> None:
+    """Rejects values from a second column or another row than their record's. `placed` is by the `id` of a value."""
     for record in records:
-        slots = [[verdicts[id(one)] for one in values if id(one) in verdicts] for values in record.values.values()]
+        slots = [[placed[id(one)] for one in values if id(one) in placed] for values in record.values.values()]
         for slot in slots:
             _reject_second_columns([one for one in slot if one.fits is not False])
         # A rule that looks for one column after another goes on into the next row for it.
@@ -149,17 +147,11 @@ def _kept(records: list[Record], verdicts: dict[int, _Verdict]) -> list[Record]:
         for one in in_row[1:]:
             if one.cell.is_in_row_beside(in_row[0].cell):
                 one.fits = False
-        values = {
-            slot: [one for one in some if id(one) not in verdicts or verdicts[id(one)].fits is not False]
-            for slot, some in record.values.items()
-        }
-        nested = {slot: _kept(inner, verdicts) for slot, inner in record.nested.items()}
-        if any(values.values()) or any(nested.values()):
-            kept.append(Record(_filled(values), _filled(nested)))
-    return kept
+        for nested in record.nested.values():
+            _judge_within_records(nested, placed)
 
 
-def _reject_second_columns(values: list[_Verdict]) -> None:
+def _reject_second_columns(values: list[_Placed]) -> None:
     """Of one record's values of a slot, rejects those that the rule took from a further column as well."""
     if len({one.cell.node.mem_id for one in values}) < 2:
         return
@@ -173,7 +165,3 @@ def _reject_second_columns(values: list[_Verdict]) -> None:
             elsewhere = column.in_row and not shapes <= set(column.shapes)
         if elsewhere:
             one.fits = False
-
-
-def _filled(slots: dict[str, list[T]]) -> dict[str, list[T]]:
-    return {slot: some for slot, some in slots.items() if some}

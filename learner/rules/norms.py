@@ -1,4 +1,4 @@
-"""What a rule normally finds on the pages of a template, as counts that later batches are held against."""
+"""Norms: counts of what a rule normally finds on a template's pages, with which later batches are compared."""
 
 from typing import Annotated
 
@@ -10,12 +10,14 @@ Count = Annotated[int, Meta(ge=0, le=10**12)]
 
 
 class SlotNorm(Struct, frozen=True, forbid_unknown_fields=True):
+    """The counts for one slot."""
+
     slot: SlotPath
     filled: Count
     """Records, at the top level, that have the slot."""
     values: Count
     spare: Count
-    """Values that the spare rule found."""
+    """Values that a spare, the fallback for a slot, found."""
     distinct: Count
     """Different values, counted up to 50."""
     confidence: float
@@ -29,8 +31,10 @@ class SlotNorm(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Norms(Struct, frozen=True, forbid_unknown_fields=True):
+    """The counts for one template: its pages, its records, the fewest and most on a page, and its slots."""
+
     pages: Count
-    """Those with records."""
+    """Pages with records. `empty` counts those without."""
     empty: Count
     records: Count
     fewest: Count

@@ -26,7 +26,7 @@ class Landmark(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
 
 
 class Build(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
-    """Class names around the values of the example pages. When all are gone, the site has been rebuilt."""
+    """The class names around the values of the example pages. When all are gone, the site has been rebuilt."""
 
     names: tuple[str, ...] = ()
 
@@ -35,10 +35,13 @@ class Build(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
         return ", ".join(f".{css.name(name)}" for name in self.names)
 
     def made(self, page: Page) -> bool:
+        """Whether the page still has one of the names. Elsewhere in a rule, the answer is called `named`."""
         return not self.names or page.tree.css_first(self._selector) is not None
 
 
 class Profile(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, dict=True):
+    """The marks of a template's pages: landmarks, phrases, class names and the slots that are always filled."""
+
     landmarks: tuple[Landmark, ...]
     phrases: tuple[Landmark, ...]
     """Texts from all over the example pages, which tell the site where class names cannot."""
@@ -65,7 +68,7 @@ class Profile(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
         return sum(find(selector) is not None for selector in selectors) / len(selectors) if selectors else 1.0
 
     def fits(self, page: Page, records: list[Record]) -> bool:
-        """Finding the usual slots makes up for missing landmarks, and the other way round."""
+        """Whether the page is of the template. Found slots make up for missing landmarks, and the other way round."""
         found = sum(any(slot in record.values or slot in record.nested for record in records) for slot in self.usual)
         if not self.telling and 2 * found <= len(self.usual) > 0:
             return False
@@ -74,13 +77,15 @@ class Profile(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
         named = self.build.made(page)
         if named and self.build.names and found == len(self.usual) > 1:
             needed /= 2
-        return _has(page, self._selectors[named], needed * len(self.landmarks)) and self._is_of_site(page, named)
+        return _has_at_least(page, self._selectors[named], needed * len(self.landmarks)) and self._is_of_site(
+            page, named
+        )
 
     def _is_of_site(self, page: Page, named: bool) -> bool:
-        return (named and bool(self.build.names)) or _has(page, self._phrases, len(self.phrases) / 5)
+        return (named and bool(self.build.names)) or _has_at_least(page, self._phrases, len(self.phrases) / 5)
 
 
-def _has(page: Page, selectors: list[str], wanted: float) -> bool:
+def _has_at_least(page: Page, selectors: list[str], wanted: float) -> bool:
     find = page.tree.css_first
     for selector in selectors:
         if wanted <= 0:

@@ -1,4 +1,4 @@
-"""What every kind of rule can do."""
+"""The interface of every kind of rule, and the types in which a rule explains itself."""
 
 from typing import ClassVar, Protocol
 
@@ -12,7 +12,7 @@ class Clause(Struct, frozen=True):
     """One way in which a rule finds a slot's values, or its records."""
 
     role: str
-    """What the clause is to its slot, as `Value.rule` names it: "first", "spare", "line 3"."""
+    """The name of the clause within its slot, as `Value.rule` gives it: "first", "spare", "line 3"."""
     sentence: str
     conditions: tuple[str, ...] = ()
     css: str | None = None
@@ -21,13 +21,15 @@ class Clause(Struct, frozen=True):
 
 
 class Explanation(Struct, frozen=True):
+    """The clauses for one slot."""
+
     slot: SlotPath
     """Empty for the page's records themselves."""
     clauses: tuple[Clause, ...]
 
 
 class Rule(Protocol):
-    """Extracts from the pages of one template. A rule is a msgspec Struct, which is all that the rule file needs."""
+    """An extractor for the pages of one template. It is a msgspec Struct, which is all that the rule file needs."""
 
     kind: ClassVar[str]
     """Its name in the rule file and in `learner.rules.rule_file.KINDS`."""

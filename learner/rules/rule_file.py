@@ -58,15 +58,9 @@ class _File(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
 
 
 def encode_rule(rule: RuleSet) -> bytes:
-    file = _File(
-        FORMAT,
-        VERSION,
-        rule.learner,
-        _Capture(rule.rendered),
-        rule.ontology,
-        [_Template(one.name, one.rule.kind, one.rule, one.profile, one.links, one.norms) for one in rule.templates],
-        [_Conversion(slot, conversion) for slot, conversion in rule.conversions.items()],
-    )
+    stored = [_Template(one.name, one.rule.kind, one.rule, one.profile, one.links, one.norms) for one in rule.templates]
+    conversions = [_Conversion(slot, conversion) for slot, conversion in rule.conversions.items()]
+    file = _File(FORMAT, VERSION, rule.learner, _Capture(rule.rendered), rule.ontology, stored, conversions)
     return _laid_out(msgspec.to_builtins(file), "").encode() + b"\n"
 
 
@@ -99,13 +93,8 @@ def decode_rule(body: bytes, name: str = "the rule file") -> RuleSet:
     try:
         msgspec.json.encode(data)  # fails on a \u escape that gives half a character, which no output could hold
         file = msgspec.convert(data, _File)
-        return RuleSet(
-            file.learner,
-            file.ontology,
-            tuple(_template(one) for one in file.templates),
-            file.capture.rendered,
-            _conversions(file),
-        )
+        templates = tuple(map(_template, file.templates))
+        return RuleSet(file.learner, file.ontology, templates, file.capture.rendered, _conversions(file))
     except (msgspec.ValidationError, RecursionError, UnicodeError) as error:
         raise RollerError(f"{name}: the rule is damaged: {error}") from error
 

@@ -1,4 +1,4 @@
-"""All that was learnt about a site: what users call "the rule"."""
+"""The rule set, which users call "the rule", and its templates."""
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Template:
-    """One kind of page, such as a site's lists or its detail pages."""
+    """One kind of page, such as a site's lists or its detail pages, with the rule for it."""
 
     name: str
     profile: Profile
@@ -29,6 +29,8 @@ class Template:
 
 @dataclass(frozen=True)
 class RuleSet:
+    """All that was learnt about a site: a rule for each template, the ontology, and how values convert."""
+
     learner: str
     ontology: Ontology
     templates: tuple[Template, ...]

@@ -19,7 +19,7 @@ _ESCAPED_AT = re.compile(r"4[0;](?:(?<=%40)|(?<=&#[xX]40)|(?<=\\u0040)|(?<=[#0]6
 
 
 def without_logins(text: str) -> str:
-    """The text itself if it has none. A user without a password, as in `ssh://git@host`, stays."""
+    """The text without its logins. A user without a password, as in `ssh://git@host`, stays."""
     pieces: list[str] = []
     copied = searched = 0
     for at in sorted(_at_signs(text)):  # every page passes here, so only the words with an at sign are searched

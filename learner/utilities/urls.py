@@ -3,7 +3,7 @@
 import re
 from base64 import b64encode
 from typing import NamedTuple
-from urllib.parse import unquote, urlsplit, urlunsplit
+from urllib.parse import unquote, urljoin, urlsplit, urlunsplit
 
 from learner.errors import RollerError
 
@@ -73,6 +73,14 @@ def login_in(url: str) -> Login | None:
 def without_login(url: str) -> str:
     """The address without its `user:password@`, also where a "/", "?" or "#" in the password is not escaped."""
     return _LOGIN.sub(r"\1", url)
+
+
+def absolute_url(base: str | None, link: str) -> str:
+    """The link resolved against `base`. A malformed one, such as "http://[example", comes back as it is."""
+    try:
+        return urljoin(base or "", link.strip())
+    except ValueError:
+        return link
 
 
 def urls_in(text: str) -> list[str]:

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
-from msgspec.structs import astuple
 from selectolax.lexbor import LexborNode
 
 from learner.dataset.datatypes.readings import NotConvertible
@@ -116,9 +115,8 @@ def _is_one_text(value: Value) -> bool:
 
 
 def _span(value: Value, page: Page) -> _Span | None:
-    node, attribute, before, quote = astuple(value.found_at)
-    wanted = squeezed(quote)
-    skipped = before if isinstance(before, int) else len(squeezed(before))
+    node, attribute, skipped = value.found_at.node, value.found_at.attribute, value.found_at.skipped
+    wanted = squeezed(value.found_at.quote)
     source = text_of(page, node, attribute)
     # A value may run on past its node, into the next siblings.
     if not attribute and (not node.is_element_node or skipped + len(wanted) > len(source.bare)) and node.parent:

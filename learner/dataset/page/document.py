@@ -1,18 +1,23 @@
 """A web page and its tree."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from urllib.parse import urljoin
+from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from learner.errors import RollerError
 from learner.utilities.html.snapshot import Rendering, Snapshot
+from learner.utilities.urls import absolute_url
+
+_Made = TypeVar("_Made")
 
 
 @dataclass(frozen=True, eq=False)
 class Page:
-    """HTML, parsed on first use. Nothing may change the tree: locators count its elements."""
+    """A web page: its HTML, parsed on first use. Nothing may change the tree, as locators count its elements."""
 
     html: str = field(repr=False)
     url: str | None = None
@@ -54,15 +59,14 @@ class Page:
     def base_url(self) -> str | None:
         """What relative links are resolved against, if the page's address or its `base` element tells."""
         base = self.tree.css_first("base[href]")
-        address = _join(self.url or "", base.attributes["href"] or "") if base else self.url
+        address = absolute_url(self.url, base.attributes["href"] or "") if base else self.url
         return address if address and "://" in address else None
 
     def resolve(self, link: str) -> str:
-        return _join(self.base_url, link) if self.base_url else link
+        return absolute_url(self.base_url, link) if self.base_url else link
 
 
-def _join(base: str, link: str) -> str:
-    try:
-        return urljoin(base, link.strip())
-    except ValueError:  # pages do hold links like "http://[example"
-        return link
+def once_per_page(make: Callable[[Page], _Made]) -> Callable[[Page], _Made]:
+    """A decorator that caches a function's result for as long as the page lives."""
+    results: WeakKeyDictionary[Page, _Made] = WeakKeyDictionary()
+    return lambda page: results[page] if page in results else results.setdefault(page, make(page))

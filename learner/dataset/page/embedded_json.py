@@ -1,6 +1,6 @@
 """JSON that a page carries in a script element: JSON-LD, or the state that a script-built page starts from.
 
-A value in it is addressed by a JSON Pointer, which stands wherever an attribute's name can: no name begins with "/".
+A value in it is addressed by a JSON Pointer, given in place of an attribute's name. No such name begins with "/".
 """
 
 import json
@@ -32,7 +32,7 @@ def is_pointer(attribute: str | None) -> bool:
 def document(script: LexborNode) -> Any:
     """The script's data with numbers as they are written, or None if it has none.
 
-    That of a program is an object with a key for each variable to which it assigns data.
+    For JavaScript, the data is an object with a key for each variable to which the script assigns a literal.
     """
     text = script.text()
     return _parsed(text) if "json" in (script.attributes.get("type") or "").lower() else _assigned(text)

@@ -1,15 +1,15 @@
-"""Where on a page a value stands."""
+"""Locators, which say where on a page a value stands, and the function that makes them."""
 
 from array import array
 from collections import Counter
+from collections.abc import Callable
 from functools import cached_property
 from itertools import accumulate
-from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
-from learner.dataset.page.document import Page
+from learner.dataset.page.document import Page, once_per_page
 from learner.dataset.page.embedded_json import is_pointer, text_at
 from learner.dataset.page.text import attribute_text, reader_text, squeezed, text_pieces
 from learner.errors import RollerError
@@ -18,7 +18,7 @@ _LONG = 300
 
 
 class Locator(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """An element's text or attribute, or a part of either. It is trusted only while it finds its `quote`."""
+    """The place of a value: all or part of an element's text or attribute. It holds only while `quote` is there."""
 
     node: int
     xpath: str
@@ -49,7 +49,7 @@ def source_text(element: LexborNode, attribute: str | None) -> str:
 
 
 class SourceText:
-    """An element's text or attribute. One may hold thousands of values, so what they all need is worked out once."""
+    """An element's text or attribute, with cached offsets, as one text may hold thousands of values."""
 
     def __init__(self, element: LexborNode, attribute: str | None) -> None:
         self._element, self.text = element, source_text(element, attribute)
@@ -75,11 +75,11 @@ class SourceText:
         return [node for node, _ in lengths], list(accumulate((length for _, length in lengths), initial=0))
 
 
-_TEXTS: WeakKeyDictionary[Page, dict[tuple[int, str | None], SourceText]] = WeakKeyDictionary()
+_long_texts: Callable[[Page], dict[tuple[int, str | None], SourceText]] = once_per_page(lambda _: {})
 
 
 def text_of(page: Page, element: LexborNode, attribute: str | None) -> SourceText:
-    known = _TEXTS.setdefault(page, {})
+    known = _long_texts(page)
     if (found := known.get((element.mem_id, attribute))) is None:
         found = SourceText(element, attribute)
         if len(found.text) > _LONG:
@@ -96,7 +96,7 @@ def locate(
     is ignored, so they may come from a browser's selection, and `before` may be just the count of its other
     characters. The quote may run on past `node` into its next siblings.
     """
-    if quote and not before and not attribute and _is_just(node, quote):  # most values, and a long list has many
+    if quote and not before and not attribute and _is_only_text(node, quote):  # most values, and a long list has many
         return Locator(number := page.number(node), _xpaths(page)[number], quote)
     skipped = before if isinstance(before, int) else len(squeezed(before))
     element, source = node, text_of(page, node, attribute)
@@ -115,7 +115,7 @@ def locate(
     return Locator(number, xpath, source.text[span[0] : span[1]], attribute, span)
 
 
-def _is_just(node: LexborNode, quote: str) -> bool:
+def _is_only_text(node: LexborNode, quote: str) -> bool:
     child = node.first_child
     return child is not None and child.next is None and child.is_text_node and reader_text(node) == quote
 
@@ -127,19 +127,15 @@ def _nearest(text: str, wanted: str, near: int) -> int:
     return min(found, key=lambda at: abs(at - near), default=-1)
 
 
-_XPATHS: WeakKeyDictionary[Page, list[str]] = WeakKeyDictionary()
-
-
+@once_per_page
 def _xpaths(page: Page) -> list[str]:
     """Every element's XPath, by number. One pass for all keeps a long table's locators linear in its length."""
-    if (paths := _XPATHS.get(page)) is None:
-        paths = ["/html"] * len(page.elements)
-        seen: Counter[tuple[int, str]] = Counter()
-        for number, element in enumerate(page.elements[1:], 1):
-            assert element.parent is not None
-            parent, tag = page.number(element.parent), element.tag or ""
-            step = tag if tag.replace("-", "").isalnum() else f"*[name()={tag!r}]"
-            seen[parent, tag] += 1
-            paths[number] = f"{paths[parent]}/{step}[{seen[parent, tag]}]"
-        _XPATHS[page] = paths
+    paths = ["/html"]
+    seen: Counter[tuple[int, str]] = Counter()
+    for element in page.elements[1:]:
+        assert element.parent is not None
+        parent, tag = page.number(element.parent), element.tag or ""
+        step = tag if tag.replace("-", "").isalnum() else f"*[name()={tag!r}]"
+        seen[parent, tag] += 1
+        paths.append(f"{paths[parent]}/{step}[{seen[parent, tag]}]")
     return paths

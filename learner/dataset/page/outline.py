@@ -1,11 +1,10 @@
-"""The tree view of a page that learners work on: its nodes as numbers, so that order and descent are comparisons."""
+"""The outline of a page: its tree with numbers for nodes, so that learners test order and descent by comparing."""
 
 from collections.abc import Iterator
-from weakref import WeakKeyDictionary
 
 from selectolax.lexbor import LexborNode
 
-from learner.dataset.page.document import Page
+from learner.dataset.page.document import Page, once_per_page
 from learner.dataset.page.text import TEXT, UNSEEN, is_hidden
 
 _ROW_SIZE = 80
@@ -110,10 +109,4 @@ class Outline:
             sibling = self.ends[sibling]
 
 
-_OUTLINES: WeakKeyDictionary[Page, Outline] = WeakKeyDictionary()
-
-
-def outline_of(page: Page) -> Outline:
-    if page not in _OUTLINES:
-        _OUTLINES[page] = Outline(page)
-    return _OUTLINES[page]
+outline_of = once_per_page(Outline)

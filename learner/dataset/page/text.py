@@ -23,9 +23,7 @@ _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGN
 def is_hidden(element: LexborNode) -> bool:
     """Whether the element's own markup hides it. Style sheets are not consulted."""
     attributes = element.attributes
-    if "style" in attributes and _HIDING_STYLE.search(attributes["style"] or ""):
-        return True
-    return "hidden" in attributes
+    return "hidden" in attributes or ("style" in attributes and bool(_HIDING_STYLE.search(attributes["style"] or "")))
 
 
 def reader_text(node: LexborNode) -> str:

@@ -6,7 +6,6 @@ import numpy as np
 
 from learner.features.paper.protocol import Attributive
 from learner.features.paper.text_stream import TokenTest
-from learner.utilities.tokeniser import Token
 
 _SYMBOL = r"[$¢-¥\u20a0-\u20c0＄￡￥]"
 _UNIT = rf"(?:[A-Z]{{0,2}}{_SYMBOL}|USD|EUR|GBP|JPY|CNY|CHF|CAD|AUD|INR|円|元)"
@@ -19,48 +18,28 @@ _DATE = (
 )
 
 
-def _any(_: Token) -> bool:
-    return True
+_TOKEN_TESTS: dict[str, TokenTest] = {
+    "any": lambda _: True,
+    "number": lambda token: token.kind in ("number", "integer"),
+    "integer": lambda token: token.kind == "integer",
+    "parenthesis": lambda token: token.text in "()[]{}（）",
+    "punctuation": lambda token: token.kind == "symbol",
+    "alphanumeric": lambda token: token.kind not in ("symbol", "currency"),
+    "lowercase": lambda token: token.text.islower(),
+    "uppercase": lambda token: token.text.isupper(),
+}
 
 
-def _number(token: Token) -> bool:
-    return token.kind in ("number", "integer")
+def _runs(kind: str, length: int = 1) -> Attributive:
+    return Attributive(lambda view: view.text.count_runs(_TOKEN_TESTS[kind], length), numeric=True)
 
 
-def _integer(token: Token) -> bool:
-    return token.kind == "integer"
+def _begins(kind: str) -> Attributive:
+    return Attributive(lambda view: view.text.at_edge(_TOKEN_TESTS[kind], last=False))
 
 
-def _parenthesis(token: Token) -> bool:
-    return token.text in "()[]{}（）"
-
-
-def _punctuation(token: Token) -> bool:
-    return token.kind == "symbol"
-
-
-def _alphanumeric(token: Token) -> bool:
-    return token.kind not in ("symbol", "currency")
-
-
-def _lowercase(token: Token) -> bool:
-    return token.text.islower()
-
-
-def _uppercase(token: Token) -> bool:
-    return token.text.isupper()
-
-
-def _runs(test: TokenTest, length: int = 1) -> Attributive:
-    return Attributive(lambda view: view.text.count_runs(test, length), numeric=True)
-
-
-def _begins(test: TokenTest) -> Attributive:
-    return Attributive(lambda view: view.text.at_edge(test, last=False))
-
-
-def _ends(test: TokenTest) -> Attributive:
-    return Attributive(lambda view: view.text.at_edge(test, last=True))
+def _ends(kind: str) -> Attributive:
+    return Attributive(lambda view: view.text.at_edge(_TOKEN_TESTS[kind], last=True))
 
 
 def _has(pattern: str) -> Attributive:
@@ -94,22 +73,22 @@ CONTENT = {
     "hasBracketedNumber": _has(rf"[(\[{{（] ?{_NUMBER} ?[)\]}}）]"),
     "hasCurrencySymbol": _has(_SYMBOL),
     "hasQuestionMark": _has(r"[?？¿]"),
-    "beginsWithNumber": _begins(_number),
-    "beginsWithParenthesis": _begins(_parenthesis),
-    "beginsWithPunctuation": _begins(_punctuation),
-    "endsWithNumber": _ends(_number),
-    "endsWithParenthesis": _ends(_parenthesis),
-    "endsWithPunctuation": _ends(_punctuation),
-    "countOfTokens": _runs(_any),
-    "countOfTrigrams": _runs(_any, 3),
-    "countOfAlphaNum": _runs(_alphanumeric),
-    "countOfIntegers": _runs(_integer),
-    "countOfLowercaseTokens": _runs(_lowercase),
-    "countOfLowercaseBigrams": _runs(_lowercase, 2),
-    "countOfLowercaseTrigrams": _runs(_lowercase, 3),
-    "countOfUppercaseTokens": _runs(_uppercase),
-    "countOfUppercaseBigrams": _runs(_uppercase, 2),
-    "countOfUppercaseTrigrams": _runs(_uppercase, 3),
+    "beginsWithNumber": _begins("number"),
+    "beginsWithParenthesis": _begins("parenthesis"),
+    "beginsWithPunctuation": _begins("punctuation"),
+    "endsWithNumber": _ends("number"),
+    "endsWithParenthesis": _ends("parenthesis"),
+    "endsWithPunctuation": _ends("punctuation"),
+    "countOfTokens": _runs("any"),
+    "countOfTrigrams": _runs("any", 3),
+    "countOfAlphaNum": _runs("alphanumeric"),
+    "countOfIntegers": _runs("integer"),
+    "countOfLowercaseTokens": _runs("lowercase"),
+    "countOfLowercaseBigrams": _runs("lowercase", 2),
+    "countOfLowercaseTrigrams": _runs("lowercase", 3),
+    "countOfUppercaseTokens": _runs("uppercase"),
+    "countOfUppercaseBigrams": _runs("uppercase", 2),
+    "countOfUppercaseTrigrams": _runs("uppercase", 3),
     "countOfBlanks": Attributive(lambda view: view.text.count_characters(np.strings.isspace), numeric=True),
     "countOfCapitals": Attributive(lambda view: view.text.count_characters(np.strings.isupper), numeric=True),
     "countOfDigits": Attributive(lambda view: view.text.count_characters(np.strings.isdigit), numeric=True),

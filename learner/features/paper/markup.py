@@ -23,24 +23,16 @@ MARKUP = {
 
 
 def attribute(name: str) -> Attributive:
-    def values(view: PageView) -> list[str | None]:
-        return [
-            " ".join((attributes[name] or "")[:_LONGEST_VALUE].split()) if name in attributes else None
-            for attributes in view.attributes
-        ]
+    def value(attributes: dict[str, str | None]) -> str | None:
+        return " ".join((attributes[name] or "")[:_LONGEST_VALUE].split()) if name in attributes else None
 
-    return Attributive(values)
+    return Attributive(lambda view: list(map(value, view.attributes)))
 
 
 def attribute_features(views: Sequence[PageView]) -> list[str]:
     """The attributes worth a column: those that say what an element is, then the commonest on the pages' bodies."""
-    counts = Counter(
-        name
-        for view in views
-        for attributes, veil in zip(view.attributes, view.outline.veils, strict=True)
-        if veil < 0
-        for name in attributes
-    )
+    visible = (view.attributes[node] for view in views for node in range(view.size) if view.outline.veils[node] < 0)
+    counts = Counter(name for attributes in visible for name in attributes)
     names = [name for name in ("itemprop", "property", "id", "class") if name in counts]
     names += [name for name, _ in counts.most_common(_MOST_ATTRIBUTES) if name not in names]
     return [ATTRIBUTE + name for name in names]

@@ -1,4 +1,4 @@
-"""The paper's Definition 2: what a feature and a relation are."""
+"""The interfaces of features and relations, after the paper's Definition 2."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,11 +11,11 @@ from learner.features.paper.view import PageView
 Values = Sequence[str | float | bool | None] | NDArray[Any]
 
 NO_NUMBER = -1.0
-"""What a numeric feature is for a node that lacks it, and for a neighbour that is not there."""
+"""The value of a numeric feature for a node that lacks it, and for a missing neighbour."""
 
 
 class Feature(Protocol):
-    """An attributive feature."""
+    """An attributive feature: a property of one node, such as its tag or its count of digits."""
 
     @property
     def numeric(self) -> bool:
@@ -25,12 +25,12 @@ class Feature(Protocol):
     def needs_browser(self) -> bool: ...
 
     def values(self, view: PageView, /) -> Values:
-        """One for each node of `view.outline`."""
+        """One value for each node of `view.outline`."""
 
 
 @runtime_checkable
 class Relation(Protocol):
-    """A relational feature."""
+    """A relational feature: a step from a node to its neighbours, such as its parent or its children."""
 
     @property
     def inverse(self) -> str | None:

@@ -1,11 +1,7 @@
-"""Table 4(b): the ways from a node to its neighbours."""
+"""The relations of the paper's Table 4(b), which lead from a node to its neighbours."""
 
 from learner.features.paper.protocol import Relational
 from learner.features.paper.view import PageView
-
-
-def _parent(view: PageView, node: int) -> list[int]:
-    return [view.outline.parents[node]] if node else []
 
 
 def _ancestors(view: PageView, node: int) -> list[int]:
@@ -28,7 +24,7 @@ def _right(view: PageView, node: int) -> list[int]:
 
 # The search stops at the first perfect rule, so the relations that give a node one vector come first.
 RELATIONS = {
-    "parent": Relational(_parent, inverse="children"),
+    "parent": Relational(lambda view, node: [view.outline.parents[node]] if node else [], inverse="children"),
     "leftSibling": Relational(_left, inverse="rightSibling"),
     "rightSibling": Relational(_right, inverse="leftSibling"),
     "firstSibling": Relational(lambda view, node: view.siblings(node)[:1]),

@@ -1,23 +1,21 @@
 """Rendering features: a node's box and its computed style."""
 
-from weakref import WeakKeyDictionary
-
-from learner.dataset.page.document import Page
+from learner.dataset.page.document import Page, once_per_page
 from learner.features.paper.protocol import Attributive
 from learner.features.paper.view import PageView
 from learner.utilities.html.snapshot import RENDERING_PROPERTIES, Rendering
 
 _BOX = dict(zip(RENDERING_PROPERTIES[:4], ("x-pos", "y-pos", "width", "height"), strict=True))
-_MEASURED: WeakKeyDictionary[Page, Rendering] = WeakKeyDictionary()
 
 
+@once_per_page
 def rendering_of(page: Page) -> Rendering:
     """The page's own rendering, or else Chromium's of its HTML. Raises RollerError if there is no Chromium."""
-    if page.rendering is None and page not in _MEASURED:
-        from learner.utilities.browser.layout import measure
+    if page.rendering:
+        return page.rendering
+    from learner.utilities.browser.layout import measure
 
-        _MEASURED[page] = measure(page.html, url=page.url)
-    return page.rendering or _MEASURED[page]
+    return measure(page.html, url=page.url)
 
 
 def _property(name: str) -> Attributive:

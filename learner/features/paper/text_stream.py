@@ -18,7 +18,7 @@ TokenTest = Callable[[Token], bool]
 
 
 class TextStream:
-    """A node's text is that of the text nodes below it, a space between each two. Hidden descendants are left out."""
+    """All of a page's text, with a space between text nodes, and each node's span in it. Hidden text lies apart."""
 
     def __init__(self, outline: Outline) -> None:
         size = len(outline.nodes)

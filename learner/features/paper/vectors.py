@@ -34,6 +34,8 @@ Context = tuple[Link, ...]
 
 
 class TooManyVectors(RollerError):
+    """The error for a context that would give the nodes more vectors than the limit."""
+
     pass
 
 
@@ -43,7 +45,7 @@ class FeatureColumn:
 
     numeric: bool
     values: NDArray[Any]
-    """Each once; numbers in rising order."""
+    """The distinct values. Numbers are in rising order."""
     codes: Numbers
 
     @classmethod
@@ -62,14 +64,14 @@ class FeatureColumn:
 
 
 class Neighbours(NamedTuple):
-    """Node n's are `targets[starts[n]:starts[n + 1]]`, never none."""
+    """A relation on all nodes. The neighbours of node n are `targets[starts[n]:starts[n + 1]]`, at least one."""
 
     starts: Numbers
     targets: Numbers
 
 
 class Nodes:
-    """The nodes of some pages, numbered through. A feature or relation is computed when it is first asked for."""
+    """The nodes of some pages in one numbering. A feature or relation is computed when it is first asked for."""
 
     def __init__(self, views: Sequence[PageView]) -> None:
         self.views = views
@@ -110,6 +112,8 @@ def _check(vectors: int, limit: int) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Vectors:
+    """The feature vectors of some nodes under a context, held as the nodes that each vector binds."""
+
     nodes: Nodes
     bindings: tuple[Numbers, ...]
     """For each variable, the node that it stands for in each vector. A node's vectors lie side by side."""

@@ -1,4 +1,4 @@
-"""A page as the features see it. Each part is worked out when a feature first asks for it."""
+"""The view of a page that the paper's features are computed from."""
 
 from functools import cached_property
 
@@ -10,6 +10,8 @@ from learner.utilities.html.snapshot import Rendering
 
 
 class PageView:
+    """A page's outline, text, attributes and boxes. Each is worked out when a feature first asks for it."""
+
     def __init__(self, page: Page, rendering: Rendering | None = None) -> None:
         self.page, self.outline, self.rendering = page, outline_of(page), rendering or page.rendering
         self.size = len(self.outline.nodes)
@@ -37,18 +39,14 @@ class PageView:
         return positions
 
     def siblings(self, node: int) -> list[int]:
-        """The node is one of them."""
+        """The children of the node's parent, the node among them."""
         return self.children[self.outline.parents[node]] if node else [node]
 
     @cached_property
     def boxes(self) -> list[tuple[str | float, ...] | None]:
         """Each node's row of the rendering. A text node has its parent's, as a browser measures only elements."""
-        rows = self.rendering.rows if self.rendering else ()
+        rows = dict(enumerate(self.rendering.rows if self.rendering else ()))
         boxes: list[tuple[str | float, ...] | None] = []
         for node, tag, parent in zip(self.outline.nodes, self.outline.tags, self.outline.parents, strict=True):
-            if tag == TEXT:
-                boxes.append(boxes[parent])
-            else:
-                number = self.page.number(node)
-                boxes.append(rows[number] if number < len(rows) else None)
+            boxes.append(boxes[parent] if tag == TEXT else rows.get(self.page.number(node)))
         return boxes

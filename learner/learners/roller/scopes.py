@@ -19,7 +19,7 @@ from learner.features.catalogue import FEATURES
 from learner.features.markup import STATE
 from learner.features.nearby_text import label_key
 from learner.features.reading import Reading
-from learner.features.tables import columns_of, has_header
+from learner.features.tables import table_cell
 from learner.learners.roller.tiers import TIE
 from learner.rules.slots.assembly import Placement
 
@@ -102,10 +102,10 @@ class ExamplePage:
     def header(self, cell: int) -> str:
         """The title of a cell's column, if its table has a row that is marked as a header."""
         titles = tuple(self.keys("column", cell))
-        return titles[-1] if titles and has_header(self.outline.nodes[cell], self.reading) else ""
+        return titles[-1] if titles and table_cell(self.outline.nodes[cell], self.reading).marked else ""
 
     def columns(self, cell: int) -> range:
-        return columns_of(self.outline.nodes[cell], self.reading)
+        return table_cell(self.outline.nodes[cell], self.reading).columns
 
     def count_of_kin(self, node: int) -> int:
         """How many of the parent's children have the node's tag."""

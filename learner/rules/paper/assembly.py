@@ -14,6 +14,8 @@ _REPETITION = 3
 
 
 class ClassifiedNode(NamedTuple):
+    """A node of the outline, with the label that the classifier gave it."""
+
     node: int
     label: str
     value: Value | None
@@ -25,12 +27,12 @@ class Field(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
 
     name: str
     label: str | None = None
-    """What the classifier calls the nodes with its values, unless it holds `records`."""
+    """The classifier's label for the slot's nodes. None if the slot holds `records`."""
     records: "RecordLevel | None" = None
     many: bool | None = None
     """None if the examples had one value each, but the ontology allows more."""
     opens: bool = False
-    """Whether an example record began with it."""
+    """Whether an example record began with this slot."""
     shared: bool = False
     """Whether one node serves the records that follow it, as a heading does."""
 
@@ -50,17 +52,14 @@ class RecordLevel(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields
     fields: tuple[Field, ...]
     """In the order in which they stand on the page."""
     label: str | None = None
-    """What the classifier calls the Record nodes."""
+    """The classifier's label for the Record nodes."""
 
     def __post_init__(self) -> None:
         if (self.grouping == "node") != (self.label is not None):
             raise ValueError('records have a label if, and only if, their grouping is "node"')
 
     def labels(self) -> Iterator[str]:
-        if self.label is not None:
-            yield self.label
-        for field in self.fields:
-            yield from field.labels()
+        return (part.label for _, part in self.walk() if part.label is not None)
 
     def walk(self, path: SlotPath = ()) -> Iterator[tuple[SlotPath, "RecordLevel | Field"]]:
         """This level, and each level and slot of text below it."""
@@ -69,7 +68,7 @@ class RecordLevel(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields
             yield from field.records.walk((*path, field.name)) if field.records else [((*path, field.name), field)]
 
     def assemble(self, outline: Outline, found: list[ClassifiedNode]) -> list[Record]:
-        """`found` is in document order."""
+        """The records made of the classified nodes, which are in document order."""
         ranks = {label: rank for rank, field in enumerate(self.fields) for label in field.labels()}
         shared = [one for one in found if one.label in ranks and self.fields[ranks[one.label]].shared]
         own = [one for one in found if one.label in ranks and not self.fields[ranks[one.label]].shared]
@@ -117,7 +116,7 @@ class RecordLevel(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields
 
 
 def _by_node(outline: Outline, record_nodes: list[int], found: list[ClassifiedNode]) -> list[list[ClassifiedNode]]:
-    """A value goes to the nearest Record node above it. One that has none is part of no record."""
+    """Groups values by the nearest Record node above them. A value that has none is left out."""
     groups: dict[int, list[ClassifiedNode]] = {node: [] for node in record_nodes}
     for one in found:
         node = one.node
@@ -129,7 +128,7 @@ def _by_node(outline: Outline, record_nodes: list[int], found: list[ClassifiedNo
 
 
 def _values(outline: Outline, found: list[ClassifiedNode], many: bool | None) -> list[Value]:
-    """Where one value is expected and several are equally likely, there is none, unless they stand as a list does."""
+    """A slot's values. Where one is expected and several are equally likely there is none, unless they form a list."""
     values: dict[int, Value] = {}
     last = -1
     for node, _, value in found:
@@ -138,9 +137,8 @@ def _values(outline: Outline, found: list[ClassifiedNode], many: bool | None) ->
     if many or not values:
         return list(values.values())
     surest = max(value.confidence or 0 for value in values.values())
-    nodes = sorted(
-        {value.text: node for node, value in reversed(values.items()) if value.confidence == surest}.values()
-    )
+    first_with_text = {value.text: node for node, value in reversed(values.items()) if value.confidence == surest}
+    nodes = sorted(first_with_text.values())
     listed = (
         many is None
         and len({outline.paths[node] for node in nodes}) == 1

@@ -18,7 +18,7 @@ from learner.rules.paper.decision_list import DecisionList
 from learner.rules.paper.exemplars import Exemplars
 
 Model = DecisionList | Exemplars
-"""What a base learner yields."""
+"""The output of a base learner."""
 
 MAX_LINKS = 8
 MAX_FEATURES = 300
@@ -27,6 +27,8 @@ MAX_VECTORS = 3_000_000
 
 
 class Classifier(Struct, frozen=True, forbid_unknown_fields=True):
+    """A context, which makes vectors of nodes, and the model that classifies those vectors."""
+
     context: Context
     model: Model
 
@@ -54,7 +56,7 @@ class Classifier(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def names(self) -> list[str]:
-        """Each variable as the way to it: "node.parent.leftSibling"."""
+        """The name of each variable, such as "node.parent.leftSibling"."""
         names = ["node"]
         for link in self.context:
             names.append(f"{names[link.source]}.{link.relation}")

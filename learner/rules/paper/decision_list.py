@@ -1,4 +1,4 @@
-"""The paper's Definition 5: lines of conditions, of which the first that a vector meets gives its slot."""
+"""Decision lists, after the paper's Definition 5: the first line that a vector meets gives its slot."""
 
 import json
 import math
@@ -15,6 +15,8 @@ _OPPOSITES: dict[Operator, Operator] = {"=": "!=", "!=": "=", "<=": ">", ">": "<
 
 
 class Condition(Struct, frozen=True, forbid_unknown_fields=True):
+    """A comparison of one feature of one node in a vector with a value."""
+
     node: int
     """A variable of the context."""
     feature: str
@@ -47,7 +49,7 @@ class Condition(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Prediction(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
-    """One way in which a model can classify a vector, and how that fared on the examples."""
+    """One outcome of a model: the slot that it gives, and how often that was right on the examples."""
 
     slot: str | None
     """None is the paper's null slot."""
@@ -69,12 +71,15 @@ class Prediction(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_u
 
 
 class Line(Prediction, frozen=True, kw_only=True):
+    """A line of a decision list: a prediction for the vectors that meet all its conditions."""
+
     conditions: tuple[Condition, ...] = ()
 
 
 class DecisionList(Struct, frozen=True, forbid_unknown_fields=True, tag="decision-list"):
+    """A model whose lines are tried in order. A vector that meets none is of the null slot."""
+
     lines: tuple[Line, ...]
-    """A vector that meets none is of the null slot."""
 
     @property
     def tested(self) -> set[tuple[int, str, bool]]:

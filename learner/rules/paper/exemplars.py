@@ -1,4 +1,4 @@
-"""What NNge learns: boxes in feature space, of which the nearest gives a vector its slot."""
+"""The model that NNge learns: boxes in feature space, called exemplars."""
 
 import math
 
@@ -13,6 +13,8 @@ _NAMED = 5
 
 
 class Axis(Struct, frozen=True, forbid_unknown_fields=True):
+    """A dimension of the feature space: one feature of one node in a vector, with its weight."""
+
     node: int
     feature: str
     weight: float
@@ -25,14 +27,17 @@ class Axis(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Exemplar(Prediction, frozen=True, kw_only=True):
+    """A box in feature space, with its prediction."""
+
     sides: tuple[tuple[Category, ...], ...]
     """For each axis, the least and greatest number, or the categories."""
 
 
 class Exemplars(Struct, frozen=True, forbid_unknown_fields=True, tag="exemplars"):
+    """A model in which the nearest box gives a vector its slot. Of two that are equally near, the earlier wins."""
+
     axes: tuple[Axis, ...]
     lines: tuple[Exemplar, ...]
-    """Of two that are equally near, the earlier wins."""
 
     def __post_init__(self) -> None:
         for line in self.lines:

@@ -23,12 +23,14 @@ _GROUPINGS = {
 
 
 class PaperRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A classifier that gives nodes their slots, and the grouping of those nodes into records."""
+
     kind: ClassVar[str] = "paper"
 
     classifier: Classifier
     records: RecordLevel
     body_styles: tuple[str, ...] = ()
-    """Those of the example pages, if they came with a rendering of their own and the rule tests it."""
+    """The `body_style` of the example pages, if they came with a rendering of their own and the rule tests it."""
     columns: tuple[ColumnCheck, ...] = ()
 
     def __post_init__(self) -> None:
@@ -61,7 +63,7 @@ class PaperRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
         return without_misplaced(self.records.assemble(view.outline, found), self.columns, page)
 
     def _check_styles(self, view: PageView) -> None:
-        """Laid out without its style sheets, a page has other nodes where the rule looks for its values."""
+        """Refuses a page that lacks its style sheets, as other nodes then lie where the rule looks for its values."""
         bare = self.body_styles and not view.page.rendering and view.page.tree.css_first("link[rel~=stylesheet i]")
         if bare and body_style(view) not in self.body_styles:
             raise RollerError("it tests how a page looks, and this one lacks its style sheets; give the page's address")

@@ -1,1 +1,1 @@
-"""The default learner's kind of rule: for each slot, ways to find its values; for lists, a way to find the records."""
+"""The default learner's kind of rule: selectors for the records of a list, and for the values of each slot."""

@@ -1,4 +1,4 @@
-"""Which record a node belongs to."""
+"""Assigns the nodes of values to the records that they belong to."""
 
 from functools import cached_property
 from typing import Literal
@@ -7,11 +7,15 @@ from selectolax.lexbor import LexborNode
 
 from learner.features.reading import Reading
 from learner.features.tables import table_column
+from learner.utilities.html.tree_walks import upwards
 
 Placement = Literal["inside", "after", "before", "shared", "column"]
-"""Where values stand, seen from their record's node: in it; in it or among the siblings up to the next record; the
-same back to the previous record; once for several records, in a heading or a cell that spans rows; or in its column
-of a table that has a column for each record."""
+"""Where values stand relative to their record's node. "after" and "before" also allow its siblings, up to the next
+record on that side. A "shared" value serves several records, as a heading does. "column" is for a table that has a
+column for each record."""
+
+Matches = list[tuple[int, LexborNode]]
+"""Nodes, each after the number of the record that it belongs to."""
 
 _SHORT_WALK = 8
 
@@ -20,22 +24,21 @@ APART: tuple[Placement, ...] = ("shared", "column")
 
 
 class Owners:
-    """The record nodes of one level of a page, in document order."""
+    """The record nodes of one level of a page, in document order. A value's owner is the number of its record."""
 
     def __init__(self, nodes: list[LexborNode]) -> None:
         self.nodes = nodes
         self._numbers = {node.mem_id: number for number, node in enumerate(nodes)}
-        self._sideways: list[dict[int, int | None]] = [{}, {}, {}]
+        self._memos: list[dict[int, int | None]] = [{}, {}, {}]
 
     @cached_property
     def _holders(self) -> dict[int, int]:
         """Each ancestor of a record node, with the last record in it."""
         holders: dict[int, int] = {}
         for number in reversed(range(len(self.nodes))):
-            at = self.nodes[number].parent
-            while at is not None and at.mem_id not in holders:
-                holders[at.mem_id] = number
-                at = at.parent
+            for ancestor in upwards(self.nodes[number].parent):
+                if holders.setdefault(ancestor.mem_id, number) != number:
+                    break
         return holders
 
     @cached_property
@@ -44,7 +47,7 @@ class Owners:
         first, last = self.nodes[0].parent, self.nodes[-1].parent
         return first if first is not None and last is not None and first.mem_id == last.mem_id else None
 
-    def assign(self, nodes: list[LexborNode], placement: Placement) -> list[tuple[int, LexborNode]]:
+    def assign(self, nodes: list[LexborNode], placement: Placement) -> Matches:
         if placement == "shared":
             return self._share(nodes)
         if placement == "column":
@@ -65,7 +68,7 @@ class Owners:
 
     def _beside(self, node: LexborNode, forward: bool, anywhere: bool = False) -> int | None:
         """The nearest record among the node, its siblings on one side, its ancestors and theirs."""
-        numbers, holders, memo = self._numbers, self._holders, self._sideways[forward + 2 * anywhere]
+        numbers, holders, memo = self._numbers, self._holders, self._memos[forward + 2 * anywhere]
         at: LexborNode | None = node
         passed, owner, sideways = [], None, False
         while at is not None:
@@ -87,7 +90,7 @@ class Owners:
             memo.update(dict.fromkeys(passed, owner))
         return owner
 
-    def _share(self, nodes: list[LexborNode]) -> list[tuple[int, LexborNode]]:
+    def _share(self, nodes: list[LexborNode]) -> Matches:
         """Each record gets the value in it or else the nearest before it. A lone value after them all is for all."""
         own, values, pairs = dict(self.assign(nodes, "inside")), Owners(nodes), []
         for number, record in enumerate(self.nodes):

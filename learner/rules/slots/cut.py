@@ -40,7 +40,7 @@ class Edge(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, 
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
-        """No part of it backtracks, and each token is tried only where a token begins."""
+        """The edge as a regular expression. It never backtracks, and tries a token only where a token begins."""
         gap = " ?+" if self.left and self.right and SPACE not in (self.left[-1], self.right[0]) else ""
         return re.compile(f"{_sequence(self.left)}(?={gap}{_sequence(self.right)})")
 
@@ -72,7 +72,7 @@ def _sequence(tokens: tuple[str, ...]) -> str:
 
 
 class Cut(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, dict=True):
-    """Of each list of edges, the first that the text has is taken. A text that has none gives no value."""
+    """The part of a text between a start and an end, split at separators. The first edge that is found counts."""
 
     starts: tuple[Edge, ...] = (Edge(),)
     ends: tuple[Edge, ...] = (Edge(),)

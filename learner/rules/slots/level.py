@@ -1,44 +1,41 @@
-"""Records from slot rules, to any depth."""
+"""Builds the records of a page from its slots' rules, one level of nesting at a time."""
 
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Annotated
 
 from msgspec import Meta, Struct
-from selectolax.lexbor import LexborNode
 
 from learner.dataset.record import Record
 from learner.features.reading import Reading
-from learner.rules.slots.assembly import Owners, Placement, document_order
+from learner.rules.slots.assembly import Matches, Owners, Placement, document_order
 from learner.rules.slots.lines import Lines
 from learner.rules.slots.objects import Objects
 from learner.rules.slots.selector import Selector
-from learner.rules.slots.slot_rule import SlotRule, is_veiled, matches
+from learner.rules.slots.slot_rule import SlotRule, is_in_hidden, matches
+
+_MAY_HIDE = 'noscript, [hidden], [style*="none" i], [style*="hidden" i]'
 
 
 class Boundary(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """How the records of a list are found: each is a node, with whatever its slots take from beside it."""
+    """The selectors that find the records of a list. A record is a node, though its values may stand beside it."""
 
     first: Annotated[tuple[Selector, ...], Meta(min_length=1)]
     spare: tuple[Selector, ...] = ()
-    """For when the site has been rebuilt and the names that the first ask for are gone."""
+    """Fallback selectors, for a rebuilt site that has lost the class names that `first` needs."""
     placement: Placement = "inside"
     hidden_too: bool = False
     css: str | None = None
     xpath: str | None = None
 
-    def find(self, reading: Reading, parents: Owners | None, *, named: bool) -> list[tuple[int, LexborNode]]:
+    def find(self, reading: Reading, parents: Owners | None, *, named: bool) -> Matches:
         usable = [selector for selector in self.first if named or not selector.excludes_names]
         found = self._run(usable, reading, parents) or self._run(() if named else self.spare, reading, parents)
-        if self.hidden_too or not reading.page.tree.css_first(
-            'noscript, [hidden], [style*="none" i], [style*="hidden" i]'
-        ):
+        if self.hidden_too or not reading.page.tree.css_first(_MAY_HIDE):
             return found
-        return [pair for pair in found if not is_veiled(pair[1], reading)] or found
+        return [pair for pair in found if not is_in_hidden(pair[1], reading)] or found
 
-    def _run(
-        self, selectors: Sequence[Selector], reading: Reading, parents: Owners | None
-    ) -> list[tuple[int, LexborNode]]:
+    def _run(self, selectors: Sequence[Selector], reading: Reading, parents: Owners | None) -> Matches:
         found = [pair for selector in selectors for pair in matches(selector, self.placement, reading, parents)]
         if len(selectors) > 1:
             found = list({node.mem_id: (owner, node) for owner, node in found}.values())
@@ -47,7 +44,7 @@ class Boundary(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
 
 
 class Level(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, dict=True):
-    """The records of one class."""
+    """The rule for the records of one class: how they are found, their slots, and their nested levels."""
 
     records: Boundary | None = None
     """None where the page, or the parent record, has just one."""
@@ -55,7 +52,7 @@ class Level(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True,
     nested: dict[str, "Level"] = {}
     lines: Lines | None = None
     objects: Objects | None = None
-    """In place of all the above, where the records are parts of one text, or objects in embedded JSON."""
+    """`lines` or `objects` replaces the fields above, for records in one text or in embedded JSON."""
 
     def extract(self, reading: Reading, parents: Owners | None, *, named: bool) -> list[tuple[int, Record]]:
         """Each record with the number of its parent."""
@@ -74,17 +71,17 @@ class Level(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True,
             for number, record in level.extract(reading, owners, named=named):
                 records[number].nested.setdefault(slot, []).append(record)
             reading.records = own
-        return [pair for pair in zip(parent_of, records, strict=True) if self._stands(pair[1])]
+        return [pair for pair in zip(parent_of, records, strict=True) if self._is_real(pair[1])]
 
     def _fill(self, records: list[Record], reading: Reading, owners: Owners | None, named: bool) -> None:
-        wanting = []
+        incomplete = []
         for rule in self.slots:
             slot, found = rule.slot, rule.first_values(reading, owners, named=named)
             for number, values in found.items():
                 records[number].values[slot] = values
             if rule.spare and len(found) < (len(records) if rule.usual else 1):
-                wanting.append(rule)
-        for rule in wanting:
+                incomplete.append(rule)
+        for rule in incomplete:
             for number, values in rule.spare_values(reading, owners, records, named=named).items():
                 own = records[number].values | {rule.slot: values}
                 records[number] = Record({one.slot: own[one.slot] for one in self.slots if one.slot in own}, {})
@@ -94,8 +91,8 @@ class Level(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True,
         own = [rule for rule in self.slots if all(way.placement != "shared" for way in rule.first)]
         return frozenset(rule.slot for rule in own), frozenset(rule.slot for rule in own if rule.usual and self.records)
 
-    def _stands(self, record: Record) -> bool:
-        """A header row, a pager or a stray node gives few of the usual slots, or values that are unlike theirs."""
+    def _is_real(self, record: Record) -> bool:
+        """Whether a record is real. A header row or a pager gives few of the usual slots, or values of another form."""
         unlike = [slot for slot, values in record.values.items() if values[0].problem] if self.records else []
         if len(record.values) == (len(self.slots) or -1) and not unlike:
             return True

@@ -31,10 +31,12 @@ def lines_of(element: LexborNode, separator: str) -> Iterator[tuple[int, str]]:
 
 
 class Lines(Struct, frozen=True, forbid_unknown_fields=True):
+    """The rule for records that are parts of one element's text: a separator, and a cut for each slot."""
+
     selector: Selector
     separator: Annotated[str, Meta(min_length=1)]
     marks: tuple[Edge, ...]
-    """What a line has if it is a record, and not a heading or a footnote."""
+    """The edges that a line must have to be a record, and not a heading or a footnote."""
     cuts: dict[str, Cut]
     confidence: float
 

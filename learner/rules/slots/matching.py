@@ -1,4 +1,4 @@
-"""The nodes of a page that a clause of a rule matches, or one of its conditions, numbered as `explain` lists them."""
+"""Finds the nodes that one clause or condition of a rule matches. Both are numbered as `explain` lists them."""
 
 from selectolax.lexbor import LexborNode
 
@@ -14,7 +14,7 @@ from learner.rules.slots.slot_rule import matches
 
 
 def matching_nodes(rule: SlotsRule, slot: SlotPath, clause: int, condition: int | None, page: Page) -> list[LexborNode]:
-    """Elements or text nodes.
+    """The elements or text nodes that match.
 
     Condition 0 is the tag, and any other is tested alone on the nodes of that tag. With None a node has to meet them
     all and belong to a record; which of several such nodes gives the value is not decided here.

@@ -15,8 +15,10 @@ from learner.rules.slots.source import follow, may_hold
 
 
 class Objects(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The rule for records that are JSON objects: the keys that lead to them, and to each slot's values."""
+
     keys: tuple[str, ...]
-    """The way to the records: from the parent record, or else from the objects of the `type`, or from the top."""
+    """The keys to the records: from the parent record, or else from the objects of the `type`, or from the top."""
     confidence: float
     type: str = ""
     slots: dict[str, tuple[str, ...]] = {}

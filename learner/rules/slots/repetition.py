@@ -1,4 +1,4 @@
-"""Tells several values of a slot, where the examples showed one, from several matches of which one is right."""
+"""Decides whether a slot's several matches are a list of values, or rivals of which only one is right."""
 
 import re
 
@@ -44,7 +44,7 @@ def repeats(first: LexborNode, second: LexborNode) -> bool:
 
 
 def without_subheadings(values: list[Value], selector: Selector) -> list[Value]:
-    """Less the few items that have a class of their own, where the others have none, as the examples had none."""
+    """The values without the few that have a class of their own, if neither the others nor the examples have one."""
     if Condition("classes", "") not in selector.hints:
         return values
     names = [(value.found_at.node.attributes.get("class") or "").split() for value in values]

@@ -1,4 +1,4 @@
-"""The rule for one template."""
+"""The rule that the default learner makes."""
 
 from typing import ClassVar
 
@@ -14,14 +14,13 @@ from learner.rules.slots.wording import explanations
 
 
 class SlotsRule(Struct, frozen=True, forbid_unknown_fields=True):
+    """The rule for one template: its top level of records, and the class names that show if the site was rebuilt."""
+
     kind: ClassVar[str] = "slots"
+    needs_browser: ClassVar[bool] = False
 
     top: Level
     build: Build
-
-    @property
-    def needs_browser(self) -> bool:
-        return False
 
     def extract(self, page: Page) -> list[Record]:
         return [record for _, record in self.top.extract(Reading(page), None, named=self.build.made(page))]

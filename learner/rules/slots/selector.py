@@ -1,6 +1,7 @@
-"""A conjunction of conditions, run as far as possible by the parser's selector engine."""
+"""Selectors, which find nodes by their conditions, with the parser's CSS engine as far as it can test them."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from learner.features.catalogue import FEATURES
 from learner.features.condition import Check, Condition
 from learner.features.label_search import Narrowing, narrowing
 from learner.features.reading import Reading
+from learner.utilities.html.tree_walks import sideways
 
 TEXT_NODE = "#text"
 INLINE = "#inline"
@@ -27,19 +29,21 @@ _COSTLY = ("label", "content")
 
 
 class Query(NamedTuple):
-    """What the parser can do of a selector. CSS finds no text nodes, so for those it finds their parents."""
+    """A selector as CSS, and the conditions that CSS cannot test. For text nodes, the CSS finds their parents."""
 
     css: str
     follows: bool
-    """Whether it finds, instead, the elements that they come after."""
+    """Whether the CSS finds the elements just before the text nodes, in place of their parents."""
     rest: list[Condition]
 
 
 class Selector(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, dict=True):
+    """A tag and the conditions that a node must all meet."""
+
     tag: str
     conditions: tuple[Condition, ...] = ()
     hints: tuple[Condition, ...] = ()
-    """More that all the examples had. They choose among matches, and tell a match that is nothing like the examples."""
+    """Further conditions that all examples met. They rank matches, and reject one that is unlike the examples."""
 
     @cached_property
     def on_names(self) -> bool:
@@ -48,11 +52,7 @@ class Selector(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     @cached_property
     def on_meaning(self) -> bool:
         """Whether it asks for a label, or for a name on the node or its parent, which tell slots apart."""
-        kept = (
-            condition
-            for condition in self.conditions
-            if not condition.negated and condition.relation in ("self", "ancestor")
-        )
+        kept = (one for one in self.conditions if not one.negated and one.relation in ("self", "ancestor"))
         return any(
             FEATURES[one.feature].evidence == "label" or (one.on_name and one.relation == "self" and one.up < 2)
             for one in kept
@@ -60,7 +60,7 @@ class Selector(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
 
     @cached_property
     def excludes_names(self) -> bool:
-        """Such a selector would match too much on a site that has lost those names."""
+        """Whether it rules out a class or an id, and so would match too much on a site that has lost that name."""
         return any(condition.on_name and condition.negated for condition in self.conditions)
 
     @cached_property
@@ -123,9 +123,7 @@ class Selector(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
             if query.follows:
                 nodes = [node for element in nodes for node in _up_to_next_element(element)]
             else:
-                nodes = [
-                    node for parent in nodes if parent.tag not in UNSEEN for node in parent.iter(include_text=True)
-                ]
+                nodes = [node for one in nodes if one.tag not in UNSEEN for node in one.iter(include_text=True)]
             if self.tag == INLINE:
                 nodes = [node for node in nodes if is_inline(node)]
             else:
@@ -135,7 +133,7 @@ class Selector(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         return nodes
 
     def agreement(self, node: LexborNode, reading: Reading, *, named: bool, quickly: bool = False) -> float:
-        """The share of the hints that hold, less those on names on a rebuilt site. `quickly`, the best few will do."""
+        """The share of the hints that the node meets. With `quickly`, meeting the first few counts as meeting all."""
         hints, held = self._hints[named], 0
         for asked, hint in enumerate(hints, 1):
             held += hint(node, reading)
@@ -144,12 +142,11 @@ class Selector(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         return held / len(hints) if hints else 1.0
 
 
-def _up_to_next_element(element: LexborNode) -> list[LexborNode]:
-    nodes, at = [], element.next
-    while at is not None:
-        nodes.append(at)
-        at = None if at.is_element_node else at.next
-    return nodes
+def _up_to_next_element(element: LexborNode) -> Iterator[LexborNode]:
+    for sibling in sideways(element, forward=True):
+        yield sibling
+        if sibling.is_element_node:
+            break
 
 
 def is_inline(node: LexborNode) -> bool:

@@ -1,33 +1,38 @@
-"""How one slot's values are found."""
+"""The rule for one slot.
+
+A "way" is one method of finding the slot's values. The "first" ways are tried first. A "spare" is a fallback way that
+uses other evidence, for records in which the first ways find nothing.
+"""
 
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
 from learner.dataset.page.asides import aside_of
 from learner.dataset.page.text import is_hidden, reader_text
 from learner.dataset.record import FoundAt, Record, Value
 from learner.features.reading import Reading
-from learner.rules.slots.assembly import APART, Owners, Placement, document_order
+from learner.rules.slots.assembly import APART, Matches, Owners, Placement, document_order
 from learner.rules.slots.cut import Cut
 from learner.rules.slots.repetition import repeats, without_subheadings
 from learner.rules.slots.selector import Selector
 from learner.rules.slots.source import TextSource
 from learner.rules.slots.trimming import trimmed
 from learner.rules.slots.value_form import ValueForm
+from learner.utilities.html.tree_walks import upwards
 
 FIRST, SPARE = "first", "spare"
 UNLIKE = "it is unlike the slot's other values"
 """The problem of a value that is flagged for its form."""
 _LEAST_AGREEMENT = 0.2
 _LEAST_AGREEMENT_TO_OVERRULE = 0.6
-"""For a spare to answer although the first way, which could have, found nothing."""
+"""The agreement that a spare needs on a site that was not rebuilt, where the slot may just be absent."""
 
 
 class Way(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """Find nodes, read each, cut the values out."""
+    """A method of finding values: a selector for nodes, the text to read from each, and a cut for that text."""
 
     selector: Selector
     confidence: float
@@ -50,13 +55,14 @@ class Way(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
 
 
 class SlotRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The ways to one slot's values, and what is known of their number and form."""
+
     slot: str
     first: Annotated[tuple[Way, ...], Meta(min_length=1)]
-    """One for each form that the slot takes on the site."""
+    """One way for each layout that the slot has on the site."""
     spare: tuple[Way, ...] = ()
-    """These rest on other evidence, and answer where the first find nothing."""
     count: Literal["one", "repeating", "many", "many, equal ones too"] = "repeating"
-    """Repeating is one value, and more only where the page lists like items."""
+    """Values a record. "repeating" means one, and more only where the page lists like items."""
     usual: bool = False
     """Whether every labelled record had the slot."""
     form: ValueForm | None = None
@@ -77,26 +83,19 @@ class SlotRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     def spare_values(
         self, reading: Reading, owners: Owners | None, records: list[Record], *, named: bool
     ) -> dict[int, list[Value]]:
-        """Values for those of the records that have none yet."""
+        """The spares' values by record number, for the records that have none yet."""
         lost = not named and any(way.selector.on_names for way in self.first)
         ways = [way for way in self.spare if (named or not way.selector.on_names) and (lost or not way.only_if_rebuilt)]
-        found = self._run(
-            ways, SPARE, reading, owners, named, _LEAST_AGREEMENT if lost else _LEAST_AGREEMENT_TO_OVERRULE
-        )
-        return {
-            number: values
-            for number, values in found.items()
-            if self.slot not in records[number].values
-            and not values[0].problem
-            and (lost or not _is_taken(values[0], records[number]))
-        }
+        least = _LEAST_AGREEMENT if lost else _LEAST_AGREEMENT_TO_OVERRULE
+        found = self._run(ways, SPARE, reading, owners, named, least)
+        found = {n: some for n, some in found.items() if self.slot not in records[n].values and not some[0].problem}
+        return found if lost else {n: some for n, some in found.items() if not _is_taken(some[0], records[n])}
 
     def _run(
         self, ways: list[Way], role: str, reading: Reading, owners: Owners | None, named: bool, least: float | None
     ) -> dict[int, list[Value]]:
         """`least` is the agreement with the hints that a match needs. With None they only break ties."""
         found: dict[int, list[Value]] = {}
-        crowded: dict[int, None] = {}
         way_of: dict[int, Way] = {}
         form = self.form
         for way in ways:
@@ -115,86 +114,68 @@ class SlotRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
                         confidence = round(way.confidence * (0.5 + agreement / 2), 2)
                     if not (values := way.values(node, reading, role, confidence)):
                         continue
-                if form and not (values := _formed(values, node, form, way)):
+                if form and not (values := _checked(values, node, form, way)):
                     continue
-                if owner in found:
-                    found[owner] += values
-                    crowded[owner] = None
-                else:
-                    found[owner] = values
-                    if len(values) > 1:
-                        crowded[owner] = None
+                found.setdefault(owner, []).extend(values)
                 if way is not ways[0]:
                     way_of[node.mem_id] = way
-        for owner in crowded:
-            values = found[owner]
-            if way_of:
-                values.sort(key=lambda value: document_order(value.found_at.node, reading))
-            found[owner] = self._narrowed(values, reading, named, ways[0], way_of)
-        return {owner: values for owner, values in found.items() if values} if crowded else found
+        for owner, values in found.items():
+            if len(values) > 1:
+                if way_of:
+                    values.sort(key=lambda value: document_order(value.found_at.node, reading))
+                found[owner] = self._chosen(values, reading, named, ways[0], way_of)
+        return found
 
-    def _narrowed(
+    def _chosen(
         self, values: list[Value], reading: Reading, named: bool, default: Way, way_of: dict[int, Way]
     ) -> list[Value]:
+        """Of several matches in one record, those that are its values."""
         if self.count.startswith("many"):
             values = without_subheadings(values, default.selector)
             return _distinct(values) if self.count == "many" else values
         values = [value for value in values if not value.problem] or values
-        values = [value for value in values if not is_veiled(value.found_at.node, reading)] or values
+        values = [value for value in values if not is_in_hidden(value.found_at.node, reading)] or values
         values = [value for value in values if not _is_struck(value.found_at.node)] or values
         if len(_distinct(values)) == 1:
             return values[:1]
         nodes = [value.found_at.node for value in values]
         scores = [way_of.get(node.mem_id, default).selector.agreement(node, reading, named=named) for node in nodes]
         best = values[scores.index(max(scores))]
-        kin = [value for value in values if value is best or repeats(best.found_at.node, value.found_at.node)]
-        if self.count == "repeating" and len(kin) > 1:
-            return _distinct(without_subheadings(kin, default.selector))
+        listed = [value for value in values if value is best or repeats(best.found_at.node, value.found_at.node)]
+        if self.count == "repeating" and len(listed) > 1:
+            return _distinct(without_subheadings(listed, default.selector))
         if scores.count(max(scores)) > 1:  # nothing but their order tells the matches apart
             return [replace(best, confidence=round((best.confidence or 0) / 2, 2))]
         return [best]
 
 
-def _formed(values: list[Value], node: LexborNode, form: ValueForm, way: Way) -> list[Value]:
-    """The values read from a node, less asides and bad cuts, and flagged if they are unlike the slot's."""
-    kind = way.source.kind
-    if kind in ("line", "run") or (
-        kind == "text" and (child := node.first_child) and (child.next or child.first_child)
-    ):
+def _checked(values: list[Value], node: LexborNode, form: ValueForm, way: Way) -> list[Value]:
+    """The values read from a node, without asides and bad cuts, and flagged if their form is not the slot's."""
+    kind, child = way.source.kind, node.first_child
+    if kind in ("line", "run") or (kind == "text" and child and (child.next or child.first_child)):
         values = [kept for value in values if (kept := trimmed(value, form))]
     if way.cut and form.kind == "figures":
         values = [value for value in values if not form.is_overrun(value.text)]
-    for at, value in enumerate(values):
-        if not form.admits(value.text):
-            values[at] = replace(value, problem=UNLIKE)
-    return values
+    return [value if form.admits(value.text) else replace(value, problem=UNLIKE) for value in values]
 
 
-def matches(
-    selector: Selector, placement: Placement, reading: Reading, owners: Owners | None
-) -> list[tuple[int, LexborNode]]:
+def matches(selector: Selector, placement: Placement, reading: Reading, owners: Owners | None) -> Matches:
     if owners is None:
         return [(0, node) for node in selector.find(reading.page.root, reading)]
     root = (placement not in APART and owners.region) or reading.page.root
     return owners.assign(selector.find(root, reading), placement)
 
 
-def is_veiled(node: LexborNode, reading: Reading) -> bool:
+def is_in_hidden(node: LexborNode, reading: Reading) -> bool:
     """Whether the node or an ancestor is hidden."""
-    memo, passed, veiled = reading.memos["veiled"], [], False
-    at: LexborNode | None = node
-    while at is not None:
-        if at.mem_id in memo:
-            veiled = memo[at.mem_id]
-            break
+    memo, passed, hidden = reading.memos["hidden"], [], False
+    for at in upwards(node):
         passed.append(at.mem_id)
-        if at.is_element_node and (at.tag == "noscript" or is_hidden(at)):
-            veiled = True
+        if at.mem_id in memo or (at.is_element_node and (at.tag == "noscript" or is_hidden(at))):
+            hidden = memo.get(at.mem_id, True)
             break
-        at = at.parent
-    for key in passed:
-        memo[key] = veiled
-    return veiled
+    memo.update(dict.fromkeys(passed, hidden))
+    return hidden
 
 
 def _is_struck(node: LexborNode) -> bool:
@@ -203,14 +184,9 @@ def _is_struck(node: LexborNode) -> bool:
 
 def _is_taken(value: Value, record: Record) -> bool:
     """Whether the value is, or holds, another slot's: a neighbour that has moved up into an absent slot's place."""
-    node, attribute, _, text = astuple(value.found_at)
-    for _, other in record.walk() if attribute is None else ():
-        at = other.found_at.node if other.found_at.attribute is None and other.found_at.quote in text else None
-        while at is not None and at.mem_id != node.mem_id:
-            at = at.parent
-        if at is not None:
-            return True
-    return False
+    own, others = value.found_at, (other.found_at for _, other in record.walk())
+    quoted = (other.node for other in others if other.attribute is None and other.quote in own.quote)
+    return own.attribute is None and any(at.mem_id == own.node.mem_id for node in quoted for at in upwards(node))
 
 
 def _distinct(values: list[Value]) -> list[Value]:

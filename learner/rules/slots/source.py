@@ -1,4 +1,4 @@
-"""What is read from a node that a selector found."""
+"""Reads text from a node that a selector found: its own text, an attribute, or its embedded JSON."""
 
 from collections.abc import Iterator
 from typing import Any, Literal
@@ -9,12 +9,15 @@ from selectolax.lexbor import LexborNode
 from learner.dataset.page import embedded_json
 from learner.dataset.page.text import BLOCKS, attribute_text, joined_text, reader_text
 from learner.features.nearby_text import edge_text, is_label
+from learner.utilities.html.tree_walks import sideways
 
 IMAGE_ATTRIBUTES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "src")
 """Where an image's address is, the lazy loaders' attributes first, since `src` then holds a placeholder."""
 
 
 class TextSource(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The kind of text that is read from a node."""
+
     kind: Literal["text", "line", "run", "attribute", "image", "json"] = "text"
     """A line goes on from the node to the next break or label. A run goes on over breaks, to the end of the parent."""
     name: str = ""
@@ -41,7 +44,7 @@ class TextSource(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=
 
 
 def may_hold(script: LexborNode, kind: str, keys: tuple[str, ...]) -> bool:
-    """A quick test, which spares the parsing of a page's other scripts."""
+    """Whether a script mentions the type or the first key. Other scripts need not be parsed."""
     first = kind or next(iter(keys), "")
     return not first.isidentifier() or not first.isascii() or first in script.text()
 
@@ -73,7 +76,7 @@ def _types_of(data: Any) -> list[str]:
 
 
 def _unlisted(found: list[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
-    """JSON-LD writes one value bare and several as a list."""
+    """The data with lists replaced by their items, as JSON-LD writes one value bare and several as a list."""
     for pointer, data in found:
         if isinstance(data, list):
             yield from ((embedded_json.step(pointer, at), item) for at, item in enumerate(data))
@@ -82,12 +85,10 @@ def _unlisted(found: list[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
 
 
 def following(node: LexborNode, *, over_breaks: bool) -> Iterator[LexborNode]:
+    """The node and its next siblings, up to a label or, unless `over_breaks`, a block."""
     yield node
-    at = node.next
-    while at is not None:
-        if at.is_element_node and (
-            (at.tag in BLOCKS and not over_breaks) or (at.tag not in BLOCKS and is_label(edge_text(at, first=False)))
-        ):
+    for at in sideways(node, forward=True):
+        ends = not over_breaks if at.tag in BLOCKS else at.is_element_node and is_label(edge_text(at, first=False))
+        if ends:
             return
         yield at
-        at = at.next

@@ -1,9 +1,8 @@
-"""Takes out of a value what its element holds besides: an old price, a remark, a hidden caption, ruby readings."""
+"""Removes asides and remarks from a value: an old price, a note in brackets, a hidden caption, ruby readings."""
 
 import re
 from typing import NamedTuple
 
-from msgspec.structs import astuple
 from selectolax.lexbor import LexborNode
 
 from learner.dataset.page.asides import Aside, aside_around
@@ -28,9 +27,9 @@ class _Piece(NamedTuple):
 
 
 def trimmed(value: Value, form: ValueForm) -> Value | None:
-    """The value as a reader takes it, for one that is read from several text nodes. None if that cannot be told."""
-    node, _, before, quote = astuple(value.found_at)
-    pieces = _pieces(node, len(squeezed(before)), len(squeezed(quote)))
+    """A value read from several text nodes, without its asides. None if it is unclear which part is the value."""
+    node, skipped, quote = value.found_at.node, value.found_at.skipped, squeezed(value.found_at.quote)
+    pieces = _pieces(node, skipped, len(quote))
     kept = [piece for piece in pieces if piece.aside is None or piece.aside in form.asides]
     if not any(piece.text.strip() for piece in kept):
         return value
@@ -48,8 +47,8 @@ def trimmed(value: Value, form: ValueForm) -> Value | None:
     if text == value.text:
         return value
     start = next(piece.start for piece in kept if piece.text.strip())
-    if squeezed(quote).startswith(squeezed(text), start):
-        return Value(text, value.confidence, value.rule, FoundAt(node, None, len(squeezed(before)) + start, text))
+    if quote.startswith(squeezed(text), start):
+        return Value(text, value.confidence, value.rule, FoundAt(node, None, skipped + start, text))
     return Value(text, value.confidence, value.rule, value.source)
 
 

@@ -1,4 +1,4 @@
-"""What a slot's values look like, so that a rule can tell when it has found something else, or something more."""
+"""The form of a slot's values, by which a rule can tell that it has found something else, or too much."""
 
 import re
 from collections.abc import Collection
@@ -30,17 +30,17 @@ def digit_share(text: str) -> float:
 
 
 class ValueForm(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, dict=True):
-    """What all the known values of a slot have in common. It is coarse, as it may come from very few."""
+    """The form that all known values of a slot share. It is coarse, as it may come from very few."""
 
     kind: Literal["figures", "words", "any"] = "any"
     """Figures are prices, dates, codes and the like."""
     longest: Annotated[int, Meta(ge=0)] = 0
     patterns: tuple[str, ...] = ()
-    """For figures that take only a few patterns, those."""
+    """The patterns of figures, as `pattern_of` writes them, if there are only a few."""
     asides: tuple[Aside, ...] = ()
     """The kinds of aside that labelled values had in them. Others are left out of a value."""
     decimal_mark: Literal["", ".", ","] = ""
-    """What the labels put before cents that the page raises with no mark."""
+    """The mark that labelled values have before cents that the page shows raised, with no mark."""
 
     @classmethod
     def of(cls, texts: Collection[str]) -> "ValueForm":

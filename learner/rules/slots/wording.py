@@ -1,4 +1,4 @@
-"""A rule in words that someone who has never written a selector can check against the page."""
+"""Explains a rule in words that someone who has never written a selector can check against the page."""
 
 from collections.abc import Iterator
 
@@ -157,13 +157,9 @@ def _phrase(condition: Condition) -> str:
         if not negated:
             return f"that is {quality}" if condition.feature in ("tag", "position", "record") else quality
         return f"that is not {quality}" if not quality.startswith(("with", "that")) else f"but not one {quality}"
-    other = (
-        quality
-        if condition.feature == "tag"
-        else f"{'a cell' if condition.feature == 'column' else 'something'} {quality}"
-    )
+    subject = {"tag": "", "column": "a cell "}.get(condition.feature, "something ")
     verb = {"ancestor": "inside", "descendant": "holding", "previous": "following", "next": "followed by"}
-    return f"{'not ' * negated}{verb[condition.relation]} {other}"
+    return f"{'not ' * negated}{verb[condition.relation]} {subject}{quality}"
 
 
 def _quality(condition: Condition) -> str:

@@ -4,6 +4,8 @@ from learner.dataset.record import Record, SlotPath, Value
 
 
 class Assembly:
+    """The records of one run so far, with those that are still open to more values."""
+
     def __init__(self, shared: set[SlotPath]) -> None:
         self._shared = shared
         self._records: list[Record] = []

@@ -34,7 +34,7 @@ def _compiled(pattern: str) -> Any:
 
 
 class Condition(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, dict=True):
-    """Holds at a point of the text view if `left` matches up to there and `right` from there on."""
+    """A pair of regular expressions. It holds where `left` matches up to a point of the text and `right` from it."""
 
     left: str = ""
     right: str = ""
@@ -80,7 +80,7 @@ class Condition(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
 
 
 class Scanner:
-    """Finds conditions in one text, from positions that never go back."""
+    """A search for conditions in one text, from positions that never go back."""
 
     def __init__(self, text: bytes, name: str) -> None:
         self._text, self._name = text, name

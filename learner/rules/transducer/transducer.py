@@ -13,7 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from learner.dataset.page.document import Page
-from learner.dataset.record import Record, SlotPath, Value, path_name
+from learner.dataset.record import Record, SlotPath, path_name
 from learner.dataset.text_view import Shown, TextView
 from learner.rules.columns import ColumnCheck, without_misplaced
 from learner.rules.rule import Clause, Explanation
@@ -31,10 +31,12 @@ _TAG = re.compile(rb"</?+([^@ <>][^ <>]*+)")
 
 
 class State(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The state for one slot: how its values begin and end, and how they are read."""
+
     slot: SlotPath
     leave: tuple[Condition, ...] = ()
     enter: tuple[Condition, ...] = ()
-    """What marks a value of the slot anywhere on the page."""
+    """The conditions that mark a value of the slot anywhere on the page."""
     attribute: str | None = None
     link: bool = False
     """Whether the value is resolved against the page's address."""
@@ -47,6 +49,8 @@ class State(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
 
 
 class Transition(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A move from one state to the next, with the conditions under which it is taken."""
+
     source: int | None
     """A state's number, or None for the start of the page."""
     target: int | None
@@ -58,7 +62,10 @@ class Transition(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=
 
 
 class Transducer(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, dict=True):
+    """A rule that reads a page's text view from start to end, and takes a value in each state that it enters."""
+
     kind: ClassVar[str] = "transducer"
+    needs_browser: ClassVar[bool] = False
 
     states: tuple[State, ...]
     transitions: tuple[Transition, ...]
@@ -73,9 +80,8 @@ class Transducer(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=
             if not 1 <= len(state.slot) <= MAX_NESTING or not 0 <= state.confidence <= 1:
                 raise ValueError(f"a state needs a slot 1 to {MAX_NESTING} names deep and a confidence from 0 to 1")
         for transition in self.transitions:
-            if any(
-                end is not None and not 0 <= end < len(self.states) for end in (transition.source, transition.target)
-            ):
+            ends = (transition.source, transition.target)
+            if any(end is not None and not 0 <= end < len(self.states) for end in ends):
                 raise ValueError(f"there is no state for the transition {transition.source} to {transition.target}")
             if not 0 <= transition.keeps <= MAX_NESTING:
                 raise ValueError(f"a transition cannot keep {transition.keeps} records open")
@@ -108,22 +114,16 @@ class Transducer(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=
                 exits.setdefault(transition.source, {}).setdefault(condition, transition)
         return exits
 
-    @property
-    def needs_browser(self) -> bool:
-        return False
-
     def extract(self, page: Page) -> list[Record]:
         view = TextView(page, self.shown)
         assembly = Assembly({state.slot for state in self.states if state.shared})
         for transition, state, span in self._run(view.text.encode(errors="replace"), page.name):
             assembly.keep(transition.keeps)
             if span and (value := view.value(*span, state.attribute)):
-                assembly.add(state.slot, self._finished(value, transition, state, page), many=state.many)
+                text = page.resolve(value.text) if state.link else value.text
+                value = replace(value, text=text, confidence=state.confidence, rule=self._role(transition))
+                assembly.add(state.slot, value, many=state.many)
         return without_misplaced(assembly.records(), self.columns, page)
-
-    def _finished(self, value: Value, transition: Transition, state: State, page: Page) -> Value:
-        text = page.resolve(value.text) if state.link else value.text
-        return replace(value, text=text, confidence=state.confidence, rule=self._role(transition))
 
     def _run(self, text: bytes, name: str) -> Iterator[tuple[Transition, State, tuple[int, int] | None]]:
         """Each transition taken, with its target and the value's span in code points."""
@@ -137,10 +137,8 @@ class Transducer(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=
                 return
             state = self.states[source]
             end, found = _earliest(scanner, state.leave, start)
-            stray = next(
-                (tag for tag in _TAG.finditer(text, start, end) if tag[1].decode(errors="replace") not in state.tags),
-                None,
-            )
+            tags = _TAG.finditer(text, start, end)
+            stray = next((tag for tag in tags if tag[1].decode(errors="replace") not in state.tags), None)
             if found is None or stray:
                 yield transition, state, None
                 end = stray.start() if stray else len(text) + 1
@@ -152,9 +150,8 @@ class Transducer(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=
             at, stalled = end + (end == stalled), end
 
     def _role(self, transition: Transition) -> str:
-        origin = (
-            "at the start" if transition.source is None else f"after {path_name(self.states[transition.source].slot)}"
-        )
+        source = transition.source
+        origin = "at the start" if source is None else f"after {path_name(self.states[source].slot)}"
         return origin if transition.conditions else f"{origin}, by its usual marks"
 
     def explain(self) -> list[Explanation]:
@@ -194,5 +191,5 @@ def _earliest(scanner: Scanner, conditions: Iterable[Condition], start: int) -> 
 
 
 def _length(text: bytes) -> int:
-    """In code points, also where a cut runs through one."""
+    """The length in code points, also of bytes that begin or end in the middle of one."""
     return len(text.translate(None, _CONTINUATIONS))

@@ -1,4 +1,4 @@
-"""A saved page as one document, with its shadow trees and frames written in place so that they can be labelled.
+"""Flattens a saved page into one document, with its shadow trees and frames in place so that they can be labelled.
 
 The tree is the one that Chromium's capture of the live page has, so a rule learnt on the one runs on the other.
 """
@@ -23,7 +23,7 @@ from learner.utilities.html.scoped_css import part_mark, scoped
 from learner.utilities.html.size_guard import check_size, check_structure
 from learner.utilities.html.snapshot import Snapshot
 
-_WHOLE = frozenset(("script", "style", "template", "xmp", "noembed", "noframes", "plaintext"))
+_COPIED_VERBATIM = frozenset(("script", "style", "template", "xmp", "noembed", "noframes", "plaintext"))
 _SHADOW_MODES = ("shadowrootmode", "shadowmode", "shadowroot")  # the standard's, Blink's in MHTML, and an earlier one
 
 
@@ -43,16 +43,17 @@ class _Scope:
 _Item = tuple[LexborNode, _Scope] | str
 
 
-def composed(snapshot: Snapshot, name: str, parts: Fetch | None) -> Snapshot:
-    """The snapshot itself if there is nothing to change. `parts` gives the files that were saved with it."""
+def flattened(snapshot: Snapshot, name: str, parts: Fetch | None) -> Snapshot:
+    """The page as one document, with its links restored. `parts` fetches the files that were saved with it."""
     html = saved_links.with_own_base(snapshot.html) if snapshot.rendered else snapshot.html
     tree = LexborHTMLParser(html)
     assert tree.root is not None
     writer = _Writer(name, parts or (lambda _: None), saved=snapshot.rendered)
-    body = writer.written(tree.root, _Scope(saved_links.origin_of(tree, snapshot.url)))
-    faults = {saved_links.COPIES_WARNING: writer.links.has_copies, saved_links.FOLDER_WARNING: writer.lacks_files}
+    body = writer.written(tree.root, _Scope(saved_links.link_base(tree, snapshot.url)))
+    lacks_files = writer.links.files and not (parts and any(map(parts, writer.links.files[:20])))
+    faults = {saved_links.COPIES_WARNING: writer.links.has_copies, saved_links.FOLDER_WARNING: lacks_files}
     warnings = tuple(warning for warning, found in faults.items() if found)
-    if writer.changed or writer.links.changed:
+    if writer.sheets or writer.links.changed:
         html = doctype_of(html) + body
     return Snapshot(html, snapshot.url, snapshot.rendered, writer.links.resources, warnings=warnings)
 
@@ -60,18 +61,10 @@ def composed(snapshot: Snapshot, name: str, parts: Fetch | None) -> Snapshot:
 class _Writer:
     def __init__(self, name: str, parts: Fetch, *, saved: bool) -> None:
         self._name, self._parts, self._saved = name, parts, saved
-        self._sheets: dict[int, list[str]] = {}
+        self.sheets: dict[int, list[str]] = {}
         self._frames: list[LexborHTMLParser] = []
         self._size = 0
-        self.links = saved_links.LinkMender(saved=saved)
-
-    @property
-    def changed(self) -> bool:
-        return bool(self._sheets)
-
-    @property
-    def lacks_files(self) -> bool:
-        return bool(self.links.files) and not any(map(self._parts, self.links.files[:20]))
+        self.links = saved_links.LinkRestorer(saved=saved)
 
     def written(self, root: LexborNode, scope: _Scope) -> str:
         pieces: list[str] = []
@@ -85,7 +78,7 @@ class _Writer:
                 pieces.append(escape(item[0].text_content or "", quote=False).replace("\r", "&#13;"))
             else:
                 pieces.append(item[0].html or "")
-        if css := "".join(sheet for sheets in self._sheets.values() for sheet in sheets):
+        if css := "".join(sheet for sheets in self.sheets.values() for sheet in sheets):
             pieces.insert(pieces.index("</head>"), "<style>" + re.sub(r"(?i)</(?=style)", r"<\\/", css) + "</style>")
         return "".join(pieces)
 
@@ -94,12 +87,11 @@ class _Writer:
         if scope.part is not None and tag in ("style", "link", "head", "base"):
             self._keep_sheets(node, scope)
             return
-        if tag in _WHOLE:
+        if tag in _COPIED_VERBATIM:
             yield node.html or ""
             return
-        attributes = self.links.mended(
-            tag, {name: value or "" for name, value in node.attributes.items()}, scope.origin
-        )
+        written = {name: value or "" for name, value in node.attributes.items()}
+        attributes = self.links.restored(tag, written, scope.origin)
         children: list[_Item] = [(child, scope) for child in node.iter(include_text=True)]
         part = None
         if tag in ("iframe", "frame"):
@@ -115,7 +107,7 @@ class _Writer:
         ):
             tag = "div"
         elif (shadow := self._shadow_tree(node, scope)) is not None:
-            children, part = shadow, len(self._sheets) - 1
+            children, part = shadow, len(self.sheets) - 1
         if part is not None:
             attributes["style"] = part_mark(part) + attributes.get("style", "")
         start = tag + "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())
@@ -127,7 +119,7 @@ class _Writer:
         yield f"</{tag}>"
 
     def _new_part(self) -> int:
-        self._sheets[number := len(self._sheets)] = []
+        self.sheets[number := len(self.sheets)] = []
         return number
 
     def _shadow_tree(self, host: LexborNode, scope: _Scope) -> list[_Item] | None:
@@ -161,7 +153,7 @@ class _Writer:
         check_structure(html, self._name)
         self._frames.append(tree := LexborHTMLParser(saved_links.with_own_base(html)))
         assert tree.root is not None
-        origin = saved_links.origin_of(tree, url or scope.origin.base, framed=address)
+        origin = saved_links.link_base(tree, url or scope.origin.base, framed=address)
         return tree.root, _Scope(origin, self._new_part(), True, (*scope.frames, address))
 
     def _keep_sheets(self, node: LexborNode, scope: _Scope) -> None:
@@ -169,7 +161,7 @@ class _Writer:
         for element in node.css("style, link"):
             css, base = element.text(), scope.origin.base or ""
             if element.tag == "link":
-                link = self.links.mended("a", {"href": element.attrs.get("href") or ""}, scope.origin)["href"]
+                link = self.links.restored("a", {"href": element.attrs.get("href") or ""}, scope.origin)["href"]
                 key = resource_address(base, link)
                 if not is_stylesheet(element.attributes) or not key or (file := self._parts(key)) is None:
                     continue
@@ -178,7 +170,7 @@ class _Writer:
             css = with_absolute_links(css, base)
             if media := element.attrs.get("media"):
                 css = f"@media {media} {{{css}}}"
-            self._sheets[scope.part].append(scoped(css, scope.part, frame=scope.is_frame))
+            self.sheets[scope.part].append(scoped(css, scope.part, frame=scope.is_frame))
 
     def _count(self, size: int) -> None:
         self._size += size

@@ -1,4 +1,4 @@
-"""From the bytes of one HTML page to a snapshot. `roller extract` passes every page through here, so it is lean."""
+"""Makes a snapshot from the bytes of one HTML page. Every page passes through here, so it has to be fast."""
 
 import re
 from typing import TYPE_CHECKING
@@ -6,15 +6,12 @@ from typing import TYPE_CHECKING
 from learner.errors import RollerError
 from learner.utilities.decoding import decode_page
 from learner.utilities.html.passwords import without_passwords
-from learner.utilities.html.save_marks import COMPANION, names_its_folder, noted_address
+from learner.utilities.html.save_marks import names_its_folder, noted_address
 from learner.utilities.html.size_guard import check_size, check_structure
 from learner.utilities.html.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from learner.utilities.html.resources import Fetch
-
-__all__ = ["COMPANION", "check_size", "check_structure", "noted_address", "snapshot_from_bytes"]
-
 
 _SIGNATURES = {
     "a PDF": (b"%PDF-",),
@@ -28,7 +25,7 @@ _ONTOLOGY = re.compile(
     r"(?s)(?>\s++|<!--.*?(?:-->|\Z)|<[?!][^>]*+>|\]\s*+>|#[^\n]*+)*+"
     r"(?:<(?:rdf:RDF|(?:owl:)?Ontology)\s[^>]*?(?:/owl#|/rdf-schema#|&owl;)|@prefix\s|@base\s|PREFIX\s|Prefix[(:])"
 )
-"""How a file of OWL begins. A feed in RSS 1.0 is RDF too, but has records, and does not name those namespaces."""
+"""The start of an OWL file. An RSS 1.0 feed is RDF too, but it has records and does not name these namespaces."""
 
 
 def snapshot_from_bytes(
@@ -42,7 +39,7 @@ def snapshot_from_bytes(
 ) -> Snapshot:
     """Decode a page as a browser would. Without `url`, the address that a saved file notes in itself is kept.
 
-    `parts` gives the files that came with it. `saved` says that a browser wrote it out, where the page does not.
+    `parts` fetches the files that were saved with it. `saved` says that a browser saved it, with or without a mark.
     """
     check_size(len(body), name)
     if body.startswith(_ANY_SIGNATURE):
@@ -68,9 +65,9 @@ def snapshot_from_bytes(
     if not saved and "shadowrootmode" not in html:
         return without_passwords(Snapshot(html, url))
 
-    from learner.utilities.html.frames import composed
+    from learner.utilities.html.frames import flattened
 
-    snapshot = composed(Snapshot(html, url, saved), name, parts)
+    snapshot = flattened(Snapshot(html, url, saved), name, parts)
     if snapshot.html is not html:
         check_structure(snapshot.html, name)
     return without_passwords(snapshot)

@@ -1,4 +1,4 @@
-"""What HTML says about how a page is shown: its doctype, and the style sheets and images that it asks for."""
+"""The markup that decides how a page is shown: its doctype, and its links to style sheets and images."""
 
 import posixpath
 import re
@@ -22,8 +22,6 @@ LAZY_SOURCES = ("data-src", "data-original", "data-lazy-src")
 _DOCTYPE = re.compile(r"(?>[ \t\r\n\f]++|<!--.*?-->|<\?[^>]*+>)*+(<!doctype[^>]*+>)", re.IGNORECASE | re.DOTALL)
 _CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,+(?:\s|$)|([^,]*))")
 _KEPT = "%/:?&=@!$()*+,;~"
-
-Attributes = Mapping[str, str | None]
 
 
 def doctype_of(html: str) -> str:
@@ -61,20 +59,15 @@ def srcset_candidates(srcset: str) -> list[tuple[str, str]]:
     return [(link, descriptor.strip()) for link, descriptor in _CANDIDATE.findall(srcset)]
 
 
-def is_stylesheet(attributes: Attributes) -> bool:
+def is_stylesheet(attributes: Mapping[str, str | None]) -> bool:
     return "stylesheet" in (attributes.get("rel") or "").lower().split()
 
 
 def image_attributes(tag: str | None) -> tuple[str, ...]:
     """The attributes in which an element names one image."""
-    match tag:
-        case "img" | "input":
-            return ("src",)
-        case "video":
-            return ("poster",)
-        case "image" | "use" | "feImage":
-            return ("href", "xlink:href")
-    return ("background",)
+    if tag in ("image", "use", "feImage"):
+        return ("href", "xlink:href")
+    return ("src",) if tag in ("img", "input") else ("poster",) if tag == "video" else ("background",)
 
 
 def page_references(tree: LexborHTMLParser) -> Iterator[CssReference]:

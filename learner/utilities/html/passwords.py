@@ -19,7 +19,7 @@ _MAX_FRAME_DEPTH = 5
 
 
 def without_passwords(snapshot: Snapshot) -> Snapshot:
-    """Its resources are left alone: see `resource_without_logins`."""
+    """The snapshot with no password in its HTML, address or warnings. For resources, see `resource_without_logins`."""
     html = snapshot.html
     url = snapshot.url and without_login(snapshot.url)
     if login := login_as_written(snapshot.url or ""):
@@ -42,17 +42,13 @@ def resource_without_logins(resource: Resource) -> Resource:
 
 def _without_field_values(html: str, depth: int = 0) -> str:
     """`depth` counts the `srcdoc` attributes that the HTML lies in."""
-    edits = [
-        (tag, edited)
-        for tag in _FIELD_OR_FRAME.finditer(html)
-        if ("pass" in (lower := tag[0].lower()) or "pwd" in lower) and (edited := _edited_tag(tag[0], depth)) != tag[0]
-    ]
-    starts = [0, *(tag.end() for tag, _ in edits)]
-    pieces = (html[start : tag.start()] + edited for start, (tag, edited) in zip(starts, edits, strict=False))
-    return "".join(pieces) + html[starts[-1] :]
+    return _FIELD_OR_FRAME.sub(lambda tag: _edited_tag(tag[0], depth), html)
 
 
 def _edited_tag(tag: str, depth: int) -> str:
+    if "pass" not in tag.lower() and "pwd" not in tag.lower():
+        return tag
+
     def value_of(attribute: re.Match[str]) -> str:
         return attribute[2] or attribute[3] or attribute[4] or ""
 
@@ -74,7 +70,7 @@ def _edited_tag(tag: str, depth: int) -> str:
 
 
 def _is_password_field(attributes: dict[str, str]) -> bool:
-    """A "show password" button makes a text field of it, and a form of several steps a hidden one."""
+    """Names count too: a "show password" button makes the field a text one, and a later form may hide it."""
     kind = attributes.get("type", "text").strip().rstrip("/")
     names = (attributes.get(name, "") for name in ("autocomplete", "name", "id"))
     return kind == "password" or (kind in ("text", "hidden") and any(re.search(_PASSWORD_NAME, one) for one in names))

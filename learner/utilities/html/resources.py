@@ -1,4 +1,4 @@
-"""Gathers the style sheets, images and fonts that a page asks for, from wherever they can be had."""
+"""Gathers the style sheets, images and fonts of a page, from the web or from the files saved with it."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
@@ -15,6 +15,8 @@ from learner.utilities.html.stylesheets import CssReference, css_references, rew
 
 
 class Fetched(NamedTuple):
+    """A file as it was downloaded or read from an archive."""
+
     content_type: str
     body: bytes
     redirected_to: str | None = None
@@ -91,10 +93,8 @@ def _stored_type(fetched: Fetched, is_sheet: bool) -> str | None:
 
 def _sheet_text(fetched: Fetched) -> str:
     css = decode_page(fetched.body, fetched.content_type)
-    if not (moved := fetched.redirected_to):
-        return css
-    # Its links count from where it ended up, but it is stored under the address that the page asked for.
-    return with_absolute_links(css, moved)
+    # A redirected sheet's links are relative to its final address, but it is stored under the one asked for.
+    return with_absolute_links(css, fetched.redirected_to) if fetched.redirected_to else css
 
 
 def with_absolute_links(css: str, base: str) -> str:

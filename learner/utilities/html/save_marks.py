@@ -19,7 +19,7 @@ def noted_address(html: str) -> str | None:
 
 
 def names_its_folder(html: str, name: str) -> bool:
-    """Firefox leaves no note in a "Web page, complete"."""
+    """Whether the page links to a companion folder of its own name, which is the only mark that Firefox leaves."""
     stem = name.replace("\\", "/").rpartition("/")[2].rpartition(".")[0]
     for spelling in {stem, quote(stem, errors="replace"), quote(stem, "&',()!", errors="replace")}:
         start = '="' + spelling.replace("&", "&amp;")

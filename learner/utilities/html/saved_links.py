@@ -1,4 +1,4 @@
-"""What a browser does to a page's links when it saves it, undone as far as that can be.
+"""Restores the links that a browser rewrote when it saved a page, as far as that is possible.
 
 "Web page, complete" points an image at its copy in the page's folder. Resolved against the site's address that would
 be a wrong value, so it becomes a `cid:` address, which says that it is a copy. SingleFile embeds the image instead,
@@ -8,7 +8,6 @@ and keeps its address only if asked to.
 import re
 from contextlib import suppress
 from typing import NamedTuple
-from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser
 from w3lib.url import parse_data_uri
@@ -17,6 +16,7 @@ from learner.utilities.html.markup import COPY, LAZY_SOURCES, is_stylesheet, res
 from learner.utilities.html.passwords import resource_without_logins
 from learner.utilities.html.save_marks import COMPANION
 from learner.utilities.html.snapshot import Resource
+from learner.utilities.urls import absolute_url
 
 COPIES_WARNING = (
     "The file has copies of the page's images in place of their addresses, so those cannot be extracted from it. "
@@ -32,12 +32,12 @@ _ORIGINAL = "data-sf-original-"
 
 
 class LinkBase(NamedTuple):
-    """Where a document's links count from."""
+    """The address of a document, and the base against which its links are resolved."""
 
     url: str | None
     base: str | None
     framed: str | None = None
-    """For a frame, the address that the page has for it. Its links have to hold where it is written into the page."""
+    """For a frame, its `src`. A frame's links are made absolute, as it becomes a part of the page."""
 
 
 def with_own_base(html: str) -> str:
@@ -45,24 +45,24 @@ def with_own_base(html: str) -> str:
     return _REPLACED_BASE.sub(r"\1", html, count=1)
 
 
-def origin_of(tree: LexborHTMLParser, url: str | None, *, framed: str | None = None) -> LinkBase:
+def link_base(tree: LexborHTMLParser, url: str | None, *, framed: str | None = None) -> LinkBase:
     base = tree.css_first("base[href]")
-    return LinkBase(url, _absolute(url, base.attrs.get("href") or "") if base else url, framed)
+    return LinkBase(url, absolute_url(url, base.attrs.get("href") or "") if base else url, framed)
 
 
-class LinkMender:
-    """Mends the links of one page, element by element."""
+class LinkRestorer:
+    """Restores the links of one page, element by element, and notes what it met."""
 
     def __init__(self, *, saved: bool) -> None:
         self._saved = saved
         self.changed = False
         self.has_copies = False
         self.files: list[str] = []
-        """What the page wants from its folder."""
+        """The files that the page needs from its companion folder."""
         self.resources: dict[str, Resource] = {}
         """Embedded images that have their address again."""
 
-    def mended(self, tag: str, written: dict[str, str], origin: LinkBase) -> dict[str, str]:
+    def restored(self, tag: str, written: dict[str, str], origin: LinkBase) -> dict[str, str]:
         if not self._saved:
             return written
         if tag == "link" and is_stylesheet(written):  # it keeps its place in the folder, for the sake of its own links
@@ -74,24 +74,22 @@ class LinkMender:
             if name in _LINKS:
                 attributes[name] = self._link(value, origin, rewritten=True)
             elif name in LAZY_SOURCES and value and origin.framed is not None:
-                attributes[name] = _absolute(origin.base, value.strip())
+                attributes[name] = absolute_url(origin.base, value)
             elif name == "srcset" and (origin.framed is not None or "/" in value):
                 candidates = srcset_candidates(value)
-                mended = [(self._link(link, origin, rewritten=False), size) for link, size in candidates]
-                if mended != candidates:
-                    attributes[name] = ", ".join(f"{link} {size}".strip() for link, size in mended)
+                restored = [(self._link(link, origin), size) for link, size in candidates]
+                if restored != candidates:
+                    attributes[name] = ", ".join(f"{link} {size}".strip() for link, size in restored)
             elif name == "style":
-                attributes[name] = _CSS_LINK.sub(
-                    lambda url: url[1] + self._link(url[2], origin, rewritten=False), value
-                )
+                attributes[name] = _CSS_LINK.sub(lambda url: url[1] + self._link(url[2], origin), value)
         if tag != "link":
-            self._restore(attributes, origin)
+            self._restore_embedded(attributes, origin)
         source = attributes.get("src", "")
         self.has_copies |= tag == "img" and source.startswith(COPY if "data-src" in attributes else (COPY, "data:"))
         self.changed |= attributes != written
         return attributes
 
-    def _link(self, link: str, origin: LinkBase, *, rewritten: bool) -> str:
+    def _link(self, link: str, origin: LinkBase, *, rewritten: bool = False) -> str:
         """`rewritten` is for the attributes in which a browser leaves no relative link as it was."""
         link, frame = link.strip(), origin.framed or ""
         if path := _in_folder(link):
@@ -100,11 +98,11 @@ class LinkMender:
             address = resource_address(frame, link) or link
         else:
             moved = origin.framed is not None and link and not link.startswith("#")
-            return _absolute(origin.base, link) if moved else link
+            return absolute_url(origin.base, link) if moved else link
         self.files.append(address)
         return address
 
-    def _restore(self, attributes: dict[str, str], origin: LinkBase) -> None:
+    def _restore_embedded(self, attributes: dict[str, str], origin: LinkBase) -> None:
         for name in ("src", "poster"):
             original = attributes.pop(_ORIGINAL + name, "")
             if key := resource_address(origin.base or "", original):
@@ -112,7 +110,7 @@ class LinkMender:
                     image = parse_data_uri(attributes.get(name, ""))
                     if image.media_type.startswith("image/"):
                         self.resources[key] = resource_without_logins(Resource(image.media_type, image.data))
-                attributes[name] = _absolute(origin.base, original)
+                attributes[name] = absolute_url(origin.base, original)
         if _ORIGINAL + "srcset" in attributes and origin.framed is None:
             attributes["srcset"] = attributes.pop(_ORIGINAL + "srcset")
 
@@ -120,10 +118,3 @@ class LinkMender:
 def _in_folder(link: str) -> str | None:
     """Chromium names the folder by the page's title, and does not escape a "#" in it."""
     return found[1].replace("#", "%23") + found[2] if (found := _IN_FOLDER.fullmatch(link)) else None
-
-
-def _absolute(base: str | None, link: str) -> str:
-    try:
-        return urljoin(base or "", link)
-    except ValueError:
-        return link

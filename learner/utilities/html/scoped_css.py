@@ -1,4 +1,4 @@
-"""The style sheets of a frame or a shadow tree, rewritten for when that part stands in the page itself."""
+"""Rewrites the CSS of a frame or a shadow tree so that, once that part is in the page, it applies only there."""
 
 import re
 
@@ -17,7 +17,7 @@ _IN_FRAME = (
 
 
 def part_mark(number: int) -> str:
-    """What the `style` of the element that holds a part starts with, as in a page that Chromium captured."""
+    """The start of the `style` attribute that marks a part's element, as in a page that Chromium captured."""
     return f"--part:{number};"
 
 

@@ -1,57 +1,65 @@
-"""Refuses a page whose tree would take too long or too much memory to build.
+"""Refuses a page that is too big, or whose tree would take too long or too much memory to build.
 
-Every page passes through here, so cheap signs pick out the few that are in doubt, and a trial parse decides on those.
+Counting tags clears nearly every page. A trial parse in another process decides on the rest.
 """
 
 import re
 from itertools import accumulate
 
+from selectolax.lexbor import LexborHTMLParser
+
 from learner.errors import RollerError
 from learner.utilities import limits
+from learner.utilities.html.tree_walks import upwards
 
-_FEW_TAGS = 2_000
-_SOME_TAGS = 4_500
-_MANY_TAGS = 12_000
-_VERY_MANY = 100_000
+_FEW_TAGS, _SOME_TAGS, _MANY_TAGS, _VERY_MANY = 2_000, 4_500, 12_000, 100_000
 _MANY_OPTIONS = 3_000
 _MANY_BYTES = 5 * limits.MEGABYTE
 _STRETCH = 1 << 14
-_FORMATTING = r"(?i:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)"
-_STARTS_SO = r"(?=[bcefinstuBCEFINSTU][\s>imotIMOT])"
-"""Passes over most other tags far sooner than a search that ignores case does."""
-_WITH_ATTRIBUTES = rf"<{_STARTS_SO}{_FORMATTING}\s"
-_START_OR_END = rf"<(/?+){_STARTS_SO}{_FORMATTING}[\s>]"
+# The look-ahead passes over most other tags far sooner than a search that ignores case does.
+_FORMATTING = r"(?=[bcefinstuBCEFINSTU][\s>imotIMOT])(?i:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)"
 _ATTRIBUTE = r"""[\s/]*+[^\s>=/]++(?>\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
 # The parser compares each attribute with those before it, and copies a formatting element whenever it reopens one.
 _HEAVY_TAG = rf"<{_FORMATTING}\s[^>]{{{_STRETCH}}}|<[a-zA-Z][^\s>/]*+(?:{_ATTRIBUTE}){{1000}}"
 
 
+def check_size(size: int, name: str) -> None:
+    if size > limits.MAX_PAGE_BYTES:
+        raise RollerError(f"{name} is too big: a page may have up to {limits.megabytes(limits.MAX_PAGE_BYTES)}.")
+
+
 def check_structure(html: str, name: str) -> None:
-    doubtful = len(html) > _MANY_BYTES or _has_heavy_tag(html)
-    # Counting costs a fifth of a parse, so samples come first; two, as one could be in step with repeated markup.
-    tags = max(html[::step].count("<") * step for step in (59, 61))
-    if tags > _FEW_TAGS and len(html) <= _MANY_BYTES:
-        doubtful = doubtful or _may_leave_open(html, limits.MAX_ELEMENTS // tags)
-    if doubtful or tags > _SOME_TAGS:
-        doubtful = _doubted_once_counted(html, name, doubtful) or doubtful
-    if not doubtful:
+    if (tags := html.count("<")) > limits.MAX_TAGS:
+        raise RollerError(f"{name} has too many nodes: a page may have up to {limits.MAX_TAGS:,} tags.")
+    needs_trial = len(html) > _MANY_BYTES or _has_heavy_tag(html) or (tags > _FEW_TAGS and _reopens_many(html, tags))
+    # Two tags of a table can open four levels, hence half the limit.
+    if not needs_trial and (tags > _MANY_TAGS or (tags > _SOME_TAGS and _most_open(html) > limits.MAX_DEPTH // 2)):
+        # The parser looks through a menu's options for each one that it adds, and through all attribute names.
+        needs_trial = html.count("=") > _VERY_MANY or len(re.findall("<(?i:option)", html)) > _MANY_OPTIONS
+        deep = not needs_trial and _nests_deeper_than(html, limits.MAX_DEPTH // 2)
+        if deep and _nests_deeper_than(html, limits.MAX_DEPTH):  # sooner than the trial would give up
+            raise _too_deep(name)
+        needs_trial = needs_trial or deep or tags > _VERY_MANY
+    if not needs_trial:
         return
 
-    from learner.utilities.html.trial_parse import measured
+    from learner.utilities.html.trial_parse import tree_size
 
-    if (size := measured(html, limits.PARSE_SECONDS, limits.PARSE_BYTES)) is None:
-        raise RollerError(
-            f"{name} is too tangled: a page's tree may take {limits.PARSE_SECONDS} seconds "
-            f"and {limits.megabytes(limits.PARSE_BYTES)} to build."
-        )
+    if (size := tree_size(html, limits.PARSE_SECONDS, limits.PARSE_BYTES)) is None:
+        allowance = f"{limits.PARSE_SECONDS} seconds and {limits.megabytes(limits.PARSE_BYTES)}"
+        raise RollerError(f"{name} is too tangled: a page's tree may take {allowance} to build.")
     if size[0] > limits.MAX_ELEMENTS:
         raise RollerError(f"{name} has too many nodes: a page may have up to {limits.MAX_ELEMENTS:,} elements.")
     if size[1] > limits.MAX_DEPTH:
         raise _too_deep(name)
 
 
+def _too_deep(name: str) -> RollerError:
+    return RollerError(f"{name} is nested too deeply: a page may have up to {limits.MAX_DEPTH:,} levels.")
+
+
 def _has_heavy_tag(html: str) -> bool:
-    """Such a tag leaves a long stretch without another, and a jump from stretch to stretch finds those at no cost."""
+    """Whether a tag is huge. It leaves a long stretch without another, so one look at each stretch finds it."""
     at = _STRETCH
     while at < len(html) - _STRETCH:
         following = html.find("<", at)
@@ -61,38 +69,32 @@ def _has_heavy_tag(html: str) -> bool:
     return False
 
 
-def _doubted_once_counted(html: str, name: str, doubtful: bool) -> bool:
-    step = _STRETCH // 4
-    counts = [(html.count("<", at, at + step), html.count("</", at, at + step + 1)) for at in range(0, len(html), step)]
-    if (tags := sum(all_tags for all_tags, _ in counts)) > limits.MAX_TAGS:
-        raise RollerError(f"{name} has too many nodes: a page may have up to {limits.MAX_TAGS:,} tags.")
-    left_open = max(accumulate(all_tags - 2 * ends for all_tags, ends in counts))
-    if tags <= _MANY_TAGS and left_open <= limits.MAX_DEPTH // 2:  # a table's two tags can open four levels
+def _reopens_many(html: str, tags: int) -> bool:
+    """Whether formatting elements that are left open, and so reopened at every tag, could pass the element limit."""
+    most = limits.MAX_ELEMENTS // tags
+    if len(re.findall(rf"<{_FORMATTING}\s", html)) <= most:  # of those without attributes, only three are reopened
         return False
-    # The parser looks through a menu's options for each one that it adds, and through all attribute names.
-    if doubtful or html.count("=") > _VERY_MANY or len(re.findall("<(?i:option)", html)) > _MANY_OPTIONS:
-        return True
-
-    from learner.utilities.html.nesting import nests_deeper_than
-
-    if not nests_deeper_than(html, limits.MAX_DEPTH // 2):
-        return tags > _VERY_MANY
-    if nests_deeper_than(html, limits.MAX_DEPTH):  # sooner than the trial would give up
-        raise _too_deep(name)
-    return True
+    return max(accumulate(-1 if end else 1 for end in re.findall(rf"<(/?+){_FORMATTING}[\s>]", html))) > most
 
 
-def _may_leave_open(html: str, most: int) -> bool:
-    """Whether more formatting elements than that may be open at once. Of equal ones the parser reopens only three."""
-    if len(re.findall(_WITH_ATTRIBUTES, html)) <= most:
-        return False
-    return max(accumulate(-1 if end else 1 for end in re.findall(_START_OR_END, html)), default=0) > most
+def _most_open(html: str, step: int = 4096) -> int:
+    """The greatest lead of start tags over end tags."""
+    starts = range(0, len(html), step)
+    return max(accumulate(html.count("<", at, at + step) - 2 * html.count("</", at, at + step + 1) for at in starts))
 
 
-def _too_deep(name: str) -> RollerError:
-    return RollerError(f"{name} is nested too deeply: a page may have up to {limits.MAX_DEPTH:,} levels.")
+def _nests_deeper_than(html: str, limit: int) -> bool:
+    """Parsing a deep page takes quadratic time, so this adds up what short pieces leave open, and checks a high sum."""
+    depth = 0
+    for piece in re.finditer(r"(?><[^<]*+){1,2000}+", html):
+        # A piece may start in the middle of a table, where each cell closes what the last one left open.
+        depth += max(0, _depth_at_end("<table><td>" + piece[0]) - _depth_at_end("<table><td>"))
+        if depth > limit and (depth := _depth_at_end(html[: piece.end()]) or depth) > limit:
+            return True
+    return False
 
 
-def check_size(size: int, name: str) -> None:
-    if size > limits.MAX_PAGE_BYTES:
-        raise RollerError(f"{name} is too big: a page may have up to {limits.megabytes(limits.MAX_PAGE_BYTES)}.")
+def _depth_at_end(html: str) -> int:
+    """How many elements are still open, or 0 if that is not known. The HTML may end in a comment or in raw text."""
+    probe = LexborHTMLParser(html + "--></script></style></textarea><roller-probe>").css_first("roller-probe")
+    return len(list(upwards(probe and probe.parent)))

@@ -1,4 +1,4 @@
-"""A page as it was when it was loaded, with all that is needed to show it again offline."""
+"""The snapshot: the stored form of a page, with its resources and its layout."""
 
 from msgspec import Struct
 
@@ -23,11 +23,15 @@ class Rendering(Struct, frozen=True):
 
 
 class Resource(Struct, frozen=True):
+    """A style sheet, image or font of a page."""
+
     content_type: str
     body: bytes
 
 
 class Snapshot(Struct, frozen=True):
+    """A page as it was when it was loaded, with all that is needed to show it again offline."""
+
     html: str
     url: str | None = None
     rendered: bool = False

@@ -1,4 +1,4 @@
-"""The addresses in CSS: finding and replacing them."""
+"""Finds and replaces the addresses in CSS."""
 
 import re
 from collections.abc import Callable
@@ -15,6 +15,8 @@ _NOTHING = "data:,"
 
 
 class CssReference(NamedTuple):
+    """A link to a resource: an image, a font or another style sheet."""
+
     link: str
     is_sheet: bool = False
 

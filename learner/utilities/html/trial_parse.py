@@ -1,4 +1,4 @@
-"""Parses a doubtful page in a process of its own, because the parser cannot be stopped once it has begun.
+"""The trial parse of a page that may pass a limit. It has its own process, as the parser cannot be interrupted.
 
 Run as a script, it reads the page from standard input and prints the number of its elements and their depth.
 """
@@ -10,8 +10,8 @@ from contextlib import suppress
 from selectolax.lexbor import LexborHTMLParser
 
 
-def measured(html: str, seconds: int, memory: int) -> tuple[int, int] | None:
-    """Elements and depth, or None if the tree takes more than so many CPU seconds or bytes to build."""
+def tree_size(html: str, seconds: int, memory: int) -> tuple[int, int] | None:
+    """The count of elements and their depth, or None if the tree takes more CPU seconds or bytes than that to build."""
     command = [sys.executable, "-P", __file__, str(seconds), str(memory)]
     body = html.encode(errors="replace")
     # Where CPU time can be limited the clock is left out of it: on a busy machine a process mostly waits.
