@@ -75,7 +75,7 @@ def test_a_right_label_lowers_no_slots_f1(name, start):
 @pytest.mark.parametrize("name", SITES)
 def test_whatever_is_learnt_loads(name):
     clicked, typed = labellings(name, 0, "nothing")[0], labellings(name, 1, "nothing", lambda one: Value(one.text))[0]
-    for labels in [*clicked[::3], *typed[::3]]:
+    for labels in clicked[::2] + typed[::2]:
         rule = learn(labels, monitor=Warnings())
         assert decode_rule(encode_rule(rule)) == rule
 
