@@ -74,7 +74,7 @@ def read_site(archive: Path, scratch: Path) -> Site:
     for row, (page, _), records in zip(rows, labelled, pin(labelled), strict=True):
         for slot, label in (one for record in records for one in record.walk()):
             veils = outline_of(page).veils
-            in_the_open = (one for one in label.places if one.whole and not one.attribute and veils[one.first] < 0)
+            in_the_open = (one for one in label.occurrences if one.whole and not one.attribute and veils[one.first] < 0)
             at = locator_of(page, label.chosen if veils[label.chosen.first] < 0 else next(in_the_open, label.chosen))
             place = {"node": at.node, "attribute": at.attribute, "quote": at.quote}
             if at.span:

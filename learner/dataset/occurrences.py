@@ -118,16 +118,16 @@ class _Stream:
         joined = (left.isdigit() and right.isdigit()) or (_is_cased(left) and _is_cased(right))
         return not joined or at - self.offsets[segment] in self._ends(segment)
 
-    def cut_through(self, place: Occurrence) -> Literal["number", "word"] | None:
-        first, last = (self._segments[node, place.attribute] for node in (place.first, place.last))
-        edges = (first, self.offsets[first] + place.start), (last, self.offsets[last] + place.end)
+    def cut_through(self, occurrence: Occurrence) -> Literal["number", "word"] | None:
+        first, last = (self._segments[node, occurrence.attribute] for node in (occurrence.first, occurrence.last))
+        edges = (first, self.offsets[first] + occurrence.start), (last, self.offsets[last] + occurrence.end)
         if any(self._splits_number(*edge) for edge in edges):
             return "number"
         return None if all(self._breaks(*edge) for edge in edges) else "word"
 
-    def begins_text(self, place: Occurrence, offset: int) -> bool:
+    def begins_text(self, occurrence: Occurrence, offset: int) -> bool:
         """Whether a text node begins so many characters into the place."""
-        at = self.offsets[self._segments[place.first, place.attribute]] + place.start + offset
+        at = self.offsets[self._segments[occurrence.first, occurrence.attribute]] + occurrence.start + offset
         return self.offsets[bisect_right(self.offsets, at) - 1] == at
 
     @cached_property
@@ -145,14 +145,16 @@ class _Stream:
         """Attributes that hold a link which resolves to `address`, alone or as in `srcset` and `url()`."""
         tail = re.split(r"[/?]", address.rstrip("/"))
         tail_text = "/".join(tail[-2:]) if tail[-1].startswith("index.") and len(tail) > 4 else tail[-1]
-        places = []
+        occurrences = []
         for node, attribute in dict.fromkeys((p.first, p.attribute) for p in self.search(self.text, tail_text)):
             text = source_text(outline_of(page).nodes[node], attribute) if attribute else ""
             for start, link in dict.fromkeys([(0, text), *((m.start(), m[0]) for m in _LINK.finditer(text))]):
                 if link and link != address and page.resolve(link) == address:
                     at, bare = len(squeezed(text[:start])), squeezed(link)
-                    places.append(Occurrence(node, at, node, at + len(bare), attribute, bare, link == text, link=True))
-        return places
+                    occurrences.append(
+                        Occurrence(node, at, node, at + len(bare), attribute, bare, link == text, link=True)
+                    )
+        return occurrences
 
 
 def texts_on(page: Page) -> Iterator[tuple[int, str | None, str, bool]]:
@@ -209,26 +211,28 @@ def _stream_of(page: Page) -> _Stream:
     return _STREAMS[page]
 
 
-def cut_through(page: Page, place: Occurrence) -> Literal["number", "word"] | None:
-    """What a place that `places_of` found by its text begins or ends in the middle of."""
-    return _stream_of(page).cut_through(place)
+def cut_through(page: Page, occurrence: Occurrence) -> Literal["number", "word"] | None:
+    """What a place that `occurrences_of` found by its text begins or ends in the middle of."""
+    return _stream_of(page).cut_through(occurrence)
 
 
-def places_of(page: Page, value: Value) -> list[Occurrence]:
+def occurrences_of(page: Page, value: Value) -> list[Occurrence]:
     """Where the value stands, in document order. A locator that still holds settles it."""
-    if value.locator and (place := place_at(page, value.locator)):
-        return [place._replace(link=squeezed(value.text) != place.text) if place.attribute else place]
+    if value.locator and (occurrence := occurrence_at(page, value.locator)):
+        return [
+            occurrence._replace(link=squeezed(value.text) != occurrence.text) if occurrence.attribute else occurrence
+        ]
     stream = _stream_of(page)
     if value.text not in stream.found:
         wanted = squeezed(value.text)
-        places = stream.search(stream.text, wanted)
+        occurrences = stream.search(stream.text, wanted)
         if "://" in wanted and page.base_url:
-            places += stream.links(page, value.text.strip())
+            occurrences += stream.links(page, value.text.strip())
         typed = _folded(unicodedata.normalize("NFC", wanted))
-        places = places or stream.search(stream.folded, typed)
-        places = places or stream.search(stream.folded, typed.strip(_EDGE_PUNCTUATION))
-        places = places or _with_raised_cents(stream, wanted) or _with_ruby(page, wanted)
-        stream.found[value.text] = sorted(places, key=lambda place: place[:2])
+        occurrences = occurrences or stream.search(stream.folded, typed)
+        occurrences = occurrences or stream.search(stream.folded, typed.strip(_EDGE_PUNCTUATION))
+        occurrences = occurrences or _with_raised_cents(stream, wanted) or _with_ruby(page, wanted)
+        stream.found[value.text] = sorted(occurrences, key=lambda occurrence: occurrence[:2])
     return stream.found[value.text]
 
 
@@ -238,7 +242,9 @@ def _with_raised_cents(stream: _Stream, wanted: str) -> list[Occurrence]:
     if mark is None:
         return []
     bare = wanted[: mark.start()] + wanted[mark.end() :]
-    return [place for place in stream.search(stream.text, bare) if stream.begins_text(place, mark.start())]
+    return [
+        occurrence for occurrence in stream.search(stream.text, bare) if stream.begins_text(occurrence, mark.start())
+    ]
 
 
 def _with_ruby(page: Page, wanted: str) -> list[Occurrence]:
@@ -252,21 +258,23 @@ def _with_ruby(page: Page, wanted: str) -> list[Occurrence]:
 
     if page not in _BASE_STREAMS:
         _BASE_STREAMS[page] = _Stream(one for one in texts_on(page) if not one[1] and not is_reading(one[0]))
-    stream, places = _BASE_STREAMS[page], []
-    for place in stream.search(stream.text, wanted):
-        later = (node for node in range(place.last + 1, len(outline.tags)) if outline.tags[node] == TEXT)
-        texts = [node for node in range(place.first, place.last + 1) if outline.tags[node] == TEXT]
+    stream, occurrences = _BASE_STREAMS[page], []
+    for occurrence in stream.search(stream.text, wanted):
+        later = (node for node in range(occurrence.last + 1, len(outline.tags)) if outline.tags[node] == TEXT)
+        texts = [node for node in range(occurrence.first, occurrence.last + 1) if outline.tags[node] == TEXT]
         parts = [squeezed(outline.nodes[node].text_content or "") for node in texts]
-        if place.end == len(parts[-1]):
+        if occurrence.end == len(parts[-1]):
             for node in takewhile(is_reading, later):
                 parts.append(squeezed(outline.nodes[node].text_content or ""))
-                place = place._replace(last=node, end=len(parts[-1]))
+                occurrence = occurrence._replace(last=node, end=len(parts[-1]))
         text = "".join(parts)
-        places.append(place._replace(text=text[place.start : len(text) - len(parts[-1]) + place.end]))
-    return places
+        occurrences.append(
+            occurrence._replace(text=text[occurrence.start : len(text) - len(parts[-1]) + occurrence.end])
+        )
+    return occurrences
 
 
-def place_at(page: Page, locator: Locator) -> Occurrence | None:
+def occurrence_at(page: Page, locator: Locator) -> Occurrence | None:
     """The place that a locator names, or None if it no longer holds or holds no text."""
     followed = _FOLLOWED.setdefault(page, {})
     if locator not in followed:
@@ -294,21 +302,21 @@ def _follow(page: Page, locator: Locator) -> Occurrence | None:
     )
 
 
-def text_before(page: Page, place: Occurrence, node: int) -> str:
+def text_before(page: Page, occurrence: Occurrence, node: int) -> str:
     """The text, without white space, from the start of `node` to the place, which lies in it or after it."""
     outline = outline_of(page)
-    if place.attribute:
-        return squeezed(source_text(outline.nodes[node], place.attribute))[: place.start]
+    if occurrence.attribute:
+        return squeezed(source_text(outline.nodes[node], occurrence.attribute))[: occurrence.start]
     earlier = [
         outline.nodes[number].text_content or ""
-        for number in range(node, place.first)
-        if outline.tags[number] == TEXT and outline.veils[number] == outline.veils[place.first]
+        for number in range(node, occurrence.first)
+        if outline.tags[number] == TEXT and outline.veils[number] == outline.veils[occurrence.first]
     ]
-    return squeezed("".join(earlier)) + squeezed(outline.nodes[place.first].text_content or "")[: place.start]
+    return squeezed("".join(earlier)) + squeezed(outline.nodes[occurrence.first].text_content or "")[: occurrence.start]
 
 
-def locator_of(page: Page, place: Occurrence) -> Locator:
+def locator_of(page: Page, occurrence: Occurrence) -> Locator:
     outline = outline_of(page)
-    node = outline.meeting(place.first, place.last)
-    before = text_before(page, place, node)
-    return locate(page, outline.nodes[node], place.text, before=before, attribute=place.attribute)
+    node = outline.meeting(occurrence.first, occurrence.last)
+    before = text_before(page, occurrence, node)
+    return locate(page, outline.nodes[node], occurrence.text, before=before, attribute=occurrence.attribute)

@@ -15,14 +15,14 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from learner.dataset.annotation import Annotation, Dataset, Example
-from learner.dataset.occurrences import Occurrence, locator_of, places_of
+from learner.dataset.occurrences import Occurrence, locator_of, occurrences_of
 from learner.dataset.page.document import Page
 from learner.dataset.page.outline import Outline, outline_of
 from learner.dataset.record import Record, SlotPath, Value, walk
 
 _SAMPLE = 25
 """Records of a list on which the possible anchors are tried."""
-_PLACES = 200
+_OCCURRENCES = 200
 _RECORD_TAGS = ("tr", "li", "div", "article", "section", "table")
 _NEARBY = 12
 """Occurrences on each side of an anchor that are considered."""
@@ -31,7 +31,7 @@ _NEARBY = 12
 @dataclass(eq=False)
 class PinnedLabel:
     value: Value
-    places: list[Occurrence]
+    occurrences: list[Occurrence]
     chosen: Occurrence
     guessed: bool = False
     """Whether a learner added it, for a node like a labelled one. Its place then spans all of that node's text."""
@@ -70,8 +70,8 @@ class _List:
     zones: list[range] = field(default_factory=list)
     """Where to look for their values, the likeliest stretch first."""
 
-    def places(self, label: PinnedLabel) -> list[Occurrence]:
-        return next(filter(None, (within(label.places, zone) for zone in self.zones)), label.places)
+    def occurrences(self, label: PinnedLabel) -> list[Occurrence]:
+        return next(filter(None, (within(label.occurrences, zone) for zone in self.zones)), label.occurrences)
 
 
 class _Way(NamedTuple):
@@ -97,8 +97,8 @@ class _Open(NamedTuple):
     """Whether the record names its slot before the anchor's. People mostly name slots in the page's order."""
 
 
-def within(places: list[Occurrence], zone: range) -> list[Occurrence]:
-    return places[bisect_left(places, (zone.start,)) : bisect_left(places, (zone.stop,))]
+def within(occurrences: list[Occurrence], zone: range) -> list[Occurrence]:
+    return occurrences[bisect_left(occurrences, (zone.start,)) : bisect_left(occurrences, (zone.stop,))]
 
 
 def pin(labelled: Sequence[tuple[Page, Annotation]]) -> list[list[PinnedRecord]]:
@@ -111,7 +111,10 @@ def pin(labelled: Sequence[tuple[Page, Annotation]]) -> list[list[PinnedRecord]]
 def as_found(labelled: Sequence[tuple[Page, Annotation]]) -> list[tuple[Page, Annotation]]:
     """A page does not count as complete if a value is not found on it, since a mistyped one may stand anywhere."""
     return [
-        (page, replace(one, complete=one.complete and all(places_of(page, value) for _, value in walk(one.records))))
+        (
+            page,
+            replace(one, complete=one.complete and all(occurrences_of(page, value) for _, value in walk(one.records))),
+        )
         for page, one in labelled
     ]
 
@@ -139,7 +142,11 @@ def _found(page: Page, records: Iterable[Record]) -> list[PinnedRecord]:
     found = []
     for record in records:
         labels = {
-            slot: [PinnedLabel(value, places, places[0]) for value in values if (places := places_of(page, value))]
+            slot: [
+                PinnedLabel(value, occurrences, occurrences[0])
+                for value in values
+                if (occurrences := occurrences_of(page, value))
+            ]
             for slot, values in record.values.items()
         }
         nested = {slot: _found(page, children) for slot, children in record.nested.items()}
@@ -182,17 +189,17 @@ def _zones(one: _List) -> Iterator[tuple[PinnedRecord, list[range]]]:
         yield record, [range(own, outline.ends[own]), range(own, following), range(previous + 1, own)]
 
 
-def prominence(outline: Outline, place: Occurrence) -> int:
+def prominence(outline: Outline, occurrence: Occurrence) -> int:
     """How much a place looks like where a reader would have taken the value from."""
-    if place.attribute:
-        return 2 * place.whole
-    if outline.tags[outline.parents[place.first]] == "option":
-        return 2 * place.whole
-    return (3 if outline.veils[place.first] < 0 else 1) + 2 * place.whole
+    if occurrence.attribute:
+        return 2 * occurrence.whole
+    if outline.tags[outline.parents[occurrence.first]] == "option":
+        return 2 * occurrence.whole
+    return (3 if outline.veils[occurrence.first] < 0 else 1) + 2 * occurrence.whole
 
 
-def _path(outline: Outline, place: Occurrence) -> Hashable:
-    return outline.paths[place.first], place.attribute, place.whole
+def _path(outline: Outline, occurrence: Occurrence) -> Hashable:
+    return outline.paths[occurrence.first], occurrence.attribute, occurrence.whole
 
 
 def _anchor_keys(lists: list[_List]) -> list[tuple[SlotPath, Hashable]]:
@@ -202,10 +209,12 @@ def _anchor_keys(lists: list[_List]) -> list[tuple[SlotPath, Hashable]]:
         for record in one.records:
             for slot, label in _first_labels(record).items():
                 by_path = defaultdict(list)
-                for place in one.places(label)[:_PLACES]:
-                    by_path[_path(one.outline, place)].append(place)
-                for path, places in by_path.items():
-                    worth[slot, path] += (0.5 + 0.5 / len(places)) * (1 + prominence(one.outline, places[0]) / 20)
+                for occurrence in one.occurrences(label)[:_OCCURRENCES]:
+                    by_path[_path(one.outline, occurrence)].append(occurrence)
+                for path, occurrences in by_path.items():
+                    worth[slot, path] += (0.5 + 0.5 / len(occurrences)) * (
+                        1 + prominence(one.outline, occurrences[0]) / 20
+                    )
     return sorted(worth, key=lambda key: -worth[key])
 
 
@@ -223,7 +232,7 @@ def _pin_lists(lists: list[_List], key: tuple[SlotPath, Hashable]) -> float:
             earlier = set(takewhile(key[0][0].__ne__, record.labels))
             for slot, labels in record.labels.items():
                 for label in labels:
-                    ways = _ways(one.outline, one.places(label), record.anchor, anchors)
+                    ways = _ways(one.outline, one.occurrences(label), record.anchor, anchors)
                     options[slot].append(_Open(one.outline, record.anchor, label, ways, slot in earlier))
     return _choose(options)
 
@@ -233,47 +242,51 @@ def _anchor(one: _List, slot: SlotPath, path: Hashable) -> None:
     previous, taken = -1, set()
     for record in one.records:
         labels = _first_labels(record)
-        label = labels.get(slot) or min(labels.values(), key=lambda label: len(label.places))
-        places = one.places(label)
-        at = bisect_left(places, (previous + 1,))
-        later = places[at : at + _PLACES]
-        place = next((p for p in later if _path(one.outline, p) == path and p.first not in taken), None) or max(
-            [*later[:20], *places[:20]],
+        label = labels.get(slot) or min(labels.values(), key=lambda label: len(label.occurrences))
+        occurrences = one.occurrences(label)
+        at = bisect_left(occurrences, (previous + 1,))
+        later = occurrences[at : at + _OCCURRENCES]
+        occurrence = next((p for p in later if _path(one.outline, p) == path and p.first not in taken), None) or max(
+            [*later[:20], *occurrences[:20]],
             key=lambda p: (p.first not in taken, _path(one.outline, p) == path, prominence(one.outline, p)),
         )
-        record.anchor = previous = place.first
-        taken.add(place.first)
+        record.anchor = previous = occurrence.first
+        taken.add(occurrence.first)
 
 
-def _ways(outline: Outline, places: list[Occurrence], anchor: int, anchors: list[int]) -> dict[_Way, list[Occurrence]]:
+def _ways(
+    outline: Outline, occurrences: list[Occurrence], anchor: int, anchors: list[int]
+) -> dict[_Way, list[Occurrence]]:
     """The places near an anchor, by how each lies from it."""
-    at, mine = bisect_left(places, (anchor,)), bisect_left(anchors, anchor)
+    at, mine = bisect_left(occurrences, (anchor,)), bisect_left(anchors, anchor)
     ways: dict[_Way, list[Occurrence]] = defaultdict(list)
     low, high = (
         anchors[max(mine - 2, 0)] * (mine > 1),
         anchors[mine + 2] if mine + 2 < len(anchors) else len(outline.nodes),
     )
-    sides = places[at : at + _NEARBY], places[max(at - _NEARBY, 0) : at][::-1]
-    for place in (place for side in sides for n, place in enumerate(side) if n < 2 or low <= place.first < high):
-        meeting = outline.meeting(anchor, place.first)
-        theirs = bisect_left(anchors, place.first)
+    sides = occurrences[at : at + _NEARBY], occurrences[max(at - _NEARBY, 0) : at][::-1]
+    for occurrence in (
+        occurrence for side in sides for n, occurrence in enumerate(side) if n < 2 or low <= occurrence.first < high
+    ):
+        meeting = outline.meeting(anchor, occurrence.first)
+        theirs = bisect_left(anchors, occurrence.first)
         others = anchors[max(theirs - 1, 0) : theirs + 1]
-        nearness = max(outline.depths[outline.meeting(other, place.first)] for other in others)
-        between = bisect_left(anchors, place.first + 1) - 1 - mine if place.first >= anchor else mine - theirs
+        nearness = max(outline.depths[outline.meeting(other, occurrence.first)] for other in others)
+        between = bisect_left(anchors, occurrence.first + 1) - 1 - mine if occurrence.first >= anchor else mine - theirs
         if nearness > outline.depths[meeting] and between == 0 and len(anchors) > 1:
             distance = 1
         else:
-            distance = 2 if between else int(_is_in_a_twin(outline, anchor, place.first, meeting))
-        column = outline.ranks[outline.above(place.first, outline.depths[meeting] + 1)] * (
+            distance = 2 if between else int(_is_in_a_twin(outline, anchor, occurrence.first, meeting))
+        column = outline.ranks[outline.above(occurrence.first, outline.depths[meeting] + 1)] * (
             outline.tags[meeting] == "tr"
         )
         if outline.tags[meeting] in ("table", "tbody") and _side_by_side(outline, anchors):
             depth = outline.depths[outline.meeting(anchors[0], anchors[-1])] + 1
-            cells = [outline.above(node, depth) for node in (anchor, place.first)]
+            cells = [outline.above(node, depth) for node in (anchor, occurrence.first)]
             to_the_right = {outline.children(outline.parents[cell])[::-1].index(cell) for cell in cells}
             distance = 0 if len(to_the_right) == 1 else 2
         climb = outline.depths[anchor] - outline.depths[meeting]
-        ways[_Way(_path(outline, place), climb, distance, place.first < anchor, column)].append(place)
+        ways[_Way(_path(outline, occurrence), climb, distance, occurrence.first < anchor, column)].append(occurrence)
     return ways
 
 
@@ -281,7 +294,7 @@ def _is_in_a_twin(outline: Outline, anchor: int, node: int, meeting: int) -> boo
     """Whether the node lies in a block like the anchor's, and so in a record that has no labels."""
     ours, theirs = (outline.above(one, outline.depths[meeting] + 1) for one in (anchor, node))
     is_like = ours != theirs and outline.tags[ours] == outline.tags[theirs] and outline.tags[ours] in _RECORD_TAGS
-    return is_like and outline.paths[anchor] in outline.paths[theirs : min(outline.ends[theirs], theirs + _PLACES)]
+    return is_like and outline.paths[anchor] in outline.paths[theirs : min(outline.ends[theirs], theirs + _OCCURRENCES)]
 
 
 def _side_by_side(outline: Outline, anchors: list[int]) -> bool:
@@ -295,10 +308,13 @@ def _pin_single_records(lists: list[_List]) -> None:
     for one in lists:
         for record in one.records:
             outline, labels = one.outline, [label for _, label in record.walk()]
-            surest = min(labels, key=lambda label: sum(prominence(outline, place) > 2 for place in label.places) or 9)
-            record.anchor = max(one.places(surest), key=lambda place: prominence(outline, place)).first
+            surest = min(
+                labels,
+                key=lambda label: sum(prominence(outline, occurrence) > 2 for occurrence in label.occurrences) or 9,
+            )
+            record.anchor = max(one.occurrences(surest), key=lambda occurrence: prominence(outline, occurrence)).first
             if row := _row_with_all(one, surest, labels):
-                one.zones, record.anchor = [row], within(surest.places, row)[0].first
+                one.zones, record.anchor = [row], within(surest.occurrences, row)[0].first
             for slot, labels in record.labels.items():
                 labelled[slot] += [(one, record.anchor, label) for label in labels]
     taken: set[tuple[Outline, Occurrence]] = set()
@@ -307,43 +323,45 @@ def _pin_single_records(lists: list[_List]) -> None:
         settings = []
         for one, anchor, label in entries:
             outline, own = one.outline, dict[Hashable, float]()
-            places = {place: _settings(outline, place) for place in one.places(label)[:_PLACES]}
-            for place, keys in places.items():
-                climb = outline.depths[anchor] - outline.depths[outline.meeting(anchor, place.first)]
-                merit = 1 + prominence(outline, place) - climb / 20 - ((outline, place) in taken)
+            occurrences = {
+                occurrence: _settings(outline, occurrence) for occurrence in one.occurrences(label)[:_OCCURRENCES]
+            }
+            for occurrence, keys in occurrences.items():
+                climb = outline.depths[anchor] - outline.depths[outline.meeting(anchor, occurrence.first)]
+                merit = 1 + prominence(outline, occurrence) - climb / 20 - ((outline, occurrence) in taken)
                 own.update({key: max(merit, own.get(key, 0)) for key in keys})
             for key, merit in own.items():
                 worth[key] += merit
-            settings.append(places)
-        for (one, anchor, label), places in zip(entries, settings, strict=True):
+            settings.append(occurrences)
+        for (one, anchor, label), occurrences in zip(entries, settings, strict=True):
             outline = one.outline
             merits = {
-                place: (
+                occurrence: (
                     sum(worth[key] for key in keys),
-                    (outline, place) not in taken,
-                    outline.meeting(anchor, place.first),
-                    -abs(place.first - anchor),
+                    (outline, occurrence) not in taken,
+                    outline.meeting(anchor, occurrence.first),
+                    -abs(occurrence.first - anchor),
                 )
-                for place, keys in places.items()
+                for occurrence, keys in occurrences.items()
             }
             label.chosen = max(merits, key=merits.__getitem__)
             taken.add((one.outline, label.chosen))
 
 
-def _settings(outline: Outline, place: Occurrence) -> tuple[Hashable, Hashable]:
+def _settings(outline: Outline, occurrence: Occurrence) -> tuple[Hashable, Hashable]:
     """Where a place stands: by the tags above it, and by their classes too."""
-    nodes = (outline.above(place.first, max(outline.depths[place.first] - up, 0)) for up in (1, 2, 3, 4))
-    path = _path(outline, place)
+    nodes = (outline.above(occurrence.first, max(outline.depths[occurrence.first] - up, 0)) for up in (1, 2, 3, 4))
+    path = _path(outline, occurrence)
     return path, (path, *(outline.nodes[node].attributes.get("class") for node in nodes))
 
 
 def _row_with_all(one: _List, surest: PinnedLabel, labels: list[PinnedLabel]) -> range | None:
     """A row or an item with all the values, most of which stand nowhere else: a list that has just one record."""
     outline = one.outline
-    for place in one.places(surest)[:10] if len(labels) > 1 else ():
-        row = outline.row_around(place.first)
+    for occurrence in one.occurrences(surest)[:10] if len(labels) > 1 else ():
+        row = outline.row_around(occurrence.first)
         span = range(row, outline.ends[row]) if row is not None else range(0)
-        shown = [[other.first in span for other in label.places if not other.attribute] for label in labels]
+        shown = [[other.first in span for other in label.occurrences if not other.attribute] for label in labels]
         if all(map(any, shown)) and 2 * sum(map(all, shown)) > len(labels):
             return span
     return None
@@ -356,12 +374,12 @@ def _choose(options: dict[str, list[_Open]]) -> float:
         votes = Counter(way for one in labels for way in one.ways)
         for outline, anchor, label, ways, listed_before in labels:
             worth = {}
-            for way, places in ways.items():
-                for place in places:
+            for way, occurrences in ways.items():
+                for occurrence in occurrences:
                     share = votes[way] / len(labels) * (1, 0.6, 0.4)[way.distance]
-                    reuse = (id(outline), place) in taken and not way.distance
-                    gap = min(abs(place.first - anchor), 100) / 5000 + (way.before != listed_before) / 500
-                    worth[place] = share + prominence(outline, place) / 8 - way.climb / 100 - reuse / 10 - gap
+                    reuse = (id(outline), occurrence) in taken and not way.distance
+                    gap = min(abs(occurrence.first - anchor), 100) / 5000 + (way.before != listed_before) / 500
+                    worth[occurrence] = share + prominence(outline, occurrence) / 8 - way.climb / 100 - reuse / 10 - gap
             label.chosen = max(worth, key=worth.__getitem__)
             taken.add((id(outline), label.chosen))
             agreement += worth[label.chosen]

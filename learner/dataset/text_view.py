@@ -16,7 +16,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
-from learner.dataset.occurrences import Occurrence, place_at
+from learner.dataset.occurrences import Occurrence, occurrence_at
 from learner.dataset.page.document import Page
 from learner.dataset.page.locator import Locator, source_text
 from learner.dataset.page.outline import outline_of
@@ -102,11 +102,11 @@ class TextView:
     def _numbers(self) -> dict[tuple[int, str | None], int]:
         return {(piece.node.mem_id, piece.attribute): number for number, piece in enumerate(self._pieces)}
 
-    def span(self, page: Page, place: Occurrence) -> tuple[int, int] | None:
+    def span(self, page: Page, occurrence: Occurrence) -> tuple[int, int] | None:
         """The offsets of a place, if the view shows it."""
         nodes, offsets = outline_of(page).nodes, []
-        for node, characters in ((place.first, place.start), (place.last, place.end - 1)):
-            number = self._numbers.get((nodes[node].mem_id, place.attribute))
+        for node, characters in ((occurrence.first, occurrence.start), (occurrence.last, occurrence.end - 1)):
+            number = self._numbers.get((nodes[node].mem_id, occurrence.attribute))
             if number is None:
                 return None
             solid = [at for at, character in enumerate(self._pieces[number].text) if character != " "]
@@ -171,9 +171,9 @@ def _text_before(holder: LexborNode, node: LexborNode) -> str:
     return "".join(text for _, text in earlier)
 
 
-def shown_for(page: Page, place: Occurrence) -> Shown | None:
+def shown_for(page: Page, occurrence: Occurrence) -> Shown | None:
     """What a view must show to have the place in it."""
-    return (outline_of(page).nodes[place.first].tag or "", place.attribute) if place.attribute else None
+    return (outline_of(page).nodes[occurrence.first].tag or "", occurrence.attribute) if occurrence.attribute else None
 
 
 class TextLocator(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -199,11 +199,11 @@ class TextLocators:
 
     def of(self, locator: Locator) -> TextLocator | None:
         """None if the tree locator no longer holds."""
-        place = place_at(self._page, locator)
-        if place is None:
+        occurrence = occurrence_at(self._page, locator)
+        if occurrence is None:
             return None
-        shown = shown_for(self._page, place)
-        span = self._view(shown).span(self._page, place)
+        shown = shown_for(self._page, occurrence)
+        span = self._view(shown).span(self._page, occurrence)
         return TextLocator(span[0], span[1] - span[0], shown) if span else None
 
     def text(self, locator: TextLocator) -> str:

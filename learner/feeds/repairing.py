@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from learner.dataset.annotation import Annotation, Click, Dataset, Example, LinkLabels
-from learner.dataset.occurrences import places_of
+from learner.dataset.occurrences import occurrences_of
 from learner.dataset.ontology import RecordClass
 from learner.dataset.page.document import Page
 from learner.dataset.record import Record, SlotPath, Value, path_name, walk
@@ -122,14 +122,14 @@ def _home_of(known: Known, pages: list[Page], same: Page | None, uses: Counter[s
     probes = [Value(text) for text in telling[:: max(len(telling) // _PROBES, 1)]]
 
     def share(page: Page) -> float:
-        return sum(bool(places_of(page, probe)) for probe in probes) / len(probes)
+        return sum(bool(occurrences_of(page, probe)) for probe in probes) / len(probes)
 
     if same in pages and same and share(same) >= 0.5:
         return same
 
     # A "related items" box repeats another page's values, but less prominently and not all of them.
     def worth(page: Page) -> tuple[float, bool, int]:
-        some = [places_of(page, Value(text)) for text in texts[: 3 * _PROBES]]
+        some = [occurrences_of(page, Value(text)) for text in texts[: 3 * _PROBES]]
         return share(page) + sum(map(bool, some)) / len(some), page.name.endswith(known.name), sum(map(len, some))
 
     best = max((page for page in pages if share(page) >= 0.5), key=worth, default=None)
@@ -139,7 +139,7 @@ def _home_of(known: Known, pages: list[Page], same: Page | None, uses: Counter[s
 def _still_there(annotation: Annotation, page: Page) -> Annotation | None:
     def kept(record: Record) -> Record | None:
         values = {
-            slot: [Value(value.text) for value in values if places_of(page, Value(value.text))]
+            slot: [Value(value.text) for value in values if occurrences_of(page, Value(value.text))]
             for slot, values in record.values.items()
         }
         nested = {slot: list(filter(None, map(kept, records))) for slot, records in record.nested.items()}

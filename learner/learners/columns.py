@@ -46,7 +46,7 @@ def _examples(records: list[PinnedRecord], path: SlotPath, reading: Reading) -> 
 def _column(slot: SlotPath, examples: list[_Example]) -> ColumnCheck:
     shapes = tuple(sorted({shape_of(one.label.value.text) for one in examples} - {""}))
     # A value that stands in two cells of its row may have been pinned to the wrong one.
-    sure = [one for one in examples if len(one.label.places) == 1]
+    sure = [one for one in examples if len(one.label.occurrences) == 1]
     telling = sure if 2 * len(sure) > len(examples) else examples
     header, label, class_name = (_common(getattr(one.cell, kind) for one in telling) for kind in CAPTIONS)
     return ColumnCheck(slot, header, label, class_name, shapes, all(one.in_row for one in examples))

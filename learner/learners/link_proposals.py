@@ -12,7 +12,7 @@ from learner.dataset.page.locator import locate
 from learner.dataset.page.outline import outline_of
 from learner.dataset.page.text import attribute_text, reader_text
 from learner.dataset.record import Record, Value
-from learner.learners.profiling import class_names
+from learner.learners.template_profiles import class_names
 from learner.rules import links as rules
 from learner.rules.links import ANCHORS, BUTTONS, address_of, label_of
 

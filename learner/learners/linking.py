@@ -15,10 +15,10 @@ from learner.dataset.page.text import reader_text
 from learner.dataset.pinning import pin
 from learner.dataset.record import Record
 from learner.learners.link_proposals import column_of, link_value
-from learner.learners.profiling import class_names, learn_build
 from learner.learners.protocol import Options
 from learner.learners.roller.learner import RollerLearner
 from learner.learners.roller.scrapy_selectors import with_selectors
+from learner.learners.template_profiles import class_names, learn_build
 from learner.learners.templates import Labelled, by_template
 from learner.progress import Monitor, Stage
 from learner.rules import links as rules

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container
 
 from learner.dataset.annotation import Annotation
-from learner.dataset.occurrences import places_of
+from learner.dataset.occurrences import occurrences_of
 from learner.dataset.page.document import Page
 from learner.dataset.page.text import squeezed
 from learner.dataset.record import Record, SlotPath, path_name, walk
@@ -39,10 +39,10 @@ def report_differences(
     missed, unknown = [], set()
     for slot, value in walk(annotation.records):
         # A saved page's copy of an image is withheld, and the page's own warning says so.
-        if value.text.startswith("cid:") or not (places := places_of(page, value)):
+        if value.text.startswith("cid:") or not (occurrences := occurrences_of(page, value)):
             unknown.add(slot)
             continue
-        forms = [(slot, text) for text in (squeezed(value.text), places[0].text)]
+        forms = [(slot, text) for text in (squeezed(value.text), occurrences[0].text)]
         if found := next((form for form in forms if spare[form] > 0), None):
             spare[found] -= 1
         else:

@@ -4,7 +4,7 @@ from itertools import chain, count
 from statistics import fmean
 
 from learner.dataset.annotation import Annotation
-from learner.dataset.occurrences import places_of
+from learner.dataset.occurrences import occurrences_of
 from learner.dataset.page.document import Page
 from learner.dataset.page.outline import Outline, outline_of
 from learner.dataset.record import SlotPath, walk
@@ -68,9 +68,9 @@ def _homes(page: Page, annotation: Annotation) -> Homes:
     outline = outline_of(page)
     homes: Homes = {}
     for slot, value in walk(annotation.records[:5]):
-        for place in places_of(page, value)[:50]:
+        for occurrence in occurrences_of(page, value)[:50]:
             homes.setdefault(slot, set()).add(
-                (outline.paths[place.first], place.attribute, _tail(outline, place.first))
+                (outline.paths[occurrence.first], occurrence.attribute, _tail(outline, occurrence.first))
             )
     return homes
 

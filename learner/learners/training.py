@@ -7,16 +7,16 @@ from itertools import chain
 from msgspec import structs
 
 from learner.dataset.annotation import Annotation, Dataset, Example
-from learner.dataset.occurrences import places_of
+from learner.dataset.occurrences import occurrences_of
 from learner.dataset.ontology import RecordClass
 from learner.dataset.page.document import Page
 from learner.dataset.record import Extraction, Record, SlotPath, Value, path_name, walk
 from learner.errors import RollerError
 from learner.learners.factory import DEFAULT, create_learner
 from learner.learners.mistakes import count_mistakes, report_differences, report_lost
-from learner.learners.profiling import learn_profile
 from learner.learners.protocol import Options
 from learner.learners.sampling import is_large, sampled, texts_found, unparsed
+from learner.learners.template_profiles import learn_profile
 from learner.learners.templates import Labelled, by_template
 from learner.progress import Monitor, Stage
 from learner.rules.census import with_norms
@@ -164,7 +164,7 @@ def usable_pages(dataset: Dataset, monitor: Monitor) -> list[Labelled]:
 
 def _is_usable(page: Page, annotation: Annotation, monitor: Monitor) -> bool:
     values = list(walk(annotation.records))
-    lost = [(slot, value.text) for slot, value in values if not places_of(page, value)]
+    lost = [(slot, value.text) for slot, value in values if not occurrences_of(page, value)]
     report_lost(page, lost, monitor)
     return len(lost) < len(values)
 

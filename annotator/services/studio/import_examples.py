@@ -22,7 +22,7 @@ from annotator.services.studio.uploads import ExamplesFile
 from learner.dataset.annotation import Annotation, Dataset, Example
 from learner.dataset.examples.json_lines import NumberedLine
 from learner.dataset.examples.spreadsheets import ExampleTable, Listed, label
-from learner.dataset.occurrences import places_of
+from learner.dataset.occurrences import occurrences_of
 from learner.dataset.ontology import Ontology
 from learner.dataset.owl import read_ontology
 from learner.dataset.page.document import Page as Document
@@ -90,7 +90,7 @@ class _Import:
         lost = 0
         for path, value in values:
             self.given[path] += 1
-            if places_of(document, value):
+            if occurrences_of(document, value):
                 self.found[path] += 1
             else:
                 lost += 1

@@ -13,7 +13,7 @@ from statistics import fmean, mode
 from typing import Literal
 
 from learner.dataset.annotation import Annotation, Dataset
-from learner.dataset.occurrences import Occurrence, place_at
+from learner.dataset.occurrences import Occurrence, occurrence_at
 from learner.dataset.ontology import RecordClass
 from learner.dataset.page.document import Page
 from learner.dataset.page.outline import Outline, outline_of
@@ -154,8 +154,8 @@ class NodeLabels:
         if not sheet.annotation.complete:
             sheet.unknown = self._unlabelled_lookalikes(sheet, records)
         for rejection in sheet.annotation.rejected:
-            if place := place_at(sheet.page, rejection.locator):
-                sheet.rejected.update(_nodes_at(outline, place))
+            if occurrence := occurrence_at(sheet.page, rejection.locator):
+                sheet.rejected.update(_nodes_at(outline, occurrence))
         sheet.rejected -= sheet.slots.keys()
         sheet.unknown -= sheet.rejected | sheet.slots.keys()
 
@@ -190,19 +190,24 @@ class NodeLabels:
         return unknown
 
 
-def _nodes_at(outline: Outline, place: Occurrence) -> list[int]:
+def _nodes_at(outline: Outline, occurrence: Occurrence) -> list[int]:
     """The nodes whose whole text the place is: the lowest and, if that is a text node, its element."""
-    if place.attribute or not place.whole:
+    if occurrence.attribute or not occurrence.whole:
         return []
-    lowest = outline.meeting(place.first, place.last)
+    lowest = outline.meeting(occurrence.first, occurrence.last)
     nodes = [lowest, outline.parents[lowest]] if outline.tags[lowest] == TEXT else [lowest]
-    return [node for node in nodes if squeezed(reader_text(outline.nodes[node])) == place.text]
+    return [node for node in nodes if squeezed(reader_text(outline.nodes[node])) == occurrence.text]
 
 
 def _prefer_whole_nodes(labels: list[tuple[PageNodeLabels, PinnedLabel]]) -> None:
     """On a page with one record any occurrence of a value will do, so one that is a node replaces one that is not."""
-    whole = {label: [place for place in label.places if _nodes_at(sheet.outline, place)] for sheet, label in labels}
-    votes = Counter(path for s, label in labels for path in {s.outline.paths[place.first] for place in whole[label]})
+    whole = {
+        label: [occurrence for occurrence in label.occurrences if _nodes_at(sheet.outline, occurrence)]
+        for sheet, label in labels
+    }
+    votes = Counter(
+        path for s, label in labels for path in {s.outline.paths[occurrence.first] for occurrence in whole[label]}
+    )
     for sheet, label in labels:
         if whole[label] and label.chosen not in whole[label]:
             worth = {p: (votes[sheet.outline.paths[p.first]], prominence(sheet.outline, p)) for p in whole[label]}

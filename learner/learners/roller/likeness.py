@@ -34,8 +34,8 @@ class Likeness:
         fits = self._shortest / _LENGTH_FACTOR <= len(text) + 1 and len(text) - 1 <= self._longest * _LENGTH_FACTOR
         return shared if fits else shared / 2
 
-    def is_telling(self, text: str) -> bool:
-        """Whether the text has an example's very pattern, and that is one which texts seldom have by chance."""
+    def is_distinctive(self, text: str) -> bool:
+        """Whether the text has exactly an example's pattern, and one that is unlikely by chance, such as "99-999"."""
         pattern = pattern_of(text)
         return pattern in self._patterns and "9" in pattern and len(pattern) > 2
 

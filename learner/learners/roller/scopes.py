@@ -1,15 +1,15 @@
-"""The stretches of the example pages in which a rule is learnt."""
+"""Example pages, and scopes: the parts of those pages in which one record's values may stand."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, get_args
 from weakref import WeakKeyDictionary
 
 from learner.dataset.annotation import Annotation
-from learner.dataset.occurrences import place_at
+from learner.dataset.occurrences import occurrence_at
 from learner.dataset.page.document import Page
 from learner.dataset.page.outline import Outline, outline_of
 from learner.dataset.page.text import TEXT
@@ -28,49 +28,47 @@ PAGE = -1
 _NUMBER = re.compile(r"\d+")
 
 
-class _Known:
-    """What is known of a page whatever its labels. The studio learns from the same pages after every click."""
-
-    def __init__(self, outline: Outline) -> None:
-        self.by_tag: dict[str, list[int]] = defaultdict(list)
-        for node, tag in enumerate(outline.tags):
-            self.by_tag[tag].append(node)
-        self.marked: dict[tuple[str, str], list[int]] = {}
-        """The elements with each (feature, value) that has been searched for."""
-        self.keys: dict[str, dict[int, Collection[str]]] = defaultdict(dict)
-        self.memos: dict[str, dict[int, Any]] = defaultdict(dict)
+_MEMOS: WeakKeyDictionary[Page, dict[str, dict[Any, Any]]] = WeakKeyDictionary()
+"""What has been computed about a page whatever its labels. The studio learns from the same pages after every click."""
 
 
-_KNOWN: WeakKeyDictionary[Page, _Known] = WeakKeyDictionary()
+def _by_tag(outline: Outline) -> dict[str, list[int]]:
+    nodes = defaultdict(list)
+    for node, tag in enumerate(outline.tags):
+        nodes[tag].append(node)
+    return nodes
 
 
 class ExamplePage:
-    """An example page, with the features of its nodes as they are asked for."""
+    """An example page with its labels. The features of its nodes are computed on demand."""
 
     def __init__(self, page: Page, annotation: Annotation | None = None, records: Sequence[PinnedRecord] = ()) -> None:
         self.document, self.annotation, self.outline, self.reading = page, annotation, outline_of(page), Reading(page)
-        known = _KNOWN.get(page) or _KNOWN.setdefault(page, _Known(self.outline))
-        self.by_tag, self.marked, self.reading.memos = known.by_tag, known.marked, known.memos
-        self._keys = known.keys
+        memos = self.reading.memos = _MEMOS.setdefault(page, defaultdict(dict))
+        self.marked: dict[tuple[str, str], list[int]] = memos["marked"]
+        """The elements with each (feature, value) that has been searched for."""
+        self._keys: dict[str, dict[int, Collection[str]]] = memos.setdefault("keys", defaultdict(dict))
+        self.by_tag: dict[str, list[int]] = memos["by tag"] or _by_tag(self.outline)
+        memos["by tag"] = self.by_tag
         labels = [label for record in records for _, label in record.walk()]
         self._data = {label_key(label.value.text) for label in labels}
         self.chosen = {label.chosen[:2] for label in labels}
-        """Where the labels begin. Two slots with one value seldom mean the same place."""
+        """Where the labelled values begin. Two slots with an equal value seldom mean the same occurrence."""
         self._values_in: dict[int, list[str]] = defaultdict(list)
         self.whole_values: set[int] = set()
-        """Text nodes that are all value."""
+        """The text nodes that hold nothing but a labelled value."""
         self.value_holders: dict[int, float] = {}
         """Nodes with labelled values in them, each with the risk that another record lacks it."""
         for record in records:
             self._weigh_holders(record)
         for label in labels:
-            for place in (label.chosen, *label.places[:8]):
-                if not place.attribute:
-                    self._values_in[place.first].append(label.value.text)
-                    self.whole_values.update(range(place.first, place.last + 1) if place.whole else ())
+            for occurrence in (label.chosen, *label.occurrences[:8]):
+                if not occurrence.attribute:
+                    self._values_in[occurrence.first].append(label.value.text)
+                    self.whole_values.update(range(occurrence.first, occurrence.last + 1) if occurrence.whole else ())
 
     def _weigh_holders(self, record: PinnedRecord) -> None:
-        """The more slots a node holds, the surer it is. Of single slots, people name the essential ones first."""
+        """Rates a record's nodes: one is surer if it holds more slots, or an early one, which is mostly essential."""
         nodes = {slot: label.chosen.first for slot, label in record.walk()}
         ranks: dict[int, list[int]] = defaultdict(list)
         for rank, node in enumerate(nodes.values()):
@@ -90,7 +88,7 @@ class ExamplePage:
         return known[node]
 
     def names(self, node: int) -> frozenset[str]:
-        """The classes and attributes that say what a node is, less those for a state, and with any number as 0."""
+        """A node's classes and like attributes, less those for a state such as "odd", and with any number as 0."""
         known = self.reading.memos["names"]
         if node not in known:
             found = self.outline.nodes[node].attributes if self.outline.tags[node] != TEXT else {}
@@ -107,7 +105,7 @@ class ExamplePage:
     def columns(self, cell: int) -> range:
         return table_cell(self.outline.nodes[cell], self.reading).columns
 
-    def count_of_kin(self, node: int) -> int:
+    def same_tag_count(self, node: int) -> int:
         """How many of the parent's children have the node's tag."""
         return self.outline.ranks[node] - int(tuple(self.keys("position", node))[1])
 
@@ -118,8 +116,7 @@ class ExamplePage:
 
     def first_text(self, node: int) -> int:
         """The first text node that a reader sees in the node, or else the node itself."""
-        tags, veils = self.outline.tags, self.outline.veils
-        inside = range(node, self.outline.ends[node])
+        tags, veils, inside = self.outline.tags, self.outline.veils, range(node, self.outline.ends[node])
         return next((one for one in inside if tags[one] == TEXT and veils[one] == veils[node]), node)
 
     @cached_property
@@ -146,10 +143,15 @@ class ExamplePage:
         self.reading.records = {self.outline.nodes[node].mem_id for node in nodes}
 
     def rejected(self, slot: SlotPath) -> list[tuple[int, str | None]]:
-        """(text node or element, attribute) for each place that the user has refused for the slot."""
+        """The (node, attribute) of each occurrence that the user has rejected for the slot."""
         rejections = self.annotation.rejected if self.annotation else ()
-        places = (place_at(self.document, one.locator) for one in rejections if one.slot == slot)
-        return [(place.first, place.attribute) for place in places if place]
+        occurrences = (occurrence_at(self.document, one.locator) for one in rejections if one.slot == slot)
+        return [(one.first, one.attribute) for one in occurrences if one]
+
+    def path_down(self, top: int, node: int) -> list[int]:
+        """The nodes from just below `top` down to `node`."""
+        depths = self.outline.depths
+        return [self.outline.above(node, depth + 1) for depth in range(depths[top], depths[node])]
 
     def has_text(self, node: int) -> bool:
         return self.outline.tags[self.first_text(node)] == TEXT
@@ -157,25 +159,30 @@ class ExamplePage:
 
 @dataclass(eq=False)
 class Scope:
-    """Where one record's values may stand."""
+    """The part of a page in which one record's values may stand, with the range of nodes for each placement."""
 
     page: ExamplePage
     node: int
     spans: dict[Placement, range]
     record: PinnedRecord | None
-    """None if nobody has labelled it: a rule should find something there, but nothing is known to be wrong."""
+    """None if it is unlabelled: a rule should find something in the scope, but nothing is known to be wrong."""
     children: list[PinnedRecord] = field(default_factory=list)
-    """While the records nested in it are being learnt, those records."""
+    """The records of the nested level that is being learnt."""
     unsure: list[int] | None = None
-    """If further such records have been guessed, the nodes that may hold values of yet others, in order."""
+    """Once children have been guessed: the sorted nodes that may hold values of further ones."""
 
     @classmethod
     def of_page(cls, page: ExamplePage, record: PinnedRecord | None) -> "Scope":
         everything = range(len(page.outline.nodes))
         return cls(page, PAGE, dict.fromkeys(get_args(Placement), everything), record)
 
+    @classmethod
+    def of_labels(cls, page: Page, annotation: Annotation, records: list[PinnedRecord]) -> "Scope":
+        """A labelled page, with its records as children."""
+        return replace(cls.of_page(ExamplePage(page, annotation, records), PinnedRecord({}, {})), children=records)
+
     def is_complete(self, slot: SlotPath) -> bool:
-        """Whether all that is not labelled here is known not to be a value of the slot."""
+        """Whether the slot's labels here are all its values, so that every other node is a negative example."""
         annotation = self.page.annotation
         if annotation is None or slot in annotation.absent:
             return annotation is not None
@@ -183,8 +190,8 @@ class Scope:
         return annotation.complete and record is not None and not record.guessed and record.lost.isdisjoint(slot[-1:])
 
 
-def zones_at(page: ExamplePage, records: dict[int, PinnedRecord | None]) -> list[Scope]:
-    """A scope for each record node of a page, as far as `Owners` would give nodes to that record."""
+def scopes_at(page: ExamplePage, records: dict[int, PinnedRecord | None]) -> list[Scope]:
+    """A scope for each record node of a page. It reaches as far as `Owners` does when the rule runs."""
     outline, nodes, scopes = page.outline, sorted(records), []
     for at, node in enumerate(nodes):
         parent, end = outline.parents[node], outline.ends[node]
@@ -200,3 +207,4 @@ def zones_at(page: ExamplePage, records: dict[int, PinnedRecord | None]) -> list
 
 
 Apart = dict[str, Placement]
+"""The slots whose values stand outside their record's node, each with its placement: "shared" or "column"."""

@@ -1,10 +1,11 @@
-"""XPath and CSS that stand for a rule in Scrapy, kept only where they give the rule's values on every example.
+"""XPath and CSS equivalents of a rule for Scrapy, kept only where they give the rule's values on every example.
 
-Scrapy parses with lxml, whose tree is not always a browser's, so they are tried on that tree.
+Scrapy parses with lxml, whose tree is not always a browser's, so they are tested on that tree.
 """
 
 import re
 from collections.abc import Iterator, Sequence
+from operator import eq
 from typing import Any, NamedTuple
 
 from cssselect import HTMLTranslator, SelectorError
@@ -36,6 +37,8 @@ _AXES = {
 
 
 class ScrapyQuery(NamedTuple):
+    """A selector as it is shown, and the XPath by which it is tested."""
+
     shown: str
     xpath: str
 
@@ -45,7 +48,7 @@ RootRecords = tuple[Any, list[Record]]
 
 
 def with_selectors(rule: SlotsRule, pages: Sequence[Page]) -> SlotsRule:
-    """Selectors of slots and of nested records are relative to their record's."""
+    """The rule with XPath and CSS added. Those of slots and of nested records are relative to their record."""
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
     roots = (etree.fromstring(page.html.encode(errors="replace"), parser) for page in pages)
     scopes = [(root, rule.extract(page)) for root, page in zip(roots, pages, strict=True) if root is not None]
@@ -60,11 +63,8 @@ def _level(level: Level, scopes: list[RootRecords], start: str) -> Level:
         queries = _queries(boundary.first, start, "")
         if any(len(found) > _LONG_LIST for _, found in scopes):
             queries = {kind: query for kind, query in queries.items() if "-sibling::" not in query.xpath}
-        working = {
-            kind: query
-            for kind, query in queries.items()
-            if all(len(_run(query, root) or ()) == len(found) for root, found in scopes)
-        }
+        counts = [len(found) for _, found in scopes]
+        working = {k: q for k, q in queries.items() if [len(_run(q, root) or ()) for root, _ in scopes] == counts}
         if not working:
             return level
         query, start = next(iter(working.values())), ".//"
@@ -87,9 +87,8 @@ def _slot(rule: SlotRule, records: list[tuple[Any, Record]], start: str) -> Slot
     wanted = [[value.found_at.quote for value in record.values.get(rule.slot, [])] for _, record in records]
     verified: dict[str, str] = {}
     for kind, query in _value_queries(rule.first, start):
-        if kind not in verified and all(
-            _texts(query, root) == texts for (root, _), texts in zip(records, wanted, strict=True)
-        ):
+        found = (_texts(query, root) for root, _ in records)
+        if kind not in verified and all(map(eq, found, wanted)):
             verified[kind] = query.shown
     return replace(rule, **verified)
 
@@ -115,9 +114,7 @@ def _queries(
     if all(paths := [_xpath(selector, several) for selector in selectors]):
         queries["xpath"] = ScrapyQuery(*[" | ".join(f"{start}{path}{step}" for path in paths)] * 2)
     if all(not selector.query.rest and selector.tag not in (TEXT_NODE, INLINE) for selector in selectors):
-        plain = [
-            re.sub(r"\*?:is\((\w+), \w+\)", r"\1", selector.query.css).replace("*.", ".") for selector in selectors
-        ]
+        plain = [re.sub(r"\*?:is\((\w+), \w+\)", r"\1", one.query.css).replace("*.", ".") for one in selectors]
         try:
             path = " | ".join(HTMLTranslator().css_to_xpath(one) + step for one in plain)
         except SelectorError:
@@ -142,9 +139,7 @@ def _texts(query: ScrapyQuery, root: Any) -> list[str] | None:
 
 def _xpath(selector: Selector, several: bool) -> str | None:
     # lxml makes up no `tbody`, and a relative path is inside the record already.
-    needed = (
-        one for one in selector.conditions if one.feature != "record" and (one.feature, one.value) != ("tag", "tbody")
-    )
+    needed = (c for c in selector.conditions if c.feature != "record" and (c.feature, c.value) != ("tag", "tbody"))
     predicates = [_predicate(condition, several) for condition in needed]
     if selector.tag == TEXT_NODE:
         node = "text()[normalize-space()]"
@@ -152,7 +147,7 @@ def _xpath(selector: Selector, several: bool) -> str | None:
         node = selector.tag if len(css.spellings(selector.tag)) == 1 else f"*[{_is(selector.tag)}]"
     else:
         return None
-    # A place among siblings counts only before any other predicate has thinned them.
+    # A position must be the first predicate, or it counts only the siblings that the others have left.
     ordered = sorted(filter(None, predicates), key=lambda one: not re.fullmatch(r"\d+|last\(\).*", one))
     return node + "".join(f"[{one}]" for one in ordered) if all(predicates) else None
 
@@ -172,10 +167,10 @@ def _predicate(condition: Condition, several: bool) -> str | None:
     return f"not({test})" if test and condition.negated else test
 
 
-def _position(place: int, *, bare: bool) -> str:
+def _position(position: int, *, bare: bool) -> str:
     if bare:
-        return str(place) if place > 0 else "last()" if place == -1 else f"last() - {-place - 1}"
-    return f"count({'preceding' if place > 0 else 'following'}-sibling::*) = {abs(place) - 1}"
+        return str(position) if position > 0 else "last()" if position == -1 else f"last() - {-position - 1}"
+    return f"count({'preceding' if position > 0 else 'following'}-sibling::*) = {abs(position) - 1}"
 
 
 def _test(condition: Condition, several: bool) -> str | None:

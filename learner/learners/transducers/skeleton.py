@@ -13,7 +13,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from learner.dataset.annotation import Dataset
-from learner.dataset.occurrences import Occurrence, place_at
+from learner.dataset.occurrences import Occurrence, occurrence_at
 from learner.dataset.page.document import Page
 from learner.dataset.pinning import PinnedLabel, PinnedRecord, as_found, pin
 from learner.dataset.record import SlotPath
@@ -83,12 +83,12 @@ class _Visit(NamedTuple):
     start: int
     end: int
     slot: SlotPath
-    place: Occurrence
+    occurrence: Occurrence
     lineage: tuple[PinnedRecord, ...]
 
     @property
     def key(self) -> _Key:
-        return self.slot, self.place.attribute, self.place.link
+        return self.slot, self.occurrence.attribute, self.occurrence.link
 
 
 def create_skeleton(dataset: Dataset, monitor: Monitor | None = None) -> Skeleton:
@@ -107,7 +107,7 @@ def create_skeleton(dataset: Dataset, monitor: Monitor | None = None) -> Skeleto
         view = TextView(page, shown)
         walks.append((view.text, _visits(page, view, records), annotation.complete))
         for rejection in annotation.rejected:
-            if (place := place_at(page, rejection.locator)) and (span := view.span(page, place)):
+            if (occurrence := occurrence_at(page, rejection.locator)) and (span := view.span(page, occurrence)):
                 rejected.setdefault(rejection.slot, []).append(Stretch(view.text, 0, span[0]))
     keys = _in_page_order([visits for _, visits, _ in walks])
     numbers = {key: number for number, key in enumerate(keys)}
@@ -162,19 +162,19 @@ def _visits(page: Page, view: TextView, records: list[PinnedRecord]) -> list[_Vi
         if (slot, label.chosen) in seen and label is lineage[-1].labels[slot[-1]][0]:
             continue
         seen.add((slot, label.chosen))
-        for place in _nearby(label):
-            if span := view.span(page, place):
+        for occurrence in _nearby(label):
+            if span := view.span(page, occurrence):
                 at = bisect_left(visits, span[1], key=lambda visit: visit.start)
                 if not at or visits[at - 1].end <= span[0]:
-                    insort(visits, _Visit(*span, slot, place, lineage), key=lambda visit: visit.start)
+                    insort(visits, _Visit(*span, slot, occurrence, lineage), key=lambda visit: visit.start)
                     break
     return visits
 
 
 def _nearby(label: PinnedLabel) -> Iterator[Occurrence]:
     yield label.chosen
-    others = [place for place in label.places if place.attribute == label.chosen.attribute]
-    yield from sorted(others, key=lambda place: abs(place.first - label.chosen.first))[:3]
+    others = [occurrence for occurrence in label.occurrences if occurrence.attribute == label.chosen.attribute]
+    yield from sorted(others, key=lambda occurrence: abs(occurrence.first - label.chosen.first))[:3]
 
 
 def _in_page_order(walks: list[list[_Visit]]) -> list[_Key]:

@@ -1,6 +1,6 @@
 import pytest
 
-from learner.dataset.occurrences import locator_of, places_of
+from learner.dataset.occurrences import locator_of, occurrences_of
 from learner.dataset.page.document import Page
 from learner.dataset.page.locator import locate
 from learner.dataset.record import Value
@@ -26,7 +26,7 @@ def test_the_view_is_cleaned_markup_with_the_attributes_asked_for():
 )
 def test_a_text_locator_and_a_tree_locator_name_the_same_text(text):
     page = Page(HTML)
-    tree = locator_of(page, places_of(page, Value(text))[0])
+    tree = locator_of(page, occurrences_of(page, Value(text))[0])
     locators = TextLocators(page)
     found = locators.of(tree)
     assert locators.text(found) == text
@@ -38,4 +38,4 @@ def test_a_text_locator_and_a_tree_locator_name_the_same_text(text):
 
 def test_a_stale_tree_locator_has_no_text_locator():
     page = Page(HTML)
-    assert TextLocators(Page("<p>other")).of(locator_of(page, places_of(page, Value("Shop"))[0])) is None
+    assert TextLocators(Page("<p>other")).of(locator_of(page, occurrences_of(page, Value("Shop"))[0])) is None

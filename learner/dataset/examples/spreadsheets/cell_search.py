@@ -12,14 +12,14 @@ from typing import NamedTuple
 
 from learner.dataset.examples.spreadsheets.columns import SlotColumn
 from learner.dataset.examples.spreadsheets.typed_cells import Spelling, Spellings, has_currency, meanings
-from learner.dataset.occurrences import cut_through, locator_of, places_of
+from learner.dataset.occurrences import cut_through, locator_of, occurrences_of
 from learner.dataset.page.document import Page
 from learner.dataset.page.outline import Outline, outline_of
 from learner.dataset.page.text import BLOCKS, squeezed
 from learner.dataset.record import Value
 from learner.utilities.tables.sheet import Cell
 
-_PLACES = 200
+_OCCURRENCES = 200
 _TELLING = 5
 """Characters from which a number is not on a page by chance."""
 _TELLING_WORD = 8
@@ -95,7 +95,7 @@ class Finder:
         whole = self._part(column, spot, cell)
         if not (whole.verbatim or whole.spellings or (column.slot and column.slot.many is False)):
             pieces = [one.strip() for one in _BETWEEN_VALUES.split(cell.text) if one.strip()]
-            parts = [self._part(column, spot, Cell(piece)) for piece in pieces[:_PLACES]]
+            parts = [self._part(column, spot, Cell(piece)) for piece in pieces[:_OCCURRENCES]]
             if len(parts) > 1 and all(part.verbatim for part in parts):
                 return parts
         return [whole]
@@ -106,7 +106,7 @@ class Finder:
         for meaning in meant:
             if (page, meaning) not in self._settings:
                 found = self._spellings.setdefault(page, Spellings(page)).of(meaning)
-                self._settings[page, meaning] = {one: _settings(outline_of(page), one) for one in found[:_PLACES]}
+                self._settings[page, meaning] = {one: _settings(outline_of(page), one) for one in found[:_OCCURRENCES]}
             spellings |= self._settings[page, meaning]
         as_typed = cell.typed is None and _is_as_typed(cell.text)
         literal = as_typed or not meant or (not spellings and _may_span_nodes(page, cell))
@@ -128,16 +128,19 @@ def _is_as_typed(text: str) -> bool:
 
 def _may_span_nodes(page: Page, cell: Cell) -> bool:
     """As 9<sup>.50</sup> does."""
-    places = places_of(page, Value(cell.text))[:_PLACES]
-    return any(place.first != place.last or (place.whole and not place.attribute) for place in places)
+    occurrences = occurrences_of(page, Value(cell.text))[:_OCCURRENCES]
+    return any(
+        occurrence.first != occurrence.last or (occurrence.whole and not occurrence.attribute)
+        for occurrence in occurrences
+    )
 
 
 def _as_on(page: Page, text: str) -> str | None:
     """The text in the page's own case and quotes. "$9.5" is not in "$9.50", nor "ok" in "book"."""
     allowed = (None, "word") if len(text) >= _TELLING_WORD else (None,)
-    for place in places_of(page, Value(text))[:_PLACES]:
-        if cut_through(page, place) in allowed:
-            return text if place.link or place.text == squeezed(text) else locator_of(page, place).quote
+    for occurrence in occurrences_of(page, Value(text))[:_OCCURRENCES]:
+        if cut_through(page, occurrence) in allowed:
+            return text if occurrence.link or occurrence.text == squeezed(text) else locator_of(page, occurrence).quote
     return None
 
 
@@ -145,8 +148,8 @@ def _is_one_value(column: SlotColumn, spot: Spot) -> bool:
     """A cell's lines are several values, unless the slot takes only one, or they are a sentence that was wrapped."""
     if column.slot and column.slot.many is not None:
         return not column.slot.many
-    places = places_of(spot.page, Value(spot.cell.text)) if any(map(str.isalpha, spot.cell.text)) else []
-    return any(place.first == place.last for place in places)
+    occurrences = occurrences_of(spot.page, Value(spot.cell.text)) if any(map(str.isalpha, spot.cell.text)) else []
+    return any(occurrence.first == occurrence.last for occurrence in occurrences)
 
 
 def _settings(outline: Outline, spelling: Spelling) -> tuple[Hashable, ...]:
@@ -155,10 +158,10 @@ def _settings(outline: Outline, spelling: Spelling) -> tuple[Hashable, ...]:
     while block > 0 and outline.tags[block] not in BLOCKS:
         block = outline.parents[block]
     column = outline.ranks[block] if outline.tags[block] == "td" else None
-    place = outline.paths[spelling.node], spelling.attribute, column, outline.nodes[holder].attributes.get("class")
+    occurrence = outline.paths[spelling.node], spelling.attribute, column, outline.nodes[holder].attributes.get("class")
     beside = re.sub(r"\d", "0", squeezed(spelling.before)[-2:] + "#" + squeezed(spelling.after)[:2])
     rough = outline.paths[block], spelling.attribute
-    return rough, (rough, column), place, (place, beside)
+    return rough, (rough, column), occurrence, (occurrence, beside)
 
 
 def _is_intact(part: _Part) -> bool:

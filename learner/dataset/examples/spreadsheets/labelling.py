@@ -17,7 +17,7 @@ from learner.dataset.examples.page_index import path_in
 from learner.dataset.examples.spreadsheets.cell_search import Finder, Spot
 from learner.dataset.examples.spreadsheets.columns import Layout, SlotColumn, may_be_address
 from learner.dataset.examples.spreadsheets.table import Listed
-from learner.dataset.occurrences import places_of
+from learner.dataset.occurrences import occurrences_of
 from learner.dataset.page.document import Page
 from learner.dataset.record import Record, SlotPath, Value, path_name
 from learner.utilities.tables.name_keys import key_of
@@ -92,7 +92,7 @@ def likeliest_page(listed: Listed, pages: Sequence[Page]) -> Page | None:
         return page.url == (listed.url or listed.location) or page.name.rpartition("/")[2] == name
 
     def worth(page: Page) -> tuple[int, bool, int]:
-        found = [places_of(page, probe) for probe in probes]
+        found = [occurrences_of(page, probe) for probe in probes]
         return sum(map(bool, found)), is_same(page), sum(map(len, found))
 
     unchanged = [page for page in pages if is_same(page) and worth(page)[0] == len(probes)]
@@ -112,7 +112,7 @@ def _address_column(pages: Mapping[Listed, Page]) -> SlotColumn | None:
 
 
 def _links_to(page: Page, address: str) -> bool:
-    return any(place.attribute or place.whole for place in places_of(page, Value(address)))
+    return any(occurrence.attribute or occurrence.whole for occurrence in occurrences_of(page, Value(address)))
 
 
 def _url(listed: Listed, address: SlotColumn | None) -> str | None:
@@ -236,5 +236,5 @@ def _record(draft: _Draft, kept: dict[SlotColumn, list[Spot]]) -> Record | None:
 
 def _stands_once(record: Record, page: Page) -> bool:
     """Whether a row that the table has twice is a slip, and not two equal records."""
-    shown = (sum(not place.attribute for place in places_of(page, value)) for _, value in record.walk())
+    shown = (sum(not occurrence.attribute for occurrence in occurrences_of(page, value)) for _, value in record.walk())
     return 1 in shown

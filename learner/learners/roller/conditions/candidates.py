@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, reduce
 from operator import or_
 
@@ -22,19 +22,20 @@ def bits(mask: int) -> Iterator[int]:
 
 
 class Candidates:
-    """The nodes with one tag in some scopes. A feature is worked out only when a literal on it is asked about."""
+    """The nodes with one tag in some scopes. Each is a row, and a set of rows is a bit mask.
+
+    A feature is computed only when the coverage of a literal needs it.
+    """
 
     def __init__(self, scopes: Sequence[Scope], placement: Placement, tag: str, *, of_records: bool = False) -> None:
         self.tag, self._of_records = tag, of_records
         self.rows: list[tuple[Scope, int]] = []
         self.masks: dict[Scope, int] = {}
-        self._bit: dict[tuple[Scope, int], int] = {}
         for scope in scopes:
-            span, first = scope.spans[placement], len(self.rows)
-            for node in _candidates(scope.page, tag, span):
-                self._bit[scope, node] = len(self.rows)
-                self.rows.append((scope, node))
+            first = len(self.rows)
+            self.rows += [(scope, node) for node in _nodes_in(scope.page, tag, scope.spans[placement])]
             self.masks[scope] = (1 << len(self.rows)) - (1 << first)
+        self._bit = {row: bit for bit, row in enumerate(self.rows)}
         self.everything = (1 << len(self.rows)) - 1
         self._levels: list[dict[ExamplePage, dict[int, int]]] = []
         self._columns: dict[tuple[str, int, str], dict[str, int]] = {}
@@ -43,6 +44,12 @@ class Candidates:
 
     def mask(self, scope: Scope, node: int) -> int:
         return 1 << self._bit[scope, node] if (scope, node) in self._bit else 0
+
+    def mask_of(self, scope: Scope, nodes: Iterable[int]) -> int:
+        return reduce(or_, (self.mask(scope, node) for node in nodes), 0)
+
+    def rows_of(self, mask: int) -> Iterator[tuple[Scope, int]]:
+        return map(self.rows.__getitem__, bits(mask))
 
     @cached_property
     def with_text(self) -> int:
@@ -61,16 +68,15 @@ class Candidates:
                 self._coverage[literal] = self._far_coverage(literal)
             elif literal.relation == "self" and FEATURES[literal.feature].test:
                 levels = self._level(literal.up).items()
-                masks = (nodes.get(node, 0) for page, nodes in levels for node in _marked(page, literal))
+                masks = (nodes.get(node, 0) for page, nodes in levels for node in _nodes_with(page, literal))
                 self._coverage[literal] = reduce(or_, masks, 0)
             else:
-                self._coverage[literal] = self._column(literal.feature, literal.up, literal.relation).get(
-                    literal.key, 0
-                )
+                column = self._column(literal.feature, literal.up, literal.relation)
+                self._coverage[literal] = column.get(literal.key, 0)
         return self._coverage[literal]
 
     def _level(self, up: int) -> dict[ExamplePage, dict[int, int]]:
-        """Each node that is `up` above some rows, with those rows."""
+        """The ancestors `up` levels above the rows, each with the mask of the rows below it."""
         while len(self._levels) <= up:
             level: dict[ExamplePage, dict[int, int]] = defaultdict(lambda: defaultdict(int))
             if self._levels:
@@ -97,10 +103,10 @@ class Candidates:
         return self._columns[feature, up, relation]
 
     def _far_coverage(self, literal: Literal) -> int:
-        """Starts from the elements that have the feature, which the parser finds, and not from each row."""
+        """The coverage of a literal on an ancestor or descendant, from the elements that the parser finds for it."""
         covered = 0
         for page, nodes in self._level(literal.up).items():
-            marked, ends = _marked(page, literal), page.outline.ends
+            marked, ends = _nodes_with(page, literal), page.outline.ends
             if literal.relation == "descendant":
                 for node, mask in nodes.items() if marked else ():
                     at = bisect_left(marked, node + 1)
@@ -112,7 +118,7 @@ class Candidates:
 
     @cached_property
     def _sorted(self) -> dict[ExamplePage, tuple[list[int], int]]:
-        """Each page's rows, which are in document order, and the bit of the first."""
+        """Each page's candidate nodes in document order, and the bit of the first."""
         by_page: dict[ExamplePage, tuple[list[int], int]] = {}
         for bit, (scope, node) in enumerate(self.rows):
             by_page.setdefault(scope.page, ([], bit))[0].append(node)
@@ -127,23 +133,21 @@ class Candidates:
         return covered << first
 
 
-def _candidates(page: ExamplePage, tag: str, span: range) -> list[int]:
+def _nodes_in(page: ExamplePage, tag: str, span: range) -> list[int]:
     if tag == INLINE:
         return [node for node in span if node and is_inline(page.outline.nodes[node])]
     nodes = page.by_tag[TEXT if tag == TEXT_NODE else tag]
     return nodes[bisect_left(nodes, span.start) : bisect_left(nodes, span.stop)]
 
 
-def _marked(page: ExamplePage, literal: Literal) -> list[int]:
+def _nodes_with(page: ExamplePage, literal: Literal) -> list[int]:
     if literal.feature == "tag":
         return page.by_tag[literal.key]
     if (literal.feature, literal.key) not in page.marked:
         feature, index = FEATURES[literal.feature], page.outline.index
         assert feature.selector is not None
-        found = (
-            index[one.mem_id] for one in page.document.tree.css(feature.selector(literal.key)) if one.mem_id in index
-        )
-        page.marked[literal.feature, literal.key] = sorted(
-            {node for node in found if feature.exact or literal.key in page.keys(literal.feature, node)}
-        )
+        elements = page.document.tree.css(feature.selector(literal.key))
+        nodes = {index[one.mem_id] for one in elements if one.mem_id in index}
+        exact = (node for node in nodes if feature.exact or literal.key in page.keys(literal.feature, node))
+        page.marked[literal.feature, literal.key] = sorted(exact)
     return page.marked[literal.feature, literal.key]

@@ -25,9 +25,9 @@ from learner.learners.roller.tiers import (
 )
 
 ANCHOR = (STRUCTURE + POSITION) / 2
-"""A name, attribute or label that costs less than this ties a rule to what its slot means."""
+"""A name, attribute or label that costs less than this is an anchor: it ties a rule to what its slot means."""
 
-TELLING_TAGS = frozenset({"h1", "title", "time", "address", "blockquote", "cite", "figcaption", "article"})
+SEMANTIC_TAGS = frozenset({"h1", "title", "time", "address", "blockquote", "cite", "figcaption", "article"})
 _REGIONS = frozenset({"main", "article", "header", "head", "thead", "tbody", "h1", "h2", "h3", "h4", "dl", "table"})
 _LABEL_TAGS = frozenset({"th", "dt", "label", "b", "caption", "legend", *HEADINGS}) - {"h1"}
 _NEIGHBOURING = ("after", "listed after", "before")
@@ -47,10 +47,12 @@ _GENERATED = re.compile(r"\d{2}|\d[a-zA-Z]+\d|^(?:css|sc|jsx|svelte)-|^[a-z]{1,2
 
 @dataclass(frozen=True)
 class Costs:
+    """The cost function for the literals of one search."""
+
     slot: str
     pages: int
     records: int
-    """In how many pages and records the conditions were seen to hold."""
+    """The numbers of pages and of records that the labels come from."""
     of_records: bool = False
     """Whether the conditions are to find a list's records, and not a slot's values."""
     several: bool = False
@@ -72,7 +74,7 @@ class Costs:
         return cost
 
     def _doubt(self, literal: Literal) -> float:
-        """1 for what was seen once, falling fast. Records of one page may all have the same author or search term."""
+        """The risk of a coincidence: 1 on one page, falling fast. A page's records may all have one author."""
         one_a_page = self.of_records and (literal.up or literal.relation == "ancestor")
         if one_a_page or literal.feature in ("heading", "listed after"):
             return 1 / self.pages**2
@@ -171,7 +173,7 @@ def _plain_text(literal: Literal, witness: Witness, text: int, words: int, doubt
 
 
 def _remoteness(witness: Witness, text: int, looks_like_label: bool) -> float:
-    """A text that merely ends the block before is no label: the last link of a menu, say."""
+    """The cost of a caption's distance from its value. The last link of a menu before it, say, is no caption."""
     outline = witness.page.outline
     depth = outline.depths[outline.meeting(text, witness.node)] + 1
     block = outline.above(text, depth)

@@ -1,4 +1,4 @@
-"""Everything that a condition could say of a node."""
+"""Literals: the conditions that are true of a node, from its own features and those of its neighbours."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -19,7 +19,7 @@ _REACH = {"after": 7, "listed after": 5, "begins": 7, "column": 0, "before": 1, 
 
 
 class Literal(NamedTuple):
-    """A condition whose value is a feature's key."""
+    """A condition in the form that the search compares: a feature with a normalised value, its `key`."""
 
     feature: str
     key: str
@@ -29,7 +29,7 @@ class Literal(NamedTuple):
 
     @property
     def singles_out(self) -> bool:
-        """Whether it leaves nodes out for their own text, id or place. Only a label can show that this is right."""
+        """Whether it excludes nodes by their own text, id or position, which only a negative example can justify."""
         return self.negated and self.feature not in ("tag", "class")
 
 

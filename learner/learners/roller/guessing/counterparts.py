@@ -1,4 +1,4 @@
-"""Finds, in an unlabelled record, the node that corresponds to a labelled one."""
+"""Counterparts: the nodes of an unlabelled record that correspond to those of a labelled record."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -31,23 +31,24 @@ _SMALL = 8
 
 
 class Match(NamedTuple):
+    """A possible counterpart. Its cost is how far its markup, position and text differ from the labelled node's."""
+
     cost: float
-    """How far the node's markup, place and text differ from the labelled one's."""
     node: int
     text: str
 
 
 class LabelledNode:
-    """The smallest node that holds a labelled value: its element if the value's text nodes fill one, else the first."""
+    """The smallest node that holds a labelled value: the element that the value fills, or else its first text node."""
 
     def __init__(self, page: ExamplePage, slot: SlotPath, label: PinnedLabel) -> None:
         self.page, self.slot, self.label, self.attribute = page, slot, label, label.chosen.attribute
-        outline, place = page.outline, label.chosen
-        self.node = place.first
+        outline, occurrence = page.outline, label.chosen
+        self.node = occurrence.first
         if not self.attribute:
-            element = outline.meeting(outline.parents[place.first], place.last)
+            element = outline.meeting(outline.parents[occurrence.first], occurrence.last)
             texts = page.texts_in(element)
-            self.node = element if (texts[0], texts[-1]) == (place.first, place.last) else place.first
+            self.node = element if (texts[0], texts[-1]) == (occurrence.first, occurrence.last) else occurrence.first
         self.text = source_text(outline.nodes[self.node], self.attribute)
         self._value_form = ValueForm.of([self.text if label.guessed else label.value.text])
         self.caption: Caption | None = None
@@ -55,21 +56,20 @@ class LabelledNode:
         self.likeness = Likeness([self.text])
 
     @cached_property
-    def place(self) -> tuple[int, str | None]:
-        return self.place_in(self.page, self.node)
+    def start(self) -> tuple[int, str | None]:
+        return self.start_in(self.page, self.node)
 
-    def place_in(self, page: ExamplePage, node: int) -> tuple[int, str | None]:
-        """Where a counterpart's text begins, which is the same for an element and for its first text node."""
+    def start_in(self, page: ExamplePage, node: int) -> tuple[int, str | None]:
+        """The node and attribute where a counterpart's text begins: the same for an element and its first text node."""
         return node if self.attribute else page.first_text(node), self.attribute
 
     def learn_from(self, peers: list["LabelledNode"], pages: Sequence[ExamplePage]) -> None:
-        """Takes its usual texts and its caption from all the labelled nodes of its slot, and from the other pages."""
+        """Learns the slot's typical texts and its caption from all its labelled nodes, and from the other pages."""
         self.likeness = Likeness([peer.text for peer in peers if peer.attribute == self.attribute])
         self.caption = caption_of(self.page, self.node, self.attribute, pages)
         texts = ((peer.page, naming_text(peer.page, peer.node, peer.attribute)) for peer in peers)
-        if self.caption and any(
-            text is None or label_key(own.text_of(text)) != self.caption.key for own, text in texts
-        ):
+        keys = {text is not None and label_key(own.text_of(text)) for own, text in texts}
+        if self.caption and keys != {self.caption.key}:
             self.caption = None
         elif self.caption:
             outline = self.page.outline
@@ -81,7 +81,7 @@ class LabelledNode:
         return self.likeness.form.admits(text) or self._value_form.admits(text)
 
     def match(self, page: ExamplePage, node: int) -> Match | None:
-        """The node as a counterpart, if it has a text and no other label."""
+        """The node as a counterpart. None if it has no text, or another slot's caption."""
         if not (text := source_text(page.outline.nodes[node], self.attribute)):
             return None
         renamed = False
@@ -92,11 +92,7 @@ class LabelledNode:
                 if named_by is not None and page.outline.paths[named_by] == caption.path:
                     return None
                 renamed = not self._caption_heads_list
-        depths = (
-            own.outline.depths[own.first_text(one)] - own.outline.depths[one]
-            for own, one in ((page, node), (self.page, self.node))
-        )
-        cost = DETOUR * (len(set(depths)) > 1)
+        cost = DETOUR * (_text_depth(page, node) != _text_depth(self.page, self.node))
         cost += (DETOUR if caption and caption.is_label and not renamed else STRUCTURE) * (1 - self.likeness(text))
         is_named = self.attribute or (caption and caption.is_label)
         return Match(cost + (NAME if is_named else DETOUR) * renamed, node, text)
@@ -107,18 +103,18 @@ class LabelledNode:
         whole = self.label.chosen.whole and self.label.chosen.text == squeezed(self.text)
         bare = squeezed(match.text)
         end = len(bare if self.attribute else squeezed(page.outline.nodes[texts[-1]].text_content or ""))
-        place = Occurrence(texts[0], 0, texts[-1], end, self.attribute, bare, whole)
-        return PinnedLabel(Value(match.text), [place], place, guessed=True)
+        occurrence = Occurrence(texts[0], 0, texts[-1], end, self.attribute, bare, whole)
+        return PinnedLabel(Value(match.text), [occurrence], occurrence, guessed=True)
 
 
 class Route:
-    """The way through a labelled record from one labelled node to another: up to their fork, sideways, and down."""
+    """The path from one labelled node of a record to another: up to their common ancestor, sideways, and down."""
 
     def __init__(self, origin: LabelledNode, target: LabelledNode) -> None:
         self._page, self.target = origin.page, target
         outline = origin.page.outline
         self.fork = outline.meeting(origin.node, target.node)
-        self._ascent, self._descent = (_chain(origin.page, self.fork, one.node) for one in (origin, target))
+        self._ascent, self._descent = (self._page.path_down(self.fork, one.node) for one in (origin, target))
         self.backward = bool(self._ascent and self._descent) and target.node < origin.node
         self._offset = 0
         if self._ascent and self._descent:
@@ -130,22 +126,22 @@ class Route:
         """The target's counterpart in the record where `node` is the origin's."""
         outline, tag = page.outline, self._page.outline.tags[self.fork]
         climbs = sorted(range(len(self._ascent) + _WRAPPERS + 1), key=lambda climb: abs(climb - len(self._ascent)))
-        forks = (outline.above(node, max(outline.depths[node] - climb, 0)) for climb in climbs)
+        forks = (outline.up(node, climb) for climb in climbs)
         fork = next((one for one in forks if outline.tags[one] == tag and (one != node) == bool(self._ascent)), None)
         if fork is None:
             return None
-        ascent = _chain(page, fork, node)
+        ascent = page.path_down(fork, node)
         if not ascent or not self._descent or tag == "tr":
-            found = self._within(page, fork, 0)
+            match = self._within(page, fork, 0)
         else:
-            found = self._beside(page, ascent[0])
+            match = self._beside(page, ascent[0])
             if self.backward and self._is_heading and not self.target.attribute:
                 nearer = self._heading(page, ascent[0])
-                found = nearer if nearer and (not found or nearer.node >= outline.ends[found.node]) else found
+                match = nearer if nearer and (not match or nearer.node >= outline.ends[match.node]) else match
         steps = zip(reversed(self._ascent[1:]), reversed(ascent[1:]), strict=False)
         cost = sum(difference(self._page, ours, page, theirs) for ours, theirs in steps)
         moved = bool(ascent) and outline.ranks[ascent[0]] != self._page.outline.ranks[self._ascent[0]]
-        return found and found._replace(cost=found.cost + min(cost, POSITION) / 2 + DETOUR / 2 * moved)
+        return match and match._replace(cost=match.cost + min(cost, POSITION) / 2 + DETOUR / 2 * moved)
 
     def _sideways(self, page: ExamplePage, branch: int) -> Iterator[int]:
         outline, tag = page.outline, self._page.outline.tags[self._descent[0]]
@@ -162,31 +158,31 @@ class Route:
         for n, sibling in enumerate(islice(self._sideways(page, branch), _FAR)):
             if n > self._offset + _SIBLINGS and (best or not self.backward):
                 break
-            if found := self._from(page, sibling, 0):
-                own_place = n == self._offset or (self.backward and self._is_heading)
-                cost = found.cost + difference(self._page, self._descent[0], page, sibling, own_place=own_place)
+            if match := self._from(page, sibling, 0):
+                same_rank = n == self._offset or (self.backward and self._is_heading)
+                cost = match.cost + difference(self._page, self._descent[0], page, sibling, same_rank=same_rank)
                 cost += TIE * (n != self._offset)
                 if cost < (best.cost if best else inf):
-                    best = found._replace(cost=cost)
+                    best = match._replace(cost=cost)
                 if self.backward and self._is_heading and cost < GUESS_LIMIT:
                     break
         return best
 
     def _heading(self, page: ExamplePage, branch: int) -> Match | None:
-        """The nearest earlier block that says what the target does, in whatever markup: headings are kept by hand."""
+        """The nearest earlier block with a text like the target's. Its markup is ignored, as it is often irregular."""
         outline, parent = page.outline, page.outline.parents[branch]
         for _ in range(_FAR):
             if (branch := outline.above(branch - 1, outline.depths[branch])) == parent:
                 break
             if outline.ends[branch] - branch <= _SMALL and (texts := page.texts_in(branch)):
-                found = self.target.match(page, outline.meeting(outline.up(texts[0], texts[0] > branch), texts[-1]))
-                if found and found.cost < DETOUR and self.target.likeness.is_telling(found.text):
-                    return found._replace(cost=found.cost + DETOUR)
+                match = self.target.match(page, outline.meeting(outline.up(texts[0], texts[0] > branch), texts[-1]))
+                if match and match.cost < DETOUR and self.target.likeness.is_distinctive(match.text):
+                    return match._replace(cost=match.cost + DETOUR)
         return None
 
     @cached_property
     def _is_heading(self) -> bool:
-        """Whether the target stands above the record in a block of its own, however many records lie between."""
+        """Whether the target is a heading: a block above the record, with any number of records in between."""
         outline = self._page.outline
         ours, theirs = self._ascent[0], self._descent[0]
         cells = (len(outline.children(row)) for row in (ours, theirs))
@@ -204,35 +200,30 @@ class Route:
             return self.target.match(page, parent)
         outline, ours = page.outline, self._descent[step]
         tag, rank, children = self._page.outline.tags[ours], self._page.outline.ranks[ours], outline.children(parent)
-        kin = [child for child in children if outline.tags[child] == tag]
+        same_tag = [child for child in children if outline.tags[child] == tag]
         options = []
         names = self._page.names(ours)
-        namesakes = (
-            [child for child in kin if page.names(child) == names][: 2 * _SIBLINGS] if names and tag != "td" else []
-        )
-        for child in kin if tag == "td" else namesakes or kin[max(rank - _SIBLINGS, 0) : rank + _SIBLINGS + 1]:
-            own_place = outline.ranks[child] == rank and len(kin) == self._page.count_of_kin(ours)
-            cost = difference(self._page, ours, page, child, own_place=own_place)
-            cost += DETOUR * (len(namesakes) > 1 and not own_place)
-            if cost < inf and (found := self._from(page, child, step)):
-                options.append(found._replace(cost=found.cost + cost + TIE * (outline.ranks[child] != rank)))
+        same_class = [one for one in same_tag if names and tag != "td" and page.names(one) == names][: 2 * _SIBLINGS]
+        for child in (
+            same_tag if tag == "td" else same_class or same_tag[max(rank - _SIBLINGS, 0) : rank + _SIBLINGS + 1]
+        ):
+            same_rank = outline.ranks[child] == rank and len(same_tag) == self._page.same_tag_count(ours)
+            cost = difference(self._page, ours, page, child, same_rank=same_rank)
+            cost += DETOUR * (len(same_class) > 1 and not same_rank)
+            if cost < inf and (match := self._from(page, child, step)):
+                options.append(match._replace(cost=match.cost + cost + TIE * (outline.ranks[child] != rank)))
         if options or not wrappers:
             return min(options, default=None)
         detours = [self._within(page, one, step, wrappers - 1) for one in children[:3] if _is_wrapper(page, one)]
         is_alone = len(self._page.outline.children(self._page.outline.parents[ours])) == 1
         if _is_wrapper(self._page, ours) and is_alone and not (self.target.attribute and ours == self.target.node):
             detours.append(self._within(page, parent, step + 1, wrappers - 1))
-        found = min(filter(None, detours), default=None)
-        return found and found._replace(cost=found.cost + DETOUR)
+        match = min(filter(None, detours), default=None)
+        return match and match._replace(cost=match.cost + DETOUR)
 
 
-def _chain(page: ExamplePage, top: int, node: int) -> list[int]:
-    """The nodes from just below `top` down to `node`."""
-    chain = []
-    while node != top:
-        chain.append(node)
-        node = page.outline.parents[node]
-    return chain[::-1]
+def _text_depth(page: ExamplePage, node: int) -> int:
+    return page.outline.depths[page.first_text(node)] - page.outline.depths[node]
 
 
 def _is_wrapper(page: ExamplePage, node: int) -> bool:
@@ -240,16 +231,14 @@ def _is_wrapper(page: ExamplePage, node: int) -> bool:
     return tag != TEXT and (tag == "p" or tag not in BLOCKS) and (tag == "a" or not page.names(node))
 
 
-def difference(page: ExamplePage, node: int, other_page: ExamplePage, other: int, *, own_place: bool = True) -> float:
-    """How far two nodes differ in their names or, for cells, their columns. Infinite if they mean different things."""
+def difference(page: ExamplePage, node: int, other_page: ExamplePage, other: int, *, same_rank: bool = True) -> float:
+    """The cost of two nodes' different classes or, for cells, columns. Infinite if they cannot be counterparts."""
     if page.outline.tags[node] == other_page.outline.tags[other] == "td":
         return 0 if _same_column(page, node, other_page, other) else inf
     ours, theirs = page.names(node), other_page.names(other)
-    if ours and theirs:
-        return (
-            0 if ours == theirs else DETOUR if ours <= theirs or theirs <= ours else STRUCTURE if ours & theirs else inf
-        )
-    return NAME * (bool(ours or theirs) + (not own_place))
+    if ours and theirs and ours != theirs:
+        return DETOUR if ours <= theirs or theirs <= ours else STRUCTURE if ours & theirs else inf
+    return 0 if ours and theirs else NAME * (bool(ours or theirs) + (not same_rank))
 
 
 def _same_column(page: ExamplePage, cell: int, other_page: ExamplePage, other: int) -> bool:

@@ -1,24 +1,25 @@
 """Guesses the unlabelled records of a list, so that a rule is learnt from the whole page and not from its first rows.
 
-A guessed record has nodes that correspond to a labelled record's, with like texts in them. Guesses keep a rule from
+A guessed record has nodes that correspond to a labelled record's, with similar texts in them. Guesses keep a rule from
 resting on accidents of the labelled records, and show where a record ends and which of its values is a heading.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from learner.dataset.page.text import BLOCKS
 from learner.dataset.pinning import PinnedRecord, within
 from learner.dataset.record import SlotPath
-from learner.learners.roller.guessing.patterns import LikeRecord, ModelRecord, slots_of
+from learner.learners.roller.guessing.patterns import ModelRecord, SimilarRecord, slots_of
 from learner.learners.roller.guessing.similar_records import RecordFinder
 from learner.learners.roller.scopes import Apart, ExamplePage, Scope
 
 _ROUNDS = 10
 _LEADS = 3
 _EXAMPLES = 30
-_PLACES = 50
+_OCCURRENCES = 50
 _HOLDERS = 4
 
 
@@ -26,20 +27,21 @@ def guess_records(parents: Sequence[Scope], path: SlotPath, apart: Apart, *, fil
     """Adds guessed records, and guessed labels in the records that lack some, to the scopes that are not complete.
 
     It adds nothing unless some scope then has several records. A complete page shows what a record is better than
-    guesses do, so where there is one, or with `fill_only`, only the begun records are filled up.
+    guesses do, so where there is one, or with `fill_only`, only the labelled records get their missing slots.
     """
     unfinished = [scope for scope in parents if not scope.is_complete(path)]
-    begun = [scope for scope in unfinished if scope.children]
-    complete = sorted((one for one in parents if one.children and one not in begun), key=lambda one: -len(one.children))
-    sizes = [max((len(scope.children) for scope in scopes), default=0) for scopes in (complete, begun)]
+    incomplete = [scope for scope in unfinished if scope.children]
+    complete = [scope for scope in parents if scope.children and scope not in incomplete]
+    complete.sort(key=lambda scope: -len(scope.children))
+    sizes = [max((len(scope.children) for scope in scopes), default=0) for scopes in (complete, incomplete)]
     is_settled = sizes[0] >= min(max(sizes), 2) > 0
-    if not begun or (is_settled and sizes[0] == 1):
+    if not incomplete or (is_settled and sizes[0] == 1):
         return
-    finder = _finder([*complete[:1], *begun], path, apart, list(dict.fromkeys(scope.page for scope in parents)))
+    finder = _finder([*complete[:1], *incomplete], path, apart, list(dict.fromkeys(scope.page for scope in parents)))
     if finder is None:
         return
     if is_settled or fill_only:
-        for scope in begun:
+        for scope in incomplete:
             scope.children = _merged(scope, path, finder.find(scope).records)[: len(scope.children)]
     elif sizes[1] > 1 or any(_is_list(finder.find(scope).records) for scope in unfinished):
         for scope in unfinished:
@@ -47,8 +49,8 @@ def guess_records(parents: Sequence[Scope], path: SlotPath, apart: Apart, *, fil
             scope.children, scope.unsure = _merged(scope, path, found.records), sorted(found.unsure)
 
 
-def _is_list(found: list[LikeRecord]) -> bool:
-    """Whether what is like a lone labelled record is a list: most of its parts repeat, one record after another.
+def _is_list(found: list[SimilarRecord]) -> bool:
+    """Whether the records found from one labelled record form a list: most slots repeat, one record after another.
 
     On a page about one thing some parts repeat too, such as the rows of its table of facts.
     """
@@ -68,10 +70,10 @@ def _is_list(found: list[LikeRecord]) -> bool:
 
 
 def _finder(scopes: list[Scope], path: SlotPath, apart: Apart, pages: list[ExamplePage]) -> RecordFinder | None:
-    """A finder that finds the labelled records too.
+    """A finder whose models suffice to find the labelled records.
 
-    It starts from the fullest record. A record that it misses becomes a further model, and one that has a further slot
-    is filled up and takes the lead.
+    The first model is the record with the most slots. A labelled record that the finder misses becomes a further model,
+    and one that has a further slot is completed with guesses and becomes the first.
     """
 
     def as_models(records: Iterable[tuple[Scope, PinnedRecord]]) -> list[ModelRecord]:
@@ -103,24 +105,24 @@ def _finder(scopes: list[Scope], path: SlotPath, apart: Apart, pages: list[Examp
     return finder
 
 
-def _merged(scope: Scope, path: SlotPath, found: list[LikeRecord]) -> list[PinnedRecord]:
-    """The scope's labelled records, each filled up from the found one that it is, and then the other found ones."""
+def _merged(scope: Scope, path: SlotPath, found: list[SimilarRecord]) -> list[PinnedRecord]:
+    """The scope's labelled records, each completed from the found record that it matches, then the other found ones."""
     page, free = scope.page, dict.fromkeys(found)
-    holding: dict[tuple[SlotPath, int], list[LikeRecord]] = defaultdict(list)
+    holding: dict[tuple[SlotPath, int], list[SimilarRecord]] = defaultdict(list)
     for one in found:
         for slot, match in one.matches.items():
             holding[slot, match.node].append(one)
     records = {record: record for record in scope.children}
     for record in sorted(scope.children, key=lambda record: -len(slots_of(record))):
-        votes: dict[LikeRecord, float] = defaultdict(float)
+        votes: dict[SimilarRecord, float] = defaultdict(float)
         for slot, label in record.walk():
             chosen = _holders(page, [label.chosen.first])
-            for node in chosen | _holders(page, (place.first for place in label.places[:_PLACES])):
+            for node in chosen | _holders(page, (one.first for one in label.occurrences[:_OCCURRENCES])):
                 for one in filter(free.__contains__, holding.get((slot, node), ())):
                     votes[one] += (1 + (node in chosen)) / len(holding[slot, node])
-        same = max(votes, key=votes.__getitem__) if votes else _around(page, record, found)
+        same = max(votes, key=votes.__getitem__) if votes else _enclosing(page, record, found)
         if same is not None and same in free:
-            records[record] = _filled(page, record, same)
+            records[record] = _with_guesses(page, record, same)
             del free[same]
     given = (label for record in records.values() for _, label in record.walk() if not label.guessed)
     labelled = _holders(page, (label.chosen.first for label in given))
@@ -130,28 +132,25 @@ def _merged(scope: Scope, path: SlotPath, found: list[LikeRecord]) -> list[Pinne
     for one in free:
         kept = {slot: match for slot, match in one.matches.items() if match.node not in refused[slot]}
         if 2 * len(kept) >= len(one.matches) and one.key not in labelled:
-            guessed.append(_filled(page, PinnedRecord({}, {}, guessed=True), LikeRecord(one.model, one.key, kept)))
+            guessed.append(_with_guesses(page, PinnedRecord({}, {}, guessed=True), replace(one, matches=kept)))
     return [*records.values(), *guessed]
 
 
 def _holders(page: ExamplePage, nodes: Iterable[int]) -> dict[int, None]:
-    """The nodes and the few above each that may have been matched for its value."""
+    """The nodes and their nearest ancestors, any of which may have been matched for a value."""
     return dict.fromkeys(page.outline.up(node, steps) for node in nodes for steps in range(_HOLDERS))
 
 
-def _around(page: ExamplePage, record: PinnedRecord, found: list[LikeRecord]) -> LikeRecord | None:
-    """The found record in which a begun one lies, whose label is for a new slot or for one of several values."""
+def _enclosing(page: ExamplePage, record: PinnedRecord, found: list[SimilarRecord]) -> SimilarRecord | None:
+    """The found record around a labelled one that matches none, as its label is for a new slot or a further value."""
     outline, node = page.outline, next(record.walk())[1].chosen.first
 
-    # Where records have no element each, the slot comes first in them if its like stands before the first record.
+    # Where records have no element each, the slot comes first in them if a similar node precedes the first record.
     first = min((match.node for one in found[:1] for match in one.matches.values()), default=0)
-    near = range(outline.meeting(first, node), first)
-    leads = any(
-        outline.paths[one] == outline.paths[node] and page.names(outline.up(one, 1)) == page.names(outline.up(node, 1))
-        for one in near
-    )
+    same_path = (one for one in range(outline.meeting(first, node), first) if outline.paths[one] == outline.paths[node])
+    leads = any(page.names(outline.up(one, 1)) == page.names(outline.up(node, 1)) for one in same_path)
 
-    def nearness(one: LikeRecord) -> tuple[int, bool, int]:
+    def nearness(one: SimilarRecord) -> tuple[int, bool, int]:
         return outline.depths[outline.meeting(one.key, node)], (node < one.key) == leads, -abs(one.key - node)
 
     nearest = max(found, key=nearness, default=None)
@@ -160,28 +159,25 @@ def _around(page: ExamplePage, record: PinnedRecord, found: list[LikeRecord]) ->
     around = outline.meeting(nearest.key, node)
     is_inside = sum(outline.holds(around, one.key) for one in found) == 1
     if slots_of(record) - nearest.matches.keys():
-        # Beside a record, it must not stand in another like it: a row that was not found, say.
+        # A label beside a record must not lie in a similar block, which may be a record that was not found.
         ours, theirs = (outline.above(one, outline.depths[around] + 1) for one in (node, nearest.key))
-        is_twin = (
-            outline.tags[ours] == outline.tags[theirs]
-            and outline.paths[nearest.key] in outline.paths[ours : outline.ends[ours]]
-        )
-        return nearest if is_inside or not is_twin or ours == theirs or outline.tags[ours] not in BLOCKS else None
-    is_kin = any(outline.paths[node] == outline.paths[page.first_text(one.node)] for one in nearest.matches.values())
-    return nearest if (is_inside or is_kin) and slots_of(record) < nearest.model.nodes.keys() else None
+        has_like_key = outline.paths[nearest.key] in outline.paths[ours : outline.ends[ours]]
+        is_other_block = ours != theirs and outline.tags[ours] == outline.tags[theirs] and outline.tags[ours] in BLOCKS
+        return None if is_other_block and has_like_key and not is_inside else nearest
+    paths = {outline.paths[page.first_text(one.node)] for one in nearest.matches.values()}
+    lacks_slots = slots_of(record) < nearest.model.nodes.keys()
+    return nearest if (is_inside or outline.paths[node] in paths) and lacks_slots else None
 
 
-def _filled(page: ExamplePage, record: PinnedRecord, found: LikeRecord) -> PinnedRecord:
+def _with_guesses(page: ExamplePage, record: PinnedRecord, found: SimilarRecord) -> PinnedRecord:
     """A copy of the record with a guessed label for each slot that it has no label for."""
-    filled = PinnedRecord(
-        dict(record.labels), dict(record.nested), found.key, record.lost, record.guessed, searched=True
-    )
+    filled = replace(record, labels=dict(record.labels), nested=dict(record.nested), anchor=found.key, searched=True)
     for slot, match in found.matches.items():
         if slot[0] in record.labels:
-            # Of the places where a lone value stands, the one in this record's column is meant.
+            # Of a value's occurrences, the one in this record's column is meant.
             label, span = record.labels[slot[0]][0], range(match.node, page.outline.ends[match.node])
             if label.chosen.first not in span:
-                label.chosen = next(iter(within(label.places, span)), label.chosen)
+                label.chosen = next(iter(within(label.occurrences, span)), label.chosen)
         elif slot[0] not in record.nested:
             level = filled
             for name in slot[:-1]:

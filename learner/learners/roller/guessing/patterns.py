@@ -1,4 +1,4 @@
-"""A labelled record as a pattern, and a record that matches one."""
+"""A labelled record as the model for others, and a record that matches such a model."""
 
 from dataclasses import dataclass
 
@@ -26,14 +26,14 @@ class ModelRecord:
         self.markup = frozenset((one.slot, page.outline.paths[one.node], page.names(one.node)) for one in nodes)
 
     def starts(self) -> list[LabelledNode]:
-        """The nodes to search from. A heading comes first and extras last, so the middle one is the surest."""
+        """The nodes to search from. Headings come first and optional slots last, so the middle one is the surest."""
         own = [self.nodes[slot] for slot in self.own]
         return list({one.node: one for one in (own[(len(own) - 1) // 2], *own)}.values())[:_STARTS]
 
 
 @dataclass(eq=False)
-class LikeRecord:
-    """The counterparts of a model's nodes, found from the one at `key`."""
+class SimilarRecord:
+    """The counterparts of a model's nodes in another record. The search for them started at the node `key`."""
 
     model: ModelRecord
     key: int

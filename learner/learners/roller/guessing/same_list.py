@@ -11,15 +11,15 @@ from learner.learners.roller.scopes import ExamplePage, Scope
 
 _CONTAINERS = 3
 """Levels above the records that say which list they are in."""
-_OUTSKIRTS = frozenset({"nav", "aside", "header", "footer", "thead", "tfoot"})
+_MARGINS = frozenset({"nav", "aside", "header", "footer", "thead", "tfoot"})
 _FEW_FIELDS = 4
 _STEADY = 0.8
 _STEM = 4
 """Characters that the ids of two parts of one list begin with, such as "year-"."""
 
 
-class Home:
-    """The list in which a node stands."""
+class EnclosingList:
+    """The list in which a node stands, described by the block elements above the node."""
 
     def __init__(self, page: ExamplePage, node: int, container: int) -> None:
         """`container` holds all the list's records."""
@@ -32,17 +32,14 @@ class Home:
         self._known: dict[tuple[ExamplePage, int], bool] = {}
 
     def holds(self, page: ExamplePage, node: int) -> bool:
-        """Whether the same blocks lie above another node, and those around its list have the same names.
+        """Whether another node is in this list: it has the same blocks above it, with the same names around the list.
 
-        Where those have names, the blocks further up may differ.
+        If the blocks around the list have names, those further up may differ.
         """
         blocks = _blocks_above(page, node)
         tags = [page.outline.tags[one] for one in blocks]
-        if tags != self._tags and not (
-            self._is_named
-            and tags[-self._reach :] == self._tags[-self._reach :]
-            and _OUTSKIRTS.intersection(tags) <= set(self._tags)
-        ):
+        near_is_same = self._is_named and tags[-self._reach :] == self._tags[-self._reach :]
+        if tags != self._tags and not (near_is_same and _MARGINS.intersection(tags) <= set(self._tags)):
             return False
         for at in range(-self._reach, -self.inner):
             if (page, blocks[at]) not in self._known:
@@ -53,7 +50,7 @@ class Home:
 
 
 class Neighbourhood:
-    """Where the counterparts of a labelled node, the key, may stand."""
+    """The part of a page in which to look for the counterparts of one labelled node, the key."""
 
     def __init__(self, key: LabelledNode, peers: list[LabelledNode], record: list[LabelledNode]) -> None:
         """`peers` are the labelled nodes of the key's slot, and `record` is those of its record."""
@@ -67,23 +64,21 @@ class Neighbourhood:
             if holds_record or any(difference(page, cell, page, other) == inf for other in others):
                 self._cell = None  # a grid, with a record in each cell
         like = (node for node in self._like_nodes(page, range(len(outline.nodes))) if self._has_name(page, node))
-        twins = [node for node in like if outline.paths[node] == outline.paths[key.node] and node != key.node]
-        if sum(outline.holds(top, twin) for twin in twins) < _FEW_FIELDS:  # else the records have no element each
-            twins = [twin for twin in twins if not outline.holds(top, twin)]
-        at = bisect_left(twins, key.node)
-        near = [
-            *twins[max(at - 1, 0) : at + 1],
-            *(one.node for one in peers if one.page is page and one.node != key.node),
-        ]
-        self.home = Home(page, key.node, max((outline.meeting(key.node, node) for node in near), default=top))
-        self._marks = {name for block in self.home.blocks for name in _marks(page, block)}
+        repeats = [node for node in like if outline.paths[node] == outline.paths[key.node] and node != key.node]
+        if sum(outline.holds(top, repeat) for repeat in repeats) < _FEW_FIELDS:  # else the records have no element each
+            repeats = [repeat for repeat in repeats if not outline.holds(top, repeat)]
+        at = bisect_left(repeats, key.node)
+        labelled = (one.node for one in peers if one.page is page and one.node != key.node)
+        ancestors = (outline.meeting(key.node, node) for node in (*repeats[max(at - 1, 0) : at + 1], *labelled))
+        self.enclosing = EnclosingList(page, key.node, max(ancestors, default=top))
+        self._marks = {name for block in self.enclosing.blocks for name in _marks(page, block)}
 
     def candidates(self, scope: Scope) -> list[int]:
         """The nodes of a scope that have the key's tag and column, and do not stand in another part of the page."""
         page = scope.page
         nodes = list(self._like_nodes(page, scope.spans["after"]))
         named = [node for node in nodes if self._has_name(page, node)]
-        near = [node for node in named if self.home.holds(page, node) or self._is_plain(page, node)]
+        near = [node for node in named if self.enclosing.holds(page, node) or self._is_plain(page, node)]
         near = self._one_a_record(page, near) if self._is_lone else near
         renamed = [node for node in set(nodes).difference(named) if self._is_renamed(page, node, named)]
         return sorted(near + renamed)
@@ -93,19 +88,18 @@ class Neighbourhood:
         return not names or not names.isdisjoint(page.names(node))
 
     def _is_renamed(self, page: ExamplePage, node: int, named: list[int]) -> bool:
-        """Whether a node of another class has the key's telling text, in the list but in none of its known records."""
+        """Whether a node of another class has a text of the key's pattern, and lies between known records."""
         outline, at = page.outline, bisect_left(named, node)
-        if not self.home.holds(page, node) or self.home.inner == len(self.home.blocks):
+        if not self.enclosing.holds(page, node) or self.enclosing.inner == len(self.enclosing.blocks):
             return False
-        container = _blocks_above(page, node)[-self.home.inner - 1]
-        match = all(
-            outline.meeting(node, one) <= container for one in named[max(at - 1, 0) : at + 1]
-        ) and self._key.match(page, node)
-        return bool(match and self._key.likeness.is_telling(match.text))
+        container = _blocks_above(page, node)[-self.enclosing.inner - 1]
+        between = all(outline.meeting(node, one) <= container for one in named[max(at - 1, 0) : at + 1])
+        match = self._key.match(page, node) if between else None
+        return bool(match and self._key.likeness.is_distinctive(match.text))
 
     def kind(self, page: ExamplePage, node: int) -> tuple[frozenset[str], ...]:
-        """For a node of the same list, those names of its record's blocks that the key's have nothing of."""
-        pairs = zip(self.home.blocks[::-1][: self.home.inner], _blocks_above(page, node)[::-1], strict=False)
+        """The classes that set a node's record apart from the key's record, such as those of an advert."""
+        pairs = zip(self.enclosing.blocks[::-1][: self.enclosing.inner], _blocks_above(page, node)[::-1], strict=False)
         names = [(self._key.page.names(ours), page.names(theirs)) for ours, theirs in pairs]
         names.append((self._key.page.names(self._key.node), page.names(node)))
         return tuple(theirs for ours, theirs in names if ours != theirs and not ours & theirs)
@@ -125,7 +119,7 @@ class Neighbourhood:
         return page is self._key.page and all(_marks(page, one) <= self._marks for one in _blocks_above(page, node))
 
     def _one_a_record(self, page: ExamplePage, nodes: list[int]) -> list[int]:
-        """Where each of many blocks has the same few unnamed nodes, those are its fields, and only one is the slot."""
+        """Keeps one node a block where many blocks have the same few unnamed nodes, as those are different fields."""
         outline, key = page.outline, self._key
         for steps in (0, 1):
             ranks = {one.page.outline.ranks[one.page.outline.up(one.node, steps)] for one in self._peers}
@@ -156,7 +150,7 @@ def _blocks_above(page: ExamplePage, node: int) -> tuple[int, ...]:
 def _marks(page: ExamplePage, node: int) -> frozenset[str]:
     """A block's names, its id unless that is a serial number, and its tag if that sets it apart from the content."""
     ids = [name for name in page.keys("id", node) if not any(map(str.isdigit, name))]
-    return page.names(node).union(ids, _OUTSKIRTS & {page.outline.tags[node]})
+    return page.names(node).union(ids, _MARGINS & {page.outline.tags[node]})
 
 
 def _same_container(page: ExamplePage, node: int, other_page: ExamplePage, other: int) -> bool:

@@ -1,6 +1,5 @@
-"""Learns the rule that finds a list's record nodes."""
+"""Learns a list's boundary: the selectors that find the node of each record."""
 
-from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
@@ -15,7 +14,7 @@ from learner.learners.roller.conditions.beam_search import Conjunction, Goal, se
 from learner.learners.roller.conditions.candidates import Candidates, bits
 from learner.learners.roller.conditions.costs import Costs
 from learner.learners.roller.conditions.literals import Literal
-from learner.learners.roller.records.nodes import own_nodes
+from learner.learners.roller.records.nodes import count_within, own_nodes
 from learner.learners.roller.scopes import PAGE, Apart, Scope
 from learner.learners.roller.tiers import DATA, HOPELESS, MISTAKE, SUSPECT
 from learner.learners.roller.values.slot_learner import placement_of
@@ -25,65 +24,66 @@ from learner.rules.slots.selector import TEXT_NODE, Selector
 
 _MAX_FORMS = 4
 _CLEANER = 4
-"""Several selectors are taken for one only if they take in this many times fewer nodes that are no records."""
+"""Several selectors replace a single one only if they cover this many times fewer nodes that are not records."""
 
 
 class BoundaryLearner:
+    """Learns the selectors for the record `nodes` within the `parents`, and spares that use no class names or ids."""
+
     def __init__(self, parents: Sequence[Scope], nodes: dict[PinnedRecord, int], apart: Apart, path: SlotPath) -> None:
         self._parents, self._nodes, self._apart, self._path = parents, nodes, apart, path
         self._known = [(scope, record) for scope in parents for record in scope.children if record in nodes]
         self._records = [(scope, nodes[record]) for scope, record in self._known]
         self._placement = placement_of(self._records)
         labelled = [{slot for slot, _ in record.walk() if slot[0] not in apart} for record in nodes]
-        self._slots = [
-            (*path, *slot) for slot in set.union(*labelled) if 2 * sum(slot in one for one in labelled) >= len(nodes)
-        ]
+        uses = Counter(slot for slots in labelled for slot in slots)
+        self._slots = [(*path, *slot) for slot, count in uses.items() if 2 * count >= len(nodes)]
         self._hidden_too = any(scope.page.outline.veils[node] >= 0 for scope, node in self._records)
         self._has_complete_list = any(scope.is_complete(path) for scope, _ in self._records)
         rejections = any(scope.page.annotation and scope.page.annotation.rejected for scope in parents)
-        self._is_told = rejections or any(scope.is_complete(path) for scope in parents)
+        self._has_negatives = rejections or any(scope.is_complete(path) for scope in parents)
         self._pages = len({scope.page for scope, _ in self._records})
         self._paths = {scope.page.outline.paths[node] for scope, node in self._records}
 
     def learn(self) -> Boundary | None:
-        """None if no node that stands for a record lies within its parent."""
+        """The boundary, or None if no record's node lies within its parent's scope."""
         first: list[Selector] = []
         spare: list[Selector] = []
         tags = Counter(scope.page.outline.tags[node] for scope, node in self._records)
         for tag, _ in tags.most_common(_MAX_FORMS):
-            table = Candidates(self._parents, self._placement, TEXT_NODE if tag == TEXT else tag, of_records=True)
-            goal = self._goal(table)
+            candidates = Candidates(self._parents, self._placement, TEXT_NODE if tag == TEXT else tag, of_records=True)
+            goal = self._goal(candidates)
             if goal.labels:
-                selectors = self._selectors(table, goal, named=True)
+                selectors = self._selectors(candidates, goal, named=True)
                 first += selectors
                 if any(selector.on_names for selector in selectors):
-                    selectors = self._selectors(table, goal, named=False)
+                    selectors = self._selectors(candidates, goal, named=False)
                 spare += selectors
         if not first:
             return None
         return Boundary(tuple(first), tuple(spare) if spare != first else (), self._placement, self._hidden_too)
 
-    def _selectors(self, table: Candidates, goal: Goal, *, named: bool) -> list[Selector]:
-        """One conjunction for all the records if that is right, and else one for each form that they take."""
+    def _selectors(self, candidates: Candidates, goal: Goal, *, named: bool) -> list[Selector]:
+        """One selector for all the records if it makes no mistake, and else one for each form of their markup."""
 
         def allowed(literal: Literal) -> bool:
             counts = literal.feature == "position" and not literal.up and not self._has_complete_list
-            quotes = literal.singles_out and not self._is_told
+            quotes = literal.singles_out and not self._has_negatives
             return literal.feature != "record" and not counts and not quotes and (named or survives_rebuild(literal))
 
         costs = Costs(self._path[-1] if self._path else "", self._pages, len(goal.labels), of_records=True)
-        given = {table.mask(scope, self._nodes[record]) for scope, record in self._known if not record.guessed}
+        given = {candidates.mask(scope, self._nodes[record]) for scope, record in self._known if not record.guessed}
 
         def selector_for(labels: list[int]) -> Conjunction | None:
-            """Guesses alone are no reason to take in what is probably no record, or to go by an accident."""
-            one = search(table, replace(goal, labels=labels), costs, allowed, HOPELESS)
+            """A conjunction for the labels. If they are all guessed, a costly one is refused."""
+            one = search(candidates, replace(goal, labels=labels), costs, allowed, HOPELESS)
             return one if one and (given.intersection(labels) or one.cost < SUSPECT) else None
 
         whole = selector_for(goal.labels)
-        found = [whole] if whole else []
+        conjunctions = [whole] if whole else []
         forms: dict[Hashable, list[int]] = defaultdict(list)
         for mask in goal.labels:
-            scope, node = table.rows[mask.bit_length() - 1]
+            scope, node = candidates.rows[mask.bit_length() - 1]
             forms[scope.page.outline.paths[node], tuple(scope.page.keys("class", node))[:1]].append(mask)
         groups = sorted(forms.values(), key=lambda labels: (given.isdisjoint(labels), -len(labels)))
         needed = sum(not given.isdisjoint(labels) for labels in groups)
@@ -93,22 +93,21 @@ class BoundaryLearner:
             kept = reduce(or_, (part.covered for part in parts if part), 0)
             is_cleaner = whole is None or (kept & bad).bit_count() < (whole.covered & bad).bit_count() / _CLEANER
             if all(parts[:needed]) and not kept & goal.wrong and is_cleaner:
-                found = [part for part in parts if part]
-        return [Selector(table.tag, one.conditions()) for one in found]
+                conjunctions = [part for part in parts if part]
+        return [Selector(candidates.tag, one.conditions()) for one in conjunctions]
 
-    def _goal(self, table: Candidates) -> Goal:
-        goal = Goal([mask for scope, node in self._records if (mask := table.mask(scope, node))])
+    def _goal(self, candidates: Candidates) -> Goal:
+        goal = Goal([mask for scope, node in self._records if (mask := candidates.mask(scope, node))])
         records = sum(set(goal.labels))
         unlike = refused = 0
         for scope in self._parents:
             page, outline, complete = scope.page, scope.page.outline, scope.is_complete(self._path)
             mine = [] if complete else [record for record in scope.children if record in self._nodes]
-            labelled, guessed = (
-                _Extents(self._extent(scope, one) for one in mine if one.guessed == kind) for kind in (False, True)
-            )
+            labelled = _Extents(self._extent(scope, one) for one in mine if not one.guessed)
+            guessed = _Extents(self._extent(scope, one) for one in mine if one.guessed)
             rejected = [] if complete else [sorted(one for one, _ in page.rejected(slot)) for slot in self._slots]
-            for bit in bits(table.masks[scope] & ~records):
-                node = table.rows[bit][1]
+            for bit in bits(candidates.masks[scope] & ~records):
+                node = candidates.rows[bit][1]
                 if outline.veils[node] >= 0 and not self._hidden_too:
                     continue
                 if complete or labelled.overlap(outline, node):
@@ -118,19 +117,20 @@ class BoundaryLearner:
                 elif guessed.overlap(outline, node) or (mine and not self._may_be_record(scope, node)):
                     unlike |= 1 << bit
             if not complete and not mine and scope.node == PAGE:
-                rows = (bit for bit in bits(table.masks[scope]) if outline.paths[table.rows[bit][1]] in self._paths)
-                goal.wanted.append(sum(1 << bit for bit in rows))
-        goal.wanted, goal.cost_of_none = list(filter(None, goal.wanted)), DATA
+                rows = candidates.rows_of(candidates.masks[scope])
+                like = (node for _, node in rows if outline.paths[node] in self._paths)
+                goal.unlabelled.append(candidates.mask_of(scope, like))
+        goal.unlabelled, goal.cost_of_none = list(filter(None, goal.unlabelled)), DATA
         goal.doubtful = [(unlike, SUSPECT), (refused, MISTAKE)]
         if refused:  # a guess that is like a refused record may be wrong too
-            given = [table.mask(scope, self._nodes[one]) for scope, one in self._known if not one.guessed]
+            given = [candidates.mask(scope, self._nodes[one]) for scope, one in self._known if not one.guessed]
             if any(given):
-                goal.labels, goal.likely = list(filter(None, given)), list(set(goal.labels).difference(given))
+                goal.labels, goal.guessed = list(filter(None, given)), list(set(goal.labels).difference(given))
         return goal
 
     def _may_be_record(self, scope: Scope, node: int) -> bool:
-        outline = scope.page.outline
-        return outline.paths[node] in self._paths and (scope.unsure is None or _holds_any(outline, node, scope.unsure))
+        outline, unsure = scope.page.outline, scope.unsure
+        return outline.paths[node] in self._paths and (unsure is None or count_within(outline, node, unsure) > 0)
 
     def _extent(self, scope: Scope, record: PinnedRecord) -> range:
         node = self._nodes[record]
@@ -138,13 +138,8 @@ class BoundaryLearner:
         return range(min(node, *values), max(scope.page.outline.ends[node], *values))
 
     def _is_refused(self, outline: Outline, node: int, rejected: list[list[int]]) -> bool:
-        """To refuse one value says that it is wrong. To refuse most of a record's says that the record is."""
-        return 2 * sum(_holds_any(outline, node, nodes) for nodes in rejected) > len(self._slots)
-
-
-def _holds_any(outline: Outline, holder: int, nodes: list[int]) -> bool:
-    """`nodes` are sorted."""
-    return bisect_left(nodes, holder) < bisect_left(nodes, outline.ends[holder])
+        """Whether the user rejected most of the values in a node, which says that it is no record."""
+        return 2 * sum(count_within(outline, node, nodes) > 0 for nodes in rejected) > len(self._slots)
 
 
 class _Extents:
@@ -155,4 +150,4 @@ class _Extents:
         self._starts, self._within = sorted(extent.start for extent in extents), set[int]().union(*extents)
 
     def overlap(self, outline: Outline, node: int) -> bool:
-        return node in self._within or _holds_any(outline, node, self._starts)
+        return node in self._within or count_within(outline, node, self._starts) > 0

@@ -26,35 +26,37 @@ _SAMPLE = 60
 
 
 def learn_lines(parents: Sequence[Scope], path: SlotPath) -> Lines | None:
-    """None unless the records share their text nodes, and one separator gives each a part of its own."""
+    """A rule for records that share their text nodes. None unless one separator gives each record a line of its own."""
     holders = {scope: _holder(scope) for scope in parents if scope.children}
-    crowded = [_crowded(scope.children) for scope in holders if len(scope.children) > 1]
+    sharing = [_share_text_nodes(scope.children) for scope in holders if len(scope.children) > 1]
     tags = {scope.page.outline.tags[node] for scope, node in holders.items()}
-    is_begun = not crowded and not any(scope.is_complete(path) for scope in holders)
+    is_single = not sharing and not any(scope.is_complete(path) for scope in holders)
     is_nested = any(record.nested for scope in holders for record in scope.children)
-    if not (crowded or is_begun) or not all(crowded) or len(tags) > 1 or is_nested:
+    if not (sharing or is_single) or not all(sharing) or len(tags) > 1 or is_nested:
         return None
-    separators = [one for one in _SEPARATORS if crowded or any(_has_like_lines(*pair, one) for pair in holders.items())]
+    separators = [one for one in _SEPARATORS if sharing or any(_has_like_lines(*pair, one) for pair in holders.items())]
     if not separators:
         return None
-    table = Candidates(parents, "inside", tags.pop())
-    labels = [table.mask(scope, node) for scope, node in holders.items()]
-    known = sum(table.masks[scope] for scope in parents if scope.children or scope.is_complete(path))
-    goal = Goal(labels, known & table.with_text & ~sum(labels))
+    candidates = Candidates(parents, "inside", tags.pop())
+    labels = [candidates.mask(scope, node) for scope, node in holders.items()]
+    known = sum(candidates.masks[scope] for scope in parents if scope.children or scope.is_complete(path))
+    goal = Goal(labels, known & candidates.with_text & ~sum(labels))
     pages = len({scope.page for scope in holders})
-    found = search(table, goal, Costs("", pages, len(holders)), lambda literal: literal.feature != "record", HOPELESS)
-    for separator in separators if found else ():
+    costs = Costs("", pages, len(holders))
+    if not (conjunction := search(candidates, goal, costs, lambda literal: literal.feature != "record", HOPELESS)):
+        return None
+    for separator in separators:
         lines = {scope: list(lines_of(scope.page.outline.nodes[node], separator)) for scope, node in holders.items()}
         samples: dict[str, list[CutExample]] = defaultdict(list)
         matched = [_match(scope, holders[scope], lines[scope], samples) for scope in holders]
-        if found and all(matched):
+        if all(matched):
             taken = {sample.text for some in samples.values() for sample in some}
-            others = [
-                line for scope in lines if scope.is_complete(path) for _, line in lines[scope] if line not in taken
-            ]
+            complete = (scope for scope in lines if scope.is_complete(path))
+            others = [line for scope in complete for _, line in lines[scope] if line not in taken]
             cuts = {slot: learn_cut(some, pages)[0] for slot, some in samples.items()}
             confidence = round((len(taken) + 1) / (len(taken) + 2) * 0.9, 2)
-            return Lines(Selector(table.tag, found.conditions()), separator, _marks(taken, others), cuts, confidence)
+            selector = Selector(candidates.tag, conjunction.conditions())
+            return Lines(selector, separator, _marks(taken, others), cuts, confidence)
     return None
 
 
@@ -64,22 +66,22 @@ def _holder(scope: Scope) -> int:
     return outline.meeting(outline.parents[min(nodes)], max(nodes))
 
 
-def _crowded(records: list[PinnedRecord]) -> bool:
-    """Whether most records have no text node that is theirs alone."""
-    places = [{label.chosen[:2] for _, label in record.walk() if not label.chosen.attribute} for record in records]
-    users = Counter(node for some in places for node in {node for node, _ in some})
-    return 2 * sum(bool(some) and all(users[node] > 1 for node, _ in some) for some in places) > len(records)
+def _share_text_nodes(records: list[PinnedRecord]) -> bool:
+    """Whether most records share all their text nodes with other records."""
+    nodes = [{label.chosen.first for _, label in record.walk() if not label.chosen.attribute} for record in records]
+    users = Counter(node for some in nodes for node in some)
+    return 2 * sum(bool(some) and all(users[node] > 1 for node in some) for some in nodes) > len(records)
 
 
 def _has_like_lines(scope: Scope, holder: int, separator: str) -> bool:
-    """Whether a lone record of several slots is one part of a text node, of which most parts have its pattern."""
+    """Whether the scope's only labelled record is one line of a text in which most lines have the same pattern."""
     outline, [record] = scope.page.outline, scope.children
-    places = [label.chosen for _, label in record.walk()]
-    if len(record.labels) < 2 or any(place.attribute or place.whole for place in places):
+    occurrences = [label.chosen for _, label in record.walk()]
+    if len(record.labels) < 2 or any(occurrence.attribute or occurrence.whole for occurrence in occurrences):
         return False
     lines = [line for _, line in lines_of(outline.nodes[holder], separator) if line]
-    own = [line for line in lines if all(_spans(line, place.text) for place in places)]
-    like = list(filter(Likeness(own).is_telling, lines)) if own else []
+    own = [line for line in lines if all(_spans(line, occurrence.text) for occurrence in occurrences)]
+    like = list(filter(Likeness(own).is_distinctive, lines)) if own else []
     return 2 * len(like) > max(len(lines), len(own) + 1)
 
 
@@ -88,9 +90,9 @@ def _match(scope: Scope, holder: int, lines: list[tuple[int, str]], samples: dic
     starts, used = [start for start, _ in lines], set()
     for record in scope.children:
         labels = [label for _, label in record.walk()]
-        rarest = min(labels, key=lambda label: len(label.places))
-        homes = (bisect_right(starts, _offset(scope.page, holder, place)) - 1 for place in rarest.places[:_SAMPLE])
-        fitting = (at for at in homes if all(_spans(lines[at][1], label.chosen.text) for label in labels))
+        rarest = min(labels, key=lambda label: len(label.occurrences))
+        numbers = (bisect_right(starts, _offset(scope.page, holder, one)) - 1 for one in rarest.occurrences[:_SAMPLE])
+        fitting = (at for at in numbers if all(_spans(lines[at][1], label.chosen.text) for label in labels))
         if (at := next((at for at in fitting if at not in used), None)) is None:
             return False
         used.add(at)
@@ -100,8 +102,8 @@ def _match(scope: Scope, holder: int, lines: list[tuple[int, str]], samples: dic
     return True
 
 
-def _offset(page: ExamplePage, holder: int, place: Occurrence) -> int:
-    return len(text_before(page.document, place, holder)) if page.outline.holds(holder, place.first) else 0
+def _offset(page: ExamplePage, holder: int, occurrence: Occurrence) -> int:
+    return len(text_before(page.document, occurrence, holder)) if page.outline.holds(holder, occurrence.first) else 0
 
 
 def _spans(line: str, text: str) -> tuple[tuple[int, int], ...]:
@@ -112,7 +114,7 @@ def _spans(line: str, text: str) -> tuple[tuple[int, int], ...]:
 
 
 def _marks(records: set[str], others: list[str]) -> tuple[Edge, ...]:
-    """Pairs of tokens that every record's line has: those that best leave out the other lines, and one in any case."""
+    """One to three token patterns that every record's line has, chosen to exclude the other lines."""
 
     def pairs(line: str) -> set[tuple[str, ...]]:
         tokens = [general_token(token) for token in text_tokeniser().tokenise(line)]

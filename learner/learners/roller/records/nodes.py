@@ -12,11 +12,11 @@ from learner.features.tables import table_column
 from learner.learners.roller.scopes import PAGE, Apart, Scope
 
 _RARE = 0.02
-"""Where a smaller share of a slot's places serves two records, a typed value was matched to the wrong place."""
+"""If a smaller share of a slot's occurrences serves two records, a label was pinned to the wrong one."""
 
 
 def slots_apart(parents: Sequence[Scope]) -> Apart:
-    """The slots whose values do not stand with their record's others."""
+    """The slots whose values stand outside their record's node: in a shared heading, or in a table's other rows."""
     shared: Apart = dict.fromkeys(_shared_slots(parents), "shared")
     return shared | dict.fromkeys(_column_slots(parents, shared), "column")
 
@@ -36,30 +36,27 @@ def _column_slots(parents: Sequence[Scope], shared: Apart) -> set[str]:
                 rows[slot].add((scope, next(one for one in _chain(outline, node, 0) if outline.tags[one] == "tr")))
     lists = [scope for scope in parents if scope.children]
     stacked = any(len(record.labels.keys() - shared) > 1 for scope in lists for record in scope.children)
-    if (
-        not stacked
-        or all(len(scope.children) == 1 for scope in lists)
-        or any(len(some) > len(lists) for some in rows.values())
-    ):
+    is_list = any(len(scope.children) > 1 for scope in lists)
+    if not stacked or not is_list or any(len(some) > len(lists) for some in rows.values()):
         return set()
     first = min(rows.values(), key=lambda some: (-len(some), min(row for _, row in some)))
     return {slot for slot, some in rows.items() if not some <= first}
 
 
 def _shared_slots(parents: Sequence[Scope]) -> set[str]:
-    """Slots in which one place gives its value to several records, as a heading does."""
+    """The slots in which one occurrence gives its value to several records, as a heading does."""
     uses: Counter[tuple[str, Scope, tuple[int, int]]] = Counter(
-        (slot, scope, place)
+        (slot, scope, start)
         for scope in parents
         for record in scope.children
         for slot, labels in record.labels.items()
-        for place in {label.chosen[:2] for label in labels}
+        for start in {label.chosen[:2] for label in labels}
     )
-    places, reused = Counter(slot for slot, _, _ in uses), Counter(slot for (slot, _, _), n in uses.items() if n > 1)
-    shared = {slot for slot in reused if reused[slot] >= _RARE * places[slot]}
-    told = [bool(record.nested or record.labels.keys() - shared) for scope in parents for record in scope.children]
+    starts, reused = Counter(slot for slot, _, _ in uses), Counter(slot for (slot, _, _), n in uses.items() if n > 1)
+    shared = {slot for slot in reused if reused[slot] >= _RARE * starts[slot]}
+    has_own = [bool(record.nested or record.labels.keys() - shared) for scope in parents for record in scope.children]
     finished = (record for scope in parents if scope.is_complete(()) for record in scope.children)
-    return shared if any(told) and all(one.nested or one.labels.keys() - shared for one in finished) else set()
+    return shared if any(has_own) and all(one.nested or one.labels.keys() - shared for one in finished) else set()
 
 
 def own_nodes(record: PinnedRecord, apart: Apart) -> dict[SlotPath, list[int]]:
@@ -71,26 +68,22 @@ def own_nodes(record: PinnedRecord, apart: Apart) -> dict[SlotPath, list[int]]:
 
 
 def record_nodes(parents: Sequence[Scope], apart: Apart, path: SlotPath) -> dict[PinnedRecord, int] | None:
-    """None if the records are not a list's: each parent has one, and nothing suggests that it could have more."""
+    """Each record's node. None if the records form no list: each parent has one, and nothing suggests more."""
     own = {record: nodes for scope in parents for record in scope.children if (nodes := own_nodes(record, apart))}
     if not own:
         return None
     key = _key_slot(list(own.values()))
     keys = {record: min(nodes.get(key) or [min(map(min, nodes.values()))]) for record, nodes in own.items()}
-    lists = {
-        scope: [one for one in scope.children if one in own and _shows_extent(one, scope, key, path)]
-        for scope in parents
-    }
-    # Where a record ends shows only beside its neighbours, so complete pages have the say.
-    crowded = [scope for scope in parents if len(lists[scope]) > 1]
+    lists = {s: [one for one in s.children if one in own and _shows_extent(one, s, key, path)] for s in parents}
+    # Where a record ends shows only beside its neighbours, so complete pages decide if there are any.
+    several = [scope for scope in parents if len(lists[scope]) > 1]
     tops: dict[PinnedRecord, int] = {}
-    for scope in [scope for scope in crowded if scope.is_complete(path)] or crowded:
+    for scope in [scope for scope in several if scope.is_complete(path)] or several:
         tops |= _exclusive(scope.page.outline, {record: own[record] for record in lists[scope]}, keys)
     if not tops:
         filled = [scope for scope in parents if lists[scope]]
-        for scope in [scope for scope in filled if scope.is_complete(path)] or [
-            scope for scope in filled if scope.node != PAGE
-        ]:
+        complete = [scope for scope in filled if scope.is_complete(path)]
+        for scope in complete or [scope for scope in filled if scope.node != PAGE]:
             if (node := _lone_record(scope, own[lists[scope][0]])) is not None:
                 tops[lists[scope][0]] = node
     outlines = {record: scope.page.outline for scope in parents for record in lists[scope]}
@@ -98,7 +91,7 @@ def record_nodes(parents: Sequence[Scope], apart: Apart, path: SlotPath) -> dict
 
 
 def _shows_extent(record: PinnedRecord, scope: Scope, key: SlotPath, path: SlotPath) -> bool:
-    """A begun record does not, if it lacks the key slot, or is none of those that were found on its page."""
+    """Whether a record shows where records end. On an incomplete page it needs the key slot, or to have been found."""
     has_key = any(slot == key for slot, _ in record.walk())
     return scope.is_complete(path) or record.searched or (has_key and scope.unsure is None)
 
@@ -119,16 +112,20 @@ def _exclusive(
     flat = {record: sorted({node for nodes in slots.values() for node in nodes}) for record, slots in own.items()}
     everyone = sorted(node for nodes in flat.values() for node in nodes)
 
-    def count(nodes: list[int], holder: int) -> int:
-        return bisect_left(nodes, outline.ends[holder]) - bisect_left(nodes, holder)
-
     tops = {}
     for record, mine in flat.items():
         top = keys[record]
-        while (parent := outline.parents[top]) > 0 and count(everyone, parent) == count(mine, parent):
+        for parent in _chain(outline, outline.parents[top], 0):
+            if count_within(outline, parent, everyone) > count_within(outline, parent, mine):
+                break
             top = parent
         tops[record] = top
     return tops
+
+
+def count_within(outline: Outline, holder: int, nodes: list[int]) -> int:
+    """How many of the sorted nodes lie in the holder."""
+    return bisect_left(nodes, outline.ends[holder]) - bisect_left(nodes, holder)
 
 
 def _lone_record(scope: Scope, nodes: dict[SlotPath, list[int]]) -> int | None:
@@ -137,9 +134,8 @@ def _lone_record(scope: Scope, nodes: dict[SlotPath, list[int]]) -> int | None:
     holder = outline.meeting(mine[0], mine[-1])
     if (len(nodes) > 1 or scope.node != PAGE) and (row := outline.row_around(holder)) is not None and row != scope.node:
         return row
-    parents_values = (
-        [label.chosen.first for labels in scope.record.labels.values() for label in labels] if scope.record else []
-    )
+    parents_labels = scope.record.labels.values() if scope.record else ()
+    parents_values = [label.chosen.first for labels in parents_labels for label in labels]
     if parents_values and not any(outline.holds(holder, node) for node in parents_values):
         return outline.parents[holder] if outline.tags[holder] == TEXT else holder
     return None
@@ -148,7 +144,7 @@ def _lone_record(scope: Scope, nodes: dict[SlotPath, list[int]]) -> int | None:
 def _levelled(
     outlines: dict[PinnedRecord, Outline], tops: dict[PinnedRecord, int], keys: dict[PinnedRecord, int]
 ) -> dict[PinnedRecord, int]:
-    """A record that is alone in its row, group or page reaches too high, and is brought to the others' level."""
+    """The records' nodes at one level of the tree. That of a record alone in its row or group would be too high."""
     chains = {record: list(_chain(outlines[record], keys[record], tops.get(record, 0))) for record in outlines}
     passing = Counter(path for record, chain in chains.items() for path in {outlines[record].paths[n] for n in chain})
     depths = {outlines[record].paths[top]: outlines[record].depths[top] for record, top in tops.items()}

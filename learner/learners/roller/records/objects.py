@@ -21,53 +21,50 @@ class _Siblings(NamedTuple):
 
 
 def learn_objects(parents: Sequence[Scope]) -> Objects | None:
-    """None unless some page lists several records, all the values are in JSON, and some are nowhere else."""
+    """A rule for a list in embedded JSON. None unless all the values are in the JSON, and some are nowhere else."""
     labels = [label for scope in parents for record in scope.children for _, label in record.walk()]
-    if not any(len(scope.children) > 1 for scope in parents) or not all(_leaves(label.places, "") for label in labels):
+    is_list = any(len(scope.children) > 1 for scope in parents)
+    if not is_list or not all(_leaves(label.occurrences, "") for label in labels):
         return None
-    if not any(all(embedded_json.is_pointer(place.attribute) for place in label.places) for label in labels):
+    if not any(all(embedded_json.is_pointer(one.attribute) for one in label.occurrences) for label in labels):
         return None
     return _level([_Siblings(scope.page, "", scope.children) for scope in parents if scope.children])
 
 
-def _leaves(places: list[Occurrence], start: str) -> list[Occurrence]:
-    return [place for place in places if place.whole and (place.attribute or "").startswith(start + "/")]
+def _leaves(occurrences: list[Occurrence], start: str) -> list[Occurrence]:
+    return [one for one in occurrences if one.whole and (one.attribute or "").startswith(start + "/")]
 
 
 def _level(lists: list[_Siblings]) -> Objects:
-    homes = [(one, record, _homes(one, record)) for one in lists for record in one.records]
-    routes = Counter(route for _, _, found in homes for route in dict.fromkeys(found.values()))
+    holders = [(one, record, _holders(one, record)) for one in lists for record in one.records]
+    routes = Counter(route for _, _, found in holders for route in dict.fromkeys(found.values()))
     kind, keys = max(routes, key=lambda route: (routes[route], len(route[1])), default=("", ()))
     slots: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
     nested: dict[str, list[_Siblings]] = defaultdict(list)
-    for one, record, found in homes:
-        for home in [pointer for pointer, route in found.items() if route == (kind, keys)][:1]:
+    for one, record, found in holders:
+        for holder in [pointer for pointer, route in found.items() if route == (kind, keys)][:1]:
             for slot, labels in record.labels.items():
-                places = (place for label in labels for place in _leaves(label.places, home))
-                slots[slot].update(_route(one.page, place, place.attribute or "", home)[1] for place in places)
+                leaves = (leaf for label in labels for leaf in _leaves(label.occurrences, holder))
+                slots[slot].update(_route(one.page, leaf, leaf.attribute or "", holder)[1] for leaf in leaves)
             for slot, records in record.nested.items():
-                nested[slot].append(_Siblings(one.page, home, records))
-    return Objects(
-        keys,
-        round((len(homes) + 1) / (len(homes) + 2), 2),
-        kind,
-        {slot: votes.most_common(1)[0][0] for slot, votes in slots.items() if votes},
-        {slot: _level(some) for slot, some in nested.items()},
-    )
+                nested[slot].append(_Siblings(one.page, holder, records))
+    confidence = round((len(holders) + 1) / (len(holders) + 2), 2)
+    slot_routes = {slot: votes.most_common(1)[0][0] for slot, votes in slots.items() if votes}
+    return Objects(keys, confidence, kind, slot_routes, {slot: _level(some) for slot, some in nested.items()})
 
 
-def _homes(siblings: _Siblings, record: PinnedRecord) -> dict[str, tuple[str, tuple[str, ...]]]:
+def _holders(siblings: _Siblings, record: PinnedRecord) -> dict[str, tuple[str, tuple[str, ...]]]:
     """The objects that hold all the record's values, by pointer, each with the route to it."""
-    leaves = sorted((_leaves(label.places, siblings.start) for _, label in record.walk()), key=len)
-    homes = {}
-    for place in leaves[0][:20]:
-        home = (place.attribute or "").rpartition("/")[0]
-        while len(home) > len(siblings.start):
-            if all(_leaves(some, home) for some in leaves):
-                homes[home] = _route(siblings.page, place, home, siblings.start)
-            home = home.rpartition("/")[0]
-    return homes
+    leaves = sorted((_leaves(label.occurrences, siblings.start) for _, label in record.walk()), key=len)
+    holders = {}
+    for leaf in leaves[0][:20]:
+        holder = (leaf.attribute or "").rpartition("/")[0]
+        while len(holder) > len(siblings.start):
+            if all(_leaves(some, holder) for some in leaves):
+                holders[holder] = _route(siblings.page, leaf, holder, siblings.start)
+            holder = holder.rpartition("/")[0]
+    return holders
 
 
-def _route(page: ExamplePage, place: Occurrence, pointer: str, start: str) -> tuple[str, tuple[str, ...]]:
-    return route_to(embedded_json.document(page.outline.nodes[place.first]), pointer, start)
+def _route(page: ExamplePage, leaf: Occurrence, pointer: str, start: str) -> tuple[str, tuple[str, ...]]:
+    return route_to(embedded_json.document(page.outline.nodes[leaf.first]), pointer, start)

@@ -1,28 +1,46 @@
-"""The scopes in which a level's slots are learnt, once it is known what its records are."""
+"""Learns a level's boundary, and makes a scope of each record, in which the level's slots are then learnt."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from learner.dataset.pinning import PinnedRecord
 from learner.dataset.record import SlotPath
-from learner.learners.roller.scopes import PAGE, ExamplePage, Scope, zones_at
+from learner.learners.roller.records.boundaries import BoundaryLearner
+from learner.learners.roller.records.nodes import record_nodes, slots_apart
+from learner.learners.roller.scopes import PAGE, Apart, ExamplePage, Scope, scopes_at
 from learner.rules.slots.assembly import Owners
 from learner.rules.slots.level import Boundary
 
 _UNLABELLED_RECORDS = 20
 _OF_A_FORM = 25
-"""Labelled records a page that are learnt from, of those that have the same tags and slots."""
+"""The most labelled records of a page that are learnt from, among those with the same tags and slots."""
 
 
-def single_record_scope(parent: Scope, path: SlotPath) -> Scope:
+def learn_records(parents: Sequence[Scope], path: SlotPath) -> tuple[Boundary | None, list[Scope], Apart]:
+    """The boundary, the records' scopes and the slots outside them. With no boundary, each parent is one record."""
+    apart = slots_apart(parents)
+    nodes = record_nodes(parents, apart, path)
+    if nodes and (boundary := BoundaryLearner(parents, nodes, apart, path).learn()):
+        return boundary, _record_scopes(parents, nodes, boundary, path), apart
+    return None, [_single_record_scope(parent, path) for parent in parents], {}
+
+
+def descend_into(scopes: Sequence[Scope], slot: str) -> bool:
+    """Makes the labelled records of a nested slot the scopes' children, and tells whether there are any."""
+    for scope in scopes:
+        scope.children = [one for one in scope.record.nested.get(slot, []) if not one.guessed] if scope.record else []
+    return any(scope.children for scope in scopes)
+
+
+def _single_record_scope(parent: Scope, path: SlotPath) -> Scope:
     empty = PinnedRecord({}, {}) if parent.is_complete(path) else None
     return Scope(parent.page, parent.node, parent.spans, next(iter(parent.children), empty))
 
 
-def record_scopes(
+def _record_scopes(
     parents: Sequence[Scope], nodes: dict[PinnedRecord, int], boundary: Boundary, path: SlotPath
 ) -> list[Scope]:
-    """The labelled records, and those that the new rule finds where labels are not complete."""
+    """A scope for each labelled record and, on incomplete pages, for each other record that the boundary finds."""
     by_page: dict[ExamplePage, list[Scope]] = defaultdict(list)
     for parent in parents:
         by_page[parent.page].append(parent)
@@ -37,7 +55,7 @@ def record_scopes(
         known = (record for parent in own for record in parent.children if record in nodes)
         records |= {nodes[record]: record for record in known if not record.guessed or nodes[record] in records}
         page.take_as_records(records)
-        found_scopes = zones_at(page, records)
+        found_scopes = scopes_at(page, records)
         for record in (record for parent in own for record in parent.children if record not in nodes):
             first = next(record.walk())[1].chosen.first
             for scope in [scope for scope in found_scopes if first in scope.spans["after"]][-1:]:
@@ -48,7 +66,7 @@ def record_scopes(
 
 
 def _sample(scopes: list[Scope]) -> list[Scope]:
-    """A long list teaches no more than a few records of each form that it has."""
+    """A few records of each form of markup and values. More of a long list would teach nothing new."""
     seen: Counter[object] = Counter()
     kept: list[Scope] = []
     for scope in scopes:

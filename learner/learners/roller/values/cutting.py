@@ -1,4 +1,4 @@
-"""Learns where in a text its values begin and end."""
+"""Learns a cut: the edges at which values begin and end within a longer text, and the separators between them."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -34,6 +34,8 @@ _NOISE = 0.08
 
 
 class CutExample(NamedTuple):
+    """A text that holds labelled values."""
+
     text: str
     values: tuple[tuple[Span, ...], ...]
     """For each value in the text, the spans at which it stands."""
@@ -43,8 +45,8 @@ class CutExample(NamedTuple):
     """Whether the text may have more values than those labelled."""
 
 
-class _Point(NamedTuple):
-    """A text, the offset from which an edge is looked for, and the offsets that would be right."""
+class _EdgeExample(NamedTuple):
+    """A text, the offset from which an edge is searched for, and the offsets at which it would be right."""
 
     text: str
     after: int
@@ -52,7 +54,7 @@ class _Point(NamedTuple):
 
 
 def learn_cut(samples: Sequence[CutExample], pages: int, unlabelled: Sequence[str] = ()) -> tuple[Cut, float]:
-    """The cut, which may fail on some samples, and its cost. It should find something in `unlabelled` too."""
+    """The best cut, which may fail on some samples, and its cost. It should also fit the `unlabelled` texts."""
     samples = list(dict.fromkeys(samples))[:_SAMPLE]
     separators: Counter[str] = Counter()
     stretches = [(one.text, one.values[0] if len(one.values) == 1 else _in_a_row(one, separators)) for one in samples]
@@ -66,24 +68,22 @@ def learn_cut(samples: Sequence[CutExample], pages: int, unlabelled: Sequence[st
             (text, (whole_list(text, spans[0], usable, values),) if sample.is_partial else spans)
             for sample, (text, spans) in zip(samples, stretches, strict=True)
         ]
-    variety = len({text[slice(*spans[0])] for text, spans in stretches})
-    variety = min(variety, pages + 1)
-    data = frozenset(
-        token.text for one in samples[:30] for text in one.data for token in text_tokeniser().tokenise(text)
-    )
+    variety = min(len({text[slice(*spans[0])] for text, spans in stretches}), pages + 1)
+    labelled = (text for one in samples[:30] for text in one.data)
+    data = frozenset(token.text for text in labelled for token in text_tokeniser().tokenise(text))
     unlabelled = list({pattern_of(text) + _signs(text): text for text in unlabelled}.values())[:_UNLABELLED]
-    points = [_Point(text, 0, frozenset(start for start, _ in spans)) for text, spans in stretches]
-    others = [_Point(text, 0, frozenset()) for text in unlabelled]
-    starts, start_cost = _edges(points, [spans[0] for _, spans in stretches], _Judge(True, variety, data, others))
+    points = [_EdgeExample(text, 0, frozenset(start for start, _ in spans)) for text, spans in stretches]
+    others = [_EdgeExample(text, 0, frozenset()) for text in unlabelled]
+    starts, start_cost = _edges(points, [spans[0] for _, spans in stretches], _EdgeJudge(True, variety, data, others))
 
     def start_in(text: str) -> int | None:
         at = first_edge(starts, text, 0, 0)
         return None if at is None else at + text.startswith(SPACE, at)
 
-    begun = [(text, span) for text, spans in stretches for span in spans if span[0] == start_in(text)]
-    points = [_Point(text, start, frozenset([end])) for text, (start, end) in begun]
-    others = [_Point(text, at, frozenset()) for text in unlabelled if (at := start_in(text)) is not None]
-    ends, end_cost = _edges(points, [span for _, span in begun], _Judge(False, variety, data, others))
+    started = [(text, span) for text, spans in stretches for span in spans if span[0] == start_in(text)]
+    points = [_EdgeExample(text, start, frozenset([end])) for text, (start, end) in started]
+    others = [_EdgeExample(text, at, frozenset()) for text in unlabelled if (at := start_in(text)) is not None]
+    ends, end_cost = _edges(points, [span for _, span in started], _EdgeJudge(False, variety, data, others))
     return Cut(starts, ends, tuple(usable)), start_cost + end_cost + DETOUR * len(usable)
 
 
@@ -102,15 +102,17 @@ def _in_a_row(sample: CutExample, separators: Counter[str]) -> tuple[Span, ...]:
     return ((row[0][0], max(end for _, end in row)),)
 
 
-class _Judge(NamedTuple):
+class _EdgeJudge(NamedTuple):
+    """Tests candidate edges for the start of a value, or for its end."""
+
     is_start: bool
     variety: int
-    """The different values seen. With only one, a word beside it may as well be data."""
+    """How many different values were seen. With only one, a word beside it may be data too."""
     data: frozenset[str]
-    """Words that are known to be."""
-    unlabelled: list[_Point]
+    """The words of labelled values."""
+    unlabelled: list[_EdgeExample]
 
-    def answer(self, edge: Edge, point: _Point) -> bool | None:
+    def answer(self, edge: Edge, point: _EdgeExample) -> bool | None:
         at = edge.find(point.text, point.after, 0 if self.is_start else len(point.text))
         if at is None:
             return None
@@ -118,7 +120,7 @@ class _Judge(NamedTuple):
             return at + point.text.startswith(SPACE, at) in point.right
         return at - point.text.endswith(SPACE, 0, at) in point.right
 
-    def sides(self, edge: Edge, point: _Point) -> tuple[str, str] | None:
+    def sides(self, edge: Edge, point: _EdgeExample) -> tuple[str, str] | None:
         """The text on the value's side of the edge, and that on the other."""
         at = edge.find(point.text, point.after, 0 if self.is_start else len(point.text))
         if at is None:
@@ -127,27 +129,25 @@ class _Judge(NamedTuple):
         return (behind, before) if self.is_start else (before, behind)
 
 
-class _Trial:
-    """Tries edges on the unlabelled texts. A good one parts them into sides that are like those of the labelled."""
+class _UnlabelledTrial:
+    """Tests edges on the unlabelled texts. A good edge splits them into sides like those of the labelled texts."""
 
-    def __init__(self, judge: _Judge, points: list[_Point], spans: list[Span]) -> None:
+    def __init__(self, judge: _EdgeJudge, points: list[_EdgeExample], spans: list[Span]) -> None:
         self._judge = judge
-        edges = [span[0 if judge.is_start else 1] for span in spans]
-        pairs = [
-            (one.text[one.after : at].strip(), one.text[at:].strip()) for one, at in zip(points, edges, strict=True)
-        ]
+        edges = zip(points, (span[0 if judge.is_start else 1] for span in spans), strict=True)
+        pairs = [(one.text[one.after : at].strip(), one.text[at:].strip()) for one, at in edges]
         before, behind = (Likeness(side) for side in zip(*pairs, strict=True))
         self._inside, self._outside = (behind, before) if judge.is_start else (before, behind)
-        self._uncut = [self._as_it_stands(point) for point in judge.unlabelled]
+        self._uncut = [self._uncut_likeness(point) for point in judge.unlabelled]
 
-    def _as_it_stands(self, point: _Point) -> float:
-        """The likeness of a text that lacks the edge. A label may be all that marks a start, so words do not count."""
+    def _uncut_likeness(self, point: _EdgeExample) -> float:
+        """The likeness of an uncut text to the values. For a start it needs their pattern: any words would pass."""
         text = point.text[point.after :]
-        sure = self._inside.is_telling(text) if self._judge.is_start else self._inside.form.admits(text)
+        sure = self._inside.is_distinctive(text) if self._judge.is_start else self._inside.form.admits(text)
         return likeness if sure and (likeness := self._inside(text)) >= _LIKE else 0
 
     def likenesses(self, edge: Edge) -> list[float]:
-        """The template's side counts double. To find nothing lies between a like value and an unlike one."""
+        """An edge's score on each text. The template's side counts double, and no match scores in the middle."""
         found = (self._judge.sides(edge, point) for point in self._judge.unlabelled)
         return [
             (self._inside(sides[0]) + 2 * self._outside(sides[1])) / 3 if sides and sides[0] else max(uncut, _LIKE)
@@ -156,29 +156,29 @@ class _Trial:
 
     def costs(self, edges: list[Edge]) -> list[float]:
         """For each edge, by how much it does worse than the best does on each text."""
-        table = [self.likenesses(edge) for edge in edges]
-        best = [max(column) for column in zip(*table, strict=True)]
-        regrets = [sum(top - own for top, own in zip(best, row, strict=True) if top - own > _NOISE) for row in table]
+        scores = [self.likenesses(edge) for edge in edges]
+        best = [max(column) for column in zip(*scores, strict=True)]
+        regrets = [sum(top - own for top, own in zip(best, row, strict=True) if top - own > _NOISE) for row in scores]
         return [RISK * min(2 * regret, 1) + SUSPECT * regret / (len(best) or 1) for regret in regrets]
 
     def fallback(self, edges: list[Edge], others: list[Edge]) -> list[Edge]:
-        """An edge for the texts that have none of `edges`, if one gives a like value in them all."""
+        """A last edge for the texts that have none of `edges`, if one gives a plausible value in them all."""
         judge = self._judge
         left = [at for at, point in enumerate(judge.unlabelled) if not any(judge.sides(edge, point) for edge in edges)]
         if left and all(self._uncut[at] for at in left):
             return [Edge()]
         for edge in others if left else ():
             sides = [judge.sides(edge, judge.unlabelled[at]) for at in left]
-            if any(sides) and all(self._inside.is_telling(one[0]) for one in sides if one):
+            if any(sides) and all(self._inside.is_distinctive(one[0]) for one in sides if one):
                 return [edge]
         return [Edge()] if 2 * sum(bool(self._uncut[at]) for at in left) > len(left) else []
 
 
-def _edges(points: list[_Point], spans: list[Span], judge: _Judge) -> tuple[tuple[Edge, ...], float]:
+def _edges(points: list[_EdgeExample], spans: list[Span], judge: _EdgeJudge) -> tuple[tuple[Edge, ...], float]:
     """A decision list: each edge is right wherever it is found, and leaves the other texts to the next."""
     edges: list[Edge] = []
     total, fitting = 0.0, list[Edge]()
-    trial = _Trial(judge, points, spans) if judge.unlabelled and points else None
+    trial = _UnlabelledTrial(judge, points, spans) if judge.unlabelled and points else None
     left = list(zip(points, spans, strict=True))
     while left and len(edges) < _MAX_EDGES:
         if not (options := _options(left, judge, slack=RISK + SUSPECT if trial else 0)):
@@ -189,11 +189,8 @@ def _edges(points: list[_Point], spans: list[Span], judge: _Judge) -> tuple[tupl
         fitting = fitting or [option.edge for option in options if False not in option.answers]
         total = total + DETOUR if total else cost
         left = [one for one, answer in zip(left, best.answers, strict=True) if answer is None]
-    return (
-        *_guarded(edges, points, judge),
-        *edges,
-        *(trial.fallback(edges, fitting) if trial and edges else ()),
-    ), total
+    fallback = trial.fallback(edges, fitting) if trial and edges else []
+    return (*_guarded(edges, points, judge), *edges, *fallback), total
 
 
 class _Option(NamedTuple):
@@ -202,7 +199,7 @@ class _Option(NamedTuple):
     answers: list[bool | None]
 
 
-def _options(labelled: list[tuple[_Point, Span]], judge: _Judge, slack: float) -> list[_Option]:
+def _options(labelled: list[tuple[_EdgeExample, Span]], judge: _EdgeJudge, slack: float) -> list[_Option]:
     """The edges that are right on some of the texts and cost no more than `slack` above the best, cheapest first."""
     inner = [(point, span) for point, span in labelled if span[0 if judge.is_start else 1] not in (0, len(point.text))]
     seeds = [inner[0], inner[-1]] if len(inner) > 1 else inner
@@ -217,9 +214,8 @@ def _options(labelled: list[tuple[_Point, Span]], judge: _Judge, slack: float) -
             continue
         answers = [judge.answer(edge, point) for point, _ in labelled]
         wrong = answers.count(False)
-        silent = sum(
-            one is None and not judge.answer(Edge(), point) for one, (point, _) in zip(answers, labelled, strict=True)
-        )
+        unanswered = (point for one, (point, _) in zip(answers, labelled, strict=True) if one is None)
+        silent = sum(not judge.answer(Edge(), point) for point in unanswered)
         cost += DETOUR * (None in answers) + (wrong and MISTAKE * (1 + 2 * wrong / len(labelled)))
         cost += silent and RISK + SUSPECT * silent / len(labelled)
         if True in answers and cost < bound:
@@ -228,8 +224,8 @@ def _options(labelled: list[tuple[_Point, Span]], judge: _Judge, slack: float) -
     return sorted((one for one in options if one.cost <= bound), key=itemgetter(0))
 
 
-def _guarded(edges: list[Edge], points: list[_Point], judge: _Judge) -> list[Edge]:
-    """A comma may turn up inside a name. If a number always follows the one that matters, that is tried first."""
+def _guarded(edges: list[Edge], points: list[_EdgeExample], judge: _EdgeJudge) -> list[Edge]:
+    """A stricter edge to try first: a comma may occur inside a name, but the right one may always precede a number."""
     if len(edges) != 1 or edges[0].nth != 1 or judge.variety < 2:
         return []
     left, right = edges[0].left, edges[0].right
@@ -240,8 +236,8 @@ def _guarded(edges: list[Edge], points: list[_Point], judge: _Judge) -> list[Edg
     return [guarded] if all(judge.answer(guarded, point) for point in points) else []
 
 
-def _candidates(point: _Point, span: Span, judge: _Judge, fixed: bool) -> Iterator[tuple[float, Edge]]:
-    """`fixed` if the text beyond the edge is the same in all the samples."""
+def _candidates(point: _EdgeExample, span: Span, judge: _EdgeJudge, fixed: bool) -> Iterator[tuple[float, Edge]]:
+    """The possible edges at one end of a span, with costs. `fixed` if all samples have the same text beyond it."""
     text, at = point.text, span[0] if judge.is_start else span[1]
     tokeniser = text_tokeniser()
     before, behind = tokeniser.tokenise(text[point.after : at])[::-1], tokeniser.tokenise(text[at:])
@@ -267,7 +263,7 @@ def _candidates(point: _Point, span: Span, judge: _Judge, fixed: bool) -> Iterat
                     yield cost + backward + DETOUR * (nth - 1) + 2 * TIE, Edge(left, right, -nth)
 
 
-def _outer(tokens: list[Token], spaced: bool, judge: _Judge) -> Iterator[tuple[float, tuple[str, ...]]]:
+def _outer(tokens: list[Token], spaced: bool, judge: _EdgeJudge) -> Iterator[tuple[float, tuple[str, ...]]]:
     """The template's side of an edge, from the edge outwards."""
     if spaced:
         yield STRUCTURE, (SPACE,)
@@ -277,9 +273,8 @@ def _outer(tokens: list[Token], spaced: bool, judge: _Judge) -> Iterator[tuple[f
         numbers = sum(token.text[0].isdigit() for token in taken)
         literal = [token_class("number") if token.text[0].isdigit() else token.text for token in taken]
         if judge.variety > 1:  # a word that stands beside three different values is the template's
-            cost = LABEL + TIE * (
-                abs(count - 2) - 1 + max(words - 1, 0) + (-1 if judge.variety > 2 else 1) * bool(words)
-            )
+            for_words = max(words - 1, 0) + (-1 if judge.variety > 2 else 1) * bool(words)
+            cost = LABEL + TIE * (abs(count - 2) - 1 + for_words)
         else:
             cost = DETOUR + TIE * count + DETOUR * words
         cost += DETOUR * numbers + RISK * sum(token.text.isalpha() and token.text in judge.data for token in taken)

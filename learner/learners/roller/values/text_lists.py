@@ -12,27 +12,27 @@ _LIKE = 0.4
 
 
 def list_separators(labelled: list[tuple[str, Span]], values: list[str], others: list[str], is_list: bool) -> list[str]:
-    """The separators between the labelled stretches and like items beside them, if the slot is a list.
+    """The separators between labelled items and similar ones beside them, or none if the slot is no list.
 
-    It is one if it is known to be, if the labels keep no place from either end, or if the `others`, which are
-    unlabelled texts, consist of one, two and more like items.
+    It is a list if `is_list` says so, if the labels have no fixed position from either end, or if the unlabelled texts,
+    `others`, consist of one, two and more similar items.
     """
     likeness = Likeness(values)
     lists = [text for text in others if all(likeness(item) >= _LIKE for item in SEPARATOR.split(text))]
     lengths = {len(SEPARATOR.split(text)) for text in lists}
     if labelled and 1 in lengths and len(lengths) > 2 and len(lists) == len(others):
         return [separator for text in lists for separator in SEPARATOR.findall(text)]
-    found, places = [], set()
+    found, positions = [], set()
     for text, span in labelled:
         start, end = whole_list(text, span, SEPARATOR.findall(text), values)
         if (start, end) != span:
             found += SEPARATOR.findall(text[start:end])
-            places.add((len(SEPARATOR.findall(text[start : span[0]])), len(SEPARATOR.findall(text[span[1] : end]))))
-    return found if is_list or (places and all(len(set(side)) > 1 for side in zip(*places, strict=True))) else []
+            positions.add((len(SEPARATOR.findall(text[start : span[0]])), len(SEPARATOR.findall(text[span[1] : end]))))
+    return found if is_list or (positions and all(len(set(side)) > 1 for side in zip(*positions, strict=True))) else []
 
 
 def whole_list(text: str, span: Span, separators: list[str], values: list[str]) -> Span:
-    """The stretch of all the like items around the labelled ones. A colon or a bracket ends it."""
+    """The span of all the similar items around the labelled ones. A colon or a bracket ends it."""
     likeness, (start, end) = Likeness(values), span
 
     def is_like(item: str) -> bool:

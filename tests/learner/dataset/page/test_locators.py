@@ -4,7 +4,7 @@ import pytest
 from lxml import html as lxml_html
 
 from learner import Page, RollerError, Value
-from learner.dataset.occurrences import locator_of, place_at, places_of
+from learner.dataset.occurrences import locator_of, occurrence_at, occurrences_of
 from learner.dataset.page.locator import locate
 from learner.dataset.page.text import reader_text, squeezed
 
@@ -62,9 +62,9 @@ def test_any_selection_survives_the_way_to_a_place_and_back(seed):
             locator = locate(page, element, quote, before=text[:start])
             assert locator.quote == quote
             assert tree.xpath(locator.xpath)[0].tag == element.tag
-            place = place_at(page, locator)
+            place = occurrence_at(page, locator)
             assert place.text == squeezed(quote)
-            assert place_at(page, locator_of(page, place)) == place
+            assert occurrence_at(page, locator_of(page, place)) == place
 
 
 PAGE = Page(
@@ -87,12 +87,12 @@ PAGE = Page(
     ],
 )
 def test_where_a_value_stands(value, found):
-    locators = [locator_of(PAGE, place) for place in places_of(PAGE, Value(value))]
+    locators = [locator_of(PAGE, place) for place in occurrences_of(PAGE, Value(value))]
     assert [(locator.quote, locator.attribute) for locator in locators] == found
 
 
 def test_half_a_character_in_embedded_json_is_replaced():
     page = Page(r'<script type="application/ld+json">{"\udc00": "Kettle \ud83d\ude00 \ud83d"}</script>')
-    (place,) = places_of(page, Value("Kettle"))
+    (place,) = occurrences_of(page, Value("Kettle"))
     whole = locate(page, page.tree.css_first("script"), attribute=place.attribute)
     assert (whole.attribute, whole.quote) == ("/\ufffd", "Kettle \U0001f600 \ufffd")
