@@ -1,13 +1,13 @@
 """Reaching the database from a command, bringing it up to date, and keeping a second server off it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from zlib import crc32
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import OperationalError, connection, connections, transaction
+from django.db import Error, OperationalError, connection, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock, Timeout
 
@@ -64,8 +64,11 @@ def _is_behind() -> bool:
 
 
 @contextmanager
-def as_only_server() -> Iterator[None]:
-    """A second server would take the first one's jobs for abandoned, and would lack its uploaded files."""
+def as_only_server() -> Iterator[Callable[[], None]]:
+    """Locks the data folder and the database against a second server, which would take this one's jobs for abandoned.
+
+    It gives a function to call every so often, since a restart of PostgreSQL ends the lock on the database.
+    """
     with ExitStack() as held:
         try:
             held.enter_context(FileLock(settings.DATA_FOLDER / "serve.lock", blocking=False))
@@ -74,10 +77,20 @@ def as_only_server() -> Iterator[None]:
                 f"another Roller is already using {settings.DATA_FOLDER}; stop it, or choose a folder with --data"
             ) from error
         connect()
-        if connection.vendor == "postgresql":
-            # The lock lasts as long as its connection, and Django renews the usual one from time to time.
-            with held.enter_context(closing(connections.create_connection("default"))).cursor() as cursor:
-                cursor.execute("SELECT pg_try_advisory_lock(%s)", [crc32(b"roller serve")])
-                if cursor.fetchone() != (True,):
-                    raise RollerError("another Roller is already using this database; give that one more --workers")
-        yield
+        # The lock lasts as long as its connection, and Django renews the usual one from time to time.
+        holder = held.enter_context(closing(connections.create_connection("default")))
+
+        def lock_database() -> None:
+            if holder.vendor != "postgresql":
+                return
+            try:
+                with holder.cursor() as cursor:
+                    cursor.execute("SELECT pg_try_advisory_lock(%s)", [crc32(b"roller serve")])
+                    if cursor.fetchone() != (True,):
+                        raise RollerError("another Roller is already using this database; give that one more --workers")
+            except Error:
+                holder.close()  # so that the next call connects again
+                raise
+
+        lock_database()
+        yield lock_database

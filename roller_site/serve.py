@@ -8,12 +8,15 @@ import threading
 import time
 import webbrowser
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
 from pathlib import Path
 
 from learner.errors import RollerError
 
 HOST = "127.0.0.1"
 MAX_WORKERS = 32
+_LOOKS_A_SECOND = 8
+"""How often the server looks for new jobs."""
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -43,8 +46,8 @@ def run(arguments: Namespace) -> int:
     choose_data_folder(arguments.data)
     with _listen(arguments.port) as listener:
         set_up()
-        with as_only_server():
-            _serve(listener, arguments.workers, open_browser=not arguments.no_open)
+        with as_only_server() as renew_lock:
+            _serve(listener, arguments.workers, renew_lock, open_browser=not arguments.no_open)
     return 0
 
 
@@ -56,7 +59,7 @@ def _listen(port: int) -> socket.socket:
         raise RollerError(f"port {port} {cause}; choose another with --port") from error
 
 
-def _serve(listener: socket.socket, workers: int, *, open_browser: bool) -> None:
+def _serve(listener: socket.socket, workers: int, renew_lock: Callable[[], None], *, open_browser: bool) -> None:
     from django.conf import settings
     from django.core.management import call_command
 
@@ -77,12 +80,14 @@ def _serve(listener: socket.socket, workers: int, *, open_browser: bool) -> None
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, _: heard.append(number))
 
-    with Supervisor(settings.JOB_QUEUES, workers) as supervisor:
+    with Supervisor(settings.JOB_QUEUES, workers, renew_lock) as supervisor:
         threading.Thread(target=server.run, daemon=True).start()
         _announce(f"http://{HOST}:{listener.getsockname()[1]}", open_browser=open_browser)
         while not heard:
             supervisor.check()
-            time.sleep(1)
+            for _ in range(_LOOKS_A_SECOND):
+                supervisor.wake_workers()
+                time.sleep(1 / _LOOKS_A_SECOND)
 
 
 def _announce(address: str, *, open_browser: bool) -> None:

@@ -3,11 +3,13 @@
 import logging
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import Self
 
 from django.db import Error, connection
+from django_tasks_db.models import DBTaskResult
 
 from annotator.jobs import queue, recovery, time_limits
 from annotator.models import Job
@@ -18,13 +20,18 @@ SILENT_CHECKS = 120
 """Counted in checks that reached the database, so that an outage or a laptop's sleep is not held against a worker."""
 CANCEL_SECONDS = 5
 """How long a cancelled job has to stop by itself."""
+# Building this query with the ORM would take most of an idle server's time.
+_READY_TASKS = f"SELECT id, queue_name FROM {DBTaskResult._meta.db_table} WHERE status = 'READY'"
 
 
 class Supervisor:
     """A job is taken up again only once its worker's process has ended, so two workers never have the same one."""
 
-    def __init__(self, queues: Sequence[str], workers_each: int = 1) -> None:
-        self._queues = queues
+    def __init__(
+        self, queues: Sequence[str], workers_each: int = 1, renew_lock: Callable[[], None] = lambda: None
+    ) -> None:
+        self._queues, self._renew_lock = queues, renew_lock
+        self._ready: set[tuple[object, str]] = set()
         recovery.tidy()
         for name in queues:
             recovery.recover(name)
@@ -37,17 +44,30 @@ class Supervisor:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, failure: object, *_: object) -> None:
         for worker in self._workers:
             worker.stop()
+        if failure:  # the lock may be another server's now, and so may the running jobs
+            return
         try:
             for name in self._queues:
                 recovery.recover(name, blameless=True)
         except Error as error:
             self._report(error)  # the next start takes them up
 
+    def wake_workers(self) -> None:
+        """Wakes the workers of each queue that has a new task. They do not poll, which keeps an idle app idle."""
+        with suppress(Error), connection.cursor() as cursor:  # `check` reports the error
+            cursor.execute(_READY_TASKS)
+            known, self._ready = self._ready, set(cursor.fetchall())
+            queues = {name for _, name in self._ready - known}
+            for worker in self._workers:
+                if worker.queue in queues:
+                    worker.wake()
+
     def check(self) -> None:
         try:
+            self._renew_lock()
             stuck = self._stuck()
             for number, worker in enumerate(self._workers):
                 if worker.name in stuck or not worker.alive:

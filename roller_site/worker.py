@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import uuid
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ class Worker:
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, queue],
             stdin=subprocess.PIPE,
+            bufsize=0,
             env=os.environ | {"ROLLER_WORKER": self.name},
             start_new_session=True,
         )
@@ -42,6 +44,11 @@ class Worker:
             return "Its worker was killed, most likely for lack of memory"
         return f"Its worker crashed ({signal.strsignal(-status)})"
 
+    def wake(self) -> None:
+        assert self._process.stdin
+        with suppress(OSError):  # it has died, and the one that replaces it looks at the queue as it starts
+            self._process.stdin.write(b".")
+
     def stop(self) -> None:
         assert self._process.stdin
         self._process.stdin.close()
@@ -52,9 +59,21 @@ class Worker:
             self._process.wait()
 
 
-def _leave_with_server() -> None:
-    """However the server ends, even killed, the system closes its end of this pipe."""
-    os.read(sys.stdin.fileno(), 1)
+def _take_server_pipe() -> int:
+    """Moves the pipe from the server off standard input, and returns its new file number.
+
+    On Windows, importing numpy or scipy hangs while another thread waits on standard input.
+    """
+    pipe = os.dup(0)
+    with open(os.devnull, "rb") as nothing:  # noqa: PTH123
+        os.dup2(nothing.fileno(), 0)
+    return pipe
+
+
+def _listen_to_server(pipe: int, woken: threading.Event) -> None:
+    """Any byte says that there is a new task. However the server ends, even killed, the system closes the pipe."""
+    while os.read(pipe, 4096):
+        woken.set()
     os._exit(0)
 
 
@@ -68,7 +87,8 @@ def _leave_after_fault(task_result: "TaskResult[Any]", **_: object) -> None:
 def _work(queue: str) -> None:
     if sys.platform == "linux":  # the thread gets no turn while a learner is inside one long native call
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    threading.Thread(target=_leave_with_server, daemon=True).start()
+    woken = threading.Event()
+    threading.Thread(target=_listen_to_server, args=(_take_server_pipe(), woken), daemon=True).start()
     from django.core.management import call_command
     from django.db import Error
     from django_tasks.signals import task_finished
@@ -80,7 +100,11 @@ def _work(queue: str) -> None:
     set_up()
     task_finished.connect(_leave_after_fault)
     try:
-        call_command("db_worker", "--no-reload", "--no-startup-delay", queue_name=queue, interval=0.15, verbosity=0)
+        while True:
+            woken.clear()
+            options = ("--batch", "--no-reload", "--no-startup-delay")  # a batch ends when the queue is empty
+            call_command("db_worker", *options, queue_name=queue, interval=0.15, verbosity=0)
+            woken.wait()
     except Error as error:
         if not is_full_disk(error):
             raise

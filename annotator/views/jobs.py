@@ -25,6 +25,7 @@ def status_context(project: Project, *, arrived: datetime | None = None) -> dict
     """`arrived` is when a request for a whole screen began. Its reader need not hear again that learning went well."""
     recent = Q(ended__gt=timezone.now() - LINGER)
     passing = Q(state__in=Job.ACTIVE) | (recent & ~Q(kind="learn") | Q(ended__gte=arrived) if arrived else recent)
+    passing &= ~Q(ended__gt=timezone.now() + LINGER)  # it ended before the clock was set back
     worth_showing = passing | Q(state=Job.State.FAILED) | ~Q(problems=[])
     jobs = list(project.jobs.filter(worth_showing, dismissed=False).defer("arguments"))
     # The screen may have been drawn from what stood before such a job ended, so the first poll must report its end.

@@ -4,6 +4,7 @@ import os
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from zlib import crc32
 
 import psutil
 import pytest
@@ -28,6 +29,13 @@ pytestmark = [
 @pytest.fixture
 def ann():
     return User.objects.create_superuser("ann")
+
+
+@pytest.fixture
+def own_database(monkeypatch):
+    """Servers that the test starts use the test's database."""
+    url = os.environ["TEST_DATABASE_URL"].rpartition("/")[0] + "/" + connection.settings_dict["NAME"]
+    monkeypatch.setenv("DATABASE_URL", url)
 
 
 def at_once(act, arguments):
@@ -88,9 +96,23 @@ class HeldSite(LoopbackSite):
         super().finish_request(request, address)
 
 
-def test_workers_share_the_jobs_and_only_a_dead_ones_is_taken_up(ann, tmp_path, monkeypatch):
-    url = os.environ["TEST_DATABASE_URL"].rpartition("/")[0] + "/" + connection.settings_dict["NAME"]
-    monkeypatch.setenv("DATABASE_URL", url)
+def lock_holders():
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND granted")
+        return [pid for (pid,) in cursor.fetchall()]
+
+
+def test_a_lost_lock_is_taken_again_and_a_server_that_cannot_have_it_stops(tmp_path, own_database):
+    with RunningApp(tmp_path) as app, connection.cursor() as cursor:
+        (first,) = lock_holders()
+        cursor.execute("SELECT pg_terminate_backend(%s)", [first])  # as a restart of PostgreSQL does
+        (second,) = eventually(lambda: set(lock_holders()) - {first})
+        cursor.execute("SELECT pg_terminate_backend(%s), pg_advisory_lock(%s)", [second, crc32(b"roller serve")])
+        assert app.process.wait(60) == 1
+        cursor.execute("SELECT pg_advisory_unlock_all()")
+
+
+def test_workers_share_the_jobs_and_only_a_dead_ones_is_taken_up(ann, tmp_path, own_database):
     with HeldSite() as site, RunningApp(tmp_path / "data", "--workers", "2") as app:
         second = [ROLLER, "serve", "--port", "0", "--no-open", "--data", tmp_path / "other"]
         assert (

@@ -65,6 +65,9 @@ def test_it_is_private_and_outlives_its_workers(data):
         assert answer.startswith(b"HTTP/1.1 413")
         assert b'{"detail": "An upload may have 1 GB' in answer
 
+        if sys.platform == "linux":  # on Windows, waiting on standard input would make importing numpy hang
+            eventually(lambda: os.path.samefile(f"/proc/{workers_of(app)[0].pid}/fd/0", os.devnull))  # noqa: PTH121
+
         for worker in workers_of(app):
             os.kill(worker.pid, signal.SIGKILL)
         token = re.search(r'"X-CSRFToken": "(\w+)"', session.get(app.link).text)[1]

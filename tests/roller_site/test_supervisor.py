@@ -18,7 +18,11 @@ def workers(monkeypatch):
         def __init__(self, queue):
             self.queue, self.name, self.alive = queue, str(len(started)), True
             self.cause_of_death = "Its worker crashed"
+            self.wakings = 0
             started.append(self)
+
+        def wake(self):
+            self.wakings += 1
 
         def stop(self):
             self.alive = False
@@ -40,6 +44,15 @@ def test_a_job_is_taken_up_only_once_its_worker_has_ended(db, workers, fate):
         watching.check()
     assert list(Job.objects.order_by("id").values_list("state", flat=True)) == ["queued", "running"]
     assert [worker.alive for worker in workers] == [False, True, True]
+
+
+def test_a_new_job_wakes_the_workers_of_its_queue_once(db, workers):
+    watching, user = supervisor.Supervisor(["loading", "learning"], 2), User.objects.create_user("ann")
+    for jobs in (1, 2):
+        queue.start(create_project(user, "Shop"), "learn")
+        for _ in range(3):
+            watching.wake_workers()
+        assert [worker.wakings for worker in workers] == [0, 0, jobs, jobs]
 
 
 def running(kind, worker, **row):

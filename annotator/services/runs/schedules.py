@@ -1,7 +1,9 @@
 """Runs that start by the clock."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import islice
 from zoneinfo import ZoneInfo, available_timezones
 
 from cronsim import CronSim, CronSimError
@@ -44,9 +46,14 @@ def _checked_next(source: Source) -> datetime:
     return moment
 
 
+def _times_after(source: Source, now: datetime) -> Iterator[datetime]:
+    """In the hour that the end of summer time repeats, cronsim also gives times of the hour's first pass."""
+    moments = (one.astimezone(UTC) for one in CronSim(source.schedule, now.astimezone(ZoneInfo(source.time_zone))))
+    return (moment for moment in moments if moment > now)
+
+
 def _next_after(source: Source, now: datetime) -> datetime | None:
-    moment = next(CronSim(source.schedule, now.astimezone(ZoneInfo(source.time_zone))), None)
-    return moment and moment.astimezone(UTC)
+    return next(_times_after(source, now), None)
 
 
 def in_words(source: Source) -> str:
@@ -62,3 +69,14 @@ def start_due_runs(now: datetime) -> None:
             if still_due.update(next_run=_next_after(source, now)):
                 with suppress(RollerError):
                     start_run(source.project, scheduled=True)
+
+
+def follow_clock_set_back(now: datetime) -> None:
+    """Brings back each next run that lies more than one of its schedule's times ahead.
+
+    One time may be skipped, as a clock that is corrected by a few seconds would otherwise repeat the last run.
+    """
+    for source in Source.objects.filter(next_run__gt=now).only("schedule", "time_zone", "next_run"):
+        coming = list(islice(_times_after(source, now), 2))
+        if coming and source.next_run and source.next_run > coming[-1]:
+            Source.objects.filter(pk=source.pk, next_run=source.next_run).update(next_run=coming[0])

@@ -10,6 +10,7 @@ from annotator.models import Job, Run, Source
 from annotator.services.ontology.slots import add_slots
 from annotator.services.runs import schedules
 from annotator.services.runs.sources import crawl_options, set_source, source_of
+from annotator.tasks import clock
 from tests.loopback import LoopbackSite
 
 
@@ -135,6 +136,30 @@ def test_the_hour_that_comes_twice_in_autumn_has_one_run(project, ready, monkeyp
         datetime(2027, 10, 31, 0, 30, tzinfo=UTC),
         datetime(2027, 11, 1, 1, 30, tzinfo=UTC),
     )
+
+
+@pytest.mark.parametrize(
+    ("schedule", "runs"), [("30 2 * * *", 1), ("10,30 2 * * *", 1), ("0 * * * *", 1), ("*/20 * * * *", 3)]
+)
+def test_waking_in_the_hour_that_comes_twice_repeats_no_run(project, ready, monkeypatch, schedule, runs):
+    second_pass = datetime(2027, 10, 31, 1, 5, tzinfo=UTC)  # 02:05 in Paris
+    monkeypatch.setattr(timezone, "now", lambda: second_pass - timedelta(hours=5))
+    schedules.set_schedule(project, schedule, "Europe/Paris")
+    for minute in range(0, 55, 5):
+        schedules.start_due_runs(second_pass + timedelta(minutes=minute))
+        project.jobs.update(state="failed")
+    assert project.runs.count() == runs
+
+
+@pytest.mark.parametrize(("ahead", "hours_to_wait"), [(timedelta(days=365), 0), (timedelta(seconds=40), 1)])
+def test_a_schedule_goes_on_after_the_clock_is_set_back(project, ready, monkeypatch, ahead, hours_to_wait):
+    now, noon = datetime(2027, 3, 1, 11, 59, 30, tzinfo=UTC), datetime(2027, 3, 1, 12, tzinfo=UTC)
+    monkeypatch.setattr(timezone, "now", lambda: now)
+    schedules.set_schedule(project, "0 * * * *")
+    for error in (ahead, timedelta()):
+        monkeypatch.setattr(timezone, "now", lambda error=error: now + error)
+        clock.tick()
+    assert (project.runs.count(), source_of(project).next_run) == (1, noon + timedelta(hours=hours_to_wait))
 
 
 def test_a_form_from_an_older_tab_saves_only_what_was_changed_in_it(project, signed_in):
