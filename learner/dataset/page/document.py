@@ -14,6 +14,10 @@ from learner.utilities.urls import absolute_url
 
 _Made = TypeVar("_Made")
 
+# Once a block this big has been freed, glibc keeps that much free memory for reuse. Otherwise it returns each page's
+# tree to the system and asks for it again, which can cost as much as parsing.
+bytes(16 * 1024 * 1024)
+
 
 @dataclass(frozen=True, eq=False)
 class Page:
@@ -28,12 +32,18 @@ class Page:
 
     @classmethod
     def from_snapshot(cls, snapshot: Snapshot, name: str) -> "Page":
-        return cls(snapshot.html, snapshot.url, name, snapshot.rendered, snapshot.rendering)
+        page = cls(snapshot.html, snapshot.url, name, snapshot.rendered, snapshot.rendering)
+        vars(page)["utf8"] = snapshot.utf8  # saves encoding it again
+        return page
+
+    @cached_property
+    def utf8(self) -> bytes:
+        return self.html.encode(errors="ignore")
 
     @cached_property
     def tree(self) -> LexborHTMLParser:
         try:
-            return LexborHTMLParser(self.html)
+            return LexborHTMLParser(self.utf8)
         except (SelectolaxError, MemoryError) as error:  # no markup is an error to the parser
             raise RollerError(f"{self.name} is too big for this machine's memory.") from error
 

@@ -4,7 +4,6 @@ import os
 import re
 from dataclasses import replace
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from learner.errors import RollerError
 from learner.utilities import limits
@@ -12,9 +11,6 @@ from learner.utilities.files.expansion import Expansion
 from learner.utilities.files.formats import FORMATS, HEAD_BYTES, FileFormat, OpenFile, Pages, read_up_to
 from learner.utilities.html.from_bytes import snapshot_from_bytes
 from learner.utilities.html.snapshot import Snapshot
-
-if TYPE_CHECKING:
-    pass
 
 
 def read_source(source: OpenFile) -> Pages:

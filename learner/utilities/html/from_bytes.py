@@ -3,8 +3,10 @@
 import re
 from typing import TYPE_CHECKING
 
+import stringzilla
+
 from learner.errors import RollerError
-from learner.utilities.decoding import decode_page
+from learner.utilities.decoding import decode_page_with_utf8
 from learner.utilities.html.passwords import without_passwords
 from learner.utilities.html.save_marks import names_its_folder, noted_address
 from learner.utilities.html.size_guard import check_size, check_structure
@@ -45,29 +47,31 @@ def snapshot_from_bytes(
     if body.startswith(_ANY_SIGNATURE):
         kind = next(kind for kind, signatures in _SIGNATURES.items() if body.startswith(signatures))
         raise RollerError(f"{name} is {kind}, not a web page.")
-    html = decode_page(body, content_type)
+    html, utf8 = decode_page_with_utf8(body, content_type)
     if not html or html.isspace():
         raise RollerError(f"{name} is empty.")
     start = html[:512]
     # Real pages do hold a stray control character; binary formats are full of them.
-    if len(_CONTROL.findall(start)) > len(start) // 32 and not start.lstrip().startswith("<"):
+    if not start.lstrip().startswith("<") and len(_CONTROL.findall(start)) > len(start) // 32:
         raise RollerError(f"{name} holds binary data, not a web page.")
     if content_type is None and "<" not in html and "htm" not in name.lower():
         raise RollerError(f"{name} is plain text, not a web page.")
     if _ONTOLOGY.match(html):
         raise RollerError(f"{name} is an ontology, not a web page.")
-    check_structure(html, name)
+    check_structure(utf8, name)
     noted = noted_address(html)
     url = url or noted
     # Sites serve pages that were once saved, note and all. Their "copies" are real addresses.
     from_file = content_type is None
-    saved = saved or (from_file and (noted is not None or names_its_folder(html, name)))
-    if not saved and "shadowrootmode" not in html:
-        return without_passwords(Snapshot(html, url))
+    saved = saved or (from_file and (noted is not None or names_its_folder(utf8, name)))
+    snapshot = Snapshot(html, url, saved)
+    snapshot.__dict__["utf8"] = utf8  # saves encoding it again
+    if not saved and not stringzilla.contains(utf8, b"shadowrootmode"):
+        return without_passwords(snapshot)
 
     from learner.utilities.html.frames import flattened
 
-    snapshot = flattened(Snapshot(html, url, saved), name, parts)
+    snapshot = flattened(snapshot, name, parts)
     if snapshot.html is not html:
-        check_structure(snapshot.html, name)
+        check_structure(snapshot.utf8, name)
     return without_passwords(snapshot)

@@ -7,11 +7,12 @@ import re
 
 from msgspec.structs import replace
 
+from learner.utilities.byte_search import folded, offsets
 from learner.utilities.html.snapshot import Resource, Snapshot
-from learner.utilities.logins import without_logins
+from learner.utilities.logins import bytes_without_logins, without_logins
 from learner.utilities.urls import without_login
 
-_FIELD_OR_FRAME = re.compile(r"""<[iI](?i:nput|frame)(?=[\s/])(?>=\s*+"[^"]*+"|=\s*+'[^']*+'|[^><])*+""")
+_START_TAG = re.compile(rb"""<i(?:nput|frame)(?=[\s/])(?>[^=><]++|=\s*+"[^"]*+"|=\s*+'[^']*+'|=)*+""")
 _ATTRIBUTE = r"""([^\s/=]++)(?>\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S*+)))?+"""
 _PASSWORD_NAME = r"(?:password|passwd|passphrase|pwd)(?:[\W_]*+(?:\d|confirm|confirmation|again|repeat))?\]?$"
 _TEXT_TYPES = ("text/css", "image/svg+xml")
@@ -20,12 +21,14 @@ _MAX_FRAME_DEPTH = 5
 
 def without_passwords(snapshot: Snapshot) -> Snapshot:
     """The snapshot with no password in its HTML, address or warnings. For resources, see `resource_without_logins`."""
-    html = snapshot.html
-    url = snapshot.url and without_login(snapshot.url)
+    html = snapshot.utf8
     if login := login_as_written(snapshot.url or ""):
-        html = html.replace(login, "//")
-    warnings = tuple(map(without_logins, snapshot.warnings))
-    return replace(snapshot, html=without_logins(_without_field_values(html)), url=url, warnings=warnings)
+        html = html.replace(login.encode(errors="ignore"), b"//")
+    html = bytes_without_logins(_without_field_values(html))
+    url, warnings = snapshot.url and without_login(snapshot.url), tuple(map(without_logins, snapshot.warnings))
+    if (html, url, warnings) == (snapshot.utf8, snapshot.url, snapshot.warnings):
+        return snapshot
+    return replace(snapshot, html=html.decode(), url=url, warnings=warnings)
 
 
 def login_as_written(url: str) -> str | None:
@@ -36,19 +39,23 @@ def login_as_written(url: str) -> str | None:
 def resource_without_logins(resource: Resource) -> Resource:
     if resource.content_type not in _TEXT_TYPES:
         return resource
-    text = without_logins(resource.body.decode(errors="surrogateescape"))
-    return Resource(resource.content_type, text.encode(errors="surrogateescape"))
+    return Resource(resource.content_type, bytes_without_logins(resource.body))
 
 
-def _without_field_values(html: str, depth: int = 0) -> str:
+def _without_field_values(html: bytes, depth: int = 0) -> bytes:
     """`depth` counts the `srcdoc` attributes that the HTML lies in."""
-    return _FIELD_OR_FRAME.sub(lambda tag: _edited_tag(tag[0], depth), html)
+    lower, pieces = folded(html), list[bytes]()
+    copied = end = 0
+    for start in offsets(lower, b"<input", b"<iframe"):
+        if start >= end and (tag := _START_TAG.match(lower, start)):
+            end, text = tag.end(), tag[0]
+            if (b"pass" in text or b"pwd" in text) and (b"value" in text or b"srcdoc" in text):
+                pieces += html[copied:start], _edited_tag(html[start:end].decode(), depth).encode()
+                copied = end
+    return b"".join(pieces) + html[copied:] if pieces else html
 
 
 def _edited_tag(tag: str, depth: int) -> str:
-    if "pass" not in tag.lower() and "pwd" not in tag.lower():
-        return tag
-
     def value_of(attribute: re.Match[str]) -> str:
         return attribute[2] or attribute[3] or attribute[4] or ""
 
@@ -62,7 +69,7 @@ def _edited_tag(tag: str, depth: int) -> str:
         if name == "srcdoc" and depth < _MAX_FRAME_DEPTH:
             from html import escape, unescape
 
-            if (framed := _without_field_values(unescape(value), depth + 1)) != unescape(value):
+            if (framed := _without_field_values(unescape(value).encode(), depth + 1).decode()) != unescape(value):
                 return f'srcdoc="{escape(framed)}"'
         return attribute[0]
 

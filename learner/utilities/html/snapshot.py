@@ -1,5 +1,7 @@
 """The snapshot: the stored form of a page, with its resources and its layout."""
 
+from functools import cached_property
+
 from msgspec import Struct
 
 RENDERING_PROPERTIES = (
@@ -29,7 +31,7 @@ class Resource(Struct, frozen=True):
     body: bytes
 
 
-class Snapshot(Struct, frozen=True):
+class Snapshot(Struct, frozen=True, dict=True):
     """A page as it was when it was loaded, with all that is needed to show it again offline."""
 
     html: str
@@ -40,3 +42,8 @@ class Snapshot(Struct, frozen=True):
     """Style sheets, images and fonts, by the absolute address under which the page asks for them."""
     rendering: Rendering | None = None
     warnings: tuple[str, ...] = ()
+
+    @cached_property
+    def utf8(self) -> bytes:
+        """The HTML as the parser takes it. It is not stored."""
+        return self.html.encode(errors="ignore")

@@ -10,14 +10,13 @@ from contextlib import suppress
 from selectolax.lexbor import LexborHTMLParser
 
 
-def tree_size(html: str, seconds: int, memory: int) -> tuple[int, int] | None:
+def tree_size(html: bytes, seconds: int, memory: int) -> tuple[int, int] | None:
     """The count of elements and their depth, or None if the tree takes more CPU seconds or bytes than that to build."""
     command = [sys.executable, "-P", __file__, str(seconds), str(memory)]
-    body = html.encode(errors="replace")
     # Where CPU time can be limited the clock is left out of it: on a busy machine a process mostly waits.
     timeout = 3 * seconds if sys.platform == "win32" else None
     try:
-        done = subprocess.run(command, input=body, capture_output=True, timeout=timeout, check=False)
+        done = subprocess.run(command, input=html, capture_output=True, timeout=timeout, check=False)
     except subprocess.TimeoutExpired:
         return None
     if done.returncode:

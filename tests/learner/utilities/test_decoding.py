@@ -1,6 +1,6 @@
 import pytest
 
-from learner.utilities.decoding import decode_page, decode_text
+from learner.utilities.decoding import decode_page, decode_page_with_utf8, decode_text
 
 POLISH = "Czajnik elektryczny, Łódź: wysyłka w ciągu dwóch dni, 14 zł"
 TEXTS = [
@@ -38,6 +38,20 @@ def test_markup_in_a_table_does_not_decide_its_encoding(text, encoding, cell):
 @pytest.mark.parametrize(("head", "content_type"), [("<meta charset=cp1250>", None), ("", "text/html; charset=cp1250")])
 def test_a_declaration_wins_over_the_guess(head, content_type):
     assert decode_page(head.encode() + b"\xa314.73", content_type) == head + "Ł14.73"
+
+
+@pytest.mark.parametrize(("text", "encoding"), TEXTS)
+def test_much_markup_around_a_text_does_not_decide_its_encoding(text, encoding):
+    menu = '<li class="menu-item"><a href="/products/all">All of the products in this shop</a></li>' * 200
+    html = f"<ul>{menu}</ul><p>{text}</p><ul>{menu}</ul>"
+    assert decode_page_with_utf8(html.encode(encoding), None) == (html, html.encode())
+
+
+@pytest.mark.parametrize("head", [b"<meta charset=utf-8>", b"\xef\xbb\xbf<meta charset=cp1250>"])
+def test_bytes_that_are_not_valid_in_the_declared_encoding_do_not_reach_the_parser(head):
+    text, utf8 = decode_page_with_utf8(head + b"Caf\xe9 cr\xc3\xa8me", None)
+    assert text.endswith(">Caf\ufffd crème")
+    assert utf8 == text.encode()
 
 
 def test_a_letter_far_into_a_file_decides_its_encoding():
