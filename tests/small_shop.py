@@ -41,7 +41,7 @@ def shop_rule(folder, **options):
 class Crawled:
     def __init__(self, rules, urls, state, **options):
         listener = Listener()
-        self.crawl = Crawl(rules, urls, Guard().trusting(urls), CrawlOptions(**{"delay": 0, **options}))
+        self.crawl = Crawl(rules, urls, Guard().trusting(urls), CrawlOptions(**{"delay": 0, "patience": 6, **options}))
         self.extractions = list(self.crawl.run(state, listener))
         self.records = [record.plain() for one in self.extractions for record in one.records]
         self.errors = [one.error for one in self.extractions if one.error]

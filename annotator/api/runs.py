@@ -20,7 +20,7 @@ from annotator.services.runs.changes import set_key
 from annotator.services.runs.schedules import set_schedule
 from learner.utilities.urls import normalise_url
 
-_CRAWL_SETTINGS = ("sitemap", "max_pages", "delay", "obey_robots")
+_CRAWL_SETTINGS = ("sitemap", "max_pages", "delay", "obey_robots", "language")
 
 
 class SourceChange(Body):
@@ -29,6 +29,7 @@ class SourceChange(Body):
     max_pages = serializers.IntegerField(min_value=1, max_value=sources.MAX_PAGES, required=False)
     delay = serializers.FloatField(min_value=0, required=False, help_text="Seconds between requests.")
     obey_robots = serializers.BooleanField(required=False)
+    language = serializers.CharField(required=False, allow_blank=True, help_text="To ask the site for, such as `de`.")
     headers = serializers.CharField(
         required=False, allow_blank=True, write_only=True, help_text="Lines of `Name: value`. Never shown again."
     )
@@ -54,6 +55,9 @@ class AlarmSerializer(serializers.Serializer[Any]):
 class RunSerializer(serializers.Serializer[Any]):
     number = serializers.IntegerField()
     state = serializers.ChoiceField(["queued", "running", *Run.Outcome.values, "failed", "cancelled"])
+    paused = serializers.BooleanField(
+        help_text="Whether it `failed` for a cause that may pass, such as a site that is down."
+    )
     active = serializers.BooleanField()
     rule = serializers.IntegerField(source="version.number")
     scheduled = serializers.BooleanField()

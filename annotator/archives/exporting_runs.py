@@ -24,6 +24,7 @@ def source_entry(project: models.Project, slots: dict[int, int]) -> format.Sourc
         max_pages=source.max_pages,
         delay=source.delay,
         obey_robots=source.obey_robots,
+        language=source.language,
         key=renumbered_key(source.key, slots),
         keep_runs=source.keep_runs,
         last_run=source.last_number,

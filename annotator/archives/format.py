@@ -70,6 +70,7 @@ class SourceEntry(Entry, frozen=True):
     last_run: Count
     time_zone: str
     schedule: Annotated[str, Meta(max_length=200)] = ""
+    language: str = ""
     had_headers: bool = False
     had_webhook: bool = False
     """These three only let an import say what there is to set again."""

@@ -31,7 +31,7 @@ Runs = ByNumber[_Run]
 
 def import_source(project: models.Project, given: format.SourceEntry, slots: ByNumber[int]) -> None:
     with as_damage():
-        CrawlOptions(delay=given.delay)
+        CrawlOptions(delay=given.delay, language=given.language)
     models.Source.objects.create(
         project=project,
         urls=_addresses(given.urls),
@@ -39,6 +39,7 @@ def import_source(project: models.Project, given: format.SourceEntry, slots: ByN
         max_pages=min(given.max_pages, MAX_PAGES),
         delay=given.delay,
         obey_robots=given.obey_robots,
+        language=given.language.strip(),
         key=renumbered_key(given.key, slots),
         keep_runs=min(given.keep_runs, MAX_KEPT),
         last_number=given.last_run,

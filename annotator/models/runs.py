@@ -21,6 +21,8 @@ class Source(models.Model):
     max_pages = models.IntegerField(default=1000)
     delay = models.FloatField(default=1)
     obey_robots = models.BooleanField(default=True)
+    language = models.CharField(max_length=40, blank=True)
+    """In which the site's pages are asked for, such as "de". Empty for the default."""
     sealed_headers = models.TextField(blank=True)
     """Encrypted, and never to be shown."""
     headers_origin = models.TextField(blank=True)
@@ -60,6 +62,8 @@ class Run(models.Model):
     """Empty until the crawl has ended and been checked."""
     complete = models.BooleanField(default=False)
     """Whether it got to the end of the site."""
+    paused = models.BooleanField(default=False)
+    """Whether its job failed for a cause that may pass, such as a site that is down."""
     pages_read = models.IntegerField(default=0)
     pages_failed = models.IntegerField(default=0)
     pages_waiting = models.IntegerField(default=0)

@@ -20,13 +20,13 @@ from annotator.services.runs.checks import Review, losses
 from annotator.services.runs.sources import crawl_options, locked_source, source_of
 from learner.dataset.record import Extraction, SlotPath
 from learner.errors import RollerError
-from learner.feeds.crawling import Crawl
+from learner.feeds.crawling import Crawl, CrawlPaused
 from learner.feeds.crawling.joining import Origin
 from learner.progress import Monitor
 
 _FLUSH_SECONDS = 1
 _FLUSH_RECORDS = 500
-_TALLIED = ("pages_read", "pages_failed", "pages_waiting", "record_count")
+_TALLIED = ("pages_read", "pages_failed", "pages_waiting", "record_count", "paused")
 
 
 def run(job: Job, monitor: JobMonitor) -> str:
@@ -79,7 +79,8 @@ class _Recorder(Monitor):
             with closing(self._crawl.traced(lifecycle.state_folder(crawled), self)) as pages:
                 for extraction, origins in pages:
                     self._take(extraction, origins)
-        except (Cancelled, RollerError):
+        except (Cancelled, RollerError) as error:
+            crawled.paused = isinstance(error, CrawlPaused)
             self._flush()
             raise
         self._flush()
@@ -113,7 +114,7 @@ class _Recorder(Monitor):
     def progress(self, fraction: float, message: str) -> None:
         if time.monotonic() >= self._next_flush:
             self._flush()
-        self._monitor.progress(fraction, "Crawling")
+        self._monitor.progress(fraction, self._crawl.trouble or "Crawling")
 
     def warn(self, message: str) -> None:
         self._monitor.warn(_storable(message))

@@ -33,7 +33,8 @@ class Intake:
 
     def fetch(self, urls: list[str], vouched: list[str], stage: Monitor) -> dict[str, Page]:
         pages, project = {}, self._job.project
-        with Loader(network.guard(vouched), render=self._job.arguments.get("render", True)) as loader:
+        render = self._job.arguments.get("render", True)
+        with Loader(network.guard(vouched), render=render, visitor=network.visitor_of(project)) as loader:
             for number, url in enumerate(urls):
                 name = without_login(url)
                 stage.progress(number / len(urls), f"{number + 1} of {len(urls)}: {name}")

@@ -1,6 +1,7 @@
 """The job behind the Repair button."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import msgspec
 from django.db import transaction
@@ -54,7 +55,7 @@ def run(job: Job, monitor: JobMonitor) -> str:
     offer.version = version = RuleVersion(
         project=job.project,
         learner=broken.version.learner,
-        body=encode_rule(repaired.rules),
+        body=encode_rule(replace(repaired.rules, language=options.language)),
         slots=broken.version.slots,
         basis=broken.version.basis,
         labelled_pages=len(repaired.examples.labelled),

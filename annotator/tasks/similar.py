@@ -1,12 +1,13 @@
 """The job behind "Find more pages like this"."""
 
 from django.template.defaultfilters import pluralize
+from msgspec.structs import replace
 
 from annotator.models import Job
 from annotator.services import network
 from annotator.services.rules import results
 from annotator.tasks.intake import Intake
-from learner.feeds.crawling import find_similar_pages
+from learner.feeds.crawling.similar import find_similar_pages, search_options
 from learner.progress import Monitor, Stage
 
 WANTED = 9
@@ -14,7 +15,10 @@ WANTED = 9
 
 def run(job: Job, monitor: Monitor) -> str:
     first, guard = job.arguments["url"], network.guard(job.arguments["vouched"])
-    found = find_similar_pages(first, guard, WANTED, monitor=Stage(monitor, 0, 0.5, quiet=True))
+    visitor = network.visitor_of(job.project)
+    headers = visitor.headers if visitor.is_home(first) else {}
+    options = replace(search_options(WANTED), headers=headers, language=visitor.language)
+    found = find_similar_pages(first, guard, WANTED, options, monitor=Stage(monitor, 0, 0.5, quiet=True))
     intake = Intake(job, monitor)
     try:
         intake.fetch([first, *found], job.arguments["vouched"], Stage(monitor, 0.5, 1))

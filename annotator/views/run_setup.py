@@ -51,6 +51,7 @@ def _save_source(request: HttpRequest, project: Project, fields: Fields) -> None
         max_pages=_field(fields, "max_pages", "Page limit", forms.IntegerField()),
         delay=_field(fields, "delay", "Delay", forms.FloatField()),
         obey_robots=not fields["ignore_robots"],
+        language=fields["language"],
         headers=headers or ("" if "forget" in request.POST else None),
         typed_by=user_of(request) if saw_urls else None,
     )
@@ -115,6 +116,7 @@ def _fields_of(source: Source) -> Fields:
         "ignore_robots": "on" * (not source.obey_robots),
         "max_pages": str(source.max_pages),
         "delay": f"{source.delay:g}",
+        "language": source.language,
         "time_zone": source.time_zone,
         "keep_runs": str(source.keep_runs),
         "webhook_url": source.webhook_url,

@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from learner.commands.output import BROKEN, printable
+from learner.commands.web_arguments import add_web_arguments, web_access
 from learner.feeds.checking import Checker
 from learner.rules.batch import extract_all
 from learner.rules.rule_file import load_rule
@@ -19,12 +20,13 @@ def configure(parser: ArgumentParser) -> None:
         "inputs", metavar="INPUT", nargs="+", help="a page, a folder, an archive, a URL or a list of URLs"
     )
     parser.add_argument("--json", action="store_true", help="print the alarms as JSON")
+    add_web_arguments(parser)
 
 
 def run(arguments: Namespace) -> int:
     rules = load_rule(arguments.rule)
     checker, unread = Checker(rules), False
-    for extraction in extract_all(rules, with_lists_opened(arguments.inputs)):
+    for extraction in extract_all(rules, with_lists_opened(arguments.inputs), **web_access(arguments)):
         checker.add(msgspec.structs.replace(extraction, page=printable(extraction.page)))
         if extraction.error:
             unread = True

@@ -5,11 +5,13 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from learner.commands.output import Output, add_output_arguments, printable
+from learner.commands.web_arguments import add_web_arguments, web_access
 from learner.commands.whole_numbers import whole_number
 from learner.dataset.export import write
 from learner.dataset.export.terminal import for_terminal
+from learner.dataset.sources import Sources
 from learner.errors import RollerError
-from learner.rules.batch import extract_all
+from learner.rules.batch import extract_all, for_rule
 from learner.rules.rule_file import encode_rule, load_rule
 from learner.rules.rule_set import RuleSet
 from learner.utilities.tables.url_lists import with_lists_opened
@@ -23,6 +25,7 @@ def configure(parser: ArgumentParser) -> None:
         "inputs", metavar="INPUT", nargs="+", help="a page, a folder, an archive, a URL or a list of URLs"
     )
     add_output_arguments(parser)
+    add_web_arguments(parser)
     spread = parser.add_mutually_exclusive_group()
     spread.add_argument(
         "--jobs", metavar="N", type=whole_number(0, _MAX_JOBS), default=1, help="processes; 0 means one for each core"
@@ -33,14 +36,17 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    rules, output = load_rule(arguments.rule), Output(arguments, (arguments.rule, *arguments.inputs))
+    rules, output = (
+        load_rule(arguments.rule),
+        Output(arguments, filter(None, (arguments.rule, arguments.headers, *arguments.inputs))),
+    )
     if arguments.parts and not arguments.scheduler:
         raise RollerError("--parts goes with --scheduler")
     arguments.inputs = with_lists_opened(arguments.inputs)
     if arguments.jobs != 1 or arguments.scheduler:
         _spread(rules, arguments, output)
         return output.status
-    extractions = extract_all(rules, arguments.inputs, located=arguments.details)
+    extractions = extract_all(rules, arguments.inputs, located=arguments.details, **web_access(arguments))
     with output.open() as stream:
         write(output.format, output.reported(extractions), rules.ontology, stream, details=arguments.details)
     return output.status
@@ -52,13 +58,14 @@ def _spread(rules: RuleSet, arguments: Namespace, output: Output) -> None:
     from learner.feeds.parallel.processes import extract_in_processes
 
     task = ExtractionTask(encode_rule(rules), arguments.details, output.format == "jsonl")
-    render, folder = rules.rendered or rules.needs_browser, arguments.parts
+    access, folder = for_rule(rules, web_access(arguments)), arguments.parts
+    sources = Sources(arguments.inputs, render=rules.rendered or rules.needs_browser, **access)
     if arguments.scheduler:
         if not folder and arguments.output and not arguments.output.is_char_device():
             folder = Path(f"{arguments.output}.parts")
-        parts = cluster.extract_on_cluster(task, arguments.inputs, arguments.scheduler, folder, _tell, render=render)
+        parts = cluster.extract_on_cluster(task, sources, arguments.scheduler, folder, _tell)
     else:
-        parts = extract_in_processes(task, arguments.inputs, arguments.jobs, render=render)
+        parts = extract_in_processes(task, sources, arguments.jobs)
     with output.open_at_the_end() if arguments.scheduler else output.open() as stream:
         if task.as_lines:
             lines = for_terminal(stream)

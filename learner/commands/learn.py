@@ -2,11 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from learner.commands.learning_arguments import add_arguments, dataset_from, options_from
 from learner.commands.output import refuse_to_overwrite
 from learner.commands.terminal import Terminal
+from learner.commands.web_arguments import web_access
 from learner.dataset.annotation import Dataset
 from learner.dataset.page.text import squeezed
 from learner.dataset.record import path_name, walk
@@ -24,13 +26,18 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     terminal = Terminal()
     dataset = dataset_from(arguments, terminal)
-    inputs = [arguments.examples, arguments.ontology, *(example.page.name for example in dataset.examples)]
+    inputs = [
+        arguments.examples,
+        arguments.ontology,
+        arguments.headers,
+        *(example.page.name for example in dataset.examples),
+    ]
     refuse_to_overwrite(arguments.output, filter(None, inputs))
     rule = learn(dataset, arguments.learner, options_from(arguments), terminal)
     if arguments.examples.name.lower().endswith(SUFFIXES) and not arguments.complete:
         _tell_unlisted(rule, dataset, terminal)
     terminal.clear()
-    save_rule(rule, arguments.output)
+    save_rule(replace(rule, language=web_access(arguments).get("language", "")), arguments.output)
     return 0
 
 

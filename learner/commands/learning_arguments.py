@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from learner.commands.terminal import Terminal
+from learner.commands.web_arguments import add_web_arguments, web_access
 from learner.dataset.annotation import Dataset
 from learner.dataset.examples.loading import load_examples
 from learner.errors import RollerError
@@ -22,6 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--base-learner", metavar="NAME", help="for roller-paper")
     parser.add_argument("--scorer", metavar="NAME", help="for roller-paper")
     parser.add_argument("--locale", metavar="NAME", help="how the site writes numbers and dates, such as en_GB")
+    add_web_arguments(parser)
 
 
 def add_complete(parser: ArgumentParser) -> None:
@@ -31,7 +33,9 @@ def add_complete(parser: ArgumentParser) -> None:
 
 
 def dataset_from(arguments: Namespace, terminal: Terminal) -> Dataset:
-    return load_examples(arguments.examples, arguments.ontology, complete=arguments.complete, warn=terminal.warn)
+    return load_examples(
+        arguments.examples, arguments.ontology, complete=arguments.complete, warn=terminal.warn, **web_access(arguments)
+    )
 
 
 def check_some_complete(dataset: Dataset, path: Path) -> None:

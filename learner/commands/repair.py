@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -9,6 +10,7 @@ import msgspec
 from learner.commands.learning_arguments import add_complete
 from learner.commands.output import printable, refuse_to_overwrite
 from learner.commands.terminal import Terminal
+from learner.commands.web_arguments import add_web_arguments, web_access
 from learner.dataset.examples.json_lines import decode_lines, is_table
 from learner.dataset.examples.spreadsheets import label, likeliest_page, read_table
 from learner.dataset.page.document import Page
@@ -16,6 +18,7 @@ from learner.dataset.record_diff import RecordChange
 from learner.dataset.sources import Sources, is_url
 from learner.errors import RollerError
 from learner.feeds.repairing import Known, repair
+from learner.rules.batch import for_rule
 from learner.rules.rule_file import load_rule, save_rule
 from learner.rules.rule_set import RuleSet
 from learner.utilities.files.text_file import read_whole
@@ -34,6 +37,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="NEW_RULE", type=Path, required=True)
     add_complete(parser)
     parser.add_argument("--json", action="store_true", help="print every changed record, as JSON Lines")
+    add_web_arguments(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -43,7 +47,7 @@ def run(arguments: Namespace) -> int:
     refuse_to_overwrite(output, (arguments.examples, *arguments.inputs))
     result = repair(rules, *_known_and_pages(arguments, rules, terminal), terminal)
     terminal.clear()
-    save_rule(result.rules, output)
+    save_rule(replace(result.rules, language=for_rule(rules, web_access(arguments))["language"]), output)
     if arguments.json:
         for change in result.changes:
             print(msgspec.json.encode(msgspec.structs.replace(change, page=printable(change.page))).decode())
@@ -68,31 +72,32 @@ def _kind(change: RecordChange) -> str:
 
 def _known_and_pages(arguments: Namespace, rules: RuleSet, terminal: Terminal) -> tuple[list[Known], list[Page]]:
     body, name = read_whole(arguments.examples), str(arguments.examples)
-    inputs, render = with_lists_opened(arguments.inputs), rules.rendered or rules.needs_browser
+    access = for_rule(rules, web_access(arguments))
+    sources = Sources(with_lists_opened(arguments.inputs), render=rules.rendered or rules.needs_browser, **access)
     if not is_table(body, name):
         known = [
             Known(line.page, line.url or (line.page if is_url(line.page) else None), annotation)
             for _, line, annotation in decode_lines(body, name)
             if annotation
         ]
-        return known, _pages(inputs, [(one.name, one.url) for one in known], render, terminal)
+        return known, _pages(sources, [(one.name, one.url) for one in known], terminal)
     table = read_table(body, name, terminal.warn).fitted(rules.ontology.root).within_slots(terminal.warn)
     listed = [one for one in table.pages if one.has_values][:_OF_A_TABLE]
     names = [(one.location, one.url or (one.location if is_url(one.location) else None)) for one in listed]
-    pages = _pages(inputs, names, render, terminal)
+    pages = _pages(sources, names, terminal)
     # Only a page can tell which text a number or a date stands for, and the old pages may be gone.
     homes = {one: page for one in listed if (page := likeliest_page(one, pages))}
     examples = label(homes, terminal.warn, complete=arguments.complete).examples
     return [Known(homes[one].name, homes[one].url, x.annotation) for one, x in examples.items() if x.annotation], pages
 
 
-def _pages(locations: list[str], known: list[tuple[str, str | None]], render: bool, terminal: Terminal) -> list[Page]:
+def _pages(sources: Sources, known: list[tuple[str, str | None]], terminal: Terminal) -> list[Page]:
     """The first pages, and any later one that has a known page's file name or address."""
     wanted = {name for file, url in known[:MAX_PAGES] for name in (url, Path(file).name) if name}
     pages: list[Page] = []
     skipped = 0
-    with Sources(locations, render=render) as sources:
-        for page in (page for location in locations for page in sources.read(location)):
+    with sources:
+        for page in (page for location in sources.locations for page in sources.read(location)):
             if not isinstance(page, Page):
                 terminal.warn(f"left out: {page.cause}")
             elif (names := wanted & {page.url, Path(page.name).name}) or len(pages) < MAX_PAGES:

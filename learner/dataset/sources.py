@@ -4,19 +4,21 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypedDict, Unpack
 
 from learner.dataset.page.document import Page
 from learner.errors import RollerError
 from learner.utilities.files.folder import read_path
 from learner.utilities.files.globs import is_pattern, matches
-from learner.utilities.urls import without_login
+from learner.utilities.urls import completed, without_login
 
 if TYPE_CHECKING:
     from learner.utilities.loader import Loader
 
 
 class Unreadable(NamedTuple):
+    """A page that could not be read."""
+
     name: str
     cause: str
 
@@ -25,21 +27,30 @@ def is_url(location: str) -> bool:
     return location[:8].lower().startswith(("http://", "https://"))
 
 
+class WebAccess(TypedDict, total=False):
+    """What a user adds to the requests for pages that are given by URL."""
+
+    headers: dict[str, str]
+    """Cookie, Authorization and the like. They go to the first URL's host, and nowhere else."""
+    language: str
+
+
 class Sources(ExitStack):
     """Reads files, folders, patterns, archives and URLs. The URLs among `locations` count as typed by the owner."""
 
-    def __init__(self, locations: Sequence[str], *, render: bool) -> None:
+    def __init__(self, locations: Sequence[str], *, render: bool, **access: Unpack[WebAccess]) -> None:
         super().__init__()
-        self._locations, self._render = locations, render
+        self.locations, self._render, self._access = locations, render, access
 
     @cached_property
     def loader(self) -> "Loader":
         from learner.utilities.guard import Guard
         from learner.utilities.loader import Loader
+        from learner.utilities.web.visitor import Visitor
 
-        return self.enter_context(
-            Loader(Guard().trusting(filter(is_url, self._locations)), render=self._render, resources=False)
-        )
+        urls = list(filter(is_url, self.locations))
+        visitor = Visitor.of(without_login(completed(urls[0])) if urls else "", **self._access)
+        return self.enter_context(Loader(Guard().trusting(urls), render=self._render, resources=False, visitor=visitor))
 
     def read(self, location: str, folder: Path | None = None) -> Iterator[Page | Unreadable]:
         if is_url(location):

@@ -1,21 +1,52 @@
 """Runs a rule over many pages, in order and in flat memory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
+from itertools import groupby
+from typing import Unpack
 
 from msgspec.structs import replace
 
 from learner.dataset.page.document import Page
 from learner.dataset.record import Extraction
-from learner.dataset.sources import Sources, Unreadable
+from learner.dataset.sources import Sources, Unreadable, WebAccess, is_url
 from learner.errors import RollerError
 from learner.rules.rule_set import RuleSet
+from learner.utilities import limits
+from learner.utilities.urls import without_login
 
 
-def extract_all(rules: RuleSet, locations: Sequence[str], *, located: bool = False) -> Iterator[Extraction]:
-    with Sources(locations, render=rules.rendered or rules.needs_browser) as sources:
-        for location in locations:
-            for page in sources.read(location):
-                yield extract_one(rules, page, located=located)
+def extract_all(
+    rules: RuleSet, locations: Sequence[str], *, located: bool = False, **access: Unpack[WebAccess]
+) -> Iterator[Extraction]:
+    with Sources(locations, render=False, **for_rule(rules, access)) as sources:
+        extract_urls = cache(lambda: _url_extractor(rules, sources, located))
+        for are_urls, some in groupby(locations, is_url):
+            if are_urls:
+                yield from extract_urls()(some)
+            else:
+                yield from (extract_one(rules, page, located=located) for one in some for page in sources.read(one))
+
+
+def for_rule(rules: RuleSet, access: WebAccess) -> WebAccess:
+    """Unless the user names a language, pages are asked for in the rule's."""
+    return access | {"language": access.get("language") or rules.language}
+
+
+def _url_extractor(rules: RuleSet, sources: Sources, located: bool) -> Callable[[Iterable[str]], Iterator[Extraction]]:
+    from learner.rules.live_reading import LiveReader
+    from learner.utilities.threads import mapped_ahead
+
+    reader = LiveReader(rules, sources.loader, browser_optional=True)
+
+    def extract(url: str) -> Extraction:
+        try:
+            page, extraction, *_ = reader.load(url)
+        except RollerError as error:
+            return Extraction(without_login(url), error=str(error))
+        return replace(extraction.located(page) if located else extraction, page=without_login(url))
+
+    return partial(mapped_ahead, extract, threads=limits.AT_A_TIME)
 
 
 def detached(extraction: Extraction) -> Extraction:

@@ -13,6 +13,7 @@ from learner.dataset.page.text import attribute_text, reader_text
 from learner.dataset.record import Record
 from learner.rules.rule import Clause
 from learner.rules.slots.rule import SlotsRule
+from learner.utilities.urls import is_route
 
 LINK = "(link)"
 """The slot that holds the link, in the rules below."""
@@ -38,11 +39,6 @@ def address_of(page: Page, node: LexborNode) -> str | None:
         return None
     address = page.resolve(link)
     return address if is_route(address) else address.partition("#")[0]
-
-
-def is_route(address: str) -> bool:
-    """Whether the fragment names a view that scripts build."""
-    return address.partition("#")[2].startswith(("/", "!"))
 
 
 def declared_next(page: Page) -> list[LexborNode]:

@@ -4,7 +4,7 @@ import json
 from os import PathLike
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -43,8 +43,9 @@ class _Conversion(msgspec.Struct, forbid_unknown_fields=True):
     conversion: Any
 
 
-class _Capture(msgspec.Struct, forbid_unknown_fields=True):
+class _Capture(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     rendered: bool
+    language: Annotated[str, msgspec.Meta(pattern=r"\A[a-zA-Z0-9-]{0,35}\Z")] = ""
 
 
 class _File(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -60,7 +61,9 @@ class _File(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
 def encode_rule(rule: RuleSet) -> bytes:
     stored = [_Template(one.name, one.rule.kind, one.rule, one.profile, one.links, one.norms) for one in rule.templates]
     conversions = [_Conversion(slot, conversion) for slot, conversion in rule.conversions.items()]
-    file = _File(FORMAT, VERSION, rule.learner, _Capture(rule.rendered), rule.ontology, stored, conversions)
+    file = _File(
+        FORMAT, VERSION, rule.learner, _Capture(rule.rendered, rule.language), rule.ontology, stored, conversions
+    )
     return _laid_out(msgspec.to_builtins(file), "").encode() + b"\n"
 
 
@@ -94,7 +97,9 @@ def decode_rule(body: bytes, name: str = "the rule file") -> RuleSet:
         msgspec.json.encode(data)  # fails on a \u escape that gives half a character, which no output could hold
         file = msgspec.convert(data, _File)
         templates = tuple(map(_template, file.templates))
-        return RuleSet(file.learner, file.ontology, templates, file.capture.rendered, _conversions(file))
+        return RuleSet(
+            file.learner, file.ontology, templates, file.capture.rendered, _conversions(file), file.capture.language
+        )
     except (msgspec.ValidationError, RecursionError, UnicodeError) as error:
         raise RollerError(f"{name}: the rule is damaged: {error}") from error
 

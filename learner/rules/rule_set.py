@@ -37,6 +37,8 @@ class RuleSet:
     rendered: bool = False
     """Whether a browser ran the example pages' scripts, as it then should on pages that are loaded for the rule."""
     conversions: "dict[SlotPath, Conversion]" = field(default_factory=dict)
+    language: str = ""
+    """The language in which the example pages were asked for, as other pages then are. Empty for the default."""
 
     @property
     def needs_browser(self) -> bool:

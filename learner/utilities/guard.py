@@ -1,24 +1,34 @@
 """Decides which addresses a page, a redirect or a user may make Roller connect to."""
 
+import re
 import socket
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from ipaddress import IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+from functools import lru_cache
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 from urllib.parse import urlsplit
-
-import idna
-from requests_hardened.ip_filter import EXTRA_BLOCKED_NET_RANGES
 
 from learner.errors import RollerError
 from learner.utilities import limits
 from learner.utilities.urls import normalise_url
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
+_NAT64 = ip_network("64:ff9b::/96")
+"""Where a network without IPv4 finds the IPv4 hosts."""
+_NOT_PUBLIC = tuple(map(ip_network, ("192.0.0.0/24", "192.88.99.0/24", "2001::/23", "2002::/16", "3fff::/20")))
+"""Ranges for relays, protocols and documentation, which some versions of Python count as global."""
+_PRIVATE_NAME = re.compile(
+    r"[^.]*|.*\.(?:\d\w*|localhost|local|localdomain|internal|intranet|corp|lan|home|arpa)", re.I
+)
 
 
 class ForbiddenAddress(RollerError):
     """The guard does not allow the address."""
+
+
+class Unreachable(RollerError):
+    """The host was not found, or did not take the connection."""
 
 
 @dataclass(frozen=True)
@@ -49,36 +59,53 @@ class Guard:
             return True
         ip = ip_address(address)
         if isinstance(ip, IPv6Address):
-            ip = ip.ipv4_mapped or ip
+            ip = ip.ipv4_mapped or (IPv4Address(ip.packed[-4:]) if ip in _NAT64 else ip)
         if any(ip in ip_network(network, strict=False) for network in self.allowed_networks):
             return True
         special = ip.is_multicast or ip.is_reserved or (isinstance(ip, IPv6Address) and ip.is_site_local)
-        return ip.is_global and not special and not any(ip in network for network in EXTRA_BLOCKED_NET_RANGES)
+        return ip.is_global and not special and not any(ip in network for network in _NOT_PUBLIC)
+
+    def addresses(self, host: str, port: int) -> list[str]:
+        """The host's IP addresses that are allowed. Connect to these, and not by name: a second answer could differ."""
+        if allowed := [address for address in _look_up(host, port) if self.allows(host, port, address)]:
+            return allowed
+        raise ForbiddenAddress(f"{host}:{port} is a private address, which is not allowed")
+
+    def check_for_proxy(self, host: str, port: int) -> None:
+        """A proxy looks the name up itself, so all its addresses must be allowed. Some names only the proxy knows."""
+        try:
+            allowed = all(self.allows(host, port, address) for address in _look_up(host, port))
+        except Unreachable:
+            allowed = (host.lower(), port) in self.trusted or not _PRIVATE_NAME.fullmatch(host.rstrip("."))
+        if not allowed:
+            raise ForbiddenAddress(f"{host}:{port} is a private address, which is not allowed")
 
     def connect(self, host: str, port: int) -> socket.socket:
-        """Look the name up once and connect to an address that passed, so that a second answer cannot differ."""
-        try:
-            found = [str(entry[4][0]) for entry in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
-        except (OSError, UnicodeError) as error:
-            raise RollerError(f"the host {host} was not found") from error
-        failure: RollerError = ForbiddenAddress(f"{host}:{port} is a private address, which is not allowed")
-        for address in found:
-            if self.allows(host, port, address):
-                try:
-                    return socket.create_connection((address, port), limits.CONNECT_SECONDS)
-                except OSError as error:
-                    failure = RollerError(f"{host}:{port} is unreachable ({(error.strerror or str(error)).lower()})")
-        raise failure
+        for address in self.addresses(host, port):
+            with suppress(OSError):
+                return socket.create_connection((address, port), limits.CONNECT_SECONDS)
+        raise Unreachable(f"{host}:{port} is unreachable")
 
 
+def _look_up(host: str, port: int) -> list[str]:
+    try:
+        return [str(entry[4][0]) for entry in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
+    except (OSError, UnicodeError) as error:
+        raise Unreachable(f"the host {host} was not found") from error
+
+
+@lru_cache(maxsize=64)
 def endpoint(url: str) -> tuple[str, int]:
     """The host, spelt as it goes over the wire, and the port of an http or https address."""
     try:
         parts = urlsplit(url)
         host = parts.hostname or ""
         if parts.scheme in _DEFAULT_PORTS and host:
-            ascii_host = host if host.isascii() else idna.encode(host, uts46=True).decode()
-            return ascii_host, parts.port or _DEFAULT_PORTS[parts.scheme]
+            if not host.isascii():
+                import idna
+
+                host = idna.encode(host, uts46=True).decode()
+            return host, parts.port or _DEFAULT_PORTS[parts.scheme]
     except ValueError as error:
         raise RollerError(f"{url} is not a web address: its host or port is malformed.") from error
     raise ForbiddenAddress(f"{url} is not a web address: only http and https can be loaded.")

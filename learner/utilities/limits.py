@@ -27,6 +27,8 @@ MAX_MHTML_BYTES = 150 * MEGABYTE
 MAX_HEADER_BYTES = MEGABYTE
 """Of a record in a WARC file."""
 
+AT_A_TIME = 4
+"""Requests to one host, where no delay is asked for; and tabs in the browser."""
 MAX_REDIRECTS = 10
 CONNECT_SECONDS = 10.0
 LOAD_SECONDS = 45.0

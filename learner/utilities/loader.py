@@ -1,53 +1,171 @@
-"""Loads pages from the web: rendered by Chromium where there is one, else by a plain download."""
+"""The one way to a page on the web, for labelling, extracting and crawling alike."""
 
+import re
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING, Self
 
 from msgspec.structs import replace
 
-from learner.utilities.browser.discovery import find_chromium, missing_chromium
+from learner.errors import RollerError
+from learner.utilities import limits
+from learner.utilities.browser.discovery import BrowserUnavailable, find_chromium, missing_chromium
 from learner.utilities.guard import Guard
+from learner.utilities.html.from_bytes import snapshot_from_bytes
 from learner.utilities.html.snapshot import Snapshot
-from learner.utilities.urls import login_in, normalise_url, without_login
-from learner.utilities.web.download import download_page
+from learner.utilities.urls import is_route, login_in, normalise_url, without_login
+from learner.utilities.web import responses
+from learner.utilities.web.client import PAGE, Around, HttpClient, Request, redirect_target
+from learner.utilities.web.responses import Response, SignInNeeded
+from learner.utilities.web.sign_in import is_sign_in_page
+from learner.utilities.web.visitor import Visitor
 
 if TYPE_CHECKING:
-    from learner.utilities.browser.chromium import Chromium
+    from learner.utilities.browser.tab import Tab
+    from learner.utilities.browser.window import Window
+
+_PARALLEL = 6  # what browsers allow themselves for one host
+_REFRESH = re.compile(rb"(?i)http-equiv\s*=\s*[\"']?refresh")
+_REFRESH_SECONDS = 5
+_HEAD_BYTES = 4096
 
 
 class Loader:
-    """One browser for many pages, started at the first. Pages share no cookies or storage."""
+    """A session with the web: one identity, one guard, one jar of cookies, one pool of connections and one browser.
 
-    def __init__(self, guard: Guard, *, render: bool = True, resources: bool = True) -> None:
+    Every page is downloaded first. Chromium, which starts when it is first needed, then runs its scripts.
+    Any thread may use it.
+    """
+
+    def __init__(
+        self, guard: Guard, *, render: bool = True, resources: bool = True, visitor: Visitor | None = None
+    ) -> None:
         """`resources=False` is for pages that nobody will look at: style sheets and images are not kept."""
-        self._guard = guard
-        self._resources = resources
-        self._executable = find_chromium() if render else None
-        self._chromium: Chromium | None = None
-        self.missing_browser: str | None = missing_chromium() if render and not self._executable else None
+        self.client = HttpClient(guard, visitor)
+        self._render, self._resources = render, resources
+        self._window: Window | None = None
+        self._starting = threading.Lock()
+        self.missing_browser: str | None = missing_chromium() if render and not find_chromium() else None
         """Why pages are not rendered although that was asked for, and what to do about it."""
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._chromium:
-            self._chromium.close()
-            self._chromium = None
+        self.client.close()
+        if self._window:
+            self._window.close()
+            self._window = None
 
     def load(self, url: str) -> Snapshot:
-        typed = normalise_url(url)
-        url, login = without_login(typed), login_in(typed)
-        if self._executable and not self.missing_browser:
-            from learner.utilities.browser.capture import capture
-            from learner.utilities.browser.chromium import BrowserUnavailable, Chromium
-
-            self._chromium = self._chromium or Chromium(self._executable)
-            try:
-                return capture(self._chromium, url, self._guard, login, resources=self._resources)
-            except BrowserUnavailable as error:
-                self.missing_browser = str(error)
-        snapshot = download_page(url, self._guard, login, resources=self._resources)
+        """The page with its layout, rendered if that was asked for and there is a browser."""
+        url = self.without_login(url)
+        document = self.download(url)
+        if self._render and not self.missing_browser:
+            with suppress(BrowserUnavailable):
+                return self.snapshot(document, url, render=True)
+        snapshot = self.snapshot(document, url, render=False)
         if self.missing_browser:
             warning = f"The page's scripts were not run, so what they build is missing. {self.missing_browser}"
             return replace(snapshot, warnings=(warning, *snapshot.warnings))
         return snapshot
+
+    def snapshot(self, document: Response, name: str, *, render: bool) -> Snapshot:
+        """A downloaded page as it is kept for labelling. A sign-in page that stands in for it is an error."""
+        snapshot = snapshot_of(document, name)
+        snapshot = self._rendered(document, name) if render else snapshot
+        if is_sign_in_page(snapshot.html, snapshot.url or name, name):
+            raise SignInNeeded(name)
+        return self._with_resources(snapshot) if self._resources and not render else snapshot
+
+    def without_login(self, typed: str) -> str:
+        """The URL that a user typed. Its `user:password@` is kept for requests to that host."""
+        if login := login_in(url := normalise_url(typed)):
+            self.client.add_login(login)
+        return without_login(url)
+
+    def download(self, url: str, request: Request = PAGE, around: Around = nullcontext) -> Response:
+        """Follows redirects, those in a `meta` element too. A status of 300 or more is an error."""
+        target = url
+        for _ in range(limits.MAX_REDIRECTS + 1):
+            response = self.client.fetch(target, request, around, name=url)
+            responses.check_status(url, response)
+            if not (onward := _refresh_target(response, url)):
+                return response
+            target, request = onward, PAGE
+        raise responses.too_many_redirects(url)
+
+    @contextmanager
+    def tab(self, name: str) -> Iterator["Tab"]:
+        """Lends a tab of the session's browser, or raises `BrowserUnavailable`. `name` is what errors call its page."""
+        from learner.utilities.browser.window import Window
+
+        try:
+            with self._starting:
+                if self.missing_browser or (executable := find_chromium()) is None:
+                    raise BrowserUnavailable(self.missing_browser or missing_chromium())
+                window = self._window = self._window or Window(executable, self.client)
+            with window.tab(name) as tab:
+                yield tab
+        except BrowserUnavailable as error:
+            self.missing_browser = str(error)
+            raise
+
+    def _rendered(self, document: Response, url: str, *, again: bool = True) -> Snapshot:
+        try:
+            with self.tab(url) as tab:
+                tab.open(document, url, looks=True)
+                tab.settle()
+                tab.reveal()
+                snapshot = tab.capture(layout=True, resources=self._resources)
+        except responses.BrowserCrashed:
+            if again:
+                return self._rendered(document, url, again=False)
+            raise
+        if self._window and (refused := self._window.refused()):
+            warning = f"The page was kept from reaching private addresses: {', '.join(refused[:3])}."
+            return replace(snapshot, warnings=(warning, *snapshot.warnings))
+        return snapshot
+
+    def _with_resources(self, snapshot: Snapshot) -> Snapshot:
+        from learner.utilities.html.resources import Fetched, with_resources
+
+        deadline, missed = time.monotonic() + limits.LOAD_SECONDS, []
+
+        def fetch(url: str) -> Fetched | None:
+            with suppress(RollerError):
+                if (seconds := deadline - time.monotonic()) > 0.01:
+                    got = self.client.fetch(
+                        url, Request(accept="*/*", max_bytes=limits.MAX_RESOURCE_BYTES, seconds=seconds)
+                    )
+                    responses.check_status(url, got)
+                    return Fetched(got.headers.get("content-type", ""), got.body, got.url if got.url != url else None)
+            missed.append(url)
+            return None
+
+        with ThreadPoolExecutor(_PARALLEL) as pool:
+            snapshot = with_resources(snapshot, fetch, mapper=pool.map)
+        if missed:
+            warning = f"{len(missed)} of the page's style sheets and images could not be loaded, such as {min(missed)}."
+            return replace(snapshot, warnings=(*snapshot.warnings, warning))
+        return snapshot
+
+
+def snapshot_of(document: Response, name: str) -> Snapshot:
+    """The page that was downloaded, before any script has run."""
+    responses.check_is_page(name, document)
+    url = document.url if is_route(document.url) else document.url.partition("#")[0]
+    return snapshot_from_bytes(document.body, name, content_type=document.headers.get("content-type", ""), url=url)
+
+
+def _refresh_target(response: Response, name: str) -> str | None:
+    if response.media_type not in responses.HTML_TYPES or not _REFRESH.search(response.body, 0, _HEAD_BYTES):
+        return None
+    from w3lib.html import get_meta_refresh
+
+    seconds, target = get_meta_refresh(response.body[:_HEAD_BYTES].decode(errors="replace"), response.url)
+    is_redirect = seconds is not None and seconds < _REFRESH_SECONDS and target != response.url
+    return redirect_target(name, response.url, target) if target and is_redirect else None

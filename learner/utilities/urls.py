@@ -118,3 +118,8 @@ def _addresses_on(line: str) -> list[str]:
 
 def _unwrap(word: str) -> str:
     return word[1:-1].strip() if len(word) > 1 and _BRACKETS.get(word[0]) == word[-1] else word
+
+
+def is_route(address: str) -> bool:
+    """Whether the fragment names a view that scripts build."""
+    return address.partition("#")[2].startswith(("/", "!"))

@@ -17,7 +17,9 @@ from learner.utilities.browser.layout import measure
 from learner.utilities.guard import Guard
 from learner.utilities.html.snapshot import Resource
 from learner.utilities.loader import Loader
+from learner.utilities.web.visitor import Visitor
 from tests.loopback import RED_SQUARE, LoopbackSite
+from tests.small_shop import SmallShop
 
 
 @pytest.fixture(scope="module")
@@ -212,7 +214,7 @@ def test_the_loader_goes_on_after_a_hung_page_and_a_dead_browser(site, rendering
         processes = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
         os.kill(next(process["id"] for process in processes if process["type"] == "browser"), signal.SIGKILL)
 
-    rendering._chromium.run(end_browser, 30)
+    rendering._window._chromium.run(end_browser, 30)
     assert "Fine" in rendering.load(good).html
 
 
@@ -281,3 +283,35 @@ def test_no_password_is_kept_from_a_field_a_link_or_a_redirect(site, loader):
     tree = Page(snapshot.html).tree
     assert (snapshot.url, tree.css_first("a").attrs["href"]) == (f"{site.url}/account", f"{site.url}/orders")
     assert [field.attrs["value"] for field in tree.css("[value]")] == ["ann"]
+
+
+def test_the_browser_has_the_downloads_identity_and_shares_its_cookies():
+    with SmallShop(pages=0) as site:
+        visitor = Visitor.of(site.url, {"Cookie": "given=1"}, "de-AT")
+        script = (
+            "<p id=p></p><script>p.append(navigator.language); document.cookie = 'built=3'; fetch('/data')</script>"
+        )
+        with Loader(Guard().trusting(site.url), visitor=visitor) as loader:
+            assert ">de-AT<" in loader.load(site.serve("/", script, Set_Cookie="sent=2")).html
+            loader.download(site.serve("/after", "<p>Tea"))
+    page, data, after = (site.headers[site.requests.index(path)] for path in ("/", "/data", "/after"))
+    assert len({(one["User-Agent"], one["Accept-Language"]) for one in (page, data, after)}) == 1
+    assert [sorted(one["Cookie"].split("; ")) for one in (data, after)] == [["built=3", "given=1", "sent=2"]] * 2
+
+
+def test_the_browser_goes_through_the_machines_proxy_and_the_guard(other, monkeypatch):
+    with SmallShop(pages=0) as proxy, LoopbackSite() as behind:
+        monkeypatch.setenv("http_proxy", proxy.url.replace("//", "//ann:word@"))
+        script = f"fetch('{other.url}').catch(() => 0); fetch('/name').then(got => got.text()).then(t => p.append(t))"
+        proxy.serve(behind.url + "/", f"<p id=p></p><script>{script}</script>")
+        proxy.serve(behind.url + "/name", "Kettle")
+        with Loader(Guard().trusting(behind.url)) as loader:
+            assert ">Kettle<" in loader.load(behind.url).html
+    assert proxy.headers[proxy.requests.index(behind.url + "/name")]["Proxy-Authorization"] == "Basic YW5uOndvcmQ="
+    assert behind.connections == other.connections == 0 and not any(other.url in url for url in proxy.requests)
+
+
+def test_a_ticker_is_not_waited_for(site, rendering):
+    script = "setInterval(() => { document.body.append(document.createElement('hr')); fetch('/poll') }, 100)"
+    snapshot = rendering.load(site.serve("/ticks", f"<h1>Kettle</h1><script>{script}</script>"))
+    assert snapshot.html.count("<hr") < 10 * limits.SETTLE_SECONDS / 2 and snapshot.warnings == ()

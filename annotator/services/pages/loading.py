@@ -29,7 +29,7 @@ def find_more_pages(project: Project, text: str, *, render: bool, typed_by: User
         raise RollerError("Give one address, of a page that has the records you want, and Roller looks for more.")
     url = normalise_url(urls[0])
     if url != without_login(url):
-        raise RollerError("Pages cannot be looked for behind a password. Save a few in your browser and upload them.")
+        raise RollerError("Leave the password out here, and give it with the start page under Runs, Setup.")
     return queue.start(project, "similar", url=url, render=render, vouched=vouched_for(typed_by, [url]))
 
 

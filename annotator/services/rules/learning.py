@@ -1,9 +1,11 @@
 """From a project's labels to a new rule version, with its scores and its records."""
 
+from dataclasses import replace
+
 import msgspec
 
 from annotator.jobs import queue
-from annotator.models import Job, Project, RuleVersion
+from annotator.models import Job, Project, RuleVersion, Source
 from annotator.schema import Schema
 from annotator.services.rules import results, versions
 from annotator.services.rules.datasets import basis_of, dataset_of
@@ -49,10 +51,11 @@ def learn_version(project: Project, monitor: Monitor) -> RuleVersion:
     dataset = dataset_of(schema)
     noting, options = _Noting(monitor, 0, 0.2), project.options
     rule = learn(dataset, project.learner, options, noting)
+    language = Source.objects.filter(project=project).values_list("language", flat=True).first() or ""
     version = RuleVersion(
         project=project,
         learner=Variant(project.learner, options.base_learner, options.scorer).name,
-        body=encode_rule(rule),
+        body=encode_rule(replace(rule, language=language)),
         slots=[[schema.path(slot), slot] for slot in schema.slots],
         basis=basis,
         labelled_pages=len(dataset.labelled),

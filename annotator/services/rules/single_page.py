@@ -1,5 +1,7 @@
 """Single pages that a program hands over or names, and waits for."""
 
+from msgspec.structs import replace
+
 from annotator.models import Page, Project, RuleVersion
 from annotator.services import network
 from annotator.services.pages.store import store_page, stored_twin
@@ -8,6 +10,7 @@ from learner.dataset.page.document import Page as Document
 from learner.dataset.record import Extraction
 from learner.errors import RollerError
 from learner.progress import Monitor
+from learner.rules.live_reading import LiveReader
 from learner.utilities.html.from_bytes import snapshot_from_bytes
 from learner.utilities.html.snapshot import Snapshot
 from learner.utilities.loader import Loader
@@ -30,19 +33,13 @@ def add(project: Project, html: str, url: str | None = None, name: str | None = 
 def extract_html(version: RuleVersion, html: str, url: str | None) -> Extraction:
     if version.rule.needs_browser:
         raise RollerError(f"Rule {version.number} rests on how pages are laid out, so it needs a url and no html.")
-    return _extract(version, _snapshot(html, url))
+    snapshot = _snapshot(html, url)
+    document = Document.from_snapshot(snapshot, snapshot.url or "page.html")
+    return version.rule.extract(document).located(document)
 
 
 def extract_url(version: RuleVersion, url: str, vouched: list[str]) -> Extraction:
     """The page is loaded as the rule's examples were, or not at all: without its scripts it could pass for empty."""
-    rule = version.rule
-    with Loader(network.guard(vouched), render=rule.rendered or rule.needs_browser, resources=False) as loader:
-        snapshot = loader.load(url)
-        if loader.missing_browser:
-            raise RollerError(f"Rule {version.number} needs the page's scripts to be run. {loader.missing_browser}")
-    return _extract(version, snapshot)
-
-
-def _extract(version: RuleVersion, snapshot: Snapshot) -> Extraction:
-    document = Document.from_snapshot(snapshot, snapshot.url or "page.html")
-    return version.rule.extract(document).located(document)
+    with Loader(network.guard(vouched), resources=False, visitor=network.visitor_of(version.project)) as loader:
+        page, extraction, *_ = LiveReader(version.rule, loader).load(url)
+    return replace(extraction.located(page), page=page.url or url)

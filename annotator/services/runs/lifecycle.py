@@ -93,8 +93,8 @@ def resume_run(run: Run) -> None:
     if not can_resume(run):
         raise RollerError(f"Run {run.number} cannot be resumed: only the newest run can, after it was stopped.")
     stopped = run.job
-    run.job, run.announced = quiet_job(run.project, "run", run.number), False
-    run.save(update_fields=["job", "announced"])
+    run.job, run.announced, run.paused = quiet_job(run.project, "run", run.number), False, False
+    run.save(update_fields=["job", "announced", "paused"])
     stopped.delete()
 
 

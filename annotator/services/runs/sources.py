@@ -8,14 +8,15 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotator.models import Project, Source
-from annotator.services.encryption import decrypt, encrypt
-from annotator.services.network import vouched_for
+from annotator.services.encryption import encrypt
+from annotator.services.network import visitor_of, vouched_for
 from annotator.services.pages.loading import MAX_URLS
 from learner.errors import RollerError
 from learner.feeds.crawling.job import CrawlJob, CrawlOptions
 from learner.utilities.guard import Guard, endpoint
 from learner.utilities.tables.url_lists import listed_urls
 from learner.utilities.web.headers import headers_in
+from learner.utilities.web.visitor import language_tag
 
 MAX_PAGES = 1_000_000
 
@@ -39,6 +40,7 @@ def set_source(
     max_pages: int = 1000,
     delay: float = 1,
     obey_robots: bool = True,
+    language: str = "",
     headers: str | None = None,
     typed_by: User | None = None,
 ) -> Source:
@@ -59,6 +61,7 @@ def set_source(
     source.urls, source.sitemap = list(dict.fromkeys(crawl.urls)), sitemap
     source.vouched = vouched_for(typed_by, source.urls) or [url for url in source.vouched if url in crawl.urls]
     source.max_pages, source.delay, source.obey_robots = max_pages, delay, obey_robots
+    source.language = language_tag(language)
     origin = _origin(crawl.urls[0])
     if headers is not None or crawl.options.headers or origin != source.headers_origin:
         kept = _headers_for(source, crawl.urls[0]) if headers is None else {}
@@ -76,16 +79,18 @@ def without_logins(text: str) -> str:
 
 def crawl_options(source: Source, urls: Sequence[str], max_pages: int, *, sitemap: bool = False) -> CrawlOptions:
     """A crawl sends its headers to its first address's host, so it gets them only if they were given for that."""
-    headers = _headers_for(source, urls[0])
     return CrawlOptions(
-        max_pages=max_pages, delay=source.delay, sitemap=sitemap, obey_robots=source.obey_robots, headers=headers
+        max_pages=max_pages,
+        delay=source.delay,
+        sitemap=sitemap,
+        obey_robots=source.obey_robots,
+        headers=_headers_for(source, urls[0]),
+        language=source.language,
     )
 
 
 def _headers_for(source: Source, url: str) -> dict[str, str]:
-    if not source.sealed_headers or _origin(url) != source.headers_origin:
-        return {}
-    return msgspec.json.decode(decrypt(source.sealed_headers, "source's cookies and headers"), type=dict[str, str])
+    return visitor_of(source.project).headers if _origin(url) == source.headers_origin else {}
 
 
 def _origin(url: str) -> str:

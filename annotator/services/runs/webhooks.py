@@ -7,14 +7,12 @@ from datetime import datetime, timedelta
 from typing import Any
 
 import msgspec
-import requests
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 from standardwebhooks import Webhook
-from urllib3.exceptions import HTTPError
 
 from annotator.locking import taking_turns
 from annotator.models import Delivery, Job, Project, Run, Source
@@ -24,8 +22,9 @@ from annotator.services.runs.checks import alarms_of
 from annotator.services.runs.sources import locked_source, source_of
 from learner.dataset.record import path_name
 from learner.errors import RollerError
-from learner.utilities.urls import normalise_url, without_login
-from learner.utilities.web.download import GuardedAdapter
+from learner.utilities.urls import login_in, normalise_url, without_login
+from learner.utilities.web.client import HttpClient, Request
+from learner.utilities.web.responses import BROKE_OFF, LoadFailure, TooSlow
 
 PAUSES = [timedelta(minutes=minutes) for minutes in (0.25, 1, 5, 30, 120, 360, 960)]
 """Before each further try: eight tries in about a day."""
@@ -131,19 +130,19 @@ def _post(source: Source, delivery: Delivery) -> int:
     """No redirect is followed, and the answer's body is not read."""
     now, signer = timezone.now(), Webhook(decrypt(source.sealed_webhook_secret, "webhook's secret").decode())
     headers = {
-        "Content-Type": "application/json",
-        "User-Agent": "Roller",
+        "content-type": "application/json",
+        "user-agent": "Roller",
         "webhook-id": delivery.message_id,
         "webhook-timestamp": str(int(now.timestamp())),
         "webhook-signature": signer.sign(delivery.message_id, now, delivery.body),
     }
-    with closing(GuardedAdapter(network.guard(source.webhook_vouched), _ANSWER_SECONDS)) as adapter:
+    request = Request(headers, delivery.body.encode(), "*/*", max_bytes=0, seconds=_ANSWER_SECONDS)
+    with closing(HttpClient(network.guard(source.webhook_vouched))) as client:
+        if login := login_in(source.webhook_url):
+            client.add_login(login)
         try:
-            request = requests.Request("POST", source.webhook_url, headers, data=delivery.body.encode())
-            with adapter.send(request.prepare(), stream=True) as response:
-                return response.status_code
-        except requests.exceptions.SSLError:
-            raise RollerError("The secure connection failed, or the certificate is not valid") from None
-        except (requests.RequestException, HTTPError, ValueError):
-            cause = f"No answer came in {_ANSWER_SECONDS} seconds" if adapter.expired else "The connection broke off"
-            raise RollerError(cause) from None
+            return client.send(without_login(source.webhook_url), request).status
+        except TooSlow:
+            raise RollerError(f"No answer came in {_ANSWER_SECONDS} seconds") from None
+        except LoadFailure as error:
+            raise RollerError("The connection broke off" if error.cause == BROKE_OFF else error.cause) from None

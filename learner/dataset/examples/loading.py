@@ -7,14 +7,14 @@ from dataclasses import replace
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 from learner.dataset.annotation import Dataset, Example
 from learner.dataset.examples.json_lines import decode_lines, is_table
 from learner.dataset.ontology import Ontology, RecordClass
 from learner.dataset.page.document import Page
 from learner.dataset.record import SlotPath
-from learner.dataset.sources import Sources, Unreadable, is_url
+from learner.dataset.sources import Sources, Unreadable, WebAccess, is_url
 from learner.errors import RollerError
 from learner.utilities.files.text_file import read_whole
 
@@ -35,18 +35,20 @@ def load_examples(
     *,
     complete: bool = False,
     warn: Warn = _LOG.warning,
+    **access: Unpack[WebAccess],
 ) -> Dataset:
     """A page that cannot be read is named to `warn` and left out. Without an ontology, the records imply one.
 
-    `complete` says that a spreadsheet has all the records of its pages, with all their values.
+    `complete` says that a spreadsheet has all the records of its pages, with all their values. `headers` and
+    `language` are for the pages that are given by URL.
     """
     path = Path(path)
     body = read_whole(path)
     if is_table(body, path.name):
-        return _from_table(body, path, ontology, complete, warn)
+        return _from_table(body, path, ontology, complete, warn, access)
     lines = decode_lines(body, str(path))
     examples = []
-    with Sources([line.page for _, line, _ in lines], render=True) as sources:
+    with Sources([line.page for _, line, _ in lines], render=True, **access) as sources:
         for _, line, annotation in lines:
             for page in _pages_of(line.page, sources, path.parent, warn, labelled=annotation is not None):
                 named = replace(page, url=line.url or page.url, rendered=line.rendered or page.rendered)
@@ -60,7 +62,12 @@ def load_examples(
 
 
 def _from_table(
-    body: bytes, path: Path, ontology: str | PathLike[str] | Ontology | None, complete: bool, warn: Warn
+    body: bytes,
+    path: Path,
+    ontology: str | PathLike[str] | Ontology | None,
+    complete: bool,
+    warn: Warn,
+    access: WebAccess,
 ) -> Dataset:
     from learner.dataset.examples.spreadsheets import label, read_table
 
@@ -74,7 +81,7 @@ def _from_table(
         table = table.fitted(ontology.root).within_slots(warn)
     locations = [_located(listed.location, path.parent) for listed in table.pages]
     pages, unlabelled = {}, list[Example]()
-    with Sources(locations, render=True) as sources:
+    with Sources(locations, render=True, **access) as sources:
         for listed, location in zip(table.pages, locations, strict=True):
             found = _pages_of(location, sources, None, _at(listed.where, warn), labelled=listed.labelled)
             if len(found) == 1:

@@ -4,6 +4,8 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from learner.dataset.record import Extraction
 from learner.feeds.crawling.engine import Engine, identity_of, started
 from learner.feeds.crawling.job import CrawlJob, CrawlOptions
@@ -21,7 +23,10 @@ class Crawl:
     def __init__(self, rules: RuleSet, urls: Iterable[str], guard: Guard, options: CrawlOptions | None = None) -> None:
         """`urls` are pages or sitemaps. The guard must allow them: `guard.trusting(urls)` if the owner typed them."""
         self._rules = rules
-        self._job = CrawlJob.of(urls, options or CrawlOptions(), guard, encode_rule(rules))
+        options = options or CrawlOptions()
+        self._job = CrawlJob.of(
+            urls, replace(options, language=options.language or rules.language), guard, encode_rule(rules)
+        )
         self._engine: Engine | None = None
         self.complete = False
         """Whether the last run got to the end of the site: neither the limit nor a failed list page stopped it."""
@@ -30,6 +35,11 @@ class Crawl:
     def tally(self) -> Tally:
         """Pages done, failed and waiting, as of the last report to the monitor."""
         return self._engine.tally if self._engine else Tally()
+
+    @property
+    def trouble(self) -> str:
+        """What the crawl is waiting for, such as a site that is down; or nothing."""
+        return self._engine.trouble if self._engine else ""
 
     @property
     def identity(self) -> str:
@@ -53,7 +63,7 @@ class Crawl:
             self._engine = engine
             joiner = Joiner(engine.settled, has_details=has_details)
             yield from joiner.extractions(engine.entries())
-            broken = engine.journal.lost_the_way(len(self._job.urls)) or engine.journal.noted("cut short")
+            broken = engine.journal.lost_the_way(self._job.urls) or engine.journal.noted("cut short")
             self.complete = not self.tally.waiting and not broken
         if self.tally.waiting:
             limit = self._job.options.max_pages

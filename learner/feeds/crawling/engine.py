@@ -1,12 +1,14 @@
 """Starts the spider on a journal, reports how it gets on, and ends it."""
 
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from hashlib import sha256
@@ -25,22 +27,50 @@ from learner.utilities.limits import MEGABYTE
 
 _POLL_SECONDS = 0.05
 _REPORT_SECONDS = 0.25
-# At a site's first cookie, Scrapy would download the list of public suffixes: past the guard, and with no time limit.
-_BUNDLED_SUFFIXES = {"TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS": ""}
+_GO_ON = "Resume the crawl, or start it again, to go on where it stopped."
+_RESTARTS = 2
+"""How often a spider that died is started again, without a page having been read in between."""
 
 
 def identity_of(job: CrawlJob) -> str:
-    """What must stay the same for a crawl to be resumed."""
-    return sha256(msgspec.json.encode((job.urls, job.rule))).hexdigest()[:20]
+    """What must stay the same for a crawl to be resumed. The version of the rule's file format need not."""
+    rule = job.rule and re.sub(rb'"version": \d+', b'"version": 1', job.rule, count=1)
+    return sha256(msgspec.json.encode((job.urls, rule))).hexdigest()[:20]
+
+
+class CrawlPaused(RollerError):
+    """The crawl stopped for a cause that may pass, such as a site that is down, and can be resumed."""
 
 
 class Engine:
-    def __init__(
-        self, job: CrawlJob, journal: CrawlJournal, spider: "subprocess.Popen[bytes]", log: IO[bytes], monitor: Monitor
-    ) -> None:
-        self.journal, self.tally = journal, Tally()
-        self._job, self._spider, self._log, self._monitor = job, spider, log, monitor
+    """The parent's side of a crawl: it keeps a spider running, and reads what that writes to the journal."""
+
+    def __init__(self, job: CrawlJob, journal: CrawlJournal, log: IO[bytes], monitor: Monitor) -> None:
+        self.journal, self.tally, self.trouble = journal, Tally(), ""
+        self._job, self._log, self._monitor = job, log, monitor
         self._warned, self._reported = 0, 0.0
+        self._deaths: Counter[int] = Counter()
+        """By the number of pages that had been read."""
+        self._spider = self._start_spider()
+
+    def _start_spider(self) -> "subprocess.Popen[bytes]":
+        command = [
+            sys.executable,
+            "-m",
+            "learner.feeds.crawling.spider",
+            str(self.journal.folder.resolve()),
+            str(os.getpid()),
+        ]
+        home = Path(__file__).parents[3]  # not the user's folder, where a file could stand in for a module
+        spider = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=self._log, stderr=self._log, cwd=home)
+        assert spider.stdin
+        with suppress(OSError), spider.stdin:  # `_is_running` will say why
+            spider.stdin.write(msgspec.json.encode(self._job))
+        return spider
+
+    def close(self) -> None:
+        self._spider.kill()
+        self._spider.wait()
 
     def settled(self, url: str) -> QueuedPage | None:
         """Waits for a page. None if it is not part of the crawl, or lies beyond the limit."""
@@ -74,14 +104,20 @@ class Engine:
         status = self._spider.poll()
         if time.monotonic() - self._reported > _REPORT_SECONDS:
             self._report()
-        if status is not None and not self.journal.noted("finished"):
+        if status is None or self.journal.noted("finished"):
+            return status is None
+        self._report()
+        if cause := self.journal.noted("stopped"):
+            raise CrawlPaused(f"{cause} {_GO_ON}")
+        if shutil.disk_usage(self.journal.folder).free < MEGABYTE:  # it may have had no room to say so
+            raise RollerError(f"The disk is full. {_GO_ON}")
+        self._deaths[self.tally.done] += 1
+        if self._deaths[self.tally.done] > _RESTARTS:
             self._log.seek(0)
             last_words = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
-            cause = self.journal.noted("stopped") or f"The crawler broke down: {last_words or f'status {status}'}."
-            if shutil.disk_usage(self.journal.folder).free < MEGABYTE:  # then there may have been no room to say so
-                cause = "The disk is full."
-            raise RollerError(f"{cause} Start the crawl again to go on where it stopped.")
-        return status is None
+            raise RollerError(f"The crawler broke down: {last_words or f'status {status}'}. {_GO_ON}")
+        self._spider = self._start_spider()
+        return True
 
     def _report(self) -> None:
         self.tally, self._reported = self.journal.tally(), time.monotonic()
@@ -90,9 +126,9 @@ class Engine:
             self._monitor.warn(warning)
         done, failed, waiting = self.tally
         known = min(done + failed + waiting, self._job.options.max_pages)
-        self._monitor.progress(
-            min((done + failed) / known, 1), f"{done} pages read, {failed} failed, {waiting} waiting"
-        )
+        self.trouble = self.journal.noted("status") or ""
+        message = self.trouble or f"{done} pages read, {failed} failed, {waiting} waiting"
+        self._monitor.progress(min((done + failed) / known, 1), message)
 
 
 @contextmanager
@@ -117,14 +153,4 @@ def started(job: CrawlJob, folder: Path, monitor: Monitor) -> Iterator[Engine]:
         wanted += [(urljoin(url, "/robots.txt"), "sitemap") for url in job.urls if job.options.sitemap]
         journal.begin(wanted)
         log = stack.enter_context(tempfile.TemporaryFile())
-        command = [sys.executable, "-m", "learner.feeds.crawling.spider", str(folder.resolve())]
-        home = Path(__file__).parents[3]  # not the user's folder, where a file could stand in for a module
-        environment = os.environ | _BUNDLED_SUFFIXES
-        spider = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, cwd=home, env=environment)
-        stack.enter_context(spider)
-        stack.callback(spider.kill)
-        assert spider.stdin
-        with suppress(BrokenPipeError):  # the engine will say why
-            spider.stdin.write(msgspec.json.encode(job) + b"\n")
-            spider.stdin.flush()
-        yield Engine(job, journal, spider, log, monitor)
+        yield stack.enter_context(closing(Engine(job, journal, log, monitor)))

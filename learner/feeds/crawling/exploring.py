@@ -1,17 +1,20 @@
 """Reads pages without a rule, in search of pages like the first."""
 
 import re
+import threading
 from urllib.parse import parse_qsl, urlsplit
 
 from learner.dataset.page.document import Page
 from learner.dataset.record import Extraction
 from learner.feeds.crawling.job import CrawlJob
-from learner.feeds.crawling.journal import PageFindings, Role, key_of
-from learner.feeds.crawling.page_readers import Outcome, PageReader
+from learner.feeds.crawling.journal import PageFindings, QueuedPage, key_of
+from learner.feeds.crawling.page_readers import Outcome
 from learner.learners.discovery.similarity import similarity
 from learner.learners.link_proposals import propose_links
 from learner.rules.links import ANCHORS, address_of
 from learner.utilities.browser.discovery import find_chromium
+from learner.utilities.loader import Loader
+from learner.utilities.web.responses import Response
 
 _LOOKALIKES = 12
 _DETOURS = 3
@@ -23,19 +26,26 @@ _ACTION = re.compile(
 )
 
 
-class Explorer(PageReader):
-    def __init__(self, job: CrawlJob) -> None:
-        super().__init__(job)
+class Explorer:
+    """Scores each page's likeness to the first, and follows the links that may lead to more like it."""
+
+    def __init__(self, job: CrawlJob, loader: Loader) -> None:
+        self.job, self._loader, self._lock = job, loader, threading.Lock()
         self._first: Page | None = None
         self._render = False
         self._detours = 0
         self._seen: set[str] = set()
 
-    def read(self, page: Page, cookies: dict[str, str], role: Role, spare_loads: int) -> Outcome:
+    def read(self, document: Response, queued: QueuedPage, spare_loads: int) -> Outcome:
+        page = Page.from_snapshot(self._loader.snapshot(document, queued.url, render=False), queued.url)
         if self._first is None:
             self._render = len(self._addresses(page)) < 3 and "<script" in page.html and find_chromium() is not None
         if self._render:
-            page = self.rendered(page, cookies)
+            page = Page.from_snapshot(self._loader.snapshot(document, queued.url, render=True), queued.url)
+        with self._lock:
+            return self._outcome(page)
+
+    def _outcome(self, page: Page) -> Outcome:
         first = self._first = self._first or page
         home, likeness = first.url or "", similarity(first, page)
         self._seen.add(key_of(page.url or ""))

@@ -13,11 +13,16 @@ from learner.utilities.guard import Guard
 _ALIKE = 0.6
 
 
+def search_options(count: int) -> CrawlOptions:
+    """The default options of a search for so many pages."""
+    return CrawlOptions(max_pages=20 + 3 * count, delay=0.5, patience=20)
+
+
 def find_similar_pages(
     url: str, guard: Guard, count: int = 10, options: CrawlOptions | None = None, monitor: Monitor | None = None
 ) -> list[str]:
     """Up to `count` other addresses on the site whose markup is like that of `url`, the most alike first."""
-    job = CrawlJob.of([url], options or CrawlOptions(max_pages=20 + 3 * count, delay=0.5), guard, None)
+    job = CrawlJob.of([url], options or search_options(count), guard, None)
     found: dict[str, tuple[float, str]] = {}
     with TemporaryDirectory() as folder, started(job, Path(folder), monitor or Monitor()) as engine:
         for entry in engine.entries():

@@ -1,4 +1,4 @@
-"""The addresses in a sitemap, a sitemap index, a plain list or a robots.txt."""
+"""The URLs in a sitemap, a sitemap index, an RSS or Atom feed, a plain list or a robots.txt."""
 
 import re
 import zlib
@@ -6,45 +6,50 @@ from gzip import GzipFile
 from io import BytesIO
 from urllib.parse import urljoin, urlsplit
 
-from lxml.etree import XMLSyntaxError
-from scrapy.http import Response
-from scrapy.utils.gz import gzip_magic_number
-from scrapy.utils.sitemap import Sitemap, sitemap_urls_from_robots
-
 from learner.errors import RollerError
 from learner.feeds.crawling.journal import Role
 from learner.utilities import limits
+from learner.utilities.decoding import decode_text
 from learner.utilities.html.size_guard import check_size
 from learner.utilities.urls import urls_in
+from learner.utilities.web.responses import Response
 
-_XML = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex)\b")
-_XML_END = re.compile(rb"</(?:\w+:)?(?:urlset|sitemapindex)\s*>|<(?:\w+:)?(?:urlset|sitemapindex)\b[^<>]*/>")
+_XML = re.compile(rb"(?s)(?>\xef\xbb\xbf|\s|<[?!].*?>)*+<((?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF))\b([^<>]*/>)?")
 _LIST = re.compile(rb"(?:\xef\xbb\xbf)?\s*https?://")
+_NAMED_IN_ROBOTS = re.compile(r"(?im)^\s*sitemap\s*:\s*(\S+)")
+_LINKS = """/*/*[local-name() = 'url' or local-name() = 'sitemap']/*[local-name() = 'loc']/text()
+    | //*[local-name() = 'item']/*[local-name() = 'link']/text()
+    | /*/*[local-name() = 'entry']/*[local-name() = 'link'][not(@rel) or @rel = 'alternate']/@href"""
 
 
 def is_robots_file(url: str) -> bool:
-    return urlsplit(url).path == "/robots.txt"
+    return "/robots.txt" in url and urlsplit(url).path == "/robots.txt"
 
 
-def listed_in(response: Response) -> list[tuple[str, Role]] | None:
-    """None if the response is no such file.
-
-    Scrapy reads as much as there is of a file that was cut off, and the pages that it lost would pass for removed.
-    """
+def listed_in(response: Response, asked: str) -> list[tuple[str, Role]] | None:
+    """None if the response is no such file. One that is cut off is an error, or pages would pass for removed."""
     body = response.body
-    if is_robots_file(response.url):
-        named = list(sitemap_urls_from_robots(body, response.url))
-        return [(url, "sitemap") for url in named or [urljoin(response.url, "/sitemap.xml")]]
+    if is_robots_file(asked):
+        named = _NAMED_IN_ROBOTS.findall(decode_text(body))
+        return [(urljoin(response.url, url), "sitemap") for url in named or ["/sitemap.xml"]]
     try:
-        if gzip_magic_number(response):
+        if body.startswith(b"\x1f\x8b"):
             body = GzipFile(fileobj=BytesIO(body)).read(limits.MAX_PAGE_BYTES + 1)
-        check_size(len(body), response.url)
-        if _XML.search(body, 0, 2048):
-            if not _XML_END.search(body):
+        check_size(len(body), asked)
+        if root := _XML.match(body, 0, 4096):
+            if not (root[2] or re.search(rb"</%s\s*>" % root[1], body)):
                 raise EOFError
-            sitemap = Sitemap(body.lstrip())
-            role: Role = "sitemap" if sitemap.type == "sitemapindex" else "start"
-            return [(urljoin(response.url, entry["loc"]), role) for entry in sitemap if entry["loc"]]
-    except (OSError, EOFError, ValueError, zlib.error, XMLSyntaxError) as error:
-        raise RollerError(f"{response.url} is not a sitemap that can be read: it is damaged or cut off.") from error
-    return [(url, "start") for url in urls_in(body.decode(errors="replace"))] if _LIST.match(body) else None
+            role: Role = "sitemap" if root[1].endswith(b"sitemapindex") else "start"
+            return [(urljoin(response.url, link), role) for link in _links_in(body)]
+    except (OSError, EOFError, ValueError, zlib.error, SyntaxError) as error:
+        raise RollerError(f"{asked} is not a sitemap that can be read: it is damaged or cut off.") from error
+    return [(url, "start") for url in urls_in(decode_text(body))] if _LIST.match(body) else None
+
+
+def _links_in(xml: bytes) -> list[str]:
+    from lxml import etree
+
+    parser = etree.XMLParser(recover=True, resolve_entities=False, remove_comments=True)
+    # Many sites leave the ampersands of a URL bare.
+    xml = re.sub(rb"(?s)(<!\[CDATA\[.*?]]>)|&(?!#?\w+;)", lambda found: found[1] or b"&amp;", xml[xml.index(b"<") :])
+    return [link.strip() for link in etree.fromstring(xml, parser).xpath(_LINKS) if link.strip()]

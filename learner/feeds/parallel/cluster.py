@@ -1,7 +1,7 @@
 """Extracts on a dask.distributed cluster whose workers see the inputs at the same paths."""
 
 import pickle
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from hashlib import sha256
 from importlib.metadata import version
@@ -10,6 +10,7 @@ from typing import Any
 from uuid import uuid4
 
 from learner.dataset.page.document import Page
+from learner.dataset.sources import Sources
 from learner.errors import RollerError
 from learner.feeds.parallel.pieces import ExtractionTask, FilePiece, Item, Part, decoded, pieces_of, work_on
 from learner.feeds.parallel.processes import in_order
@@ -24,12 +25,10 @@ _VERSION = version("roller")
 
 def extract_on_cluster(
     task: ExtractionTask,
-    locations: Sequence[str],
+    sources: Sources,
     address: str,
     parts: Path | None,
     tell: Callable[[str], None],
-    *,
-    render: bool,
 ) -> Iterator[Part]:
     """Each result is kept in the folder `parts` under a digest of its rule and inputs, and is not worked out twice."""
     try:
@@ -89,7 +88,7 @@ def extract_on_cluster(
 
     with client:
         wait_for_a_worker()
-        pieces = pieces_of(locations, render=render, size=_PIECE_BYTES, count=_PIECE_PAGES)
+        pieces = pieces_of(sources, size=_PIECE_BYTES, count=_PIECE_PAGES)
         yield from decoded(task, in_order(pieces, start, lambda: 4 * threads + 4))
     if reused:
         tell(f"{reused} parts were taken from an earlier run, in {parts}")

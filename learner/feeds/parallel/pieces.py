@@ -1,7 +1,7 @@
 """A batch of inputs as pieces that other processes can work on, and what comes back from them."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -57,12 +57,12 @@ class Part(msgspec.Struct, frozen=True):
     """Of a stretch of a WARC file."""
 
 
-def pieces_of(locations: Sequence[str], *, render: bool, size: int, count: int) -> Iterator[list[Item]]:
+def pieces_of(sources: Sources, *, size: int, count: int) -> Iterator[list[Item]]:
     """Pieces of about `size` bytes or `count` pages. The first are smaller, so that a short batch is shared too."""
     piece: list[Item] = []
     held = made = 0
-    with Sources(locations, render=render) as sources:
-        for location in locations:
+    with sources:
+        for location in sources.locations:
             for item in _items(location, sources, size, count):
                 # A stretch of a WARC file is a piece of its own, or `decoded` could not tell what the file lacks.
                 if piece and isinstance(item, FilePiece) and item.end is not None:

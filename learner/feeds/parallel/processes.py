@@ -6,9 +6,10 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
+from learner.dataset.sources import Sources, is_url
 from learner.errors import RollerError
 from learner.feeds.parallel.pieces import ExtractionTask, Item, Part, decoded, pieces_of, work_on
 
@@ -30,13 +31,13 @@ def in_order(
         yield piece, result()
 
 
-def extract_in_processes(task: ExtractionTask, locations: Sequence[str], jobs: int, *, render: bool) -> Iterator[Part]:
+def extract_in_processes(task: ExtractionTask, sources: Sources, jobs: int) -> Iterator[Part]:
     """`jobs` of 0 means one for each core."""
     jobs = jobs or (len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
     # A fork starts at once, but is not safe beside threads, such as the browser's.
-    may_fork = sys.platform == "linux" and threading.active_count() == 1 and not render
+    may_fork = sys.platform == "linux" and threading.active_count() == 1 and not any(map(is_url, sources.locations))
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork" if may_fork else "spawn"), _prepare)
-    pieces = pieces_of(locations, render=render, size=_PIECE_BYTES, count=_PIECE_PAGES)
+    pieces = pieces_of(sources, size=_PIECE_BYTES, count=_PIECE_PAGES)
     try:
         yield from decoded(
             task, in_order(pieces, lambda piece: pool.submit(work_on, task, piece).result, lambda: 4 * jobs)

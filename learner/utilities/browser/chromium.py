@@ -3,15 +3,18 @@
 import asyncio
 import os
 import threading
+import time
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
-from typing import Any, NoReturn, TypeVar
+from math import inf
+from typing import Any, TypeVar
 
 import psutil
 from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Playwright, async_playwright
 
 from learner.errors import RollerError
 from learner.utilities import limits
+from learner.utilities.browser.discovery import BrowserUnavailable
 
 T = TypeVar("T")
 Job = Callable[[BrowserContext], Awaitable[T]]
@@ -33,10 +36,6 @@ _CLOSE_SECONDS = 5
 _WATCH_SECONDS = 0.2
 
 
-class BrowserUnavailable(RollerError):
-    """Chromium is missing or does not start."""
-
-
 class Crashed(Error):
     """The browser, a page's process or Playwright's driver ended. That need not be the page's fault."""
 
@@ -50,53 +49,58 @@ class TooMuchMemory(Error):
 
 
 class Chromium:
-    """Starts on first use, and again after a crash. Any thread may call it."""
+    """A browser that starts on first use, and again after a crash. Any thread may call it."""
 
     def __init__(self, executable: str) -> None:
         self._executable = executable
-        self._instance: _Instance | None = None
+        self._instance: Instance | None = None
         self._starting = asyncio.Lock()
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="roller-browser", daemon=True)
         self._thread.start()
 
-    def run(self, job: Job[T], seconds: float, *, repeatable: bool = False, **options: Any) -> T:
-        """Do `job` in a fresh context. Raises TimeoutError after `seconds`, and Playwright's Error if it fails.
+    def run(self, job: Job[T], seconds: float, **options: Any) -> T:
+        """Does `job` in a context of its own, and once more if the browser crashes. It fails as `Instance.watched`."""
 
-        A job that keeps nothing from one try to the next is `repeatable`, and gets a second after a crash.
-        """
-        options = {"viewport": {"width": 1280, "height": 900}, "accept_downloads": False, **options}
-        if repeatable:
-            with suppress(Crashed):
-                return self._wait_for(self._run(job, seconds, options))
-        return self._wait_for(self._run(job, seconds, options))
+        async def once() -> T:
+            instance, crashed = await self.running(), asyncio.Event()
+            context = await instance.new_context(**options)
+            context.on("page", lambda page: page.on("crash", lambda _: crashed.set()))
+            try:
+                return await instance.watched(job(context), seconds, crashed)
+            finally:
+                await quietly(context.close())
+
+        with suppress(Crashed):
+            return self.wait_for(once())
+        return self.wait_for(once())
 
     def close(self) -> None:
         if self._instance:
-            self._wait_for(self._instance.stop())
+            self.wait_for(self._instance.stop())
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
 
-    def _wait_for(self, work: Coroutine[Any, Any, T]) -> T:
+    def wait_for(self, work: Coroutine[Any, Any, T]) -> T:
+        """Runs a coroutine in the browser's thread."""
         future = asyncio.run_coroutine_threadsafe(work, self._loop)
         try:
             return future.result()
         finally:
             future.cancel()  # after Ctrl-C
 
-    async def _run(self, job: Job[T], seconds: float, options: dict[str, Any]) -> T:
+    async def running(self) -> "Instance":
         async with self._starting:
             if self._instance is None or not await self._instance.answers():
                 try:
-                    self._instance = await _Instance.started(self._executable)
+                    self._instance = await Instance.started(self._executable)
                 except BrowserUnavailable:  # one mishap must not cost the rest of a batch its browser
-                    self._instance = await _Instance.started(self._executable)
-            instance = self._instance
-        return await instance.run(job, seconds, options)
+                    self._instance = await Instance.started(self._executable)
+            return self._instance
 
 
-class _Instance:
+class Instance:
     """One start of Playwright's driver and its browser."""
 
     _browser: Browser
@@ -105,9 +109,12 @@ class _Instance:
     def __init__(self) -> None:
         self._playwright: Playwright | None = None
         self._processes: dict[int, psutil.Process] = {}
+        self._watcher: asyncio.Task[None] | None = None
+        self._killed_at = -inf
+        self.ended = asyncio.Event()
 
     @classmethod
-    async def started(cls, executable: str) -> "_Instance":
+    async def started(cls, executable: str) -> "Instance":
         instance, is_root = cls(), hasattr(os, "geteuid") and os.geteuid() == 0
         try:
             async with asyncio.timeout(_START_SECONDS):
@@ -127,48 +134,49 @@ class _Instance:
                 else str(error).partition("\n")[0] or "it took too long"
             )
             raise BrowserUnavailable(f"Chromium at {executable} did not start ({cause}).") from error
+        instance._watcher = asyncio.create_task(instance._watch_memory())
         return instance
 
-    async def run(self, job: Job[T], seconds: float, options: dict[str, Any]) -> T:
-        crashed = asyncio.Event()
-        contexts: list[BrowserContext] = []
+    async def new_context(self, **options: Any) -> BrowserContext:
+        opening = self._browser.new_context(viewport={"width": 1280, "height": 900}, accept_downloads=False, **options)
+        return await self.watched(opening, limits.LOAD_SECONDS, asyncio.Event())
 
-        async def work() -> T:
-            contexts.append(context := await self._browser.new_context(**options))
-            context.on("page", lambda page: page.on("crash", lambda _: crashed.set()))
-            return await job(context)
+    async def watched(self, work: Awaitable[T], seconds: float, crashed: asyncio.Event) -> T:
+        """Raises TimeoutError after `seconds`, Crashed, TooMuchMemory, or Playwright's Error if the work fails.
 
-        # Calls into a crashed page or a frozen browser may never return, so the job is watched from outside.
-        working, watching = asyncio.ensure_future(work()), asyncio.ensure_future(self._watch(crashed))
+        Calls into a crashed page or a frozen browser may never return, so they are watched from outside.
+        """
+        working = asyncio.ensure_future(work)
+        tasks: list[asyncio.Future[Any]] = [
+            working,
+            *(asyncio.ensure_future(one.wait()) for one in (crashed, self.ended)),
+        ]
         try:
             async with asyncio.timeout(seconds):
-                await asyncio.wait((working, watching), return_when=asyncio.FIRST_COMPLETED)
-            if crashed.is_set():  # to a job, a crashed page may look like one that has no more to give
-                raise Crashed
-            return working.result() if working.done() else watching.result()
-        except (TimeoutError, TooMuchMemory):
+                await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            # To the work, a crashed page may look like one that has no more to give.
+            if not (crashed.is_set() or self.ended.is_set()):
+                return working.result()
+        except (TimeoutError, RollerError):
             raise
-        except Exception as error:
-            if crashed.is_set() or not await self.answers():
-                raise Crashed from error
-            raise
+        except Exception:
+            if not crashed.is_set() and await self.answers():
+                raise
         finally:
-            working.cancel()
-            watching.cancel()
-            await asyncio.gather(working, watching, return_exceptions=True)
-            for context in contexts:
-                await _quietly(context.close())
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+        killed_at, self._killed_at = self._killed_at, -inf
+        raise TooMuchMemory if time.monotonic() < killed_at + _CLOSE_SECONDS else Crashed
 
-    async def _watch(self, crashed: asyncio.Event) -> NoReturn:
-        while not crashed.is_set():
-            await asyncio.sleep(_WATCH_SECONDS)
-            await asyncio.wait_for(self._list_processes(), limits.LOAD_SECONDS)
-            for process in self._processes.values():
-                with suppress(psutil.Error):
-                    if process.memory_info().rss > MAX_PROCESS_BYTES:
-                        process.kill()
-                        raise TooMuchMemory
-        raise Crashed
+    async def _watch_memory(self) -> None:
+        with suppress(Exception):  # the browser is gone
+            while True:
+                await asyncio.sleep(_WATCH_SECONDS)
+                if self._browser.contexts:
+                    await self._list_processes()
+                    self._kill(above=MAX_PROCESS_BYTES)
+        self.ended.set()
 
     async def _list_processes(self) -> None:
         """A browser in a container of its own numbers them differently, so only descendants are believed."""
@@ -182,7 +190,7 @@ class _Instance:
 
     async def answers(self) -> bool:
         """If not, it is ended. `is_connected` stays true for a frozen browser, and after the driver has died."""
-        if self._playwright and await _quietly(self._list_processes()):
+        if self._playwright and await quietly(self._list_processes()):
             return True
         self._kill()
         await self.stop()
@@ -191,14 +199,21 @@ class _Instance:
     async def stop(self) -> None:
         """The driver closes its browser, and removes the profile."""
         playwright, self._playwright = self._playwright, None
+        self.ended.set()
+        if self._watcher:
+            self._watcher.cancel()
         if playwright:
-            await _quietly(playwright.stop())
+            await quietly(playwright.stop())
             self._kill()
 
-    def _kill(self) -> None:
+    def _kill(self, above: int | None = None) -> None:
         for process in self._processes.values():
             with suppress(psutil.Error):  # psutil sees to it that the id has not gone to another process
-                process.kill()
+                if above is None:
+                    process.kill()
+                elif process.memory_info().rss > above:
+                    self._killed_at = time.monotonic()
+                    process.kill()
 
 
 async def evaluate_apart(session: CDPSession, expression: str) -> Any:
@@ -213,7 +228,7 @@ async def evaluate_apart(session: CDPSession, expression: str) -> Any:
     return answer["result"].get("value")
 
 
-async def _quietly(call: Awaitable[None]) -> bool:
+async def quietly(call: Awaitable[object]) -> bool:
     """Whether it went well, and soon."""
     with suppress(Exception):
         await asyncio.wait_for(call, _CLOSE_SECONDS)

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from learner.errors import RollerError
+
 if TYPE_CHECKING:
     pass
 
@@ -54,3 +56,7 @@ def _candidates() -> Iterator[str]:
     for store in filter(None, (os.environ.get("PLAYWRIGHT_BROWSERS_PATH"), *_STORES)):
         for pattern in _IN_STORE:
             yield from map(str, sorted(Path(store).expanduser().glob(f"chromium-*/{pattern}"), reverse=True))
+
+
+class BrowserUnavailable(RollerError):
+    """Chromium is missing or does not start."""

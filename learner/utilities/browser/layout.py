@@ -25,10 +25,14 @@ _POLICY = "default-src 'none'; style-src {0} data: 'unsafe-inline'; img-src {0} 
 
 def script_call(name: str, *arguments: object) -> str:
     """An expression that calls the function `name` of the script file of that name, with `boxes.js` at hand."""
-    folder = files(__package__) / "scripts"
-    source = "\n".join((folder / f"{file}.js").read_text("utf-8") for file in dict.fromkeys(("boxes", name)))
+    source = "\n".join(map(_script, dict.fromkeys(("boxes", name))))
     styles = json.dumps(RENDERING_PROPERTIES[4:])
     return f"(() => {{ const STYLES = {styles};\n{source}\nreturn {name}(...{json.dumps(arguments)}); }})()"
+
+
+@cache
+def _script(name: str) -> str:
+    return (files(__package__) / "scripts" / f"{name}.js").read_text("utf-8")
 
 
 def rendering_of(rows: list[list[str | float] | None]) -> Rendering:
@@ -68,9 +72,7 @@ def lay_out(chromium: Chromium, html: str, resources: Mapping[str, Resource], ur
     try:
         # Offline stops requests but not a page's preconnect hints; a proxy whose name cannot resolve does.
         nowhere = {"server": "socks5://proxy.invalid:1", "bypass": "<-loopback>"}
-        rows = chromium.run(
-            job, limits.LOAD_SECONDS, repeatable=True, java_script_enabled=False, offline=True, proxy=nowhere
-        )
+        rows = chromium.run(job, limits.LOAD_SECONDS, java_script_enabled=False, offline=True, proxy=nowhere)
     except (Error, TimeoutError) as error:
         cause = str(error).partition("\n")[0] or "it took too long"
         raise RollerError(f"Chromium could not lay out {url or 'the page'}: {cause}.") from error

@@ -22,7 +22,7 @@ CARRIED = {
     "RuleVersion": "number learner body slots labelled_pages scores unscored_because curve warnings created used",
     "PageResult": "version page fits template",
     "RecordRow": "result position data",
-    "Source": "urls sitemap max_pages delay obey_robots key keep_runs last_number time_zone",
+    "Source": "urls sitemap max_pages delay obey_robots language key keep_runs last_number time_zone",
     "Run": "number job version scheduled urls sitemap max_pages created outcome complete pages_read pages_failed "
     "pages_waiting record_count filled alarms standard compared_with key added changed removed unseen without_key "
     "sharing_key",
@@ -46,7 +46,7 @@ LEFT_OUT = {
     # Secrets, trust, and whatever would start by itself.
     "Source": "vouched sealed_headers headers_origin schedule next_run webhook_url webhook_vouched "
     "sealed_webhook_secret",
-    "Run": "vouched announced",
+    "Run": "vouched announced paused",
     "AnnotationStep": "author",
     # What means something only on this server, at this moment.
     "Project": "is_demo",

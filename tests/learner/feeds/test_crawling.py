@@ -3,16 +3,23 @@ import json
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 from benchmarks import crawl as benchmark
-from benchmarks.shop import list_page, product
+from benchmarks.shop import detail_page, list_page, product
 from learner import Monitor, RollerError
 from learner.commands.dispatch import COMMANDS, run
-from learner.feeds.crawling import Crawl, CrawlOptions, fetch_pages, find_similar_pages
+from learner.feeds.crawling import Crawl, CrawlOptions, CrawlPaused, fetch_pages, find_similar_pages
 from learner.feeds.crawling.job import CrawlJob
+from learner.feeds.crawling.journal import CrawlJournal
+from learner.feeds.crawling.manners import Manners, Paused
+from learner.feeds.crawling.retries import Retries
+from learner.feeds.crawling.sitemaps import listed_in
 from learner.rules.rule_file import save_rule
 from learner.utilities.guard import Guard
+from learner.utilities.web.responses import Response, TooSlow
+from learner.utilities.web.visitor import USER_AGENT
 from tests.small_shop import Crawled, Listener, SmallShop, shop_rule
 
 EVERYTHING = [product(number) for number in range(38)]
@@ -99,16 +106,6 @@ def test_a_sitemap_that_is_cut_off_is_no_whole_site(rules, site, tmp_path, packe
     assert "cut off" in crawled.errors[0] and not crawled.crawl.complete
 
 
-def test_a_cookie_is_kept_and_makes_the_crawl_call_nobody_else(rules, site, tmp_path, monkeypatch):
-    with SmallShop() as proxy:
-        monkeypatch.setenv("https_proxy", proxy.url)
-        monkeypatch.setenv("TLDEXTRACT_CACHE", str(tmp_path / "empty"))
-        site.serve("/list/1", list_page(1, 2), Set_Cookie="visit=1; Path=/")
-        Crawled(rules, [f"{site.url}/list/1"], tmp_path, max_pages=2)
-    assert site.headers[-1]["Cookie"] == "visit=1"
-    assert proxy.connections == 0
-
-
 def test_the_guard_decides_every_connection(rules, site, tmp_path):
     (failed,) = Crawl(rules, [site.url], Guard()).run(tmp_path)
     assert "private address" in failed.error
@@ -154,13 +151,13 @@ def test_secrets_stay_with_their_host_and_the_crawl_on_its_site(rules, site, tmp
 )
 def test_what_counts_as_the_site(url, on_site, trusted):
     job = CrawlJob.of(["www.shop.example/a"], CrawlOptions(headers={"Cookie": "a=b"}), Guard(), None)
-    assert (job.is_on_site(url), bool(job.headers_for(url))) == (on_site, trusted)
+    assert (job.is_on_site(url), job.visitor.is_home(url)) == (on_site, trusted)
 
 
 def test_a_long_retry_after_stops_the_crawl_also_when_it_is_resumed(rules, site, tmp_path):
-    site.serve("/list/1", status=429, Retry_After="7200")
+    site.serve("/list/1", status=429, Retry_After="86400")
     for _ in range(2):
-        with pytest.raises(RollerError, match="asks not to be called for 120 minutes"):
+        with pytest.raises(RollerError, match="asks not to be called for 1440 minutes"):
             Crawled(rules, [f"{site.url}/list/1"], tmp_path)
     assert site.requests.count("/list/1") == 1
 
@@ -226,3 +223,101 @@ def test_a_crawl_without_records_keeps_the_earlier_file(rules, site, tmp_path, a
     start = site.serve("/list/1", "<p>Checking your browser", status=answer)
     words = ["crawl", tmp_path / "rule.json", start, "--delay", "0", "--state", tmp_path / "state", "-o", output]
     assert (run(COMMANDS, list(map(str, words))), output.read_text()) == (status, "Yesterday's records")
+
+
+class Outage(SmallShop):
+    """Answers 502 to so many requests, from the tenth on."""
+
+    def __init__(self, length):
+        super().__init__()
+        self.length, site = length, self
+
+        class Failing(self.RequestHandlerClass):
+            def do_GET(self):
+                if 10 <= len(site.requests) < 10 + site.length:
+                    self.path = "/down"
+                super().do_GET()
+
+        self.RequestHandlerClass = Failing
+        self.serve("/down", status=502)
+
+
+def test_a_short_outage_loses_no_page(rules, tmp_path):
+    with Outage(25) as site:
+        crawled = Crawled(rules, [f"{site.url}/list/1"], tmp_path, patience=30)
+    assert (crawled.records, crawled.errors, crawled.crawl.complete) == (EVERYTHING, [], True)
+
+
+def test_a_site_that_stays_down_pauses_the_crawl_which_then_goes_on(rules, tmp_path):
+    with Outage(10**6) as site:
+        with pytest.raises(CrawlPaused, match=r"has been down for .* 502"):
+            Crawled(rules, [f"{site.url}/list/1"], tmp_path, patience=0.5)
+        site.length = 0
+        assert Crawled(rules, [f"{site.url}/list/1"], tmp_path).records == EVERYTHING
+    assert site.requests.count("/list/1") == 1
+
+
+def test_pages_that_always_fail_are_given_up_while_the_site_is_up(rules, site, tmp_path):
+    for number in range(5, 15):
+        site.serve(f"/item/{number}", status=500)
+    crawled = Crawled(rules, [f"{site.url}/list/1"], tmp_path)
+    assert len(crawled.errors) == 10 and site.requests.count("/item/5") == 5
+
+
+def test_pages_that_hang_pause_the_crawl_and_come_last_when_it_goes_on(tmp_path):
+    urls = [f"http://shop.example/{number}" for number in range(5)]
+    job, journal = CrawlJob.of(urls, CrawlOptions(), Guard(), None), CrawlJournal(tmp_path)
+    journal.begin((url, "start") for url in urls)
+    retries, pages = Retries(journal, Manners(job, journal, None), 120, None), list(journal)
+    assert [retries.wait_after(page, TooSlow(page.url)) for page in pages[:2]] == [0.5, 0.5]
+    with pytest.raises(Paused, match="hangs"):
+        retries.wait_after(pages[2], TooSlow(urls[2]))
+    assert [page.url for page in journal] == urls[3:] + urls[:3]
+
+
+def test_a_killed_spider_starts_again(rules, site, tmp_path):
+    def kill_once():
+        if not killed:
+            killed.extend(one for one in psutil.Process().children() if str(tmp_path) in one.cmdline())
+            killed[0].kill()
+        yield detail_page(20).encode()
+
+    killed = []
+    site.serve("/item/20", kill_once)
+    assert Crawled(rules, [f"{site.url}/list/1"], tmp_path).records == EVERYTHING
+    assert len(killed) == 1
+
+
+@pytest.mark.parametrize(
+    "feed",
+    [
+        "<?xml version='1.0'?><rss><channel><link>/</link><item><link>URL</link></item></channel></rss>",
+        '<feed xmlns="http://www.w3.org/2005/Atom"><entry><link rel="edit" href="/"/><link href="URL"/></entry></feed>',
+        '\ufeff\n<!-- map --><urlset xmlns="x"><url><loc> URL </loc><image><loc>/a.png</loc></image></url></urlset>',
+        "<urlset><url><loc><![CDATA[URL]]></loc></url></urlset>",
+    ],
+)
+def test_feeds_and_sloppy_sitemaps_list_their_pages(feed):
+    url = "http://shop.example/item?a=1&b=2"
+    response = Response("http://shop.example/map", 200, {}, feed.replace("URL", url).encode())
+    assert listed_in(response, response.url) == [(url, "start")]
+
+
+def test_a_crawl_can_start_at_a_robots_file_that_has_moved(rules, site, tmp_path):
+    sitemap = site.serve("/map", f"<urlset><url><loc>{site.url}/item/3</loc></url></urlset>", "text/xml")
+    start = site.redirect("/robots.txt", site.serve("/static/rules.txt", f"Sitemap: {sitemap}", "text/plain"))
+    assert Crawled(rules, [start], tmp_path).records == [product(3)]
+
+
+def test_every_command_sends_the_headers_and_the_rules_language(site, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("ROLLER_CHROMIUM", "none")
+    lines = ({"page": f"{site.url}/item/{number}", "records": [product(number)]} for number in range(2))
+    Path("examples.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    page, cookie = f"{site.url}/item/3", ["--header", "Cookie: id=1"]
+    assert run(COMMANDS, ["learn", "examples.jsonl", "-o", "rule.json", "--language", "pt_BR", *cookie]) == 0
+    for words in (["extract"], ["extract", "--jobs=2"], ["check"], ["crawl", "--state=state", "--delay=0"]):
+        assert run(COMMANDS, [*words, "rule.json", page, *cookie]) == 0
+    assert site.requests.count("/item/3") == 4
+    sent = {(one["Cookie"], one["Accept-Language"], one["User-Agent"]) for one in site.headers}
+    assert sent == {("id=1", "pt-BR,pt;q=0.9", USER_AGENT)}

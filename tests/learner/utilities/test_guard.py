@@ -17,7 +17,9 @@ def test_special_addresses_are_not_allowed(address):
     assert not Guard().allows("shop.example", 80, address)
 
 
-@pytest.mark.parametrize("address", ["93.184.216.34", "2606:2800:220:1::1", "::ffff:93.184.216.34"])
+@pytest.mark.parametrize(
+    "address", ["93.184.216.34", "2606:2800:220:1::1", "::ffff:93.184.216.34", "64:ff9b::5db8:d822"]
+)
 def test_public_addresses_are_allowed(address):
     assert Guard().allows("shop.example", 80, address)
 

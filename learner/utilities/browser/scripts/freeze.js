@@ -97,7 +97,8 @@ function doctype() {
   return new XMLSerializer().serializeToString(document.doctype);
 }
 
-function freeze(mark) {
+/** Without `layout`, no boxes or styles are recorded. */
+function freeze(mark, layout) {
   const out = [doctype()];
   const rows = [];
   const addedCss = document.adoptedStyleSheets.filter((sheet) => !sheet.disabled).map((sheet) => cssOf(rulesOf(sheet)));
@@ -177,7 +178,7 @@ function freeze(mark) {
 
     const written = [...attributes].filter(([name]) => /^[^\s"'<>/=]+$/.test(name));
     out.push(`<${tag} ${mark}="${rows.length}"`, ...written.map(([name, value]) => ` ${name}="${escapeValue(value)}"`), ">");
-    rows.push(rowOf(element, context.left, context.top));
+    rows.push(layout ? rowOf(element, context.left, context.top) : null);
     const isHtml = element.namespaceURI !== "http://www.w3.org/2000/svg";
     if (VOID.has(tag) && isHtml) return [];
     if (raw !== null) return [isHtml ? rawText(raw, tag) : escapeText(raw), `</${tag}>`];
