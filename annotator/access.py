@@ -1,7 +1,6 @@
-"""Who may do what in which project. Every view and endpoint reaches a project, and all that is in it, through here.
+"""Access control: the one way from a request to a project, with the role that the request needs.
 
 Templates get `can_edit` and `is_owner`, to leave out the controls that their reader cannot use.
-Whatever fetches an address that a user typed gets its guard from `annotator.services.network`.
 """
 
 from collections.abc import Callable
@@ -15,7 +14,7 @@ from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
 
 from annotator.locking import taking_turns
-from annotator.models import Membership, Project, Role
+from annotator.models import Membership, Project, Role, RuleVersion
 
 READING_METHODS = ("GET", "HEAD", "OPTIONS")
 
@@ -28,7 +27,7 @@ def user_of(request: HttpRequest) -> User:
 
 
 def projects_of(user: User) -> QuerySet[Project]:
-    """Each with the user's `role` in it."""
+    """The projects of which the user is a member, each with the user's `role` in it."""
     return Project.objects.filter(memberships__user=user).annotate(role=F("memberships__role"))
 
 
@@ -46,6 +45,12 @@ def admit(
     if not role.covers(needed):
         raise PermissionDenied(f"That takes an {needed} of this project, and your role is {role}.")
     return membership.project
+
+
+def live_version(project: Project) -> RuleVersion:
+    if project.live_rule is None:
+        raise Http404("The project has no rule yet. Label a page and learn one.")
+    return project.live_rule
 
 
 def requiring(*, to_read: Role = Role.VIEWER, to_change: Role = Role.EDITOR) -> Callable[[View], View]:
@@ -68,6 +73,6 @@ owners_change = requiring(to_change=Role.OWNER)
 
 
 def rights(request: HttpRequest) -> dict[str, bool]:
-    """The context processor. Outside a project both are false."""
+    """The context processor that gives templates `can_edit` and `is_owner`. Outside a project both are false."""
     role: Role = getattr(request, "role", Role.VIEWER)
     return {"can_edit": role.covers(Role.EDITOR), "is_owner": role.covers(Role.OWNER)}

@@ -1,4 +1,4 @@
-"""Whether the data folder has room. Asking writes nothing, so it can be said when nothing else can be stored."""
+"""The check for a full disk, and its messages. It writes nothing, so it works when nothing can be stored."""
 
 import shutil
 

@@ -1,4 +1,4 @@
-"""Files for the screens and the API alike. A failure never passes for the end of one."""
+"""File downloads, for the screens and the API alike. A download that fails never looks complete."""
 
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -21,7 +21,7 @@ from learner.dataset.export import FORMATS, Format, write
 def whole_file(
     project: Project, ending: str, media_type: str, fill: Callable[[BinaryIO], object], folder: Path | None = None
 ) -> FileResponse:
-    """It is written, in `folder` or among the temporary files, before its first byte is sent."""
+    """A download that `fill` writes to a temporary file, in `folder` if given, before its first byte is sent."""
     with ExitStack() as unless_sent:
         file = unless_sent.enter_context(TemporaryFile(dir=folder))
         fill(file)

@@ -9,7 +9,6 @@ from annotator.services.accounts.users import OWNER
 
 @transaction.atomic
 def owner() -> User:
-    """The first start makes the owner, with the demo project."""
     user = User.objects.filter(username=OWNER).first()
     if user is None:
         user = User.objects.create_superuser(OWNER)

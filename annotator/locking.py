@@ -1,4 +1,4 @@
-"""One transaction at a time in a project, so that what a service has checked still holds when it writes."""
+"""The lock that allows one transaction at a time in a project, so that what a service checked holds when it writes."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -13,7 +13,7 @@ _LOCK = f"SELECT FROM {Project._meta.db_table} WHERE id = %s FOR NO KEY UPDATE"
 
 
 def taking_turns(project_id: int) -> AbstractContextManager[None]:
-    """Each transaction that starts inside the block first locks the project's row. Every request and job runs in one.
+    """A block in which each transaction first locks the project's row. Every request and job runs in one.
 
     SQLite needs none of it, since there a transaction has the whole database to itself.
     """

@@ -1,4 +1,4 @@
-"""What holds for every request."""
+"""Middleware for every request: the Host check, security headers, and the need to be signed in."""
 
 from collections.abc import Callable
 from typing import Any
@@ -33,7 +33,7 @@ def guard_responses(get_response: View) -> View:
 
 
 def _read_on_a_full_disk(request: HttpRequest) -> None:
-    """A screen notes little things in the session, such as the open page, and is worth showing without them."""
+    """Lets a screen be shown although its session, with the open page and the like, cannot be saved."""
     if request.method == "GET" and request.session.modified and disk.is_full():
         try:
             request.session.save()
@@ -42,8 +42,9 @@ def _read_on_a_full_disk(request: HttpRequest) -> None:
 
 
 class SignInRequired(LoginRequiredMiddleware):
+    """The middleware that sends a visitor to sign in. A script gets status 401 in place of the redirect."""
+
     def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., Any]) -> Any:
-        """A script would take the sign-in page for its answer, so it gets a refusal instead of a redirect."""
         if "HX-Request" in request.headers or request.content_type == "application/json":
             return HttpResponse(status=401, headers={"HX-Redirect": reverse("sign-in")})
         return super().handle_no_permission(request, view_func)

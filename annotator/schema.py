@@ -23,6 +23,8 @@ class ListedSlot(NamedTuple):
 
 
 class Schema:
+    """A project's slots as a tree, by default without the deleted ones."""
+
     def __init__(self, project: Project, *, with_deleted: bool = False) -> None:
         self.project = project
         self._children: dict[int | None, list[Slot]] = defaultdict(list)

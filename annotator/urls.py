@@ -1,52 +1,19 @@
-from django.urls import include, path
+"""The app's addresses, gathered from the modules of its screens and from the API."""
 
-from annotator.views import (
-    accounts,
-    archives,
-    compare,
-    exports,
-    frame,
-    jobs,
-    learner_choice,
-    members,
-    ontology,
-    ontology_file,
-    pages,
-    profile,
-    projects,
-    repairs,
-    results,
-    rule,
-    run_setup,
-    runs,
-    studio,
-    versions,
-)
+from django.urls import URLResolver, include, path
 
-_IN_PROJECT = (
-    compare,
-    learner_choice,
-    ontology_file,
-    versions,
-    members,
-    exports,
-    frame,
-    jobs,
-    ontology,
-    pages,
-    results,
-    rule,
-    runs,
-    run_setup,
-    repairs,
-    studio,
-)
+
+def _screens(*names: str) -> list[URLResolver]:
+    return [path("", include(f"annotator.views.{name}")) for name in names]
+
+
+_IN_PROJECT = [
+    *_screens("members", "jobs", "ontology", "ontology_file", "pages", "frame", "studio"),
+    *_screens("results", "rule", "versions", "compare", "exports", "runs", "run_setup", "repairs"),
+]
 
 urlpatterns = [
-    *accounts.urlpatterns,
-    *profile.urlpatterns,
-    *projects.urlpatterns,
-    *archives.urlpatterns,
+    *_screens("accounts", "projects"),
     path("api/", include("annotator.api.urls")),
-    path("projects/<int:project_id>/", include([one for screen in _IN_PROJECT for one in screen.urlpatterns])),
+    path("projects/<int:project_id>/", include(_IN_PROJECT)),
 ]

@@ -151,7 +151,7 @@ class Scene:
         def undo(number: int) -> set[Click]:
             """Undo may be refused. If it is not, it takes back that user's last label and no other."""
             self.users[number].suggestions()
-            undone = self.users[number].edit({"type": "Travel", "by": -1}, allowed=(400, 409))
+            undone = self.users[number].edit({"type": "HistoryMove", "by": -1}, allowed=(400, 409))
             return {shares[number][-1]} if undone else set()
 
         made = set[Click]().union(*self._together(label))

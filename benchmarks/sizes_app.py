@@ -122,8 +122,8 @@ class _Job:
         with self.step("suggestions after all"):
             assert not self.suggest(first)
         with self.step("undo"):
-            self.edit(first, {"type": "Travel", "by": -1})
-        self.edit(first, {"type": "Travel", "by": 1})
+            self.edit(first, {"type": "HistoryMove", "by": -1})
+        self.edit(first, {"type": "HistoryMove", "by": 1})
         with self.step("click among all"):
             self.edit(first, [last])
         with self.step("mark complete"):

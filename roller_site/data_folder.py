@@ -17,7 +17,7 @@ def data_folder() -> Path:
 
 
 def choose_data_folder(folder: Path | None) -> None:
-    """Before Django's settings are read. Workers get it through the environment."""
+    """Sets the folder, before Django's settings are read. Workers get it through the environment."""
     if folder:
         os.environ["ROLLER_DATA"] = str(folder.expanduser().resolve())
 

@@ -1,8 +1,9 @@
-"""Reaching the database from a command, bringing it up to date, and keeping a second server off it."""
+"""The database as a command meets it: connecting, migrating, and locking out a second server."""
 
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
 from zlib import crc32
 
 from django.conf import settings
@@ -12,7 +13,7 @@ from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock, Timeout
 
 from learner.errors import RollerError
-from roller_site.data_folder import KEY_FILE, data_folder
+from roller_site.data_folder import KEY_FILE, choose_data_folder, data_folder
 from roller_site.startup import set_up
 
 
@@ -23,8 +24,9 @@ def connect() -> None:
         raise RollerError(f"the database cannot be reached: {str(error).splitlines()[0]}") from error
 
 
-def reach_server_data(*, or_start: bool = False) -> None:
-    """With other settings than the server's, a command would work on a database that nobody reads."""
+def reach_server_data(folder: Path | None = None, *, or_start: bool = False) -> None:
+    """Sets Django up on a server's data. It refuses settings that no server has used, unless `or_start`."""
+    choose_data_folder(folder)
     unknown = RollerError(
         "no Roller has been started with these settings; use the server's ROLLER_DATA and DATABASE_URL"
     )
@@ -40,7 +42,7 @@ def reach_server_data(*, or_start: bool = False) -> None:
 
 
 def bring_up_to_date() -> None:
-    """For the only server."""
+    """Applies the migrations that are missing. Call it only within `as_only_server`."""
     if _is_behind():
         # Django records a migration only after committing it, and a kill in between would leave a database that never
         # opens.
@@ -49,7 +51,7 @@ def bring_up_to_date() -> None:
 
 
 def _is_behind() -> bool:
-    """It refuses a database that is ahead, which Django would take as it is and write rows of the old shape into."""
+    """Whether migrations are missing. It refuses a newer database, into which Django would write old rows."""
     executor = MigrationExecutor(connection)
     loader = executor.loader
     replaced = {one for migration in loader.disk_migrations.values() for one in migration.replaces}

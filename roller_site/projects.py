@@ -1,4 +1,4 @@
-"""roller projects"""
+"""The `roller projects` command, which lists, exports and imports the app's projects."""
 
 import sys
 from argparse import ArgumentParser, Namespace
@@ -33,11 +33,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from roller_site.data_folder import choose_data_folder
     from roller_site.database import reach_server_data
 
-    choose_data_folder(arguments.data)
-    reach_server_data(or_start=arguments.action == "import")
+    reach_server_data(arguments.data, or_start=arguments.action == "import")
     if arguments.action == "import":
         return _import(arguments.archives, _owner(arguments.owner))
     if arguments.action == "export":
@@ -62,7 +60,7 @@ def _list() -> None:
 
 
 def _named(text: str) -> "Project":
-    """A number comes first, so that every project can be named."""
+    """The project with that number or else that name, so that every project can be named."""
     projects = list(_projects())
     found = [one for one in projects if str(one.pk) == text.strip()]
     found = found or [one for one in projects if one.name.casefold() == " ".join(text.split()).casefold()]

@@ -1,4 +1,4 @@
-"""roller serve"""
+"""The `roller serve` command, which runs the app's server and its workers."""
 
 import errno
 import signal
@@ -20,22 +20,20 @@ _LOOKS_A_SECOND = 8
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--port", metavar="N", type=_port, default=8000, help="default %(default)s; 0 takes a free one")
+    port, count = _number(0, 65535), _number(1, MAX_WORKERS)
+    parser.add_argument("--port", metavar="N", type=port, default=8000, help="default %(default)s; 0 takes a free one")
     parser.add_argument("--data", metavar="DIR", type=Path, help="where projects are kept (also ROLLER_DATA)")
-    parser.add_argument("--workers", metavar="N", type=_count, default=1, help="for each kind of job; default 1")
+    parser.add_argument("--workers", metavar="N", type=count, default=1, help="for each kind of job; default 1")
     parser.add_argument("--no-open", action="store_true", help="do not open a browser")
 
 
-def _port(text: str) -> int:
-    if not text.isdecimal() or int(text) > 65535:
-        raise ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
-    return int(text)
+def _number(least: int, most: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if not text.isdecimal() or not least <= int(text) <= most:
+            raise ArgumentTypeError(f"{text!r} is not a number from {least} to {most}")
+        return int(text)
 
-
-def _count(text: str) -> int:
-    if not text.isdecimal() or not 1 <= int(text) <= MAX_WORKERS:
-        raise ArgumentTypeError(f"{text!r} is not a number from 1 to {MAX_WORKERS}")
-    return int(text)
+    return number
 
 
 def run(arguments: Namespace) -> int:

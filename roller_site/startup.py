@@ -1,4 +1,4 @@
-"""Brings Django up in a process: the server, a worker or manage.py."""
+"""The start of Django in a process: the server, a worker or manage.py."""
 
 import os
 

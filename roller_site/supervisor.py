@@ -1,4 +1,4 @@
-"""Keeps the workers of each queue alive, ends one whose job has to stop, and takes up the jobs that a dead one left."""
+"""The supervisor, which keeps each queue's workers alive, ends those that are stuck, and recovers their jobs."""
 
 import logging
 import time
@@ -25,7 +25,7 @@ _READY_TASKS = f"SELECT id, queue_name FROM {DBTaskResult._meta.db_table} WHERE 
 
 
 class Supervisor:
-    """A job is taken up again only once its worker's process has ended, so two workers never have the same one."""
+    """The owner of the worker processes. It requeues a job only once its worker has ended, so no two have it."""
 
     def __init__(
         self, queues: Sequence[str], workers_each: int = 1, renew_lock: Callable[[], None] = lambda: None
@@ -95,7 +95,7 @@ class Supervisor:
         return Worker(worker.queue)
 
     def _stuck(self) -> dict[str, Job | None]:
-        """By their workers' names. Timed here, since a learner can hold up every thread of its own process."""
+        """The jobs to stop, by worker name. They are timed here, as a learner can block its whole process."""
         jobs, now = recovery.running(), time.monotonic()
         self._beats = Counter({(job.pk, job.heartbeat): self._beats[job.pk, job.heartbeat] + 1 for job in jobs})
         phases = [(job.pk, job.worker, cancelled) for job in jobs for cancelled in {False, job.cancel_requested}]
@@ -105,15 +105,16 @@ class Supervisor:
         stuck: dict[str, Job | None] = {
             worker: None for worker, job in before.items() if worker not in self._busy and recovery.is_deleted(job)
         }
-        return stuck | {job.worker: job for job in jobs if self._overrun(job) or self._deaf(job) or self._silent(job)}
+        reasons = (self._overrun, self._ignores_cancel, self._silent)
+        return stuck | {job.worker: job for job in jobs if any(holds(job) for holds in reasons)}
 
     def _overrun(self, job: Job) -> time_limits.Limit | None:
         limit, taken = queue.KINDS[job.kind].limit, time.monotonic() - self._since[job.pk, job.worker, False]
         return limit if limit and taken > time_limits.seconds(limit) else None
 
-    def _deaf(self, job: Job) -> bool:
+    def _ignores_cancel(self, job: Job) -> bool:
         return job.cancel_requested and time.monotonic() - self._since[job.pk, job.worker, True] > CANCEL_SECONDS
 
     def _silent(self, job: Job) -> bool:
-        """A job with a time limit may spend it in one call."""
+        """Whether the job's heartbeat has stopped. One with a time limit may spend it all in one call."""
         return not queue.KINDS[job.kind].limit and self._beats[job.pk, job.heartbeat] > SILENT_CHECKS

@@ -1,3 +1,5 @@
+"""The site's root addresses and error handlers."""
+
 from django.urls import include, path
 
 urlpatterns = [path("", include("annotator.urls"))]

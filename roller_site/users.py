@@ -1,4 +1,4 @@
-"""roller users"""
+"""The `roller users` command, which manages the app's accounts."""
 
 import sys
 from argparse import ArgumentParser, Namespace
@@ -24,11 +24,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from roller_site.data_folder import choose_data_folder
     from roller_site.database import reach_server_data
 
-    choose_data_folder(arguments.data)
-    reach_server_data()
+    reach_server_data(arguments.data)
 
     from django.conf import settings
 

@@ -78,7 +78,7 @@ def _listen_to_server(pipe: int, woken: threading.Event) -> None:
 
 
 def _leave_after_fault(task_result: "TaskResult[Any]", **_: object) -> None:
-    """A task fails only if its job's state could not be read or written. The server takes up a dead worker's jobs."""
+    """Ends the worker if a job's state could not be read or written, so that the server recovers the job."""
     if task_result.errors:
         print(f"A worker stops: {task_result.errors[-1].traceback}", file=sys.stderr, flush=True)
         os._exit(1)

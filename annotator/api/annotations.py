@@ -1,4 +1,4 @@
-"""A page's labels, in the shape of the examples file."""
+"""The API's endpoint for a page's labels, which have the shape of the examples file."""
 
 from typing import Any, get_args
 
@@ -63,7 +63,7 @@ class PageAnnotation(ProjectEndpoint):
 
     @operation("Set the labels", AnnotationSerializer, body=NewAnnotation, refusals={409: "The revision is outdated."})
     def put(self, request: Request, page_id: int) -> Response:
-        """Replaces them all, as one step that you can undo in the studio.
+        """Replaces all the page's labels, as one step that you can undo in the studio.
 
         A value that is not on the page is refused.
         """

@@ -1,4 +1,4 @@
-"""Signing a request in by its API token."""
+"""Authentication of API requests by a bearer token."""
 
 from django.contrib.auth.models import User
 from drf_spectacular.authentication import TokenScheme
@@ -10,6 +10,8 @@ from annotator.services.accounts.tokens import use_api_token
 
 
 class BearerToken(TokenAuthentication):
+    """The check of an `Authorization: Bearer` header against the stored API tokens."""
+
     keyword = "Bearer"
 
     def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
@@ -19,7 +21,7 @@ class BearerToken(TokenAuthentication):
 
 
 class BearerTokenScheme(TokenScheme):  # type: ignore[no-untyped-call]
-    """Being defined is what puts it in the OpenAPI schema."""
+    """The token's entry in the OpenAPI schema, which finds this class by its being defined."""
 
     target_class = "annotator.api.authentication.BearerToken"
     name = "token"

@@ -1,7 +1,8 @@
-"""What all endpoints share: access, reading a body, paging, and their entry in the OpenAPI schema."""
+"""The base classes of the API: access, reading a body, paging, and each operation's entry in the OpenAPI schema."""
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from inspect import getdoc
 from typing import Any, TypeVar
 
 from django.contrib.auth.models import User
@@ -34,7 +35,7 @@ _BODY_REFUSALS = {413: "The body is too large.", 415: "The body is not of the me
 
 
 class Body(serializers.Serializer[Any]):
-    """A misspelt field is refused, where leaving it out would quietly mean its default."""
+    """A request body. An unknown field is refused, so that a misspelt one does not quietly take its default."""
 
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, dict) and (unknown := [name for name in data if name not in self.fields]):
@@ -61,6 +62,7 @@ def operation(
         return extend_schema(
             operation_id=name.lower().replace(" ", "_"),
             summary=name,
+            description=getdoc(handler) or f"{name}.",
             tags=[handler.__module__.rpartition(".")[2].capitalize()],
             request=body,
             responses={**answers, **responses},
@@ -71,9 +73,11 @@ def operation(
 
 
 class Endpoint(APIView):
+    """An address of the API. Each of its handlers is described by `operation`."""
+
     pagination_class = Paging
     stores_nothing = False
-    """Set where a POST only carries a question, which a viewer or a read-only token may then ask."""
+    """Whether a POST changes nothing, so that a viewer or a read-only token may send it."""
 
     @property
     def user(self) -> User:
@@ -84,6 +88,10 @@ class Endpoint(APIView):
         changes = request.method not in access.READING_METHODS and not self.stores_nothing
         if changes and isinstance(request.auth, ApiToken) and request.auth.read_only:
             raise PermissionDenied("This token is only for reading and extracting.")
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        """Ignores `Accept`, or a client that accepts only CSV would be turned away from a CSV download."""
+        return super().perform_content_negotiation(request, force=True)
 
     def read(self, shape: Shape) -> dict[str, Any]:
         body = shape(data=self.request.data)
@@ -97,7 +105,7 @@ class Endpoint(APIView):
 
 
 class ProjectEndpoint(Endpoint):
-    """Its handlers have `self.project`, and get the rest of their address as arguments."""
+    """An endpoint within a project. Its handlers have `self.project`, and get the rest of their address."""
 
     project: Project
 

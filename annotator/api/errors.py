@@ -1,4 +1,4 @@
-"""Every refusal has the same shape: one `detail` that names the item and the cause."""
+"""The API's error responses. Each has one `detail` that names the item and the cause."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,9 +7,11 @@ from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.defaults import page_not_found
 from rest_framework import serializers
+from rest_framework.exceptions import Throttled
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
+from annotator.archives.transfer import Busy
 from annotator.services.studio.annotations import Conflict
 from learner.errors import RollerError
 
@@ -19,6 +21,7 @@ class RefusalSerializer(serializers.Serializer[Any]):
 
 
 def answer(error: Exception, context: dict[str, Any]) -> Response | None:
+    error = Throttled(60, str(error)) if isinstance(error, Busy) else error
     if isinstance(error, RollerError):
         return Response({"detail": str(error)}, 409 if isinstance(error, Conflict) else 400)
     if isinstance(error, serializers.ValidationError):
@@ -29,7 +32,7 @@ def answer(error: Exception, context: dict[str, Any]) -> Response | None:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    """For an address that matches no route."""
+    """The response to an address that matches no route."""
     if request.path.startswith("/api/v1/"):
         return JsonResponse({"detail": "There is no such address. /api/ lists them; none ends in a slash."}, status=404)
     return page_not_found(request, exception)

@@ -1,4 +1,4 @@
-"""Learning, and watching background work."""
+"""The API's endpoints for starting to learn, and for watching and cancelling jobs."""
 
 from typing import Any
 
@@ -37,7 +37,7 @@ def accepted(job: Job) -> Response:
 class Learn(ProjectEndpoint):
     @operation("Learn a rule", JobSerializer, 202)
     def post(self, request: Request) -> Response:
-        """As the Learn button does."""
+        """Starts a job that learns a rule from the project's labels, as the Learn button does."""
         return accepted(start_learning(self.project))
 
 

@@ -1,4 +1,4 @@
-"""A project's slots, and the OWL that they come from and go to."""
+"""The API's endpoints for a project's slots, and for uploading and downloading them as OWL."""
 
 from typing import Any
 
@@ -101,13 +101,13 @@ class OneSlot(ProjectEndpoint):
 
     @operation("Change a slot", OntologySerializer, body=SlotChange)
     def patch(self, request: Request, slot_id: int) -> Response:
-        """What is left out stays as it is. Renaming keeps its labels."""
+        """Changes the fields that you give. A renamed slot keeps its labels."""
         slots.change_slot(self._slot(slot_id), **self.read(SlotChange))
         return _ontology(self.project)
 
     @operation("Delete a slot", None, 204)
     def delete(self, request: Request, slot_id: int) -> Response:
-        """It can be restored, with its labels, on the Slots screen."""
+        """Deletes the slot. It can be restored, with its labels, on the Slots screen."""
         slots.delete_slot(self._slot(slot_id))
         return Response(status=204)
 

@@ -1,4 +1,4 @@
-"""A project's stored pages."""
+"""The API's endpoints for a project's stored pages."""
 
 from typing import Any
 
@@ -18,7 +18,7 @@ from learner.utilities.urls import normalise_url
 
 
 class HtmlField(serializers.CharField):
-    """Taken as it is, for real pages do hold a NUL now and then."""
+    """A text field that takes HTML as it is, even with a NUL in it, as real pages sometimes have."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(trim_whitespace=False, **options)
@@ -98,7 +98,7 @@ class OnePage(ProjectEndpoint):
 
     @operation("Delete a page", None, 204)
     def delete(self, request: Request, page_id: int) -> Response:
-        """With its labels."""
+        """Deletes the page and its labels."""
         delete_page(get_object_or_404(self.project.pages, pk=page_id))
         return Response(status=204)
 

@@ -1,4 +1,4 @@
-"""Projects and their members."""
+"""The API's endpoints for projects and their members."""
 
 from typing import Any
 
@@ -75,7 +75,7 @@ class OneProject(ProjectEndpoint):
 
     @operation("Delete a project", None, 204)
     def delete(self, request: Request) -> Response:
-        """With all that is in it. For owners."""
+        """Deletes the project and all that is in it. Only an owner may."""
         delete_project(self.project)
         return Response(status=204)
 
@@ -98,7 +98,7 @@ class OneMember(ProjectEndpoint):
 
     @operation("Remove a member", None, 204)
     def delete(self, request: Request, name: str) -> Response:
-        """For owners."""
+        """Takes the account out of the project. Only an owner may."""
         membership = get_object_or_404(self.project.memberships, user__username=users.plain_name(name))
         remove_member(self.project, membership.user)
         return Response(status=204)

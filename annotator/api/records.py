@@ -1,4 +1,4 @@
-"""What the live rule finds: on the project's pages, and on a page that the caller brings."""
+"""The API's endpoints for the live rule's records, on the project's pages and on a page that the caller brings."""
 
 from threading import BoundedSemaphore
 from typing import Any
@@ -13,9 +13,9 @@ from rest_framework.exceptions import Throttled
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotator.access import live_version
 from annotator.api.endpoint import Body, ProjectEndpoint, operation
 from annotator.api.pages import HtmlField
-from annotator.api.rules import live_version
 from annotator.downloads import records_file
 from annotator.models import RuleVersion
 from annotator.services import network
@@ -59,7 +59,7 @@ class ExtractionSerializer(serializers.Serializer[Any]):
 class Records(ProjectEndpoint):
     @operation("List records", RecordSerializer(many=True))
     def get(self, request: Request) -> Response:
-        """Those that the live rule finds on the project's pages."""
+        """The records that the live rule finds on the project's pages."""
         return self.paged(rows_of(live_version(self.project)).prefetch_related("result__version"), RecordSerializer)
 
 

@@ -1,8 +1,8 @@
-"""Rule versions, with their scores."""
+"""The API's endpoints for rule versions and their scores."""
 
 from typing import Any
 
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import extend_schema_field
@@ -13,13 +13,13 @@ from rest_framework.response import Response
 from annotator.api.endpoint import ProjectEndpoint, operation
 from annotator.api.jobs import JobSerializer, accepted
 from annotator.jobs import queue
-from annotator.models import Project, RuleVersion
+from annotator.models import RuleVersion
 from learner.dataset.record import path_name
 from learner.validation.cross_validation import SlotScore
 
 
 class CountsSerializer(serializers.Serializer[Any]):
-    """A measure is null where it is undefined, as precision is when nothing was extracted."""
+    """Counts of values, and the measures from them. A measure is null where it is undefined."""
 
     right = serializers.IntegerField()
     wrong = serializers.IntegerField()
@@ -30,7 +30,7 @@ class CountsSerializer(serializers.Serializer[Any]):
 
 
 class ScoresSerializer(serializers.Serializer[Any]):
-    """Each complete page is scored by a rule that did not learn from it."""
+    """A rule's scores. Each complete page is scored by a rule that did not learn from it."""
 
     pages = serializers.IntegerField()
     records = CountsSerializer(help_text="Whole records: one is right only if all its values are.")
@@ -54,12 +54,6 @@ class RuleSerializer(serializers.Serializer[Any]):
 
     def get_live(self, version: RuleVersion) -> bool:
         return version.pk == version.project.live_rule_id
-
-
-def live_version(project: Project) -> RuleVersion:
-    if project.live_rule is None:
-        raise Http404("The project has no rule yet. Label a page and learn one.")
-    return project.live_rule
 
 
 class Rules(ProjectEndpoint):
@@ -86,7 +80,7 @@ class RuleFile(ProjectEndpoint):
 class MakeLive(ProjectEndpoint):
     @operation("Make a rule live", JobSerializer, 202)
     def post(self, request: Request, number: int) -> Response:
-        """It is live once the job has run it on the project's pages."""
+        """Starts a job that runs the rule on the project's pages, and then makes it the live one."""
         version = get_object_or_404(self.project.rule_versions, number=number)
         return accepted(queue.start(self.project, "extract-again", numbers=[version.number], live=True))
 

@@ -1,22 +1,17 @@
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+"""The API's addresses, with its OpenAPI schema and the page that shows it."""
+
 from django.urls import include, path
+from django.views.generic import TemplateView
 from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.permissions import IsAuthenticated
 
 from annotator.api import annotations, archives, jobs, ontology, pages, projects, records, rules, runs
 
 _IN_PROJECT = (projects, ontology, pages, annotations, jobs, rules, records, runs, archives)
-
-
-def docs(request: HttpRequest) -> HttpResponse:
-    return render(request, "api/docs.html")
-
-
 schema = SpectacularJSONAPIView.as_view(permission_classes=[IsAuthenticated])
 
 urlpatterns = [
-    path("", docs, name="api-docs"),
+    path("", TemplateView.as_view(template_name="api/docs.html"), name="api-docs"),
     path("v1/openapi.json", schema, name="api-schema"),
     path("v1/projects", projects.Projects.as_view(), name="api-projects"),
     path("v1/projects/import", archives.Import.as_view(), name="api-import"),

@@ -1,4 +1,4 @@
-"""An archive is a stranger's file, so what the rest of Roller takes for granted is checked as it comes in."""
+"""Checks on an archive's entries as they become rows. An archive may be a stranger's file, so none is trusted."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from django.db import transaction
 from django.db.models import Model
+from msgspec import Struct
 
 from annotator.archives.container import Damage
 from learner.dataset.ontology import Datatype
@@ -22,7 +23,7 @@ _NUMBERS = {"integer": re.compile(r"-?[0-9]+"), "decimal": re.compile(r"-?[0-9]+
 
 
 class ByNumber(dict[int, T]):
-    """What has been imported of one kind, by its number in the archive."""
+    """The imported things of one kind, by their numbers in the archive. A missing number raises `Damage`."""
 
     def __init__(self, kind: str) -> None:
         super().__init__()
@@ -37,7 +38,7 @@ class ByNumber(dict[int, T]):
 
 @contextmanager
 def as_damage() -> Iterator[None]:
-    """For a check that Roller also makes of what a user types."""
+    """Turns the refusal of a check that Roller also makes of typed input into `Damage`."""
     try:
         yield
     except RollerError as error:
@@ -45,10 +46,16 @@ def as_damage() -> Iterator[None]:
 
 
 def plausible(moment: datetime) -> datetime:
-    """At the ends of the calendar, a change of time zone overflows."""
+    """The moment, unless it is so near an end of the calendar that a change of time zone would overflow."""
     if not 1970 <= moment.year < 3000:
         raise Damage(f"has a date in the year {moment.year}")
     return moment
+
+
+def row_from(entry: Struct, model: type[Row], **given: object) -> Row:
+    """An unsaved row whose plain columns, apart from those given, are the entry's fields of the same names."""
+    columns = {field.name for field in model._meta.concrete_fields if not field.is_relation}
+    return model(**{name: getattr(entry, name) for name in columns.intersection(entry.__struct_fields__)} | given)
 
 
 def create(model: type[Row], rows: Iterable[Row]) -> list[Row]:
@@ -58,7 +65,7 @@ def create(model: type[Row], rows: Iterable[Row]) -> list[Row]:
 
 
 def create_dated(model: type[Row], rows: Sequence[Row]) -> None:
-    """Within a transaction. Django writes the present time over the `created` of a new row."""
+    """Inserts the rows with their own `created`, which Django would overwrite. Call it within a transaction."""
     moments = [plausible(vars(row)["created"]) for row in rows]
     model._default_manager.bulk_create(rows)
     for row, moment in zip(rows, moments, strict=True):
@@ -87,7 +94,7 @@ def check_record(record: Record, datatypes: Mapping[SlotPath, Datatype], prefix:
 
 
 def _is_of(datatype: Datatype, typed: Any) -> bool:
-    """Exports write a typed value as the number or date that it claims to be."""
+    """Whether a typed value is of the datatype. Exports write it as the number or date that it claims to be."""
     match datatype, typed:
         case (_, None) | ("boolean", bool()) | ("text" | "url", str()):
             return True

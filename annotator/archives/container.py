@@ -5,15 +5,15 @@ No name in the zip is ever used as a path, and one line at a time is in memory.
 
 import codecs
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from io import BufferedReader
-from typing import IO, Any, TypeVar, cast
+from typing import IO, Any, cast
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 import msgspec
 
-from annotator.archives.format import FILES, FORMAT, VERSION, Entry
+from annotator.archives.format import FILES, FORMAT, VERSION, E, Entries
 from annotator.services.studio.uploads import MANIFEST
 from learner.errors import RollerError
 from learner.utilities import limits
@@ -27,11 +27,9 @@ _BATCH_LINES, _BATCH_BYTES = 500, 4 * limits.MEGABYTE
 _ENCRYPTED = 0x1
 _ZIP_DAMAGE = (BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OverflowError)
 
-E = TypeVar("E", bound=Entry)
-
 
 class Damage(Exception):
-    """What an archive says cannot be so. The message goes on from the name of the file that says it."""
+    """An inconsistency in an archive. Its message continues a sentence that begins with the damaged file's name."""
 
 
 class _Manifest(msgspec.Struct, frozen=True):
@@ -51,9 +49,7 @@ def _too_long(file: str, number: int) -> str:
     return f"line {number:,} of {file} is too long: a line may have up to {most}."
 
 
-def write_archive(
-    stream: IO[bytes], entries: Iterable[tuple[type[Entry], Iterable[Entry]]], censor: Callable[[bytes], bytes]
-) -> None:
+def write_archive(stream: IO[bytes], entries: Entries, censor: Callable[[bytes], bytes]) -> None:
     lines: dict[str, int] = {}
     with ZipFile(stream, "w", ZIP_DEFLATED) as archive:
         for kind, some in entries:
@@ -69,7 +65,7 @@ def write_archive(
 
 
 class _InPieces:
-    """zipfile reads a zip's list of files at one go, and makes ten times as much of it in memory."""
+    """A stream that refuses large reads: zipfile reads a zip's list of files at once, into ten times its size."""
 
     def __init__(self, stream: IO[bytes], name: str) -> None:
         self._stream, self._name = stream, name
@@ -87,7 +83,7 @@ class _InPieces:
 
 
 class Archive:
-    """Being made, it refuses whatever is not a whole archive of a known version and a bounded size."""
+    """An archive open for reading. Opening refuses one that is not whole, too large or of an unknown version."""
 
     def __init__(self, stream: IO[bytes], name: str) -> None:
         self.name = name
@@ -102,7 +98,7 @@ class Archive:
             cause = "not a zip file" if size else "empty"
             raise RollerError(f"{name} is not a project archive: it is {cause}.") from error
         self._members = self._beside_manifest()
-        with self.blamed():
+        with self.naming_damage():
             self._lines = self._counted_lines()
         unpacked = sum(self._members[file].file_size for file in FILES.values())
         try:
@@ -114,7 +110,7 @@ class Archive:
             ) from None
 
     def _beside_manifest(self) -> dict[str, ZipInfo]:
-        """Unpacked and zipped again, the files stand in a folder, among whatever the system has put there."""
+        """The files in the manifest's folder, as an archive may have been zipped again inside a folder."""
         paths = {info.filename.replace("\\", "/"): info for info in self._zip.infolist()}
         folders = [path.removesuffix(MANIFEST) for path in paths if path.rpartition("/")[2] == MANIFEST]
         if len(folders) > 1:
@@ -156,8 +152,8 @@ class Archive:
             raise Damage("cannot be unpacked") from error
 
     @contextmanager
-    def blamed(self) -> Iterator[None]:
-        """Puts the archive's name, and that of the file that was read last, to a fault that is found in the block."""
+    def naming_damage(self) -> Iterator[None]:
+        """Turns damage found in the block into an error that names the archive and the file read last."""
         try:
             yield
         except Damage as error:
@@ -166,7 +162,7 @@ class Archive:
             raise RollerError(f"{self.name} is damaged: {self._reading} cannot be read ({error}).") from error
 
     def batches(self, kind: type[E]) -> Iterator[list[E]]:
-        """Each is small enough to hold in memory, and to write without keeping other writers waiting."""
+        """The entries of one kind, in lists small enough to write without keeping other writers waiting."""
         self._reading, decoder = FILES[kind], msgspec.json.Decoder(kind)
         batch: list[E] = []
         size = 0

@@ -1,4 +1,4 @@
-"""From a project to its archive, in a fixed number of queries."""
+"""The export of a project to an archive, in a fixed number of queries."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -14,8 +14,8 @@ from django.db.models import Q
 from annotator import models
 from annotator.archives import format
 from annotator.archives.container import write_archive
-from annotator.archives.exporting_runs import run_entries, source_entry
-from annotator.archives.slot_numbers import renumbered_labels
+from annotator.archives.exporting_runs import entry_from, run_entries, source_entry
+from annotator.archives.format import renumbered_labels
 from annotator.labelling.labels import Labels
 from annotator.schema import Schema
 from annotator.services.ontology.files import stored_vocabulary
@@ -31,7 +31,7 @@ _LOGIN = re.compile(r"https?(://[^/?#\s]+@)")
 
 
 def export_project(project: models.Project, stream: IO[bytes]) -> None:
-    """The project as it stands at one moment. Others may go on changing it meanwhile."""
+    """Writes the project as it stands at one moment. Others may go on changing it meanwhile."""
     with _one_moment():
         if (now := models.Project.objects.filter(pk=project.pk).exclude(name="").first()) is None:
             raise RollerError(f"“{project.name}” has been deleted.")
@@ -40,7 +40,7 @@ def export_project(project: models.Project, stream: IO[bytes]) -> None:
 
 @contextmanager
 def _one_moment() -> Iterator[None]:
-    """Django's own transaction would take SQLite's write lock, and on PostgreSQL would see what others commit."""
+    """A read-only snapshot. Django's transaction would lock SQLite, and on PostgreSQL would see others' commits."""
     if connection.in_atomic_block:
         yield
         return
@@ -53,7 +53,7 @@ def _one_moment() -> Iterator[None]:
 
 
 def _without_logins(project: models.Project) -> Callable[[bytes], bytes]:
-    """A user and password that were typed into a page's address are in its name, its links and its records too."""
+    """A filter that takes out of a line each user and password that stands in a page's address."""
     addresses = project.pages.filter(Q(name__contains="@") | Q(url__contains="@")).values_list("name", "url")
     logins = {login for pair in addresses for address in pair for login in _LOGIN.findall(address)}
     written = [msgspec.json.encode(login)[1:-1] for login in logins]
@@ -78,13 +78,10 @@ class _Export:
             for rows in (project.slots.all(), project.pages.all(), project.resources.all())
         )
 
-    def entries(self) -> Iterator[tuple[type[format.Entry], Iterable[format.Entry]]]:
+    def entries(self) -> format.Entries:
         yield format.ProjectEntry, [self._project_entry()]
-        resources = self._project.resources.order_by("id").values_list("content_type", "body")
-        yield (
-            format.ResourceEntry,
-            (format.ResourceEntry(kind, bytes(body)) for kind, body in resources.iterator(_LARGE_ROWS)),
-        )
+        resources = self._project.resources.order_by("id").iterator(_LARGE_ROWS)
+        yield format.ResourceEntry, (format.ResourceEntry(one.content_type, bytes(one.body)) for one in resources)
         yield format.PageEntry, self._page_entries()
         yield format.PageResourcesEntry, self._uses()
         yield format.PageLabelsEntry, self._label_entries()
@@ -96,16 +93,9 @@ class _Export:
     def _project_entry(self) -> format.ProjectEntry:
         project, ontology = self._project, stored_vocabulary(self._project)
         rows = project.slots.order_by("id").values(*format.SlotEntry.__struct_fields__)
-        return format.ProjectEntry(
-            name=project.name,
-            created=project.created,
-            learner=project.learner,
-            base_learner=project.base_learner,
-            scorer=project.scorer,
-            locale=project.locale,
-            class_name=project.class_name,
-            class_iri=project.class_iri,
-            namespace=project.namespace,
+        return entry_from(
+            project,
+            format.ProjectEntry,
             slots=[msgspec.convert(row | {"parent": self._slots.get(row["parent"])}, format.SlotEntry) for row in rows],
             live_rule=project.live_rule.number if project.live_rule else None,
             ontology_file=format.OntologyFileEntry(*ontology) if ontology else None,
@@ -139,17 +129,13 @@ class _Export:
     def _rules(self) -> Iterator[format.RuleEntry]:
         basis = basis_of(Schema(self._project))
         for version in self._project.rule_versions.order_by("number").iterator(_LARGE_ROWS):
-            yield format.RuleEntry(
-                number=version.number,
-                learner=version.learner,
+            yield entry_from(
+                version,
+                format.RuleEntry,
                 file=bytes(version.body).decode(),
                 slots=[(path, self._slots[slot]) for path, slot in version.slot_ids.items()],
                 current=version.basis == basis,
-                labelled_pages=version.labelled_pages,
-                created=version.created,
-                used=version.used,
                 scores=version.validation,
-                unscored_because=version.unscored_because,
                 curve=msgspec.json.decode(version.curve, type=tuple[Point, ...]),
                 warnings=tuple(version.warnings),
             )

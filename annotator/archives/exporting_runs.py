@@ -1,105 +1,77 @@
-"""A project's source and its past runs, as an archive has them."""
-
-from collections.abc import Iterable, Iterator
+"""The export of a project's source and past runs as archive entries."""
 
 import msgspec
 
 from annotator import models
 from annotator.archives import format
-from annotator.archives.slot_numbers import renumbered_key
+from annotator.archives.format import renumbered_key
 from annotator.services.runs import repairs
-from annotator.services.runs.checks import Standard, alarms_of
+from annotator.services.runs.checks import AcceptedNorms, alarms_of
 from learner.dataset.annotation import Annotation
 
 _BATCH = 500
 
 
+def entry_from(row: object, kind: type[format.E], **given: object) -> format.E:
+    """An archive entry whose fields, apart from those given, are the row's attributes of the same names."""
+    return kind(**{name: given[name] if name in given else getattr(row, name) for name in kind.__struct_fields__})
+
+
 def source_entry(project: models.Project, slots: dict[int, int]) -> format.SourceEntry | None:
-    """A webhook's address is often all that it takes to post there, so it counts as a secret."""
+    """The source without its secrets. A webhook's address is one, as it is often all that it takes to post there."""
     if (source := models.Source.objects.filter(project=project).first()) is None:
         return None
-    return format.SourceEntry(
-        urls=source.urls,
-        sitemap=source.sitemap,
-        max_pages=source.max_pages,
-        delay=source.delay,
-        obey_robots=source.obey_robots,
-        language=source.language,
-        key=renumbered_key(source.key, slots),
-        keep_runs=source.keep_runs,
-        last_run=source.last_number,
-        time_zone=source.time_zone,
-        schedule=source.schedule,
-        had_headers=bool(source.sealed_headers),
-        had_webhook=bool(source.webhook_url),
-    )
+    secrets = {"had_headers": bool(source.sealed_headers), "had_webhook": bool(source.webhook_url)}
+    key = renumbered_key(source.key, slots)
+    return entry_from(source, format.SourceEntry, key=key, last_run=source.last_number, **secrets)
 
 
-def run_entries(
-    project: models.Project, slots: dict[int, int]
-) -> Iterator[tuple[type[format.Entry], Iterable[format.Entry]]]:
+def run_entries(project: models.Project, slots: dict[int, int]) -> format.Entries:
     numbers = dict(project.runs.values_list("id", "number"))
     rules = dict(project.rule_versions.values_list("id", "number"))
     runs = project.runs.select_related("job").order_by("number")
     yield format.RunEntry, (_run(run, rules[run.version_id], slots) for run in runs.iterator(20))
 
     records = models.RunRecord.objects.filter(run__project=project).order_by("run__number", "position")
-    yield (
-        format.RunRecordEntry,
-        (
-            format.RunRecordEntry(
-                numbers[row.run_id], row.position, row.page, row.url, row.record, row.detail, row.partial
-            )
-            for row in records.iterator(_BATCH)
-        ),
-    )
-    failures = models.FailedPage.objects.filter(run__project=project).iterator(_BATCH)
-    yield format.RunFailureEntry, (format.RunFailureEntry(numbers[row.run_id], row.page, row.error) for row in failures)
+    failures = models.FailedPage.objects.filter(run__project=project)
+    for kind, rows in ((format.RunRecordEntry, records), (format.RunFailureEntry, failures)):
+        yield kind, (entry_from(row, kind, run=numbers[row.run_id]) for row in rows.iterator(_BATCH))
     changes = models.RunChange.objects.filter(run__project=project).iterator(_BATCH)
     yield format.RunChangeEntry, (_change(row, numbers[row.run_id]) for row in changes)
     samples = models.RunSample.objects.filter(run__project=project).iterator(50)
     yield format.RunSampleEntry, (_sample(row, numbers[row.run_id]) for row in samples)
     offers = models.Repair.objects.filter(run__project=project).select_related("job").order_by("run__number")
-    yield (
-        format.RepairEntry,
-        (_repair(row, numbers[row.pk], rules.get(row.version_id or 0)) for row in offers.iterator(8)),
-    )
+    yield format.RepairEntry, (_repair(row, numbers[row.pk], rules) for row in offers.iterator(8))
 
 
-def _work(job: models.Job) -> format.Work:
+def _job(job: models.Job) -> format.JobEntry:
     if job.active:
-        return format.Work("cancelled", "It was under way when the project was exported.", [], job.created, None)
-    return msgspec.convert(job, format.Work, from_attributes=True)
+        return format.JobEntry("cancelled", "It was under way when the project was exported.", [], job.created, None)
+    return entry_from(job, format.JobEntry)
 
 
 def _run(run: models.Run, rule: int, slots: dict[int, int]) -> format.RunEntry:
-    return format.RunEntry(
-        number=run.number,
+    return entry_from(
+        run,
+        format.RunEntry,
         rule=rule,
-        created=run.created,
-        work=_work(run.job),
-        scheduled=run.scheduled,
-        urls=run.urls,
-        sitemap=run.sitemap,
-        max_pages=run.max_pages,
-        outcome=run.outcome,  # type: ignore[arg-type]
-        complete=run.complete,
-        tally=msgspec.convert(run, format.RunCounts, from_attributes=True),
+        work=_job(run.job),
+        tally=entry_from(run, format.RunCounts),
         filled=[(slots[slot], count) for slot, count in run.filled],
         key=renumbered_key(run.key, slots),
-        compared_with=run.compared_with,
         alarms=tuple(alarms_of(run)),
-        standard=msgspec.json.decode(run.standard, type=Standard) if run.standard else None,
+        standard=msgspec.json.decode(run.standard, type=AcceptedNorms) if run.standard else None,
     )
 
 
 def _change(row: models.RunChange, run: int) -> format.RunChangeEntry:
-    return format.RunChangeEntry(run, row.kind, row.page, row.detail, row.old, row.new)  # type: ignore[arg-type]
+    return entry_from(row, format.RunChangeEntry, run=run, before=row.old, after=row.new)
 
 
 def _sample(row: models.RunSample, run: int) -> format.RunSampleEntry:
     return format.RunSampleEntry(run, row.page, msgspec.json.decode(row.annotation, type=Annotation))
 
 
-def _repair(row: models.Repair, run: int, rule: int | None) -> format.RepairEntry:
-    return format.RepairEntry(run, _work(row.job), rule, row.pages, repairs.changes_of(row), repairs.examples_of(row))
+def _repair(row: models.Repair, run: int, rules: dict[int, int]) -> format.RepairEntry:
+    rule = rules.get(row.version_id or 0)
+    return format.RepairEntry(run, _job(row.job), rule, row.pages, repairs.changes_of(row), repairs.examples_of(row))

@@ -1,17 +1,20 @@
-"""What a project archive holds. docs/archives.md describes it.
+"""The entries of a project archive, which docs/archives.md describes.
 
 Slots, pages and resources are numbered from 1 in the order in which they stand, and rules and runs go by the numbers
 that the screens show. Nothing that can be worked out from the rest, such as a digest, is taken from an archive.
 """
 
+from collections.abc import Iterable, Iterator
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
-from annotator.labelling.labels import Labels
+from annotator.labelling.labels import Labels, Rejected
+from annotator.models.runs import PAGE_ADDRESS
 from annotator.services.pages.store import MAX_NAME
-from annotator.services.runs.checks import Standard
+from annotator.services.runs.checks import AcceptedNorms
 from annotator.services.runs.repairs import RepairExample
 from learner.dataset.annotation import Annotation
 from learner.dataset.ontology import Datatype
@@ -37,10 +40,12 @@ Name = Annotated[str, Meta(min_length=1, max_length=200)]
 
 
 class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    pass
+    """A line of one of an archive's files, or a part of such a line."""
 
 
 class SlotEntry(Entry, frozen=True):
+    """A slot. Its `parent` is the number of the slot that it is nested in."""
+
     name: Name
     position: Count
     colour: Count
@@ -55,11 +60,15 @@ class SlotEntry(Entry, frozen=True):
 
 
 class OntologyFileEntry(Entry, frozen=True):
+    """The name and the classes of the uploaded OWL file."""
+
     name: str
     vocabulary: Vocabulary
 
 
 class SourceEntry(Entry, frozen=True):
+    """The source of runs. `schedule` and the `had_` fields only let an import say what to set again."""
+
     urls: list[str]
     sitemap: bool
     max_pages: Number
@@ -73,10 +82,11 @@ class SourceEntry(Entry, frozen=True):
     language: str = ""
     had_headers: bool = False
     had_webhook: bool = False
-    """These three only let an import say what there is to set again."""
 
 
 class ProjectEntry(Entry, frozen=True):
+    """The project's settings, slots and source."""
+
     name: str
     created: Moment
     learner: str
@@ -93,13 +103,16 @@ class ProjectEntry(Entry, frozen=True):
 
 
 class ResourceEntry(Entry, frozen=True):
+    """A style sheet, image or font."""
+
     content_type: Annotated[str, Meta(max_length=1000)]
     body: bytes
 
 
 class PageEntry(Entry, frozen=True):
+    """A stored page. Its `name` has room for the number that tells namesakes apart."""
+
     name: Annotated[str, Meta(max_length=MAX_NAME + 20)]
-    """With room for the number that tells namesakes apart."""
     created: Moment
     html: str
     url: str | None = None
@@ -109,11 +122,15 @@ class PageEntry(Entry, frozen=True):
 
 
 class PageResourcesEntry(Entry, frozen=True):
+    """The resources of one page, by their addresses."""
+
     page: Number
     resources: dict[str, Number]
 
 
 class PageLabelsEntry(Entry, frozen=True):
+    """A page's labels, and their place in its history."""
+
     page: Number
     labels: Labels
     revision: Count
@@ -130,12 +147,13 @@ class StepEntry(Entry, frozen=True):
 
 
 class RuleEntry(Entry, frozen=True):
+    """A rule version. It is `current` if the slots, labels and learner are still those it was learnt from."""
+
     number: Number
     learner: Annotated[str, Meta(max_length=130)]
     file: str
     slots: list[tuple[SlotPath, Number]]
     current: bool
-    """Whether the slots, the labels and the learner are still those that it was learnt from."""
     labelled_pages: Count
     created: Moment
     used: Moment
@@ -146,6 +164,8 @@ class RuleEntry(Entry, frozen=True):
 
 
 class ResultEntry(Entry, frozen=True):
+    """The records that one rule version found on one page."""
+
     rule: Number
     page: Number
     fits: bool
@@ -153,8 +173,8 @@ class ResultEntry(Entry, frozen=True):
     template: str | None = None
 
 
-class Work(Entry, frozen=True):
-    """How the background work behind a run or a repair ended."""
+class JobEntry(Entry, frozen=True):
+    """The outcome of the job behind a run or a repair."""
 
     state: Literal["done", "failed", "cancelled"]
     message: str
@@ -164,6 +184,8 @@ class Work(Entry, frozen=True):
 
 
 class RunCounts(Entry, frozen=True):
+    """A run's counts of pages, records and changes."""
+
     pages_read: Count
     pages_failed: Count
     pages_waiting: Count
@@ -177,10 +199,12 @@ class RunCounts(Entry, frozen=True):
 
 
 class RunEntry(Entry, frozen=True):
+    """A run, without its records."""
+
     number: Number
     rule: Number
     created: Moment
-    work: Work
+    work: JobEntry
     scheduled: bool
     urls: Annotated[list[str], Meta(min_length=1)]
     sitemap: bool
@@ -192,10 +216,12 @@ class RunEntry(Entry, frozen=True):
     key: list[Count]
     compared_with: Number | None = None
     alarms: tuple[Alarm, ...] = ()
-    standard: Standard | None = None
+    standard: AcceptedNorms | None = None
 
 
 class RunRecordEntry(Entry, frozen=True):
+    """A record that a run found."""
+
     run: Number
     position: Count
     page: str
@@ -206,12 +232,16 @@ class RunRecordEntry(Entry, frozen=True):
 
 
 class RunFailureEntry(Entry, frozen=True):
+    """A page that failed in a run, or did not fit its rule."""
+
     run: Number
     page: str
     error: str = ""
 
 
 class RunChangeEntry(Entry, frozen=True):
+    """A record that a run found added, changed, removed or unseen."""
+
     run: Number
     kind: Literal["added", "changed", "removed", "unseen"]
     page: str
@@ -221,19 +251,26 @@ class RunChangeEntry(Entry, frozen=True):
 
 
 class RunSampleEntry(Entry, frozen=True):
+    """The records of one page of a run, kept for repairs."""
+
     run: Number
     page: str
     annotation: Annotation
 
 
 class RepairEntry(Entry, frozen=True):
+    """A repaired rule that is on offer for a broken run."""
+
     run: Number
-    work: Work
+    work: JobEntry
     rule: Number | None
     pages: Count
     changes: list[RecordChange]
     examples: list[RepairExample]
 
+
+E = TypeVar("E", bound=Entry)
+Entries = Iterator[tuple[type[Entry], Iterable[Entry]]]
 
 FILES: dict[type[Entry], str] = {
     ProjectEntry: "project.jsonl",
@@ -251,3 +288,18 @@ FILES: dict[type[Entry], str] = {
     RunSampleEntry: "run-samples.jsonl",
     RepairEntry: "repairs.jsonl",
 }
+
+
+def renumbered_labels(labels: Labels, slots: dict[int, int]) -> Labels:
+    """The labels with slots numbered as `slots` says. `checked` came from a browser, and may name no slot."""
+    return replace(
+        labels,
+        labels=tuple(replace(one, slot=slots[one.slot]) for one in labels.labels),
+        rejected=tuple(Rejected(slots[one.slot], one.locator) for one in labels.rejected),
+        absent=tuple(slots[one] for one in labels.absent),
+        checked=None if labels.checked is None else tuple(slots[one] for one in labels.checked if one in slots),
+    )
+
+
+def renumbered_key(key: Iterable[int], slots: dict[int, int]) -> list[int]:
+    return [one if one == PAGE_ADDRESS else slots[one] for one in key]

@@ -1,4 +1,4 @@
-"""From an archive to a new project, all or nothing."""
+"""The import of an archive as a new project, whole or not at all."""
 
 from collections.abc import Iterator
 from typing import IO, NamedTuple
@@ -12,14 +12,14 @@ from annotator import models
 from annotator.archives import format
 from annotator.archives.checks import ByNumber, as_damage, plausible
 from annotator.archives.container import Archive, Damage
-from annotator.archives.hidden_project import hidden_project, reveal
 from annotator.archives.importing_pages import import_labels, import_pages
 from annotator.archives.importing_rules import import_results, import_rules
 from annotator.archives.importing_runs import import_runs, import_source
+from annotator.batches import as_json
 from annotator.jobs import queue
 from annotator.models.ontology import COLOURS
 from annotator.services.ontology.slots import clean_name
-from annotator.services.projects import MAX_NAME
+from annotator.services.projects import MAX_NAME, hidden_project, reveal
 from annotator.services.stored_passwords import remove_stored_passwords
 from learner.dataset.datatypes import locales
 from learner.errors import RollerError
@@ -30,15 +30,16 @@ MAX_DEPTH = 50
 
 
 class Imported(NamedTuple):
+    """An imported project, with notes on what its owner has to set again or should know before a run."""
+
     project: models.Project
     notes: list[str]
-    """What the owner has to set again, or should know before a run."""
 
 
 def import_project(stream: IO[bytes], name: str, owner: User) -> Imported:
-    """`name` is what messages call the file."""
+    """Imports the archive in `stream`, which messages call `name`."""
     archive = Archive(stream, name)
-    with archive.blamed():
+    with archive.naming_damage():
         given = _only_project(archive)
         with as_damage():
             title = clean_name(given.name, "project", MAX_NAME)
@@ -85,7 +86,7 @@ def _describe(project: models.Project, given: format.ProjectEntry) -> None:
         project.locale = given.locale and locales.checked(given.locale)
         Variant(project.learner, project.options.base_learner, project.options.scorer).check()
     if file := given.ontology_file:
-        vocabulary = msgspec.json.encode(file.vocabulary).decode()
+        vocabulary = as_json(file.vocabulary)
         models.OntologyFile.objects.create(project=project, name=file.name, vocabulary=vocabulary)
 
 

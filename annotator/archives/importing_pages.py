@@ -1,15 +1,15 @@
-"""An archive's pages, with what they need to be shown, and their labels."""
+"""The import of an archive's pages, their resources and their labels."""
 
 from itertools import count
 
-import msgspec
 from django.db import transaction
 
 from annotator import models
 from annotator.archives import format
-from annotator.archives.checks import ByNumber, check_snapshot, create, create_dated
+from annotator.archives.checks import ByNumber, check_snapshot, create, create_dated, row_from
 from annotator.archives.container import Archive, Damage
-from annotator.archives.slot_numbers import renumbered_labels
+from annotator.archives.format import renumbered_labels
+from annotator.batches import as_json
 from annotator.labelling.labels import Labels
 from annotator.schema import Schema
 from annotator.services.pages.store import packed_snapshot, page_row, resource_digest, twin_digest
@@ -37,19 +37,17 @@ def import_pages(project: models.Project, archive: Archive) -> ByNumber[int]:
     for uses in archive.batches(format.PageResourcesEntry):
         if any(len(one.resources) > 10 * limits.MAX_RESOURCES for one in uses):
             raise Damage(f"gives a page more than {10 * limits.MAX_RESOURCES:,} style sheets and images")
-        create(
-            models.PageResource,
-            (
-                models.PageResource(page_id=pages[one.page], url=url, resource_id=resources[number])
-                for one in uses
-                for url, number in one.resources.items()
-            ),
-        )
+        links = [
+            models.PageResource(page_id=pages[one.page], url=url, resource_id=resources[number])
+            for one in uses
+            for url, number in one.resources.items()
+        ]
+        create(models.PageResource, links)
     return pages
 
 
 def _tell_twins_apart(project: models.Project, rows: list[models.Page]) -> None:
-    """Two pages whose addresses differed only in a password have the same name here, and perhaps the same HTML."""
+    """Renames pages that have one name, as those whose addresses differed only in a password do."""
     names = set(project.pages.filter(name__in=[row.name for row in rows]).values_list("name", flat=True))
     digests = set(project.pages.filter(digest__in=[row.digest for row in rows]).values_list("digest", flat=True))
     for row in rows:
@@ -65,12 +63,7 @@ def _import_resources(project: models.Project, archive: Archive) -> ByNumber[int
     resources = ByNumber[int]("resource")
     for batch in archive.batches(format.ResourceEntry):
         rows = [
-            models.Resource(
-                project=project,
-                digest=resource_digest(one.content_type, one.body),
-                content_type=one.content_type,
-                body=one.body,
-            )
+            row_from(one, models.Resource, project=project, digest=resource_digest(one.content_type, one.body))
             for one in batch
         ]
         resources.extend(row.pk for row in create(models.Resource, rows))
@@ -88,31 +81,17 @@ def import_labels(project: models.Project, archive: Archive, pages: ByNumber[int
             raise Damage("has a label that is not in as many records as its slot is deep")
         return labels
 
+    def annotation(entry: format.PageLabelsEntry) -> models.Annotation:
+        labels = checked(entry.labels)
+        columns = {"labels": as_json(labels), "summary": as_json(labels.summary())}
+        return row_from(entry, models.Annotation, page_id=pages[entry.page], **columns)
+
+    def step(entry: format.StepEntry) -> models.AnnotationStep:
+        labels = as_json(checked(entry.labels))
+        return models.AnnotationStep(annotation_id=labelled[entry.page], number=entry.step, labels=labels)
+
     for batch in archive.batches(format.PageLabelsEntry):
-        create(
-            models.Annotation,
-            (
-                models.Annotation(
-                    page_id=pages[one.page],
-                    labels=msgspec.json.encode(labels := checked(one.labels)).decode(),
-                    summary=msgspec.json.encode(labels.summary()).decode(),
-                    revision=one.revision,
-                    step=one.step,
-                    last_step=one.last_step,
-                )
-                for one in batch
-            ),
-        )
+        create(models.Annotation, map(annotation, batch))
         labelled.update((one.page, pages[one.page]) for one in batch)
     for steps in archive.batches(format.StepEntry):
-        create(
-            models.AnnotationStep,
-            (
-                models.AnnotationStep(
-                    annotation_id=labelled[one.page],
-                    number=one.step,
-                    labels=msgspec.json.encode(checked(one.labels)).decode(),
-                )
-                for one in steps
-            ),
-        )
+        create(models.AnnotationStep, map(step, steps))

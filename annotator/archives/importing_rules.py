@@ -1,15 +1,15 @@
-"""An archive's rule versions, and what they found on its pages."""
+"""The import of an archive's rule versions, and of the records that they found on its pages."""
 
 from collections import defaultdict
 from typing import NamedTuple
 
-import msgspec
 from django.db import transaction
 
 from annotator import models
 from annotator.archives import format
-from annotator.archives.checks import ByNumber, as_damage, check_record, create_dated, plausible
+from annotator.archives.checks import ByNumber, as_damage, check_record, create_dated, plausible, row_from
 from annotator.archives.container import Archive, Damage
+from annotator.batches import as_json
 from annotator.schema import Schema
 from annotator.services.rules import results
 from annotator.services.rules.datasets import basis_of
@@ -18,8 +18,9 @@ from learner.dataset.record import Extraction, SlotPath, path_name
 
 
 class ImportedRule(NamedTuple):
+    """An imported rule version, without its rule file and scores, and the datatype of each of its slots."""
+
     version: models.RuleVersion
-    """Without its bulk."""
     datatypes: dict[SlotPath, Datatype]
 
 
@@ -27,7 +28,7 @@ Rules = ByNumber[ImportedRule]
 
 
 def import_rules(project: models.Project, archive: Archive, slots: ByNumber[int]) -> Rules:
-    """After the labels, which decide what counts as current."""
+    """Imports the rule versions. The labels must be in by now, as they decide which version is current."""
     rules, basis = Rules("rule"), basis_of(Schema(project))
     for batch in archive.batches(format.RuleEntry):
         rows = [_version(project, one, slots, basis) for one in batch]
@@ -41,19 +42,15 @@ def import_rules(project: models.Project, archive: Archive, slots: ByNumber[int]
 
 
 def _version(project: models.Project, given: format.RuleEntry, slots: ByNumber[int], basis: str) -> models.RuleVersion:
-    version = models.RuleVersion(
+    version = row_from(
+        given,
+        models.RuleVersion,
         project=project,
-        number=given.number,
-        learner=given.learner,
         body=given.file.encode(),
         slots=[[path, slots[slot]] for path, slot in given.slots],
         basis=basis if given.current else "",
-        labelled_pages=given.labelled_pages,
-        scores=msgspec.json.encode(given.scores).decode() if given.scores else "",
-        unscored_because=given.unscored_because,
-        curve=msgspec.json.encode(given.curve).decode(),
-        warnings=list(given.warnings),
-        created=given.created,
+        scores=as_json(given.scores) if given.scores else "",
+        curve=as_json(given.curve),
         used=plausible(given.used),
     )
     with as_damage():
@@ -75,4 +72,4 @@ def import_results(archive: Archive, rules: Rules, pages: ByNumber[int]) -> None
                 check_record(record, rules[one.rule].datatypes)
             extracted[one.rule][pages[one.page]] = Extraction("", None, one.records, one.fits, one.template)
         for number, some in extracted.items():
-            results.store(rules[number].version, some)
+            results.store(rules[number].version, some.items())

@@ -1,17 +1,20 @@
-"""An archive's source and past runs. No address of theirs is vouched for, and nothing starts or is announced."""
+"""The import of an archive's source and past runs. It trusts no private address, starts nothing and sends nothing."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 from zoneinfo import available_timezones
 
 import msgspec
 from django.db import transaction
+from django.db.models import Model
 
 from annotator import models
-from annotator.archives import format
-from annotator.archives.checks import ByNumber, as_damage, check_record, check_snapshot, create, create_dated, plausible
+from annotator.archives import checks, format
+from annotator.archives.checks import ByNumber, as_damage, create, create_dated, plausible, row_from
 from annotator.archives.container import Archive, Damage
+from annotator.archives.format import renumbered_key
 from annotator.archives.importing_rules import ImportedRule, Rules
-from annotator.archives.slot_numbers import renumbered_key
+from annotator.batches import as_json
 from annotator.services.runs.lifecycle import MAX_KEPT
 from annotator.services.runs.repairs import packed
 from annotator.services.runs.sources import MAX_PAGES
@@ -32,19 +35,19 @@ Runs = ByNumber[_Run]
 def import_source(project: models.Project, given: format.SourceEntry, slots: ByNumber[int]) -> None:
     with as_damage():
         CrawlOptions(delay=given.delay, language=given.language)
-    models.Source.objects.create(
+    row_from(
+        given,
+        models.Source,
         project=project,
         urls=_addresses(given.urls),
-        sitemap=given.sitemap,
         max_pages=min(given.max_pages, MAX_PAGES),
-        delay=given.delay,
-        obey_robots=given.obey_robots,
-        language=given.language.strip(),
         key=renumbered_key(given.key, slots),
         keep_runs=min(given.keep_runs, MAX_KEPT),
         last_number=given.last_run,
+        language=given.language.strip(),
+        schedule="",
         time_zone=given.time_zone if given.time_zone in available_timezones() else "UTC",
-    )
+    ).save(force_insert=True)
 
 
 def _addresses(urls: list[str]) -> list[str]:
@@ -75,38 +78,24 @@ def import_runs(project: models.Project, archive: Archive, rules: Rules, slots: 
             models.Repair.objects.bulk_create(repairs)
 
 
-def _job(project: models.Project, kind: str, run: int, work: format.Work) -> models.Job:
-    return models.Job(
-        project=project,
-        kind=kind,
-        arguments={"run": run},
-        state=work.state,
-        message=work.message,
-        problems=work.problems,
-        created=work.created,
-        ended=work.ended and plausible(work.ended),
-        dismissed=True,
-    )
+def _job(project: models.Project, kind: str, run: int, work: format.JobEntry) -> models.Job:
+    ended = work.ended and plausible(work.ended)
+    return row_from(work, models.Job, project=project, kind=kind, arguments={"run": run}, ended=ended, dismissed=True)
 
 
 def _run(given: format.RunEntry, job: models.Job, version: models.RuleVersion, slots: ByNumber[int]) -> models.Run:
-    return models.Run(
+    return row_from(
+        given,
+        models.Run,
         project=job.project,
-        number=given.number,
         job=job,
         version=version,
-        created=given.created,
-        scheduled=given.scheduled,
         urls=_addresses(given.urls),
-        sitemap=given.sitemap,
         max_pages=min(given.max_pages, MAX_PAGES),
-        outcome=given.outcome,
-        complete=given.complete,
         filled=[[slots[slot], count] for slot, count in given.filled],
         key=renumbered_key(given.key, slots),
-        compared_with=given.compared_with,
         alarms=msgspec.to_builtins(given.alarms),
-        standard=msgspec.json.encode(given.standard).decode() if given.standard else "",
+        standard=as_json(given.standard) if given.standard else "",
         announced=True,
         **msgspec.structs.asdict(given.tally),
     )
@@ -115,67 +104,33 @@ def _run(given: format.RunEntry, job: models.Job, version: models.RuleVersion, s
 def _stored(record: Record | None, run: _Run) -> str:
     if record is None:
         return ""
-    check_record(record, run.rule.datatypes)
-    return msgspec.json.encode(record).decode()
+    checks.check_record(record, run.rule.datatypes)
+    return as_json(record)
 
 
 def _import_findings(archive: Archive, runs: Runs) -> None:
-    for records in archive.batches(format.RunRecordEntry):
-        create(
-            models.RunRecord,
-            (
-                models.RunRecord(
-                    run_id=runs[one.run].pk,
-                    position=one.position,
-                    page=one.page,
-                    url=one.url,
-                    detail=one.detail,
-                    partial=one.partial,
-                    data=_stored(one.record, runs[one.run]),
-                )
-                for one in records
-            ),
-        )
-    for failures in archive.batches(format.RunFailureEntry):
-        create(
-            models.FailedPage,
-            (models.FailedPage(run_id=runs[one.run].pk, page=one.page, error=one.error) for one in failures),
-        )
-    for changes in archive.batches(format.RunChangeEntry):
-        create(
-            models.RunChange,
-            (
-                models.RunChange(
-                    run_id=runs[one.run].pk,
-                    kind=one.kind,
-                    page=one.page,
-                    detail=one.detail,
-                    before=_stored(one.before, runs[one.run]),
-                    after=_stored(one.after, runs[one.run]),
-                )
-                for one in changes
-            ),
-        )
-    for samples in archive.batches(format.RunSampleEntry):
-        create(
-            models.RunSample,
-            (
-                models.RunSample(
-                    run_id=runs[one.run].pk, page=one.page, annotation=msgspec.json.encode(one.annotation).decode()
-                )
-                for one in samples
-            ),
-        )
+    def copy(kind: type[Any], model: type[Model], columns: Callable[[Any, _Run], dict[str, str]]) -> None:
+        for batch in archive.batches(kind):
+            with_runs = ((one, runs[one.run]) for one in batch)
+            create(model, (row_from(one, model, run_id=run.pk, **columns(one, run)) for one, run in with_runs))
+
+    def both_sides(change: format.RunChangeEntry, run: _Run) -> dict[str, str]:
+        return {"before": _stored(change.before, run), "after": _stored(change.after, run)}
+
+    copy(format.RunRecordEntry, models.RunRecord, lambda one, run: {"data": _stored(one.record, run)})
+    copy(format.RunFailureEntry, models.FailedPage, lambda *_: {})
+    copy(format.RunChangeEntry, models.RunChange, both_sides)
+    copy(format.RunSampleEntry, models.RunSample, lambda one, _: {"annotation": as_json(one.annotation)})
 
 
 def _repair(given: format.RepairEntry, job: models.Job, run: _Run, rules: Rules) -> models.Repair:
     for example in given.examples:
-        check_snapshot(example.snapshot, example.name[:200])
+        checks.check_snapshot(example.snapshot, example.name[:200])
     return models.Repair(
         run_id=run.pk,
         job=job,
         version=rules[given.rule].version if given.rule else None,
         pages=given.pages,
-        changes=msgspec.json.encode(given.changes).decode(),
+        changes=as_json(given.changes),
         examples=packed(given.examples),
     )

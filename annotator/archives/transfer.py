@@ -1,4 +1,4 @@
-"""Archives over HTTP, for the screens and the API alike."""
+"""The download and upload of archives, for the screens and the API alike."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,7 +23,7 @@ TRANSFERS = BoundedSemaphore(2)
 
 
 class Busy(RollerError):
-    pass
+    """The refusal of an export or import while too many others are under way."""
 
 
 @contextmanager
@@ -37,7 +37,7 @@ def _turn() -> Iterator[None]:
 
 
 def archive_response(project: Project) -> FileResponse:
-    """It is not made in /tmp, which is often kept in memory."""
+    """The project's archive as a download. It is made in the data folder, as /tmp is often in memory."""
     with _turn():
         return whole_file(project, SUFFIX, "application/zip", partial(export_project, project), settings.DATA_FOLDER)
 

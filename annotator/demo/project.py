@@ -1,4 +1,4 @@
-"""Builds the demo project, labelling some of its pages by the same edits as a user's clicks."""
+"""The making of the demo project, some of whose pages are labelled by the same edits as a user's clicks."""
 
 from django.contrib.auth.models import User
 from django.db import transaction

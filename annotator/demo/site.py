@@ -1,4 +1,4 @@
-"""The shop's pages, as if they had been loaded from the web."""
+"""The demo shop's pages, as if they had been loaded from the web."""
 
 from collections.abc import Iterator
 from importlib.resources import files
@@ -13,6 +13,8 @@ ADDRESS = "https://wrenandkettle.example"
 
 
 class Tea(msgspec.Struct, frozen=True):
+    """A product of the demo shop. Only one with an `about` gets a page of its own."""
+
     name: str
     kind: str
     origin: str
@@ -20,7 +22,6 @@ class Tea(msgspec.Struct, frozen=True):
     notes: tuple[str, ...]
     colour: str
     about: str = ""
-    """Only the teas that have this get a page of their own."""
     reviews: tuple[tuple[str, str], ...] = ()
 
     @property

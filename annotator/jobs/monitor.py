@@ -1,4 +1,4 @@
-"""How a running job reports its progress, shows that it is alive, and hears that it should stop."""
+"""The monitor of a running job: its progress, its heartbeat, and its cancelling."""
 
 import threading
 import time
@@ -16,10 +16,12 @@ MAX_PROBLEMS = 200
 
 
 class Cancelled(BaseException):
-    """Not an Exception, so that nothing between the job and its monitor takes it for a failure to get over."""
+    """The signal that ends a cancelled job. It is no Exception, so that no handler takes it for a failure."""
 
 
 class JobMonitor(Monitor):
+    """A monitor that writes a job's progress and heartbeat to its row, and raises `Cancelled` when asked to."""
+
     def __init__(self, job: Job) -> None:
         # A job that recovery has handed to another attempt no longer matches, and this one stops.
         self.row = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts, worker=job.worker)

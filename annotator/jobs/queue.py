@@ -1,11 +1,11 @@
-"""A job's life: queued, run by a worker, and ended or cancelled."""
+"""The queue of jobs: starting, running, ending and cancelling them."""
 
 import logging
 import os
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any, NamedTuple, TypeVar
 
 from django.core.files import File
@@ -28,30 +28,31 @@ _ROOM_POLL_SECONDS = 1
 
 
 class Kind(NamedTuple):
-    module: str
-    """Its `run(job, monitor)` returns a sentence on what came of it."""
+    """A kind of job. One without a `limit` takes as long as its pages, each of which has limits of its own."""
+
+    function: str
+    """Its name in `annotator.tasks`. It takes the job and a monitor, and returns a sentence on the outcome."""
     queue: str
     title: str
     limit: Limit | None = None
-    """The others take as long as their pages do, each of which has limits of its own."""
 
 
 KINDS = {
-    "load": Kind("annotator.tasks.load", "loading", "Loading pages"),
-    "learn": Kind("annotator.tasks.learn", "learning", "Learning", "learning"),
-    "catch-up": Kind("annotator.tasks.catch_up", "learning", "Running the rule on new pages"),
-    "extract-again": Kind("annotator.tasks.extract_again", "learning", "Running earlier rules"),
-    "compare": Kind("annotator.tasks.compare", "comparing", "Comparing learners", "comparing"),
-    "trace-search": Kind("annotator.tasks.trace_search", "learning", "Following the search", "learning"),
-    "run": Kind("annotator.tasks.crawl", "crawling", "Running"),
-    "rekey": Kind("annotator.tasks.rekey", "learning", "Comparing runs"),
-    "repair": Kind("annotator.tasks.repair", "loading", "Repairing", "learning"),
-    "similar": Kind("annotator.tasks.similar", "loading", "Finding pages"),
+    "load": Kind("load:run", "loading", "Loading pages"),
+    "learn": Kind("rules:learn", "learning", "Learning", "learning"),
+    "catch-up": Kind("rules:catch_up", "learning", "Running the rule on new pages"),
+    "extract-again": Kind("rules:extract_again", "learning", "Running earlier rules"),
+    "compare": Kind("comparisons:compare_learners", "comparing", "Comparing learners", "comparing"),
+    "trace-search": Kind("comparisons:trace_search", "learning", "Following the search", "learning"),
+    "run": Kind("crawl:run", "crawling", "Running"),
+    "rekey": Kind("comparisons:compare_run_again", "learning", "Comparing runs"),
+    "repair": Kind("repair:run", "loading", "Repairing", "learning"),
+    "similar": Kind("similar:run", "loading", "Finding pages"),
 }
 
 
 def start(project: Project, kind: str, files: Sequence["File[bytes]"] = (), **arguments: Any) -> Job:
-    """A job that is just like one still waiting is not queued twice."""
+    """Queues a job. If one just like it is still waiting, that one is returned."""
     with ExitStack() as unless_queued:
         folder = unless_queued.enter_context(uploads.received(files)) if files else None
         with taking_turns(project.pk), transaction.atomic():
@@ -78,13 +79,13 @@ def in_queue(queue: str) -> QuerySet[Job]:
 
 @task()
 def run_job(job_id: int) -> None:
-    """A project's jobs in a queue run one by one, in order, or an older rule might go live after a newer one."""
+    """Runs a job. A project's jobs in a queue run in order, or an older rule might go live after a newer one."""
     _wait_for_room()
     job = Job.objects.filter(pk=job_id).first()
     if job is None:
         return
     with taking_turns(job.project_id):
-        if _patiently(lambda: _claim(job)):
+        if _retry_on_full_disk(lambda: _claim(job)):
             job.refresh_from_db()
             _run(job)
 
@@ -94,8 +95,8 @@ def _wait_for_room() -> None:
         time.sleep(_ROOM_POLL_SECONDS)
 
 
-def _patiently(write: Callable[[], T]) -> T:
-    """For what becomes of a job, which must be on record however long the disk stays full."""
+def _retry_on_full_disk(write: Callable[[], T]) -> T:
+    """Writes a job's state, which must be on record however long the disk stays full."""
     while True:
         try:
             return write()
@@ -105,19 +106,19 @@ def _patiently(write: Callable[[], T]) -> T:
             time.sleep(_ROOM_POLL_SECONDS)
 
 
-def _line_of(job: Job) -> QuerySet[Job]:
+def _jobs_in_line_with(job: Job) -> QuerySet[Job]:
     return in_queue(KINDS[job.kind].queue).filter(project_id=job.project_id)
 
 
-def _call_next(ended: Job) -> None:
-    """Its task may have come, and gone again, while it had to wait."""
-    if waiting := _line_of(ended).filter(state=Job.State.QUEUED).order_by("id").first():
+def _enqueue_next(ended: Job) -> None:
+    """Gives the project's next job a new task, as its first may have been used up while it had to wait."""
+    if waiting := _jobs_in_line_with(ended).filter(state=Job.State.QUEUED).order_by("id").first():
         enqueue(waiting)
 
 
 @transaction.atomic
 def _claim(job: Job) -> bool:
-    line = _line_of(job)
+    line = _jobs_in_line_with(job)
     if line.filter(Q(state=Job.State.RUNNING) | Q(state=Job.State.QUEUED, pk__lt=job.pk)).exists():
         return False
     waiting, worker = line.filter(pk=job.pk, state=Job.State.QUEUED), os.environ.get("ROLLER_WORKER", "")
@@ -129,12 +130,12 @@ def _claim(job: Job) -> bool:
 def _run(job: Job) -> None:
     with JobMonitor(job) as monitor:
         try:
-            state, message = Job.State.DONE, import_module(KINDS[job.kind].module).run(job, monitor)
+            state, message = Job.State.DONE, resolve_name(f"annotator.tasks.{KINDS[job.kind].function}")(job, monitor)
         except Cancelled:
             state, message = Job.State.CANCELLED, "Cancelled."
         except Exception as error:
             state, message = Job.State.FAILED, _cause(error, job)
-        _patiently(lambda: end(job, monitor.row, state, message, problems=monitor.problems))
+        _retry_on_full_disk(lambda: end(job, monitor.row, state, message, problems=monitor.problems))
 
 
 def _cause(error: Exception, job: Job) -> str:
@@ -149,27 +150,27 @@ def _cause(error: Exception, job: Job) -> str:
 
 
 def end(job: Job, row: QuerySet[Job], state: Job.State, message: str, **more: Any) -> None:
-    """`row` is the job's, as long as it is the caller's to end."""
+    """Stores how a job ended. `row` selects the job's row only while the caller still has the right to end it."""
     if job.kind == "load":
         more["arguments"] = {}  # an address may have a password in it
     with transaction.atomic():
         if not row.update(state=state, message=message, ended=timezone.now(), **more):
             return
-        _call_next(job)
+        _enqueue_next(job)
         if state != Job.State.DONE and job.kind != "catch-up":
             catch_up(Project.objects.get(pk=job.project_id))
     uploads.discard(job)
 
 
 def catch_up(project: Project) -> None:
-    """Or results and exports would quietly lack the pages that a job had stored before it was cut short."""
+    """Queues the live rule for pages that a job stored before it was cut short, which results would lack."""
     if project.live_rule and project.live_rule.pending_pages().exists():
         start(project, "catch-up")
 
 
 @transaction.atomic
 def cancel(job: Job) -> None:
-    """A waiting job ends at once, and a running one at its next report or, failing that, with its worker."""
+    """Cancels a waiting job at once, and a running one at its next report or, failing that, with its worker."""
     same = Job.objects.filter(pk=job.pk)
     same.filter(state=Job.State.RUNNING).update(cancel_requested=True)
     end(job, same.filter(state=Job.State.QUEUED), Job.State.CANCELLED, "Cancelled.")

@@ -1,4 +1,4 @@
-"""Takes up the jobs of workers that have ended."""
+"""Recovery after a worker has ended: its job is queued again, or failed."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ MAX_ATTEMPTS = 2
 
 
 def tidy() -> None:
-    """While no worker runs and no request is served: removes what kills have left behind."""
+    """Removes what kills have left behind. Call it while no worker runs and no request is served."""
     DBTaskResult.objects.running().delete()  # the library prunes only those that have ended
     uploads.discard_strays()
 
@@ -30,7 +30,7 @@ def is_deleted(job: Job) -> bool:
 def recover(
     name: str, cause: str = "Roller was killed while it ran", *, sparing: Sequence[str] = (), blameless: bool = False
 ) -> None:
-    """Takes up a queue's jobs, but not those of the workers named in `sparing`. `blameless` says that none crashed."""
+    """Queues the abandoned jobs again, but for those of the workers in `sparing`. `blameless` counts no attempt."""
     jobs = queue.in_queue(name)
     abandoned = jobs.filter(state=Job.State.RUNNING).exclude(worker__in=sparing)
     if blameless:
@@ -46,7 +46,7 @@ def recover(
 
 
 def give_up(job: Job, cause: str) -> None:
-    """For a job whose worker has ended."""
+    """Ends a job whose worker has ended, as failed or as cancelled."""
     ending = (Job.State.CANCELLED, "Cancelled.") if job.cancel_requested else (Job.State.FAILED, cause)
     with taking_turns(job.project_id):
         queue.end(job, _still_running(job), *ending)

@@ -1,4 +1,4 @@
-"""How long learning may take. The operator sets each limit as ROLLER_<NAME>_SECONDS."""
+"""The time limits of learning, which the operator sets as ROLLER_<NAME>_SECONDS."""
 
 import os
 import threading
@@ -44,37 +44,37 @@ def overrun(limit: Limit) -> str:
     return f"It was stopped at the limit of {count} {unit}{pluralize(count)}. {advice}, or raise {_variable(limit)}."
 
 
-class _Leash(Monitor):
+class _StopSignal(Monitor):
     def __init__(self) -> None:
-        self.pulled = False
+        self.given = False
 
     def progress(self, fraction: float, message: str) -> None:
-        if self.pulled:
+        if self.given:
             raise Cancelled
 
     def warn(self, message: str) -> None:
         """Nobody reads the warnings of a rule that is never stored."""
 
 
-def watched(work: Callable[[Monitor], T], watch: Monitor) -> T:
-    """For learning within a request, where no process can be ended. `watch` is asked even while `work` is stuck.
+def run_interruptibly(work: Callable[[Monitor], T], monitor: Monitor) -> T:
+    """Runs `work` in a thread and keeps asking `monitor`, so that a request can give up on stuck learning.
 
-    Once it raises, the work ends at its next report, and is not waited for long.
+    Once `monitor` raises, the work ends at its next report, and is not waited for long.
     """
-    leash, result = _Leash(), Future[T]()
+    stop, result = _StopSignal(), Future[T]()
 
     def run() -> None:
         try:
-            result.set_result(work(leash))
+            result.set_result(work(stop))
         except BaseException as error:
             result.set_exception(error)
 
-    watch.progress(0, "")
+    monitor.progress(0, "")
     threading.Thread(target=run, daemon=True).start()
     try:
         while not wait([result], _ASKING_SECONDS).done:
-            watch.progress(0, "")
+            monitor.progress(0, "")
     finally:
-        leash.pulled = True
+        stop.given = True
         wait([result], _WINDING_UP_SECONDS)
     return result.result()

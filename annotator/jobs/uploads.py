@@ -48,7 +48,7 @@ def discard(job: Job) -> None:
 
 
 def discard_strays() -> None:
-    """While no request is served."""
+    """Removes the uploads that no active job needs. Call it while no request is served."""
     needed = {folder_of(job) for job in Job.objects.filter(state__in=Job.ACTIVE).only("id")}
     for folder in set(Path(settings.UPLOADS_FOLDER).glob("*")) - needed:
         if folder.name.isdecimal() or folder.name.startswith(_INCOMING):

@@ -1,4 +1,4 @@
-"""The copy of a page that is shown for labelling: it looks the same, runs nothing and asks nobody else for anything.
+"""The copy of a page that is shown for labelling: it looks the same, but runs no script and makes no outside request.
 
 The copy is written afresh from the page's tree with all text escaped, so no markup can come to life by being parsed
 a second time. The frame's sandbox and the content security policy each hold the same line again.
@@ -46,7 +46,7 @@ _MISSING_IMAGE_SIZE = 24
 
 
 def display_html(page: Page, resource_url: ResourceUrl) -> str:
-    """Every element carries `data-roller-node`, its number in `page.elements`. Serve the result as UTF-8."""
+    """The copy's HTML, to be served as UTF-8. Each element has its number in `data-roller-node`."""
     copy = _Copy(page, resource_url)
     parts = [markup.doctype_of(page.html)]
     waiting: list[LexborNode | str] = [page.root]
@@ -184,7 +184,7 @@ def _only(attributes: dict[str, str], *names: str) -> dict[str, str]:
 
 
 def _as_style_text(css: str) -> str:
-    """Entities mean nothing in a style element, so whatever could start a tag is escaped in the way of CSS."""
+    """CSS that is safe in a style element: entities mean nothing there, so `<` gets a CSS escape."""
     css = re.sub(r"<(?=(?:width|height)\b)", "< ", css.replace("<!--", " "))
     return re.sub(r"<(?=[a-zA-Z/!?])", r"\\3c ", css)
 

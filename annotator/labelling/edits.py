@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from annotator.labelling.labels import Label, Labels, Rejected, by_record
-from annotator.labelling.nearby import Nearby
+from annotator.labelling.place_index import PlaceIndex
 from annotator.labelling.places import Place, control_locator, overlap
 from annotator.labelling.records import partition, placed, regrouped, reunited
 from annotator.labelling.suggested import FoundValue, suggestions
@@ -16,14 +16,15 @@ from learner.errors import RollerError
 
 
 class Context(NamedTuple):
+    """What a change is applied with: the slots, the page, and the rule's values as the user saw them."""
+
     schema: Schema
     page: Page
     found: tuple[FoundValue, ...] = ()
-    """What the rule had found on the page, as the user had it before their eyes."""
 
 
 class Lacking(RollerError):
-    """The page was not marked complete, as it has no label for slots that it is expected to have."""
+    """The refusal to mark a page complete while it has no label for slots that it is expected to have."""
 
     def __init__(self, slots: list[int]) -> None:
         super().__init__("This page lacks slots that the other pages have.")
@@ -31,15 +32,17 @@ class Lacking(RollerError):
 
 
 class Change(Struct, frozen=True, tag_field="type", tag=True, forbid_unknown_fields=True):
+    """One change to a page's labels, as the browser sends it."""
+
     names_places: ClassVar[bool] = False
-    """Whether it speaks only of places in the page, and so means the same whatever was labelled meanwhile."""
+    """Whether it refers only to places in the page, and so means the same whatever was labelled meanwhile."""
 
     def apply(self, labels: Labels, context: Context) -> Labels:
         raise NotImplementedError
 
 
 class AddLabel(Change, frozen=True):
-    """Takes the place of the slot's labels that it overlaps."""
+    """A new label, which replaces the slot's labels that it overlaps."""
 
     names_places: ClassVar[bool] = True
 
@@ -53,13 +56,13 @@ class AddLabel(Change, frozen=True):
         kept = [
             one for one in labels.labels if one.slot != self.slot or not overlap(one.locator, locator, context.page)
         ]
-        added = _affirmed(replace(labels, labels=(*kept, new)), [new], context)
+        added = _without_contradictions(replace(labels, labels=(*kept, new)), [new], context)
         added = placed(added, [new], context.schema, context.page) if added.arranged else _formed(added, context)
         return _unchecked_if_grown(added, labels, context)
 
 
 class Accept(Change, frozen=True):
-    """Turns suggestions, named by their places in `Context.found`, into labels."""
+    """The acceptance of suggestions as labels. `found` has their indexes in `Context.found`."""
 
     names_places: ClassVar[bool] = True
 
@@ -75,7 +78,7 @@ class Accept(Change, frozen=True):
         every = (*labels.labels, *new)
         # Only the rule's records can have one place in several of them.
         as_shown = self.as_shown or len({(one.slot, one.locator) for one in every}) < len(every)
-        shown, schema = _affirmed(replace(labels, labels=every), new, context), context.schema
+        shown, schema = _without_contradictions(replace(labels, labels=every), new, context), context.schema
         added = _formed(shown, context)
         if labels.arranged or (as_shown and partition(added, schema) != partition(shown, schema)):
             added = reunited(replace(shown, arranged=True), new, labels.hidden(schema), schema, context.page)
@@ -83,7 +86,7 @@ class Accept(Change, frozen=True):
 
 
 class Reject(Change, frozen=True):
-    """Says that a place is not a value of the slot, be it suggested, labelled or neither, or takes that back."""
+    """The statement that a place is not a value of the slot, or with `rejected` false its withdrawal."""
 
     names_places: ClassVar[bool] = True
 
@@ -104,7 +107,7 @@ class Reject(Change, frozen=True):
 
 
 class SetAbsent(Change, frozen=True):
-    """Says that the slot has no value anywhere on the page."""
+    """The statement that the slot has no value anywhere on the page, or its withdrawal."""
 
     slot: int
     absent: bool
@@ -119,6 +122,8 @@ class SetAbsent(Change, frozen=True):
 
 
 class RemoveLabel(Change, frozen=True):
+    """The removal of one label."""
+
     label: int
 
     def apply(self, labels: Labels, context: Context) -> Labels:
@@ -126,7 +131,7 @@ class RemoveLabel(Change, frozen=True):
 
 
 class ClearLabels(Change, frozen=True):
-    """Removes the labels of the slots that the user had before their eyes."""
+    """The removal of all labels of the `slots`, which are those that the user could see."""
 
     slots: frozenset[int]
 
@@ -136,7 +141,7 @@ class ClearLabels(Change, frozen=True):
 
 
 class TakeFrom(Change, frozen=True):
-    """Reads a label's value from another place, such as an attribute of its element. It stays in its record."""
+    """The move of a label to another place, such as an attribute of its element. It stays in its record."""
 
     label: int
     place: Place
@@ -147,11 +152,11 @@ class TakeFrom(Change, frozen=True):
         twins = [
             one for one in labels.labels if (one.slot, one.locator) == (taken.slot, taken.locator) and one != label
         ]
-        return _without(_affirmed(labels.updated([taken]), [taken], context), twins, context)
+        return _without(_without_contradictions(labels.updated([taken]), [taken], context), twins, context)
 
 
 class SplitRecord(Change, frozen=True):
-    """Starts a new record at a label: it and what follows it in its record move there."""
+    """The start of a new record at a label: it and what follows it in its record move there."""
 
     label: int
 
@@ -162,7 +167,7 @@ class SplitRecord(Change, frozen=True):
 
 
 class JoinRecord(Change, frozen=True):
-    """Joins a record to the one before it."""
+    """The joining of a record to the one before it."""
 
     record: int
 
@@ -176,7 +181,7 @@ class JoinRecord(Change, frozen=True):
 
 
 class MoveLabel(Change, frozen=True):
-    """Moves a label to the record before (-1) or after (1) its own."""
+    """The move of a label to the record before (-1) or after (1) its own."""
 
     label: int
     by: int
@@ -187,14 +192,14 @@ class MoveLabel(Change, frozen=True):
 
 
 class Regroup(Change, frozen=True):
-    """Drops the user's corrections to the records."""
+    """The dropping of the user's corrections to the records, which then form by themselves again."""
 
     def apply(self, labels: Labels, context: Context) -> Labels:
         return _formed(replace(labels, arranged=False), context)
 
 
 class SetComplete(Change, frozen=True):
-    """`slots` are those that the user had before their eyes. A complete page without labels has no records."""
+    """The marking of a page as complete for the `slots` that the user could see, or its reopening."""
 
     complete: bool
     slots: tuple[int, ...] = ()
@@ -210,7 +215,7 @@ class SetComplete(Change, frozen=True):
 
 
 class SetLink(Change, frozen=True):
-    """Teaches the links or the button that the elements are, or are in. With none, forgets it."""
+    """The teaching of the links or the button that `nodes` are, or are in. With no nodes it is forgotten."""
 
     kind: Literal["next", "detail", "more"]
     nodes: tuple[int, ...] = ()
@@ -222,6 +227,8 @@ class SetLink(Change, frozen=True):
 
 
 class SetScroll(Change, frozen=True):
+    """The statement that the page loads more records as it is scrolled, or that it does not."""
+
     scroll: bool
 
     def apply(self, labels: Labels, context: Context) -> Labels:
@@ -239,9 +246,9 @@ def _check_slot(slot: int, context: Context) -> None:
         raise RollerError("That slot has been deleted. Choose another.")
 
 
-def _affirmed(labels: Labels, new: list[Label], context: Context) -> Labels:
-    """Drops what was said earlier against the new labels."""
-    fresh = Nearby(((label.slot, label.locator) for label in new if labels.rejected), context.page)
+def _without_contradictions(labels: Labels, new: list[Label], context: Context) -> Labels:
+    """The labels without the earlier rejections and absences that the new labels contradict."""
+    fresh = PlaceIndex(((label.slot, label.locator) for label in new if labels.rejected), context.page)
     slots = {label.slot for label in new}
     absent = tuple(slot for slot in labels.absent if slot not in slots)
     rejected = tuple(one for one in labels.rejected if not fresh.overlapping(one.slot, one.locator))
@@ -259,7 +266,7 @@ def _formed(labels: Labels, context: Context) -> Labels:
 
 
 def _unchecked_if_grown(labels: Labels, earlier: Labels, context: Context) -> Labels:
-    """A page that has gained a record is no longer complete for deleted slots, which nobody could label there."""
+    """Takes deleted slots out of `checked` if the page has gained a record, which has no labels of them."""
     if labels.checked is None:
         return labels
     ids = {label.id for label in earlier.labels}

@@ -21,16 +21,16 @@ SlotIds = dict[SlotPath, int]
 
 
 class SetAnnotation(Change, frozen=True):
-    """Takes the place of the page's labels of some slots. Every value has its locator."""
+    """The replacement of the page's labels of some slots by an annotation whose values all have locators."""
 
     annotation: Annotation
     slots: SlotIds
-    """Those that it speaks of. If it is complete, it is so for these alone. Other slots keep their labels."""
+    """The slots that the annotation covers, and is complete for if it is complete. Others keep their labels."""
 
     def apply(self, labels: Labels, context: Context) -> Labels:
         given, ids = self.annotation, self.slots
-        spoken_of = set(ids.values())
-        kept = [label for label in labels.labels if label.slot not in spoken_of]
+        covered = set(ids.values())
+        kept = [label for label in labels.labels if label.slot not in covered]
         numbers = count(max((number for label in kept for number in (label.id, *label.records)), default=0) + 1)
         new = list(_labels(given.records, (), (), ids, numbers))
         places = {(label.slot, label.locator) for label in new}
@@ -41,7 +41,7 @@ class SetAnnotation(Change, frozen=True):
             labels=(*kept, *new),
             rejected=tuple(one for one in rejected if (one.slot, one.locator) not in places),
             absent=tuple(sorted(absent - {label.slot for label in new})),
-            checked=tuple(sorted(spoken_of)) if given.complete else None,
+            checked=tuple(sorted(covered)) if given.complete else None,
             arranged=bool(new) or (labels.arranged and bool(kept)),
             links=given.links or labels.links,
         )
@@ -51,7 +51,7 @@ class SetAnnotation(Change, frozen=True):
 
 
 class SetRecords(Change, frozen=True):
-    """Takes the place of all the page's labels."""
+    """The replacement of the page's labels by records of texts, which are looked for on the page."""
 
     records: list[dict[str, Any]]
     locators: list[dict[str, Any]]

@@ -1,4 +1,4 @@
-"""Forms records from labels, by where they stand in the page's tree and whatever the order of the clicks.
+"""The grouping of labels into records, by where they stand in the page's tree and whatever the order of the clicks.
 
 Going down from the element that holds all the labels, its children are taken in order, and a new record starts where a
 slot comes round again. Values of one slot that stand side by side are several values of one record.
@@ -12,7 +12,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from annotator.labelling.labels import Label, by_slot
-from annotator.labelling.places import family_of
+from annotator.labelling.places import tree_index_of
 from annotator.models import Slot
 from annotator.schema import Schema
 from learner.dataset.page.document import Page
@@ -35,7 +35,7 @@ def grouped(labels: list[Label], schema: Schema, page: Page, first_number: int =
 class _Grouping:
     def __init__(self, labels: list[Label], schema: Schema, page: Page, first_number: int) -> None:
         self._schema, self._page, self._numbers = schema, page, count(first_number)
-        self._parents = family_of(page).parents
+        self._parents = tree_index_of(page).parents
         self._lineage = {label.id: self._ancestors(label.locator.node) for label in labels}
 
     def _ancestors(self, number: int) -> list[int]:
@@ -54,7 +54,7 @@ class _Grouping:
                     yield from (replace(label, records=records) for label in own)
 
     def _split(self, labels: list[Label], depth: int, *, accompanied: bool) -> list[list[Label]]:
-        """`accompanied` says that other slots of the same record stand outside these labels' element."""
+        """Splits labels into records. `accompanied` says that the record has other slots outside their element."""
         if len(labels) == 1:
             return [labels.copy()]
         records = []

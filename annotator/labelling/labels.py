@@ -1,4 +1,4 @@
-"""What the user has said about one page. Slots are named by id, so that renaming one loses nothing."""
+"""The labels of one page, as they are stored. Slots are named by id, so that renaming one loses nothing."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -16,6 +16,8 @@ State = Literal["unlabelled", "started", "recheck", "complete"]
 
 
 class Label(Struct, frozen=True, omit_defaults=True):
+    """One value on a page that the user gave to a slot."""
+
     id: int
     slot: int
     locator: Locator
@@ -30,11 +32,15 @@ class Label(Struct, frozen=True, omit_defaults=True):
 
 
 class Rejected(Struct, frozen=True):
+    """A place that the user said is not a value of the slot."""
+
     slot: int
     locator: Locator
 
 
 class Summary(Struct, frozen=True, omit_defaults=True):
+    """The counts and state of a page's labels, for lists of pages."""
+
     counts: dict[int, int] = {}
     """Labels by slot."""
     checked: frozenset[int] | None = None
@@ -55,6 +61,8 @@ class Summary(Struct, frozen=True, omit_defaults=True):
 
 
 class Labels(Struct, frozen=True, omit_defaults=True):
+    """All that the user has said about one page."""
+
     labels: tuple[Label, ...] = ()
     rejected: tuple[Rejected, ...] = ()
     absent: tuple[int, ...] = ()
@@ -124,7 +132,7 @@ def by_record(labels: Iterable[Label], depth: int) -> dict[int, list[Label]]:
 
 
 def by_slot(labels: Iterable[Label], schema: Schema, depth: int) -> dict[int, list[Label]]:
-    """By the slot that each is in, or nested in, at that depth, in the ontology's order."""
+    """The labels by the slot that each is in, or nested in, at that depth, in the ontology's order."""
     slots: dict[int, list[Label]] = {}
     for label in labels:
         slots.setdefault(schema.chains[label.slot][depth].pk, []).append(label)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from cachetools import cached
 from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
@@ -15,7 +16,7 @@ from learner.rules.links import ANCHORS, BUTTONS, address_of
 
 
 class Place(Struct, frozen=True):
-    """What the browser points at: an element, an attribute, or the part of either's text that follows `before`."""
+    """A place as the browser names it: an element, an attribute, or the part of either's text after `before`."""
 
     node: int
     quote: str | None = None
@@ -36,7 +37,7 @@ def element_of(page: Page, node: int) -> LexborNode:
     return page.elements[node]
 
 
-class Family(NamedTuple):
+class TreeIndex(NamedTuple):
     """A page's tree by the elements' numbers."""
 
     parents: list[int]
@@ -45,17 +46,13 @@ class Family(NamedTuple):
     """The number that follows an element's last descendant."""
 
 
-_FAMILIES: WeakKeyDictionary[Page, Family] = WeakKeyDictionary()
-
-
-def family_of(page: Page) -> Family:
-    if (family := _FAMILIES.get(page)) is None:
-        parents = [-1, *(page.number(element.parent or element) for element in page.elements[1:])]
-        ends = list(range(1, len(parents) + 1))
-        for node in range(len(parents) - 1, 0, -1):
-            ends[parents[node]] = max(ends[parents[node]], ends[node])
-        family = _FAMILIES[page] = Family(parents, ends)
-    return family
+@cached(WeakKeyDictionary(), key=lambda page: page)
+def tree_index_of(page: Page) -> TreeIndex:
+    parents = [-1, *(page.number(element.parent or element) for element in page.elements[1:])]
+    ends = list(range(1, len(parents) + 1))
+    for node in range(len(parents) - 1, 0, -1):
+        ends[parents[node]] = max(ends[parents[node]], ends[node])
+    return TreeIndex(parents, ends)
 
 
 def overlap(one: Locator, other: Locator, page: Page) -> bool:
@@ -97,7 +94,7 @@ def lineage(element: LexborNode) -> Iterator[LexborNode]:
 
 
 def control_locator(page: Page, node: int, *, button: bool) -> Locator:
-    """Of the link or button that an element is in. Scripts can make a button of any element."""
+    """The locator of the link or button that an element is in. Scripts can make a button of any element."""
     element, kinds = element_of(page, node), BUTTONS if button else ANCHORS
     controls = {one.mem_id for one in page.tree.css(kinds)}
     inside = element.css(kinds)

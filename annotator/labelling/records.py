@@ -1,4 +1,4 @@
-"""Keeping a page's labels in the right records as labels come and go.
+"""The upkeep of a page's records as labels come and go.
 
 The labels of a deleted slot are hidden, but go on shaping the records, so that deleting a slot regroups nothing and
 restoring it finds each label where it belongs.

@@ -1,4 +1,4 @@
-"""A part of a long list's labels that teaches a draft what the whole would."""
+"""A sample of a long list's labels, from which a draft rule learns what it would from them all."""
 
 from collections import Counter
 from collections.abc import Hashable
@@ -12,8 +12,8 @@ LONG = 500
 _FIRST, _TAUGHT, _OF_A_FORM, _MOST = 50, 100, 3, 400
 
 
-def thinned(labels: Labels) -> Labels:
-    """The first records, those with the user's latest own labels, and a few of each form. It is never complete."""
+def sample_of(labels: Labels) -> Labels:
+    """A sample of the records: the first, those corrected last, and a few of each form. It is never complete."""
     records = by_record(labels.labels, 0)
     if len(records) <= LONG:
         return labels

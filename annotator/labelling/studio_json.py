@@ -16,7 +16,7 @@ from learner.dataset.page.text import squeezed
 from learner.rules.links import label_of
 
 Shown = dict[str, Any]
-Source = tuple[str, LexborNode, str | None]
+ValueSource = tuple[str, LexborNode, str | None]
 """What to call it, its element and its attribute."""
 
 _LAST = ("class", "id", "style", "width", "height", "target", "rel", "srcset", "loading", "align")
@@ -24,7 +24,7 @@ _LAST = ("class", "id", "style", "width", "height", "target", "rel", "srcset", "
 
 
 class Places:
-    """Writes locators as `Place`s. A part of a text is given by the characters before it, less white space."""
+    """A writer of locators as the browser's `Place`s. A part of a text is given by the characters before it."""
 
     def __init__(self, page: Page) -> None:
         self._page = page
@@ -97,7 +97,7 @@ def shown_sources(page: Page, node: int) -> list[Shown]:
     if node == 0:
         return _offered(page, _details(page))
     names = sorted(element.attributes, key=lambda name: name in _LAST)
-    sources: list[Source] = [("its text", element, None), *((f"its {name}", element, name) for name in names)]
+    sources: list[ValueSource] = [("its text", element, None), *((f"its {name}", element, name) for name in names)]
     links = [one for one in lineage(element) if one.tag == "a"] or element.css("a[href]")
     for owner, others, attributes in (
         ("link", links, ("href", "title")),
@@ -109,15 +109,15 @@ def shown_sources(page: Page, node: int) -> list[Shown]:
     return _offered(page, sources)
 
 
-def _details(page: Page) -> Iterator[Source]:
-    """What a page says of itself where no click can reach."""
+def _details(page: Page) -> Iterator[ValueSource]:
+    """The page's title and metadata, which no click can reach."""
     for element in page.tree.css("head > title, meta[content], link[rel=canonical], link[itemprop]"):
         names = (element.attrs.get(name) for name in ("property", "itemprop", "name", "rel"))
         if name := "title" if element.tag == "title" else next(filter(None, names), None):
             yield f"the page’s {name}", element, {"meta": "content", "link": "href"}.get(element.tag or "")
 
 
-def _offered(page: Page, sources: Iterable[Source]) -> list[Shown]:
+def _offered(page: Page, sources: Iterable[ValueSource]) -> list[Shown]:
     return [
         {"name": name, "text": text, "place": {"node": page.number(holder), "attribute": attribute}}
         for name, holder, attribute in sources

@@ -1,4 +1,4 @@
-"""What a rule found on a page, set against the page's labels: the rest is suggested.
+"""Suggestions: the values that a rule found on a page, less those that the user has labelled or rejected.
 
 The browser holds what was found and sends it with each edit, so that what is accepted is what was shown.
 """
@@ -13,7 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from annotator.labelling.labels import Label, Labels
-from annotator.labelling.nearby import Nearby
+from annotator.labelling.place_index import PlaceIndex
 from annotator.labelling.places import element_of
 from annotator.schema import Schema
 from learner.dataset.page.document import Page
@@ -21,29 +21,31 @@ from learner.dataset.page.locator import Locator, locate
 from learner.dataset.page.text import squeezed
 from learner.dataset.record import Record, SlotPath
 
-_TELLING = 20
+_MOST_RECORDS_SHARING = 20
 """A place that is labelled in more records than this says nothing about which of them a found record is."""
 
 
 class FoundValue(Struct, frozen=True, array_like=True):
+    """A value that a rule found on a page. Its `records` are like a label's, in the rule's own numbering."""
+
     slot: int
     node: int
     attribute: str | None
     span: tuple[int, int] | None
     records: tuple[int, ...]
-    """As a label has them, in the rule's own numbering."""
     confidence: float
 
 
 class Suggestion(NamedTuple):
+    """A found value as the label that it would become. `number` is its index among the found values."""
+
     number: int
-    """Its place among what was found."""
     label: Label
     confidence: float
 
 
 def found_in(records: Sequence[Record], schema: Schema) -> tuple[FoundValue, ...]:
-    """From records whose values have locators."""
+    """The values of the records that have locators."""
     slots, numbers = {schema.path(slot): slot for slot in schema.attributes}, count(1)
 
     def values(record: Record, path: SlotPath, chain: tuple[int, ...]) -> Iterator[FoundValue]:
@@ -60,7 +62,7 @@ def found_in(records: Sequence[Record], schema: Schema) -> tuple[FoundValue, ...
 
 
 def suggestions(found: Sequence[FoundValue], labels: Labels, schema: Schema, page: Page) -> list[Suggestion]:
-    """What the user has not yet spoken on, each in the labelled record that it goes with or in a new one."""
+    """The found values that are neither labelled nor rejected, each in its labelled record or in a new one."""
     settled = {*labels.absent, *(labels.checked or ())}
     if not found or settled >= schema.attributes.keys():
         return []
@@ -70,7 +72,8 @@ def suggestions(found: Sequence[FoundValue], labels: Labels, schema: Schema, pag
     for label in labels.live(schema):
         records_at[label.slot, label.locator][label.records] = None
         said.add((label.slot, label.records, squeezed(label.locator.quote)))
-    labelled, rejected = Nearby(records_at, page), Nearby(((one.slot, one.locator) for one in labels.rejected), page)
+    labelled = PlaceIndex(records_at, page)
+    rejected = PlaceIndex(((one.slot, one.locator) for one in labels.rejected), page)
     matches = [
         [records_at[label.slot, at] for at in labelled.overlapping(label.slot, label.locator)]
         for _, label, _ in candidates
@@ -89,12 +92,12 @@ def suggestions(found: Sequence[FoundValue], labels: Labels, schema: Schema, pag
     return offered
 
 
-_WHOLES: WeakKeyDictionary[Page, dict[tuple[int, str | None], Locator]] = WeakKeyDictionary()
-"""Each click asks about the same places again."""
+_LOCATORS: WeakKeyDictionary[Page, dict[tuple[int, str | None], Locator]] = WeakKeyDictionary()
+"""The locators of whole elements and attributes, cached as each click asks about the same places again."""
 
 
 def _candidates(found: Sequence[FoundValue], schema: Schema, page: Page) -> Iterator[Suggestion]:
-    wholes, depths = _WHOLES.setdefault(page, {}), {slot: len(schema.chains[slot]) for slot in schema.attributes}
+    wholes, depths = _LOCATORS.setdefault(page, {}), {slot: len(schema.chains[slot]) for slot in schema.attributes}
     for index, one in enumerate(found):
         if len(one.records) != depths.get(one.slot):
             continue
@@ -116,7 +119,7 @@ def _record_numbers(
         (one.label.records, records)
         for one, matched in zip(candidates, matches, strict=True)
         for some in matched
-        if len(some) <= _TELLING
+        if len(some) <= _MOST_RECORDS_SHARING
         for records in some
     )
     chains = dict.fromkeys(one.label.records for one in candidates)

@@ -1,15 +1,19 @@
+"""The tables of sign-in links, API tokens and project members."""
+
 from django.contrib.auth.models import User
 from django.db import models
 
 
 class SignInToken(models.Model):
+    """The digest of the token in a sign-in link."""
+
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
     digest = models.CharField(max_length=64, unique=True)
     single_use = models.BooleanField(default=False)
 
 
 class ApiToken(models.Model):
-    """Lets a program act as its user. Only the token's digest and its last characters are kept."""
+    """A token with which a program acts as its user. Only its digest and its last characters are kept."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="api_tokens")
     name = models.CharField(max_length=100)
@@ -21,7 +25,7 @@ class ApiToken(models.Model):
 
 
 class Role(models.TextChoices):
-    """Each may do all that those before it may."""
+    """A member's role in a project. Each may do all that those before it may."""
 
     VIEWER = "viewer"
     EDITOR = "editor"
@@ -32,6 +36,8 @@ class Role(models.TextChoices):
 
 
 class Membership(models.Model):
+    """A user's role in a project."""
+
     project = models.ForeignKey("Project", models.CASCADE, related_name="memberships")
     user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
     role = models.CharField(max_length=10, choices=Role)

@@ -1,3 +1,5 @@
+"""The tables of a page's labels and of their history."""
+
 from django.db import models
 
 
@@ -19,6 +21,8 @@ class Annotation(models.Model):
 
 
 class AnnotationStep(models.Model):
+    """A page's labels after one change, for undoing and redoing."""
+
     annotation = models.ForeignKey(Annotation, models.CASCADE, related_name="steps")
     number = models.IntegerField()
     labels = models.TextField()

@@ -1,9 +1,11 @@
+"""The tables of comparisons of learners."""
+
 from django.contrib.auth.models import User
 from django.db import models
 
 
 class Comparison(models.Model):
-    """One user's laboratory in a project. It names other projects of theirs, so no other member sees it."""
+    """One user's comparison of learners in a project. It names other projects, so no other member sees it."""
 
     project = models.ForeignKey("Project", models.CASCADE, related_name="comparisons")
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
@@ -14,13 +16,15 @@ class Comparison(models.Model):
     problems = models.JSONField(default=list)
     started = models.DateTimeField(null=True)
     search = models.TextField(blank=True)
-    """The search that was last drawn: a `annotator.services.rules.search_traces.Trace` as JSON."""
+    """The search that was last drawn: a `annotator.services.rules.comparing.Trace` as JSON."""
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["project", "user"], name="one_comparison_each"),)
 
 
 class ComparisonRun(models.Model):
+    """The result of one learner on one split of a project's pages."""
+
     comparison = models.ForeignKey(Comparison, models.CASCADE, related_name="runs")
     key = models.CharField(max_length=64)
     data = models.TextField()

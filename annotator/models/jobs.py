@@ -1,8 +1,10 @@
+"""The table of background jobs."""
+
 from django.db import models
 
 
 class Job(models.Model):
-    """What the user sees of background work. The task queue has no progress, no cancel and no sign of life."""
+    """A piece of background work, with the progress, cancel flag and heartbeat that the task queue lacks."""
 
     class State(models.TextChoices):
         QUEUED = "queued"

@@ -1,3 +1,5 @@
+"""The tables of a project's slots and of its uploaded ontology."""
+
 from django.db import models
 
 COLOURS = 8

@@ -1,8 +1,10 @@
+"""The tables of stored pages and of their style sheets, images and fonts."""
+
 from django.db import models
 
 
 class Page(models.Model):
-    """What lists show of a page. The bulk is in `PageContent`."""
+    """A stored page, with what lists show of it. Its HTML is in `PageContent`."""
 
     project = models.ForeignKey("Project", models.CASCADE, related_name="pages")
     name = models.TextField()
@@ -33,9 +35,10 @@ class Page(models.Model):
 
 
 class PageContent(models.Model):
+    """A page's snapshot without its resources, as compressed MessagePack."""
+
     page = models.OneToOneField(Page, models.CASCADE, primary_key=True, related_name="content")
     body = models.BinaryField()
-    """The snapshot without its resources, as compressed MessagePack."""
 
 
 class Resource(models.Model):
@@ -51,6 +54,8 @@ class Resource(models.Model):
 
 
 class PageResource(models.Model):
+    """The use of a resource by a page, under the address that the page gives it."""
+
     page = models.ForeignKey(Page, models.CASCADE, related_name="resources")
     url = models.TextField()
     resource = models.ForeignKey(Resource, models.CASCADE, related_name="uses")

@@ -1,3 +1,5 @@
+"""The table of projects."""
+
 from django.db import models
 
 from learner.learners.factory import DEFAULT
@@ -23,7 +25,7 @@ class Project(models.Model):
 
     @property
     def options(self) -> Options:
-        """The base learner and the scorer count only while the learner is the one that has them."""
+        """The learner's options. The base learner and the scorer count only for the learner that has them."""
         if self.learner != PAPER_LEARNER:
             return Options(locale=self.locale or None)
         return Options(self.base_learner or None, self.scorer or None, self.locale or None)

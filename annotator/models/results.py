@@ -1,3 +1,5 @@
+"""The tables of rule versions and of the records that they found on stored pages."""
+
 from functools import cached_property
 
 import msgspec
@@ -12,6 +14,8 @@ from learner.validation.cross_validation import Validation
 
 
 class RuleVersion(models.Model):
+    """A rule that was learnt in a project, with its scores."""
+
     project = models.ForeignKey("Project", models.CASCADE, related_name="rule_versions")
     number = models.IntegerField()
     learner = models.CharField(max_length=130)
@@ -54,7 +58,7 @@ class RuleVersion(models.Model):
 
 
 class PageResult(models.Model):
-    """What one rule version made of one page."""
+    """The outcome of one rule version on one page. Its records are `RecordRow`s."""
 
     version = models.ForeignKey(RuleVersion, models.CASCADE, related_name="results")
     page = models.ForeignKey("Page", models.CASCADE, related_name="results")
@@ -87,7 +91,7 @@ class RecordRow(models.Model):
 
     @staticmethod
     def key_of(slot_id: int) -> str:
-        """A bare number would be taken for an index into a list."""
+        """A slot's key in `sort_keys`. A bare number would be taken for an index into a list."""
         return f"s{slot_id}"
 
     @cached_property

@@ -1,4 +1,4 @@
-"""What the table of records needs to know about a value."""
+"""The cells of the table of records: their doubts, their search text and their sort keys."""
 
 import re
 import unicodedata
@@ -42,17 +42,17 @@ def doubt(value: Value) -> str | None:
 
 
 def for_the_screen(message: str) -> str:
-    """The library's messages name an option of the command line."""
+    """The library's message without its mention of an option of the command line."""
     return re.sub(rf" \({LOCALE_HINT} [^()]*\)", "", message).replace(LOCALE_HINT, "a locale")
 
 
 def folded(text: str) -> str:
-    """Without case, accents or differences in white space, as people search and sort."""
+    """The text without case, accents or differences in white space, as people search and sort."""
     return " ".join(_IGNORED.sub("", unicodedata.normalize("NFKD", text.casefold())).split())
 
 
 def sort_key(value: Value) -> float | str:
-    """Numbers by their size, also inside a text, and dates by time."""
+    """The key that sorts numbers by their size, also inside a text, and dates by time."""
     typed = value.typed["amount"] if isinstance(value.typed, dict) else value.typed
     if isinstance(typed, int | float) or (isinstance(typed, str) and re.fullmatch(r"-?[0-9]{1,200}(\.[0-9]+)?", typed)):
         return float(typed)

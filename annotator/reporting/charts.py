@@ -1,4 +1,4 @@
-"""Where the marks of the small charts go. Templates draw them as SVG, in these units."""
+"""The coordinates of the learning curves and box plots, which templates draw as SVG."""
 
 from collections.abc import Sequence
 from math import ceil, floor, log, log10
@@ -15,12 +15,16 @@ _SHORTEST_TIME = 0.001
 
 
 class Dot(NamedTuple):
+    """A point of a learning curve."""
+
     x: float
     y: float
     pages: int
 
 
 class Curve(NamedTuple):
+    """A learning curve, and the same in words."""
+
     dots: list[Dot]
     words: str
 
@@ -42,10 +46,11 @@ def curve(scores: Sequence[tuple[int, float | None]]) -> Curve | None:
 
 
 class BoxRow(NamedTuple):
+    """One learner's box in a box plot. `xs` has its minimum, quartiles and maximum, or nothing if it has no value."""
+
     name: str
     y: int
     xs: tuple[float, ...]
-    """Of the minimum, the three quartiles and the maximum, or nothing where there is no value."""
     words: str
 
     @property
@@ -54,6 +59,8 @@ class BoxRow(NamedTuple):
 
 
 class BoxPlot(NamedTuple):
+    """The box plot of one measure."""
+
     title: str
     rows: list[BoxRow]
     ticks: list[tuple[float, str]]

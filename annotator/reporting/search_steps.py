@@ -9,21 +9,26 @@ INDENT, ROW = 22, 32
 
 
 class Node(NamedTuple):
+    """A node of the drawn context. `edge` is the SVG path from the node that it is a neighbour of."""
+
     label: str
     x: int
     y: int
     edge: str
-    """An SVG path from the node that it is a neighbour of."""
     new: bool
 
 
 class Tried(NamedTuple):
+    """A candidate neighbour, with the score that it gave."""
+
     name: str
     score: float | None
     taken: bool
 
 
 class DrawnStep(NamedTuple):
+    """One step of the search, ready for its template."""
+
     score: float
     nodes: list[Node]
     height: int

@@ -1,1 +1,1 @@
-"""What the app does. Views and jobs call these; each takes rows that `annotator.access` has already allowed."""
+"""The app's operations, which views, the API and jobs call with rows that `annotator.access` has already allowed."""

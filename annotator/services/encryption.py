@@ -1,4 +1,4 @@
-"""Secrets that Roller must be able to read again, kept so that a copy of the database alone does not give them away."""
+"""Encryption of the secrets that Roller must read again, so that a copy of the database alone does not reveal them."""
 
 from base64 import urlsafe_b64encode
 

@@ -1,9 +1,11 @@
-"""Making, changing and deleting projects.
+"""The making, changing and deleting of projects.
 
 One that is being imported or deleted is hidden: it has neither a name nor a member, so no request reaches it.
 """
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 from django.conf import settings
@@ -12,6 +14,7 @@ from django.db import DatabaseError, transaction
 from django.db.models import QuerySet
 from filelock import BaseFileLock, FileLock, Timeout
 
+from annotator.access import projects_of
 from annotator.batches import delete_gradually
 from annotator.jobs import uploads
 from annotator.models import Job, PageResource, Project, RecordRow, Role, RunChange, RunRecord, Source
@@ -33,7 +36,7 @@ def create_project(owner: User, name: str) -> Project:
 
 @transaction.atomic
 def change_project(project: Project, name: str | None = None, learner: str | None = None) -> None:
-    """What is None stays as it is."""
+    """Changes the project's name and its learner, where they are given."""
     if learner is not None and learner not in LEARNERS:
         raise RollerError(f"There is no learner “{learner}”. Choose from {', '.join(LEARNERS)}.")
     project.refresh_from_db()
@@ -43,7 +46,7 @@ def change_project(project: Project, name: str | None = None, learner: str | Non
 
 
 def delete_project(project: Project) -> None:
-    """It is out of sight at once, and does nothing more. If the rest is cut off, `remove_abandoned` does it."""
+    """Hides the project at once, and then removes it. If that is cut off, `remove_abandoned` finishes it."""
     with transaction.atomic():
         Project.objects.filter(pk=project.pk).update(name="", live_rule=None)
         project.memberships.all().delete()
@@ -53,15 +56,41 @@ def delete_project(project: Project) -> None:
     _remove(project)
 
 
+@contextmanager
+def hidden_project() -> Iterator[Project]:
+    """A new hidden project for an import to fill. It is removed afterwards, unless `reveal` was called in the block.
+
+    One transaction around a large import would keep every other writer out of SQLite for minutes.
+    """
+    remove_abandoned()
+    try:
+        with ExitStack() as held:
+            with transaction.atomic():  # the lock is held before anyone can see the row
+                project = Project.objects.create(name="")
+                held.enter_context(_lock_on_hidden(project))
+            yield project
+    finally:
+        remove_abandoned()
+
+
+@transaction.atomic
+def reveal(project: Project, name: str, owner: User) -> None:
+    taken = set(projects_of(owner).values_list("name", flat=True))
+    endings = (f" ({number})" if number > 1 else "" for number in count(1))
+    project.name = next(one for ending in endings if (one := name[: MAX_NAME - len(ending)] + ending) not in taken)
+    project.save()
+    project.memberships.create(user=owner, role=Role.OWNER)
+
+
 def remove_abandoned() -> None:
-    """Those whose import or deletion failed or was killed."""
+    """Removes the hidden projects whose import or deletion failed or was killed."""
     with suppress(DatabaseError):  # on a full disk, say; they are then left to the next start or import
         for project in _hidden():
             _remove(project)
 
 
-def lock_on_hidden(project: Project) -> BaseFileLock:
-    """Held by whoever fills or empties it. However a process ends, the system frees its lock."""
+def _lock_on_hidden(project: Project) -> BaseFileLock:
+    """The lock held by whoever fills or empties a hidden project. The system frees it if the process dies."""
     return FileLock(Path(settings.DATA_FOLDER) / "imports" / f"{project.pk}.lock", blocking=False)
 
 
@@ -70,8 +99,8 @@ def _hidden() -> QuerySet[Project]:
 
 
 def _remove(project: Project) -> None:
-    """A little at a time, so that work in other projects goes on."""
-    with suppress(Timeout), lock_on_hidden(project):
+    """Deletes a hidden project a little at a time, so that work in other projects goes on."""
+    with suppress(Timeout), _lock_on_hidden(project):
         if not _hidden().filter(pk=project.pk).exists():  # its import may have ended just now
             return
         for job in project.jobs.only("id", "project"):

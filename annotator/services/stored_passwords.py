@@ -1,27 +1,24 @@
-"""Removes the passwords that Roller 0.1 stored with a project's pages, and from all that was derived from those.
+"""The removal of the passwords that Roller 0.1 stored with a project's pages, and with all that came from those.
 
 A migration calls this with the models of its time. So it uses only the models that it is given, and edits plain JSON.
 """
 
 import json
 import zlib
-from collections import Counter
-from collections.abc import Iterator
-from hashlib import sha256
+from operator import methodcaller
 from typing import Any
 
 import msgspec
 from django.apps.registry import Apps
 
+from annotator.batches import as_json, each
 from annotator.labelling.labels import Labels
-from annotator.models import RecordRow, RuleVersion
-from annotator.reporting.cells import folded, sort_key
+from annotator.models import RuleVersion
 from annotator.services.pages import store
-from annotator.services.rules.results import by_slot_id
+from annotator.services.rules.results import digest_of, filled_slots, search_columns
 from learner.dataset.page.document import Page
 from learner.dataset.page.locator import Locator, locate, source_text
 from learner.dataset.record import Record
-from learner.dataset.record_diff import fingerprint
 from learner.errors import RollerError
 from learner.utilities.html.passwords import login_as_written, resource_without_logins, without_passwords
 from learner.utilities.html.snapshot import Resource, Snapshot
@@ -49,7 +46,7 @@ _PageEdit = tuple[Page, Page]
 
 
 def remove_stored_passwords(apps: Apps, project_id: int) -> None:
-    """Labels and results stay on their elements. Those that were a password are deleted."""
+    """Removes a project's passwords. Labels and results stay, but for those that were a password."""
     removal = _Removal(apps, project_id)
     removal.from_pages()
     removal.from_resources()
@@ -67,7 +64,7 @@ class _Removal:
         """By slot and text. A run's records have no locators, so this is how their passwords are known."""
 
     def from_pages(self) -> None:
-        for page in _each(self._rows("Page", project=self._project).select_related("content"), batch=50):
+        for page in each(self._rows("Page", project=self._project), 50, methodcaller("select_related", "content")):
             old = store.unpacked_snapshot(page.content.body)
             new, name = without_passwords(old), self._text(without_login(page.name))
             if (new, name) == (old, page.name):
@@ -84,9 +81,9 @@ class _Removal:
                 self._move_records(result, edit)
 
     def from_resources(self) -> None:
-        for use in _each(self._rows("PageResource", page__project=self._project, url__contains="@")):
+        for use in each(self._rows("PageResource", page__project=self._project, url__contains="@")):
             _update(use, {"url": self._text(without_login(use.url))})
-        for row in _each(self._rows("Resource", project=self._project), batch=8):
+        for row in each(self._rows("Resource", project=self._project), 8):
             old = Resource(row.content_type, bytes(row.body))
             if (new := resource_without_logins(old)) == old:
                 continue
@@ -98,7 +95,7 @@ class _Removal:
                 _update(row, {"body": new.body, "digest": digest})
 
     def from_repair_examples(self) -> None:
-        for repair in _each(self._rows("Repair", run__project=self._project).exclude(examples=b""), batch=1):
+        for repair in each(self._rows("Repair", run__project=self._project).exclude(examples=b""), 1):
             stored, examples = msgspec.msgpack.decode(zlib.decompress(repair.examples)), []
             for example in stored:
                 new = without_passwords(old := msgspec.convert(example["snapshot"], Snapshot))
@@ -108,12 +105,12 @@ class _Removal:
                 _update(repair, {"examples": zlib.compress(msgspec.msgpack.encode(examples))})
 
     def from_rule_files(self) -> None:
-        for version in _each(self._rows("RuleVersion", project=self._project), batch=8):
+        for version in each(self._rows("RuleVersion", project=self._project), 8):
             _update(version, {"body": self._text(bytes(version.body).decode()).encode()})
 
     def from_other_columns(self) -> None:
         for model, (way, texts, jsons) in _COLUMNS.items():
-            for row in _each(self._rows(model, **{way: self._project}).only(*texts, *jsons)):
+            for row in each(self._rows(model, **{way: self._project}), select=methodcaller("only", *texts, *jsons)):
                 fields = {name: self._text(getattr(row, name)) for name in texts}
                 _update(row, fields | {name: self._json_column(getattr(row, name)) for name in jsons})
 
@@ -123,22 +120,19 @@ class _Removal:
     def _move_labels(self, page: Any, edit: _PageEdit) -> None:
         for annotation in self._rows("Annotation", page=page):
             labels = self._json_column(annotation.labels, edit)
-            summary = msgspec.json.encode(msgspec.json.decode(labels, type=Labels).summary()).decode()
+            summary = as_json(msgspec.json.decode(labels, type=Labels).summary())
             _update(annotation, {"labels": labels, "summary": summary})
-        for step in _each(self._rows("AnnotationStep", annotation__page=page)):
+        for step in each(self._rows("AnnotationStep", annotation__page=page)):
             _update(step, {"labels": self._json_column(step.labels, edit)})
 
     def _move_records(self, result: Any, edit: _PageEdit) -> None:
-        """With what the table of records searches, sorts and counts them by."""
-        version, prints, filled = RuleVersion(slots=result.version.slots), [], Counter[int]()
-        for row in _each(self._rows("RecordRow", result=result)):
+        """Moves a result's records to the edited page, and renews the columns that follow from them."""
+        version, records = RuleVersion(slots=result.version.slots), []
+        for row in each(self._rows("RecordRow", result=result)):
             data = self._json_column(row.data, edit)
-            values = list((record := msgspec.json.decode(data, type=Record)).walk())
-            keys = {RecordRow.key_of(version.slot_ids[slot]): sort_key(value) for slot, value in reversed(values)}
-            _update(row, {"data": data, "text": "\n".join(folded(one.text) for _, one in values), "sort_keys": keys})
-            prints.append(fingerprint(by_slot_id(version, record)))
-            filled.update({version.slot_ids[slot] for slot, _ in values})
-        _update(result, {"filled": filled, "digest": sha256(b"\n".join(sorted(prints))).hexdigest()})
+            records.append(msgspec.json.decode(data, type=Record))
+            _update(row, {"data": data} | search_columns(version, records[-1]))
+        _update(result, {"filled": filled_slots(version, records), "digest": digest_of(version, records)})
 
     def _text(self, text: str) -> str:
         for login in self._page_logins:
@@ -152,7 +146,7 @@ class _Removal:
         if not stored or (not edit and not self._deleted_values and self._text(stored) == stored):
             return stored
         new = self._json(old := json.loads(stored), edit)
-        return stored if new == old else msgspec.json.encode(new).decode()
+        return stored if new == old else as_json(new)
 
     def _json(self, data: Any, edit: _PageEdit | None) -> Any:
         """The data without passwords, with its locators moved to the edited page. None if it located a password."""
@@ -199,16 +193,6 @@ class _Removal:
             return locate(new, target, self._text(locator.quote), before=before, attribute=attribute)
         except RollerError:
             return None
-
-
-def _each(rows: Any, batch: int = 500) -> Iterator[Any]:
-    """Reads a batch at a time and leaves no cursor open, so that the caller may write as it goes."""
-    rows = rows.order_by("pk")
-    some = list(rows[:batch])
-    while some:
-        last = some[-1].pk
-        yield from some
-        some = list(rows.filter(pk__gt=last)[:batch]) if len(some) == batch else []
 
 
 def _update(row: Any, fields: dict[str, Any]) -> None:

@@ -1,1 +1,1 @@
-"""What each kind of background job does. A kind is a module here with `run`, and a line in `jobs.queue.KINDS`."""
+"""The work of background jobs. A kind of job is a function here, and a line in `jobs.queue.KINDS`."""

@@ -1,4 +1,4 @@
-"""Parts of every screen."""
+"""Template tags for the parts of every screen."""
 
 from typing import Any
 

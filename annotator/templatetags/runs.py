@@ -1,4 +1,4 @@
-"""Parts of the screens about runs, and the signs of trouble that other screens carry."""
+"""Template tags for the screens about runs, and for the signs of a broken run on other screens."""
 
 import re
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ register = template.Library()
 
 @register.simple_tag
 def troubled(projects: Iterable[Project] | Project) -> dict[int, str]:
-    """By project id, where the newest run is broken or has failed."""
+    """The state of the newest run by project id, for the projects where it is broken or has failed."""
     ids = [one.pk for one in ([projects] if isinstance(projects, Project) else projects)]
     newest = Run.objects.filter(project__in=ids, number=F("project__source__last_number"))
     states = {one: outcome or state for one, outcome, state in newest.values_list("project", "outcome", "job__state")}
@@ -25,16 +25,16 @@ def troubled(projects: Iterable[Project] | Project) -> dict[int, str]:
 
 @register.filter
 def moment(when: datetime) -> SafeString:
-    """static/js/runs.js puts it into the reader's time zone."""
-    return format_html('<time datetime="{}">{}</time>', when.isoformat(), f"{when:%-d %b %Y, %H:%M} UTC")
+    """A time element, which static/js/runs.js puts into the reader's time zone."""
+    return format_html('<time datetime="{}">{}</time>', when.isoformat(), f"{when.day} {when:%b %Y, %H:%M} UTC")
 
 
 @register.filter
 def took(run: Run) -> str:
     seconds = round(((run.job.ended or run.job.created) - run.job.created) / timedelta(seconds=1))
-    return (
-        f"{seconds} s" if seconds < 90 else f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
-    )
+    if seconds < 90:
+        return f"{seconds} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
 @register.filter

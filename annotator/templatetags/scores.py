@@ -1,4 +1,4 @@
-"""Scores as they are shown."""
+"""Template filters that format scores."""
 
 from math import floor
 

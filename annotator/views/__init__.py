@@ -1,1 +1,1 @@
-"""One module a screen. Each lists its own `urlpatterns`, and `annotator.urls` includes them."""
+"""The screens, one module each. Each lists its own `urlpatterns`, and `annotator.urls` includes them."""

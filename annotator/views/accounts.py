@@ -1,19 +1,23 @@
-"""Signing in and out, and choosing a first password."""
+"""The screens for signing in and out, and for the user's own password and API tokens."""
 
 from typing import Any
 
 from django.conf import settings
-from django.contrib.auth import login, logout
-from django.contrib.auth.forms import AuthenticationForm
+from django.contrib import messages
+from django.contrib.auth import login, logout, update_session_auth_hash
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.views import LoginView, PasswordResetConfirmView
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse_lazy
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from annotator.access import user_of
 from annotator.services.accounts import users
-from annotator.services.accounts.tokens import redeem_token
+from annotator.services.accounts.tokens import create_api_token, redeem_token
+from annotator.views.feedback import showing_errors
 
 BACKEND = "django.contrib.auth.backends.ModelBackend"
 
@@ -24,7 +28,7 @@ class _PasswordForm(AuthenticationForm):
 
 
 class SignIn(LoginView):
-    """By the link that a server of one's own prints, or by password."""
+    """The sign-in screen. It takes a password, or the link that a server of one's own prints."""
 
     form_class = _PasswordForm
     template_name = "accounts/sign_in.html"
@@ -70,8 +74,45 @@ choose_password = PasswordResetConfirmView.as_view(
     success_url=reverse_lazy("projects"),
 )
 
+
+def _account_screen(request: HttpRequest, **context: Any) -> HttpResponse:
+    return render(request, "accounts/account.html", {"tokens": user_of(request).api_tokens.order_by("-id"), **context})
+
+
+@never_cache
+def account(request: HttpRequest) -> HttpResponse:
+    """The account screen. A new token is in this one answer only, as a redirect would have to store it on the way."""
+    if request.method == "POST":
+        with showing_errors(request):
+            name, read_only = request.POST.get("name", ""), "read_only" in request.POST
+            return _account_screen(request, secret=create_api_token(user_of(request), name, read_only=read_only))
+    return _account_screen(request)
+
+
+@require_POST
+def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
+    token = get_object_or_404(user_of(request).api_tokens, pk=token_id)
+    token.delete()
+    messages.success(request, f"Revoked “{token.name}”.")
+    return redirect("account")
+
+
+@require_POST
+def change_password(request: HttpRequest) -> HttpResponse:
+    form = PasswordChangeForm(user_of(request), request.POST)
+    if form.is_valid():
+        update_session_auth_hash(request, form.save())
+        messages.success(request, "Your password is changed, and your other browsers are signed out.")
+    for problems in form.errors.values():
+        messages.error(request, " ".join(map(str, problems)))
+    return redirect("account")
+
+
 urlpatterns = [
     path("sign-in", SignIn.as_view(), name="sign-in"),
     path("sign-out", sign_out, name="sign-out"),
     path("password/<uidb64>/<token>", choose_password, name="choose-password"),
+    path("account/", account, name="account"),
+    path("account/tokens/<int:token_id>/revoke", revoke_token, name="revoke-token"),
+    path("account/password", change_password, name="change-password"),
 ]

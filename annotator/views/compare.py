@@ -1,4 +1,4 @@
-"""The laboratory: learners compared over the user's projects, and the paper's search step by step."""
+"""The Compare screen: learners compared over the user's projects, and the paper's search step by step."""
 
 from contextlib import suppress
 from io import BytesIO
@@ -8,7 +8,6 @@ from django.db import transaction
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
-from django.views.decorators.http import require_POST
 
 from annotator.access import in_project, projects_of, user_of
 from annotator.jobs import queue
@@ -16,10 +15,10 @@ from annotator.models import Comparison, Project
 from annotator.models.projects import PAPER_LEARNER
 from annotator.reporting import charts, search_steps
 from annotator.services.rules import comparing, learner_choice
+from annotator.services.rules.comparing import trace_of
 from annotator.services.rules.learning import check_ready, start_learning
-from annotator.services.rules.search_traces import trace_of
 from annotator.views.compare_form import PlanForm
-from annotator.views.feedback import showing_errors
+from annotator.views.feedback import action, showing_errors
 from learner.errors import RollerError
 from learner.learners.factory import OWN
 from learner.validation import laboratory
@@ -73,10 +72,11 @@ def _findings(comparison: Comparison) -> dict[str, Any]:
             winners = {report.most_accurate: "the highest F1", report.winner: "the highest K"}
             if report.winner == report.most_accurate:
                 winners[report.winner] = "the highest K and F1"
+            in_use = Variant(project.learner, project.options.base_learner, project.options.scorer)
             context |= {
                 "report": report,
                 "verdict": laboratory.verdict(report),
-                "winners": [(one, why, _in_use(project, one)) for one, why in winners.items() if one],
+                "winners": [(one, why, one == in_use) for one, why in winners.items() if one],
                 "ranking": ranking,
                 "tables": tables,
                 "plots": charts.box_plots(report),
@@ -84,31 +84,23 @@ def _findings(comparison: Comparison) -> dict[str, Any]:
     return context
 
 
-def _in_use(project: Project, variant: Variant) -> bool:
-    return variant == Variant(project.learner, project.options.base_learner, project.options.scorer)
-
-
-@require_POST
-@in_project
-def resume(request: HttpRequest, project: Project) -> HttpResponse:
+@action("compare")
+def resume(request: HttpRequest, project: Project) -> None:
     user = user_of(request)
-    with showing_errors(request), transaction.atomic():
+    with transaction.atomic():
         if plan := comparing.plan_of(comparing.comparison_of(project, user)):
             queue.start(project, "compare", comparison=comparing.set_plan(project, user, plan).pk)
-    return redirect("compare", project.pk)
 
 
-@require_POST
-@in_project
-def adopt(request: HttpRequest, project: Project) -> HttpResponse:
-    """The project learns with the variant from now on, starting at once."""
-    with showing_errors(request), transaction.atomic():
+@action("compare")
+def adopt(request: HttpRequest, project: Project) -> None:
+    """Makes the variant the project's learner, and starts learning with it."""
+    with transaction.atomic():
         variant, *others = laboratory.parse_variants([request.POST.get("variant", "")])
         if others:
             raise RollerError("A project has one learner.")
         learner_choice.choose_learner(project, variant)
         start_learning(project)
-    return redirect("compare", project.pk)
 
 
 @in_project

@@ -1,4 +1,4 @@
-"""What a user can ask of a comparison."""
+"""The form with which a user sets up a comparison."""
 
 from itertools import product
 from typing import Any
@@ -19,6 +19,8 @@ from learner.validation.laboratory.variants import PAPER_BASE_LEARNERS, PAPER_SC
 
 
 class PlanForm(forms.Form):
+    """The fields of a comparison's `Plan`."""
+
     training_pages = forms.IntegerField(label="Pages to learn from", min_value=1, max_value=1000)
     splits = forms.IntegerField(label="Splits", min_value=1, max_value=1000)
     repeats = forms.IntegerField(label="Runs of each split", min_value=1, max_value=100)

@@ -1,20 +1,18 @@
-"""Downloads: records, the rule, the ontology and the examples."""
+"""The Export screen and its downloads: records, the rule, the ontology, the examples and the whole project."""
 
-from collections.abc import Callable
-from typing import BinaryIO
-
-from django.http import Http404, HttpRequest, HttpResponse
-from django.http.response import HttpResponseBase
-from django.shortcuts import redirect, render
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.urls import path
+from django.views.decorators.http import require_safe
 
-from annotator.access import in_project
+from annotator.access import in_project, live_version
+from annotator.archives.transfer import archive_response
 from annotator.downloads import records_file, whole_file
-from annotator.models import Project, RuleVersion
+from annotator.models import Project
 from annotator.schema import Schema
 from annotator.services.rules.datasets import write_examples
 from annotator.services.rules.results import rows_of
-from annotator.views.feedback import showing_errors
+from annotator.views.feedback import action
 from annotator.views.live_rule import version_context, version_numbered
 from learner.dataset.export import FORMATS
 from learner.dataset.owl import write_ontology
@@ -28,48 +26,36 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
     return render(request, "exports/exports.html", version_context(project) | {"formats": FORMATS, "count": count})
 
 
-def _download(
-    request: HttpRequest, project: Project, suffix: str, media_type: str, fill: Callable[[BinaryIO], object]
-) -> HttpResponseBase:
-    with showing_errors(request):
-        return whole_file(project, suffix, media_type, fill)
-    return redirect("exports", project.pk)
+download = action("exports", method=require_safe)
 
 
-def _live(project: Project) -> RuleVersion:
-    if project.live_rule is None:
-        raise Http404
-    return project.live_rule
+@download
+def records(request: HttpRequest, project: Project, format: str) -> FileResponse:
+    return records_file(live_version(project), format)
 
 
-@in_project
-def records(request: HttpRequest, project: Project, format: str) -> HttpResponseBase:
-    with showing_errors(request):
-        return records_file(_live(project), format)
-    return redirect("exports", project.pk)
+@download
+def rule(request: HttpRequest, project: Project) -> FileResponse:
+    body = (version_numbered(project, request.GET.get("version")) or live_version(project)).body
+    return whole_file(project, ".rule.json", "application/json", lambda file: file.write(body))
 
 
-@in_project
-def rule(request: HttpRequest, project: Project) -> HttpResponseBase:
-    body = (version_numbered(project, request.GET.get("version")) or _live(project)).body
-    return _download(request, project, ".rule.json", "application/json", lambda file: file.write(body))
-
-
-@in_project
-def ontology(request: HttpRequest, project: Project) -> HttpResponseBase:
+@download
+def ontology(request: HttpRequest, project: Project) -> FileResponse:
     if (format := request.GET.get("format", "turtle")) not in OWL_FORMATS:
         raise Http404
-
-    def fill(file: BinaryIO) -> None:
-        file.write(write_ontology(Schema(project).ontology(), format))
-
-    return _download(request, project, f"-ontology{FORMATS[format].suffix}", FORMATS[format].media_type, fill)
+    body, kind = write_ontology(Schema(project).ontology(), format), FORMATS[format]
+    return whole_file(project, f"-ontology{kind.suffix}", kind.media_type, lambda file: file.write(body))
 
 
-@in_project
-def examples(request: HttpRequest, project: Project) -> HttpResponseBase:
-    schema = Schema(project)
-    return _download(request, project, "-examples.zip", "application/zip", lambda file: write_examples(schema, file))
+@download
+def examples(request: HttpRequest, project: Project) -> FileResponse:
+    return whole_file(project, "-examples.zip", "application/zip", lambda file: write_examples(Schema(project), file))
+
+
+@download
+def archive(request: HttpRequest, project: Project) -> FileResponse:
+    return archive_response(project)
 
 
 urlpatterns = [
@@ -78,4 +64,5 @@ urlpatterns = [
     path("export/rule", rule, name="export-rule"),
     path("export/ontology", ontology, name="export-ontology"),
     path("export/examples", examples, name="export-examples"),
+    path("export/archive", archive, name="export-project"),
 ]

@@ -1,4 +1,4 @@
-"""The answer to a request that could not be carried out, for a browser, a script or a program."""
+"""The responses to a request that failed, for a browser, a script or a program."""
 
 import sys
 
@@ -20,7 +20,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    """Django blames the request when it cannot save the session."""
+    """The handler of status 400, which Django also gives when it cannot save the session on a full disk."""
     return _no_room(request) if is_full_disk(exception) else defaults.bad_request(request, exception)
 
 

@@ -1,4 +1,4 @@
-"""Telling what a user changed in a form from what it merely showed, which another tab may have changed since."""
+"""The detection of which fields a user changed in a form, so that it does not revert another tab's changes."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""Stored pages and their resources, served so that they run nothing and ask nobody else for anything."""
+"""The views that serve stored pages and their resources, so that they run no script and make no outside request."""
 
 import re
 from collections.abc import Callable
@@ -38,10 +38,8 @@ def resource(request: HttpRequest, project: Project, page_id: int, resource_id: 
     use = get_object_or_404(page.resources.select_related("resource"), pk=resource_id)
     body, kind = bytes(use.resource.body), use.resource.content_type
     if kind == "text/css":
-        body, kind = (
-            display_css(body.decode(errors="replace"), use.url, _resource_urls(page)).encode(),
-            "text/css; charset=utf-8",
-        )
+        body = display_css(body.decode(errors="replace"), use.url, _resource_urls(page)).encode()
+        kind = "text/css; charset=utf-8"
     elif not re.fullmatch(r"(image|font)/[a-z0-9.+-]+", kind):
         kind = "application/octet-stream"  # nothing stored may pass for a page or for one of our scripts
     return HttpResponse(body, kind, headers=_RESOURCE_HEADERS)

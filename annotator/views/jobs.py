@@ -1,28 +1,35 @@
-"""Starting, watching and cancelling background work."""
+"""The notices of background jobs, and the Learn button with its options."""
 
 from datetime import datetime, timedelta
 from typing import Any
 
+from django.db import transaction
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from annotator import disk
-from annotator.access import in_project
+from annotator.access import in_project, requiring
 from annotator.jobs import queue
-from annotator.models import Job, Project
+from annotator.models import Job, Project, Role
+from annotator.models.projects import PAPER_LEARNER
+from annotator.services.rules import learner_choice
 from annotator.services.rules.learning import start_learning
+from annotator.views.forms import edited_fields
 from learner.errors import RollerError
+from learner.learners.factory import LEARNERS
+from learner.validation.laboratory.variants import Variant
 
 LINGER = timedelta(seconds=8)
 """How long a job that went well stays on screen. One that did not stays until it is dismissed."""
 
 
 def status_context(project: Project, *, arrived: datetime | None = None) -> dict[str, Any]:
-    """`arrived` is when a request for a whole screen began. Its reader need not hear again that learning went well."""
+    """The jobs to show. `arrived` is when a whole screen was asked for, which omits learning that went well."""
     recent = Q(ended__gt=timezone.now() - LINGER)
     passing = Q(state__in=Job.ACTIVE) | (recent & ~Q(kind="learn") | Q(ended__gte=arrived) if arrived else recent)
     passing &= ~Q(ended__gt=timezone.now() + LINGER)  # it ended before the clock was set back
@@ -45,7 +52,7 @@ def status_context(project: Project, *, arrived: datetime | None = None) -> dict
 
 @in_project
 def status(request: HttpRequest, project: Project) -> HttpResponse:
-    """While only their progress changes, only that is replaced, so that a click on Cancel is never lost."""
+    """The notices. If only their progress has changed, only that is replaced, so no click on Cancel is lost."""
     context, shown = status_context(project), request.GET.get("states", "")
     if shown == context["states"]:
         response = render(request, "jobs/progress_only.html", context)
@@ -65,7 +72,7 @@ def _status(request: HttpRequest, context: dict[str, Any], shown: str = "") -> H
     return response
 
 
-def refusal(request: HttpRequest, project: Project, error: RollerError) -> HttpResponse:
+def _refusal(request: HttpRequest, project: Project, error: RollerError) -> HttpResponse:
     return _status(request, status_context(project) | {"refusal": str(error)})
 
 
@@ -75,8 +82,29 @@ def learn(request: HttpRequest, project: Project) -> HttpResponse:
     try:
         job = start_learning(project)
     except RollerError as error:
-        return refusal(request, project, error)
+        return _refusal(request, project, error)
     return _status(request, status_context(project), f"{job.pk}-{job.state}")
+
+
+@requiring(to_read=Role.EDITOR)
+def learn_options(request: HttpRequest, project: Project) -> HttpResponseBase:
+    """The form of the learner's options. A POST keeps those that the user changed, and learns."""
+    if request.method != "POST":
+        context = {"project": project, "learners": list(LEARNERS), "locales": learner_choice.locale_choices(project)}
+        return render(request, "results/learn_options.html", context | learner_choice.variation_points())
+    edited = edited_fields(request, ["learner", "base_learner", "scorer", "locale"])
+    try:
+        with transaction.atomic():
+            project.refresh_from_db()
+            if edited.keys() - {"locale"}:
+                learner = edited.get("learner") or project.learner
+                points = (edited.get(name, getattr(project, name)) or None for name in ("base_learner", "scorer"))
+                learner_choice.choose_learner(project, Variant(learner, *(points if learner == PAPER_LEARNER else ())))
+            if "locale" in edited:
+                learner_choice.choose_locale(project, edited["locale"])
+    except RollerError as error:
+        return _refusal(request, project, error)
+    return learn(request, project_id=project.pk)
 
 
 @require_POST
@@ -99,6 +127,7 @@ def dismiss(request: HttpRequest, project: Project, job_id: int) -> HttpResponse
 urlpatterns = [
     path("jobs/", status, name="jobs"),
     path("learn", learn, name="learn"),
+    path("learn/options", learn_options, name="learn-options"),
     path("jobs/<int:job_id>/cancel", cancel, name="cancel-job"),
     path("jobs/<int:job_id>/dismiss", dismiss, name="dismiss-job"),
 ]

@@ -1,4 +1,4 @@
-"""What the screens about a rule version share."""
+"""The context that the screens about a rule version share."""
 
 from typing import Any, NamedTuple
 
@@ -13,10 +13,11 @@ from learner.dataset.record_diff import RecordChange
 
 
 class ResultColumn(NamedTuple):
+    """A column of a rule version's records. Its `slot` is None where that has been deleted since."""
+
     path: SlotPath
     name: str
     slot: Slot | None
-    """None where the slot has been deleted since."""
 
 
 def columns_of(version: RuleVersion, schema: Schema) -> list[ResultColumn]:

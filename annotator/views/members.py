@@ -10,7 +10,7 @@ from annotator.access import owners_change, requiring, user_of
 from annotator.models import Project, Role
 from annotator.services.accounts import users
 from annotator.services.accounts.members import add_member, members_of, remove_member, set_role
-from annotator.views.feedback import showing_errors
+from annotator.views.feedback import action, showing_errors
 
 
 @owners_change
@@ -32,24 +32,18 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
     return render(request, "projects/members.html", context)
 
 
-@require_POST
-@owners_change
-def change(request: HttpRequest, project: Project, member_id: int) -> HttpResponse:
+@action("members", owners_change)
+def change(request: HttpRequest, project: Project, member_id: int) -> None:
     user = get_object_or_404(project.memberships, pk=member_id).user
-    with showing_errors(request):
-        membership = set_role(project, user, request.POST.get("role", ""))
-        messages.success(request, f"The role of {user.username} is now {membership.role}.")
-    return redirect("members", project.pk)
+    membership = set_role(project, user, request.POST.get("role", ""))
+    messages.success(request, f"The role of {user.username} is now {membership.role}.")
 
 
-@require_POST
-@owners_change
-def remove(request: HttpRequest, project: Project, member_id: int) -> HttpResponse:
+@action("members", owners_change)
+def remove(request: HttpRequest, project: Project, member_id: int) -> None:
     user = get_object_or_404(project.memberships.exclude(user=user_of(request)), pk=member_id).user
-    with showing_errors(request):
-        remove_member(project, user)
-        messages.success(request, f"Removed {user.username}.")
-    return redirect("members", project.pk)
+    remove_member(project, user)
+    messages.success(request, f"Removed {user.username}.")
 
 
 @require_POST

@@ -8,7 +8,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 from django.urls import path
 from django.utils.text import get_text_list
-from django.views.decorators.http import require_POST
 
 from annotator.access import in_project
 from annotator.models import Project
@@ -18,15 +17,15 @@ from annotator.services.ontology.merging import adopt_starter
 from annotator.services.ontology.starters import STARTERS
 from annotator.services.studio.annotations import label_counts
 from annotator.views.exports import OWL_FORMATS
-from annotator.views.feedback import showing_errors
+from annotator.views.feedback import action, showing_errors
 from annotator.views.forms import edited_fields
 from learner.dataset.record import path_name
 
 _NAMED = 5
 
 
-class Belongings(NamedTuple):
-    """What goes, and comes back, with a slot."""
+class SlotContents(NamedTuple):
+    """The labels and nested slots that are deleted, and restored, with a slot."""
 
     labels: int
     nested: list[str]
@@ -42,8 +41,8 @@ class Belongings(NamedTuple):
         return ", with ".join(parts)
 
 
-def _belongings(project: Project, everything: Schema) -> dict[int, Belongings]:
-    """By slot id. A nested slot that was deleted on its own belongs to nothing above it."""
+def _slot_contents(project: Project, everything: Schema) -> dict[int, SlotContents]:
+    """The contents of each slot, by id. A nested slot that was deleted on its own counts for none above it."""
     own, labels, nested = label_counts(project), Counter[int](), defaultdict(list)
     for number, chain in everything.chains.items():
         for outer in reversed(chain):
@@ -52,7 +51,7 @@ def _belongings(project: Project, everything: Schema) -> dict[int, Belongings]:
                 nested[outer.pk].append(chain[-1].name)
             if outer.deleted:
                 break
-    return {number: Belongings(labels[number], nested[number]) for number in everything.chains}
+    return {number: SlotContents(labels[number], nested[number]) for number in everything.chains}
 
 
 @in_project
@@ -62,12 +61,12 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
             slots.add_slots(project, request.POST.get("names", ""))
             return redirect("ontology", project.pk)
     everything = Schema(project, with_deleted=True)
-    belongings = _belongings(project, everything)
+    contents = _slot_contents(project, everything)
     context = {
         "project": project,
-        "rows": [(entry, belongings[entry.slot.pk]) for entry in Schema(project).entries()],
+        "rows": [(entry, contents[entry.slot.pk]) for entry in Schema(project).entries()],
         "deleted": [
-            (slot, path_name(everything.path(number)), belongings[number])
+            (slot, path_name(everything.path(number)), contents[number])
             for number, slot in everything.slots.items()
             if slot.deleted
         ],
@@ -80,78 +79,55 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
     return render(request, "ontology/editor.html", context)
 
 
-@require_POST
-@in_project
-def start_from(request: HttpRequest, project: Project) -> HttpResponse:
+@action("ontology")
+def start_from(request: HttpRequest, project: Project) -> None:
     if (starter := STARTERS.get(request.POST.get("starter", ""))) is None:
         raise Http404
-    with showing_errors(request):
-        adopt_starter(project, starter)
-    return redirect("ontology", project.pk)
+    adopt_starter(project, starter)
 
 
-@require_POST
-@in_project
-def name_class(request: HttpRequest, project: Project) -> HttpResponse:
-    with showing_errors(request):
-        if "name" in request.POST:
-            slots.name_class(project, request.POST.get("name", ""))
-        else:
-            slots.identify_class(project, **edited_fields(request, ["iri", "namespace"]))
-    return redirect("ontology", project.pk)
+@action("ontology")
+def name_class(request: HttpRequest, project: Project) -> None:
+    if "name" in request.POST:
+        slots.name_class(project, request.POST.get("name", ""))
+    else:
+        slots.identify_class(project, **edited_fields(request, ["iri", "namespace"]))
 
 
-@require_POST
-@in_project
-def change(request: HttpRequest, project: Project, slot_id: int) -> HttpResponse:
+@action("ontology")
+def change(request: HttpRequest, project: Project, slot_id: int) -> None:
     slot = get_object_or_404(project.slots, pk=slot_id)
     changes: dict[str, Any] = edited_fields(request, ["name", "datatype", "many"])
     if "many" in changes:
         changes["many"] = {"one": False, "many": True}.get(changes["many"])
-    with showing_errors(request):
-        slots.change_slot(slot, **changes)
-    return redirect("ontology", project.pk)
+    slots.change_slot(slot, **changes)
 
 
-@require_POST
-@in_project
-def identify(request: HttpRequest, project: Project, slot_id: int) -> HttpResponse:
+@action("ontology")
+def identify(request: HttpRequest, project: Project, slot_id: int) -> None:
     slot = get_object_or_404(project.slots, pk=slot_id)
-    with showing_errors(request):
-        slots.identify_slot(slot, **edited_fields(request, ["iri", "class_name", "class_iri"]))
-    return redirect("ontology", project.pk)
+    slots.identify_slot(slot, **edited_fields(request, ["iri", "class_name", "class_iri"]))
 
 
-@require_POST
-@in_project
-def add_nested(request: HttpRequest, project: Project, slot_id: int) -> HttpResponse:
+@action("ontology")
+def add_nested(request: HttpRequest, project: Project, slot_id: int) -> None:
     parent = get_object_or_404(project.slots.exclude(class_name=""), pk=slot_id)
-    with showing_errors(request):
-        slots.add_slots(project, request.POST.get("names", ""), parent)
-    return redirect("ontology", project.pk)
+    slots.add_slots(project, request.POST.get("names", ""), parent)
 
 
-@require_POST
-@in_project
-def move(request: HttpRequest, project: Project, slot_id: int) -> HttpResponse:
-    with showing_errors(request):
-        slots.move_slot(get_object_or_404(project.slots, pk=slot_id), up=request.POST.get("to") == "up")
-    return redirect("ontology", project.pk)
+@action("ontology")
+def move(request: HttpRequest, project: Project, slot_id: int) -> None:
+    slots.move_slot(get_object_or_404(project.slots, pk=slot_id), up=request.POST.get("to") == "up")
 
 
-@require_POST
-@in_project
-def delete(request: HttpRequest, project: Project, slot_id: int) -> HttpResponse:
+@action("ontology")
+def delete(request: HttpRequest, project: Project, slot_id: int) -> None:
     slots.delete_slot(get_object_or_404(project.slots, pk=slot_id))
-    return redirect("ontology", project.pk)
 
 
-@require_POST
-@in_project
-def restore(request: HttpRequest, project: Project, slot_id: int) -> HttpResponse:
-    with showing_errors(request):
-        slots.restore_slot(get_object_or_404(project.slots, pk=slot_id))
-    return redirect("ontology", project.pk)
+@action("ontology")
+def restore(request: HttpRequest, project: Project, slot_id: int) -> None:
+    slots.restore_slot(get_object_or_404(project.slots, pk=slot_id))
 
 
 urlpatterns = [

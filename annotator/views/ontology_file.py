@@ -1,4 +1,4 @@
-"""Uploading an OWL file, and picking a class and its properties from it."""
+"""The screens for uploading an OWL file, and for picking a class and its properties from it."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from annotator.access import in_project
 from annotator.models import Project
 from annotator.services.ontology import files
-from annotator.views.feedback import showing_errors
+from annotator.views.feedback import action, showing_errors
 from learner.dataset.owl import MAX_BYTES
 from learner.errors import RollerError
 
@@ -25,17 +25,13 @@ def _warn(request: HttpRequest, warnings: list[str]) -> None:
         messages.warning(request, " ".join(warnings[:WARNINGS_SHOWN]) + f" And {more:,} more." * (more > 0))
 
 
-@require_POST
-@in_project
+@action("ontology")
 def upload(request: HttpRequest, project: Project) -> HttpResponse:
-    with showing_errors(request):
-        if (file := request.FILES.get("file")) is None:
-            raise RollerError("Choose an OWL file first.")
-        upload = files.upload_ontology(project, file.name or "the file", file.read(MAX_BYTES + 1))
-        _warn(request, upload.warnings)
-        if not upload.adopted:
-            return redirect("classes", project.pk)
-    return redirect("ontology", project.pk)
+    if (file := request.FILES.get("file")) is None:
+        raise RollerError("Choose an OWL file first.")
+    adopted, warnings = files.upload_ontology(project, file.name or "the file", file.read(MAX_BYTES + 1))
+    _warn(request, warnings)
+    return redirect("ontology" if adopted else "classes", project.pk)
 
 
 @in_project

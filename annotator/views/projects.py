@@ -1,4 +1,4 @@
-"""The list of projects, and a project's settings."""
+"""The list of projects, the import of one, and a project's settings."""
 
 from django.contrib import messages
 from django.db.models import Count
@@ -8,11 +8,13 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotator.access import in_project, owners_change, projects_of, requiring, rights, user_of
+from annotator.archives.transfer import import_upload
 from annotator.demo.project import create_demo
 from annotator.models import Project, Role
 from annotator.services.projects import change_project, create_project, delete_project
 from annotator.views.feedback import showing_errors
 from annotator.views.forms import edited_fields
+from learner.errors import RollerError
 from learner.learners.factory import LEARNERS
 
 
@@ -30,6 +32,19 @@ def index(request: HttpRequest) -> HttpResponse:
 @require_POST
 def add_demo(request: HttpRequest) -> HttpResponse:
     return redirect("project", create_demo(user_of(request)).pk)
+
+
+@require_POST
+def import_archive(request: HttpRequest) -> HttpResponse:
+    with showing_errors(request):
+        if len(files := request.FILES.getlist("archive")) != 1:
+            raise RollerError("Choose one project archive.")
+        project, notes = import_upload(files[0], user_of(request))
+        messages.success(request, f"Imported “{project.name}”.")
+        for note in notes:
+            messages.warning(request, note)
+        return redirect("project", project.pk)
+    return redirect("projects")
 
 
 @in_project
@@ -62,6 +77,7 @@ def delete(request: HttpRequest, project: Project) -> HttpResponse:
 
 urlpatterns = [
     path("", index, name="projects"),
+    path("projects/import", import_archive, name="import-project"),
     path("projects/demo", add_demo, name="add-demo"),
     path("projects/<int:project_id>/", enter, name="project"),
     path("projects/<int:project_id>/settings/", settings, name="settings"),

@@ -1,4 +1,4 @@
-"""The offer of a repaired rule."""
+"""The screen that offers a repaired rule."""
 
 from collections import Counter
 from contextlib import suppress
@@ -10,13 +10,12 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
-from django.views.decorators.http import require_POST
 
 from annotator.access import in_project, user_of
 from annotator.models import Project, Repair
 from annotator.services.runs import repairs
 from annotator.services.runs.lifecycle import start_run
-from annotator.views.feedback import showing_errors
+from annotator.views.feedback import action, showing_errors
 from annotator.views.live_rule import kind_of
 from annotator.views.run_tables import RecordTable
 from annotator.views.runs import ROWS_SHOWN, run_of
@@ -31,7 +30,7 @@ def _offer(project: Project, number: int) -> Repair:
 
 
 def _page_by_page(changes: list[RecordChange]) -> list[RecordChange]:
-    """One from each page in turn, or a long list would hide what the detail pages give."""
+    """The changes, one from each page in turn, or a long list would hide what the detail pages give."""
     pages = [list(some) for _, some in groupby(changes, lambda one: one.page)]
     return [one for turn in zip_longest(*pages) for one in turn if one]
 
@@ -65,15 +64,12 @@ def progress(request: HttpRequest, project: Project, number: int) -> HttpRespons
     return render(request, "jobs/progress.html", {"job": job, "title": "Repairing"})
 
 
-@require_POST
-@in_project
-def adopt(request: HttpRequest, project: Project, number: int) -> HttpResponse:
-    with showing_errors(request):
-        repairs.adopt_repair(_offer(project, number), user_of(request))
-        messages.success(request, "The repaired rule is live.")
-        with suppress(RollerError):  # a run is under way, which the screen shows
-            start_run(project)
-    return redirect("runs", project.pk)
+@action("runs")
+def adopt(request: HttpRequest, project: Project, number: int) -> None:
+    repairs.adopt_repair(_offer(project, number), user_of(request))
+    messages.success(request, "The repaired rule is live.")
+    with suppress(RollerError):  # a run is under way, which the screen shows
+        start_run(project)
 
 
 urlpatterns = [

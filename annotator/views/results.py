@@ -1,4 +1,4 @@
-"""The live rule's scores and records."""
+"""The Results screen: the live rule's scores and records."""
 
 from collections import defaultdict
 from typing import Any, NamedTuple
@@ -30,13 +30,17 @@ MISTAKES_SHOWN = 25
 
 
 class ScoreRow(NamedTuple):
+    """One slot's row in the table of scores."""
+
     column: ResultColumn
     counts: Counts | None
     fill: record_table.Fill
     curve: charts.Curve | None
 
 
-class Shown(NamedTuple):
+class ShownValue(NamedTuple):
+    """A value in the table of records, with the reason to doubt it and its converted form."""
+
     value: Value
     doubt: str | None
     reading: str | None
@@ -104,7 +108,7 @@ def _mistakes(version: RuleVersion, columns: list[ResultColumn]) -> list[dict[st
 
 
 def _records(request: HttpRequest, version: RuleVersion, columns: list[ResultColumn]) -> dict[str, Any]:
-    """`sort` is a slot's id or "page", after a minus for the reverse order."""
+    """The context of the table of records. `sort` is a slot's id or "page", after a minus for the reverse order."""
     words, sort, doubtful = request.GET.get("q", ""), request.GET.get("sort") or "page", "doubtful" in request.GET
     ids = {str(version.slot_ids[column.path]): version.slot_ids[column.path] for column in columns}
     found = record_table.find_rows(
@@ -126,9 +130,9 @@ def _records(request: HttpRequest, version: RuleVersion, columns: list[ResultCol
     }
 
 
-def _cells(record: Record, columns: list[ResultColumn]) -> list[tuple[ResultColumn, list[Shown | None]]]:
+def _cells(record: Record, columns: list[ResultColumn]) -> list[tuple[ResultColumn, list[ShownValue | None]]]:
     lines = {
-        slot: [None if one is None else Shown(one, cells.doubt(one), cells.reading(one)) for one in values]
+        slot: [None if one is None else ShownValue(one, cells.doubt(one), cells.reading(one)) for one in values]
         for slot, values in cells.aligned(record).items()
     }
     return [(column, lines.get(column.path, [])) for column in columns]

@@ -1,4 +1,4 @@
-"""A rule version in words, beside a page on which its conditions light up."""
+"""The Rule screen: a rule version in words, beside a page on which its conditions light up."""
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render

@@ -13,12 +13,15 @@ from learner.dataset.record_diff import Plain
 
 
 class RecordCell(NamedTuple):
+    """A slot's values in a record and, only where they have changed, the `former` ones."""
+
     values: list[str]
     former: list[str] | None = None
-    """Only where the values have changed."""
 
 
 class RecordLine(NamedTuple):
+    """A record as a row of the table."""
+
     page: str
     cells: list[RecordCell]
     kind: str = ""
@@ -26,6 +29,8 @@ class RecordLine(NamedTuple):
 
 
 class RecordTable:
+    """The maker of rows in the columns of a rule version."""
+
     def __init__(self, version: RuleVersion) -> None:
         self._root, self.columns = version.rule.ontology.root, columns_of(version, Schema(version.project))
 

@@ -28,25 +28,28 @@ from learner.errors import RollerError
 PAGES_LISTED = 200
 """How many pages the list shows, shared among the templates."""
 
-Changes = tuple[AnyChange, ...] | annotations.Travel
+Changes = tuple[AnyChange, ...] | annotations.HistoryMove
 
 
 class Edit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The body of a save. With `asks`, the user is asked before a page is completed without its usual slots."""
+
     id: str
     revision: int
     changes: Changes
     found: tuple[FoundValue, ...] = ()
     asks: bool = False
-    """Whether the user is to be asked before a page is completed without slots that the other pages have."""
 
 
 class Columns(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The body that accepts proposed columns: a slot name for each column's number."""
+
     revision: int
     names: dict[int, str]
 
 
 def _json(answer: dict[str, Any], status: int = 200) -> HttpResponse:
-    """Django's own encoder takes ten times as long, and a long list's labels are megabytes."""
+    """A JSON response. Django's own encoder takes ten times as long, and a long list's labels are megabytes."""
     return HttpResponse(msgspec.json.encode(answer), "application/json", status)
 
 
@@ -113,8 +116,8 @@ def save(request: HttpRequest, project: Project, page_id: int) -> HttpResponse:
 
 
 def _with_expectations(changes: Changes, page: Page) -> Changes:
-    """Has a completion expect the slots of the other pages, unless it says outright that there are no records."""
-    if isinstance(changes, annotations.Travel) or any(isinstance(one, ClearLabels) for one in changes):
+    """Gives a completion the slots of the other pages to expect, unless the page is to have no records."""
+    if isinstance(changes, annotations.HistoryMove) or any(isinstance(one, ClearLabels) for one in changes):
         return changes
     return tuple(
         replace(one, expected=next_page.expected_slots(page, Schema(page.project)))
@@ -153,10 +156,10 @@ def _question(answer: Callable[[HttpRequest, Page, Schema], dict[str, Any]]) -> 
 
 
 def _suggestions(_: HttpRequest, page: Page, schema: Schema) -> dict[str, Any]:
-    """A complete page gets none: the user has had the last word on it."""
+    """The suggestions for a page. A complete one gets none: the user has had the last word on it."""
     annotation = annotations.annotation_of(page)
     complete = annotations.labels_of(annotation).summary().state(schema) == "complete"
-    found = () if complete else suggestions.find_values(page, schema, suggestions.revision_watch(annotation))
+    found = () if complete else suggestions.find_values(page, schema, suggestions.monitor_until_edited(annotation))
     return {"found": found, "state": _state(page, annotation, schema, found)}
 
 
@@ -178,8 +181,8 @@ def _proposal(_: HttpRequest, page: Page, __: Schema) -> dict[str, Any]:
 
 
 def _links(_: HttpRequest, page: Page, schema: Schema) -> dict[str, Any]:
-    watch = suggestions.revision_watch(annotations.annotation_of(page))
-    return shown_links(suggestions.proposed_links(page, schema, watch), document_of(page))
+    monitor = suggestions.monitor_until_edited(annotations.annotation_of(page))
+    return shown_links(suggestions.proposed_links(page, schema, monitor), document_of(page))
 
 
 def _sources(request: HttpRequest, page: Page, _: Schema) -> dict[str, Any]:

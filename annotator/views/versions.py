@@ -55,8 +55,8 @@ def difference(request: HttpRequest, project: Project) -> HttpResponse:
     if request.method == "POST":
         queue.start(project, "extract-again", numbers=[before.number, after.number])
         return redirect(request.get_full_path())
-    pages = versions.comparable(before, after)
-    paging = Paginator(pages.differing, PAGES_SHOWN).get_page(request.GET.get("page"))
+    differing, shared = versions.differing_pages(before, after)
+    paging = Paginator(differing, PAGES_SHOWN).get_page(request.GET.get("page"))
     schema = Schema(project)
     columns = {
         version.slot_ids[column.path]: column for version in (before, after) for column in columns_of(version, schema)
@@ -67,8 +67,8 @@ def difference(request: HttpRequest, project: Project) -> HttpResponse:
         "before": before,
         "after": after,
         "numbers": list(project.rule_versions.order_by("-number").values_list("number", flat=True)),
-        "shared": pages.shared,
-        "uncompared": project.pages.count() - pages.shared,
+        "shared": shared,
+        "uncompared": project.pages.count() - shared,
         "paging": paging,
         "pages": [
             (page, len(changes), [_shown(change, columns) for change in changes[:CHANGES_SHOWN]])

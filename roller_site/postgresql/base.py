@@ -11,7 +11,7 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def _storable(value: Any) -> Any:
-    """Pages, labels and records lose nothing by this: they are kept as bytes, or as text that escapes a NUL."""
+    """The value with such characters replaced. Pages, labels and records are bytes or JSON, and lose nothing."""
     if isinstance(value, str):
         return _UNSTORABLE.sub("\ufffd", value)
     if isinstance(value, list | tuple):
@@ -28,6 +28,8 @@ def _with_storable_text(execute: Callable[..., Any], sql: str, parameters: Any, 
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
+    """A connection that replaces, in every parameter, the characters that PostgreSQL cannot store."""
+
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self.execute_wrappers.append(_with_storable_text)

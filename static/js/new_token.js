@@ -1,4 +1,4 @@
-// The one showing of a new API token.
+// The screen that shows a new API token, which it does only once.
 
 import { notify } from "./notices.js";
 

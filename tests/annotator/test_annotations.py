@@ -6,7 +6,7 @@ from annotator.labelling.places import Place
 from annotator.schema import Schema
 from annotator.services.ontology import slots
 from annotator.services.studio import annotations
-from annotator.services.studio.annotations import Travel
+from annotator.services.studio.annotations import HistoryMove
 from learner.errors import RollerError
 
 LIST = '<ul><li><b title="Kettle">Ka</b><i>p1</i><u>t1</u><li><b>La</b><i>p2</i><u>t2</u><li><b>Mu</b><i>p3</i></ul>'
@@ -46,24 +46,24 @@ def test_a_refused_change_takes_its_companions_along(page):
 
 def test_undo_and_redo(page):
     for _ in range(4):
-        page.edit(Travel(-1))
+        page.edit(HistoryMove(-1))
     assert page.records == []
     with pytest.raises(RollerError, match="nothing to undo"):
-        page.edit(Travel(-1))
-    page.edit(Travel(1))
+        page.edit(HistoryMove(-1))
+    page.edit(HistoryMove(1))
     page.click("name", "Mu")
     assert page.records == [{"name": ["Ka"]}, {"name": ["Mu"]}]
     with pytest.raises(RollerError, match="nothing to redo"):
-        page.edit(Travel(1))
+        page.edit(HistoryMove(1))
 
 
 def test_undo_stops_where_the_history_does(page, monkeypatch):
     monkeypatch.setattr(annotations, "HISTORY", 2)
     page.click("name", "Mu")
-    page.edit(Travel(-1))
-    assert not annotations.can_undo(page.edit(Travel(-1)))
+    page.edit(HistoryMove(-1))
+    assert not annotations.can_undo(page.edit(HistoryMove(-1)))
     with pytest.raises(RollerError, match="nothing to undo"):
-        page.edit(Travel(-1))
+        page.edit(HistoryMove(-1))
     assert page.records == [TWO[0], {"name": ["La"]}]
 
 

@@ -50,7 +50,7 @@ def test_a_stopped_comparison_resumes_and_reports(signed_in, shop, ask, work):
     assert "Running: 0 of 2" in ask()
     assert "still running" in ask(splits=2)
     with pytest.raises(Cancelled):
-        comparing.carry_out(Comparison.objects.get(), StopAfterOne())
+        comparing.run_plan(Comparison.objects.get(), StopAfterOne())
     shop.jobs.update(state="cancelled")
     text = signed_in.get(address).text
     assert "Stopped with 1 of 2" in text

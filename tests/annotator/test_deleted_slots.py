@@ -10,7 +10,7 @@ from annotator.labelling.suggested import FoundValue
 from annotator.schema import Schema
 from annotator.services.ontology import slots
 from annotator.services.studio import annotations
-from annotator.services.studio.annotations import Travel
+from annotator.services.studio.annotations import HistoryMove
 from learner.errors import RollerError
 from tests.annotator.test_grouping import CASES, clicks
 
@@ -122,9 +122,9 @@ def test_no_records_spares_the_labels_that_the_tab_did_not_show(project, quotes,
 
 def test_undo_removes_no_label_that_cannot_be_seen(quotes, restore):
     for _ in ("complete", "t4", "t3"):
-        quotes.edit(Travel(-1))
+        quotes.edit(HistoryMove(-1))
     with pytest.raises(RollerError, match="labels of the deleted slot “author”"):
-        quotes.edit(Travel(-1))
+        quotes.edit(HistoryMove(-1))
     restore()
     assert quotes.records == [ANN, {"author": ["Bo"]}]
 

@@ -7,12 +7,11 @@ from django.db import OperationalError
 from django.utils import timezone
 
 from annotator.archives.exporting import export_project
-from annotator.archives.hidden_project import hidden_project
 from annotator.jobs import queue
 from annotator.jobs.monitor import Cancelled, JobMonitor
 from annotator.models import Job, Project
 from annotator.services import projects
-from annotator.services.projects import remove_abandoned
+from annotator.services.projects import hidden_project, remove_abandoned
 from annotator.services.runs import webhooks
 from learner.errors import RollerError
 

@@ -15,7 +15,6 @@ from annotator.jobs import queue
 from annotator.models import Job
 from annotator.services.pages import loading
 from annotator.services.studio import annotations
-from annotator.tasks import learn
 
 
 def run_out_of_room(*_):
@@ -59,7 +58,7 @@ def test_a_job_fails_with_the_cause_and_that_is_stored_once_there_is_room(demo, 
         room.enter_context(full_disk())
         run_out_of_room()
 
-    monkeypatch.setattr(learn, "learn_version", fill_the_disk)
+    monkeypatch.setattr("annotator.tasks.rules.learn_version", fill_the_disk)
     monkeypatch.setattr(queue, "time", SimpleNamespace(sleep=lambda _: room.close()))
     queue.start(demo, "learn")
     job = work()

@@ -16,7 +16,7 @@ from annotator.services.pages.store import store_page
 from annotator.services.projects import create_project
 from annotator.services.rules import datasets
 from annotator.services.studio import import_examples
-from annotator.services.studio.annotations import Travel, edit, page_states
+from annotator.services.studio.annotations import HistoryMove, edit, page_states
 from learner.errors import RollerError
 from learner.utilities.html.snapshot import Snapshot
 from tests import archive_files
@@ -179,6 +179,6 @@ def test_the_labels_of_an_upload_are_its_senders_to_undo(project, upload, user, 
     upload({"goods.csv": delimited(ROWS), **PAGES})
     page = project.pages.first()
     with pytest.raises(RollerError, match="ann’s"):
-        edit(page, 1, Travel(-1), author=django_user_model.objects.create_user("bo"))
-    edit(page, 1, Travel(-1), author=user)
+        edit(page, 1, HistoryMove(-1), author=django_user_model.objects.create_user("bo"))
+    edit(page, 1, HistoryMove(-1), author=user)
     assert states(project) == ["unlabelled", "started"]

@@ -13,7 +13,6 @@ from annotator.models import Job
 from annotator.services.pages import loading
 from annotator.services.pages.store import delete_page, document_of, store_page
 from annotator.services.rules import learning
-from annotator.tasks import learn
 from learner.utilities.html.snapshot import Snapshot
 from tests.loopback import RED_SQUARE, LoopbackSite
 
@@ -114,7 +113,7 @@ def test_a_job_cancelled_half_way_writes_nothing(demo, work, monkeypatch):
 
 
 def test_a_crash_ends_the_job_with_a_message(demo, work, monkeypatch):
-    monkeypatch.setattr(learn, "learn_version", lambda *_: 1 / 0)
+    monkeypatch.setattr("annotator.tasks.rules.learn_version", lambda *_: 1 / 0)
     queue.start(demo, "learn")
     job = work()
     assert job.state == "failed"

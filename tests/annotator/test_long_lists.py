@@ -7,7 +7,7 @@ from annotator.schema import Schema
 from annotator.services.pages.store import document_of
 from annotator.services.rules import datasets
 from annotator.services.studio import annotations, drafts
-from annotator.services.studio.annotations import Travel
+from annotator.services.studio.annotations import HistoryMove
 from annotator.services.studio.suggestions import find_values
 from learner.learners.sampling import memory_of
 
@@ -24,7 +24,7 @@ def shelf(word):
 
 
 def found(page):
-    return find_values(page.page, Schema(page.project), drafts.Watch(bool))
+    return find_values(page.page, Schema(page.project), drafts.DraftMonitor(bool))
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def accepted(labeller):
 
 def test_a_part_keeps_the_first_records_and_the_users_own_and_is_not_complete(accepted):
     accepted.complete()
-    part = sampling.thinned(accepted.labels).annotation(Schema(accepted.project))
+    part = sampling.sample_of(accepted.labels).annotation(Schema(accepted.project))
     assert [one.plain()["price"] for one in part.records] == [[f"${n}."] for n in (0, 1, 2, 3, 7)]
     assert not part.complete
 
@@ -57,7 +57,7 @@ def test_large_labels_keep_a_shorter_history(accepted, monkeypatch):
     first = accepted.labels.labels[0]
     stored = accepted.edit([AddLabel(first.slot, Place(first.locator.node))])
     assert stored.steps.count() == 2
-    assert not annotations.can_undo(accepted.edit(Travel(-1)))
+    assert not annotations.can_undo(accepted.edit(HistoryMove(-1)))
 
 
 def test_fewer_unlabelled_pages_are_taken_where_they_are_large(labeller, project, monkeypatch):

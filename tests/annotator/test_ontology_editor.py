@@ -61,7 +61,8 @@ def test_a_starter_keeps_what_the_user_had(project, labeller):
 
 
 def test_a_class_offers_what_it_inherits_and_adds_only_what_is_ticked(project):
-    vocabulary, adopted, _ = files.upload_ontology(project, "shop.ttl", OWL.encode())
+    adopted, _ = files.upload_ontology(project, "shop.ttl", OWL.encode())
+    _, vocabulary = files.stored_vocabulary(project)
     (book,) = files.search_classes(vocabulary, " BOO ")
     offered = files.offered_slots(project, vocabulary, book)
     assert not adopted
@@ -77,7 +78,7 @@ def test_a_class_offers_what_it_inherits_and_adds_only_what_is_ticked(project):
 
 def test_a_large_class_is_not_added_unasked(project):
     many = "".join(f":p{n} a owl:DatatypeProperty ; rdfs:domain :A ." for n in range(30))
-    assert not files.upload_ontology(project, "a.ttl", (OWL.partition(":Item")[0] + many).encode()).adopted
+    assert not files.upload_ontology(project, "a.ttl", (OWL.partition(":Item")[0] + many).encode())[0]
     assert paths(project) == []
 
 

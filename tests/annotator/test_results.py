@@ -85,7 +85,7 @@ def test_the_fill_rate_leaves_labelled_pages_out(shop, screen):
 def test_a_slot_of_the_detail_pages_is_not_missing_from_the_lists(demo):
     version = learn_version(demo, Monitor())
     author, name = version.slot_ids["review", "author"], version.slot_ids["name",]
-    rates = record_table.coverage(version, ()).fills
+    *_, rates = record_table.coverage(version, ())
     assert rates[author].records == version.results.filter(template="detail").count() < rates[name].records
 
 

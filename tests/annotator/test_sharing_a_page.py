@@ -6,7 +6,7 @@ from annotator.labelling.edits import AddLabel, Reject, RemoveLabel, SetComplete
 from annotator.labelling.places import Place
 from annotator.services.ontology.slots import add_slots
 from annotator.services.studio import annotations, drafts
-from annotator.services.studio.annotations import Conflict, Travel, edit
+from annotator.services.studio.annotations import Conflict, HistoryMove, edit
 from learner.errors import RollerError
 
 POT, MUG, JUG = (Place(node) for node in (4, 5, 6))
@@ -37,7 +37,7 @@ def test_nobody_takes_back_or_vouches_for_what_they_have_not_seen(page, name):
     edit(page.page, 0, [AddLabel(name, POT), Reject(name, JUG)])
     before = page.labels
     unseen = AddLabel(name, Place(4, "pot")), AddLabel(name, JUG), Reject(name, POT), RemoveLabel(1), SetComplete(True)
-    for changes in (*([one] for one in unseen), Travel(-1)):
+    for changes in (*([one] for one in unseen), HistoryMove(-1)):
         with pytest.raises(Conflict):
             edit(page.page, 0, changes)
     assert page.labels == before
@@ -60,21 +60,21 @@ def test_only_its_author_can_undo_or_redo_a_change(page, name, user):
     edit(page.page, 0, [AddLabel(name, POT)], author=user)
     edit(page.page, 1, [AddLabel(name, MUG)], author=bo)
     with pytest.raises(RollerError, match="bo’s, and only they can undo"):
-        edit(page.page, 2, Travel(-1), author=user)
-    edit(page.page, 2, Travel(-1), author=bo)
+        edit(page.page, 2, HistoryMove(-1), author=user)
+    edit(page.page, 2, HistoryMove(-1), author=bo)
     with pytest.raises(RollerError, match="bo’s, and only they can redo"):
-        edit(page.page, 3, Travel(1), author=user)
+        edit(page.page, 3, HistoryMove(1), author=user)
     assert quotes(page) == ["Big pot"]
 
 
-def test_those_who_find_the_desk_crowded_are_told_to_come_back(monkeypatch):
-    monkeypatch.setattr(drafts, "_SEATS", 1)
-    desk = drafts.Desk()
+def test_requests_beyond_the_few_that_may_wait_are_told_to_come_back(monkeypatch):
+    monkeypatch.setattr(drafts, "_MAX_REQUESTS", 1)
+    learner = drafts.DraftLearner()
     for _ in range(2):
-        first, second = (desk.turn(drafts.Watch(bool), urgent=True) for _ in range(2))
+        first, second = (learner.turn(drafts.DraftMonitor(bool), urgent=True) for _ in range(2))
         with first, pytest.raises(drafts.Dropped), second:
             pass
-    assert not desk.awaited
+    assert not learner.awaited
 
 
 def test_a_page_is_not_deleted_with_labels_that_the_question_did_not_count(signed_in, project, page, name):

@@ -136,7 +136,7 @@ def test_migrated_results_are_as_if_they_had_been_stored_so(earlier):
     migrate()
     migrated, extractions = stored(), list(results.extractions_of(earlier.live_rule))
     models.PageResult.objects.all().delete()
-    results.store(earlier.live_rule, dict(zip(earlier.pages.values_list("id", flat=True), extractions, strict=True)))
+    results.store(earlier.live_rule, zip(earlier.pages.values_list("id", flat=True), extractions, strict=True))
     assert stored() == migrated
 
 

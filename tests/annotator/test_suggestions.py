@@ -9,7 +9,7 @@ from annotator.services.ontology.slots import add_slots
 from annotator.services.pages.store import document_of
 from annotator.services.rules.datasets import dataset_of
 from annotator.services.studio import annotations, drafts, next_page
-from annotator.services.studio.suggestions import adopt_columns, find_values, proposed_list, revision_watch
+from annotator.services.studio.suggestions import adopt_columns, find_values, monitor_until_edited, proposed_list
 from learner.errors import RollerError
 from learner.learners.training import learn
 
@@ -20,7 +20,7 @@ def shelf(*names, price="<b class=price>${}</b>"):
 
 
 def watch(page):
-    return revision_watch(annotations.annotation_of(page.page))
+    return monitor_until_edited(annotations.annotation_of(page.page))
 
 
 def found(page):
@@ -99,8 +99,8 @@ def test_a_heading_that_records_share_is_accepted_into_each(labeller):
 def test_nested_suggestions_are_accepted_as_they_were_labelled_by_hand(demo):
     schema, page = Schema(demo), demo.pages.get(url__endswith="morning-ferry")
     truth = annotations.labels_of(annotations.annotation_of(page)).annotation(schema).records
-    annotations.edit(page, 1, annotations.Travel(-1))
-    values = find_values(page, schema, drafts.Watch(bool))
+    annotations.edit(page, 1, annotations.HistoryMove(-1))
+    values = find_values(page, schema, drafts.DraftMonitor(bool))
     annotations.edit(page, 2, [Accept(frozenset({len(values) - 1}))], found=values)
     stored = annotations.edit(page, 3, [Accept(frozenset(range(len(values))))], found=values)
     assert [one.plain() for one in annotations.labels_of(stored).annotation(schema).records] == [truth[0].plain()]
@@ -166,9 +166,9 @@ def test_a_draft_learns_from_a_few_pages_of_the_open_pages_template(first, label
         labeller(shelf(f"Cup {number}"), f"cup{number}").click("name", f"Cup {number}")
         labeller(shelf(f"Mug {number}"), f"mug{number}")
     page = first.project.pages.get(name="cup9")
-    lesson = drafts.lesson_for(page, Schema(first.project))
-    assert [one.name for one in lesson.labelled] == ["cup9", "page.html", "cup0", "cup1", "cup2", "cup3"]
-    assert [one.name for one in lesson.unlabelled] == [f"mug{number}" for number in range(5)]
+    training = drafts.training_pages_for(page, Schema(first.project))
+    assert [one.name for one in training.labelled] == ["cup9", "page.html", "cup0", "cup1", "cup2", "cup3"]
+    assert [one.name for one in training.unlabelled] == [f"mug{number}" for number in range(5)]
 
 
 @pytest.mark.parametrize(

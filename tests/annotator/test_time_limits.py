@@ -33,7 +33,7 @@ def test_work_that_is_stuck_is_left_behind_and_ends_at_its_next_report(monkeypat
             ended.set()
 
     with pytest.raises(RollerError, match="Too long"):
-        time_limits.watched(work, Impatient())
+        time_limits.run_interruptibly(work, Impatient())
     released.set()
     assert ended.wait(60)
     assert not went_on.is_set()

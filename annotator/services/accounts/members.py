@@ -1,4 +1,4 @@
-"""Who is in a project. It always keeps an owner."""
+"""The members of a project, which always keeps an owner."""
 
 from django.contrib.auth.models import User
 from django.db import transaction

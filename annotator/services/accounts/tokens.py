@@ -28,11 +28,9 @@ def revoke_tokens(user: User) -> None:
 @transaction.atomic
 def redeem_token(token: str) -> User | None:
     stored = SignInToken.objects.filter(digest=_digest(token), user__is_active=True).select_related("user").first()
-    if stored is None:
-        return None
-    if stored.single_use:
+    if stored and stored.single_use:
         stored.delete()
-    return stored.user
+    return stored.user if stored else None
 
 
 def create_api_token(user: User, name: str, *, read_only: bool = False) -> str:

@@ -44,7 +44,7 @@ def add(typed: str) -> User:
 
 @transaction.atomic
 def reset(user: User) -> User:
-    """Sessions and earlier links are signed with the password, and so end with it."""
+    """Ends the user's password, and with it the sessions and links that were signed with it."""
     user.set_unusable_password()
     user.save(update_fields=["password"])
     tokens.revoke_tokens(user)

@@ -1,4 +1,4 @@
-"""Slots from an uploaded OWL file."""
+"""The upload of an OWL file, and the choice of a class and its properties as slots."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
+from annotator.batches import as_json
 from annotator.models import OntologyFile, Project
 from annotator.schema import Schema
 from annotator.services.ontology.merging import adopt_ontology
@@ -18,30 +19,24 @@ MAX_UNASKED = 25
 """Slots that a file adds without the user picking them."""
 
 
-class UploadedOntology(NamedTuple):
-    vocabulary: Vocabulary
-    adopted: bool
-    warnings: list[str]
-
-
-class Offered(NamedTuple):
+class OfferedProperty(NamedTuple):
     """A property of a class, as the slot that it would become."""
 
     slot: Slot
     key: str
     origin: str
     """The class that it is inherited from, "any class", or nothing for the class's own."""
-    inner: "list[Offered]"
+    inner: "list[OfferedProperty]"
 
 
-def upload_ontology(project: Project, name: str, body: bytes) -> UploadedOntology:
-    """Where only one class can be meant, and it is small or Roller wrote it, its slots are added."""
+def upload_ontology(project: Project, name: str, body: bytes) -> tuple[bool, list[str]]:
+    """Stores the file, and adds its slots if the user need not pick. Returns whether it did, and warnings."""
     vocabulary = read_vocabulary(body, name)
     _keep(project, name, vocabulary)
     root = vocabulary.suggested_root()
     if root and (vocabulary.layout or len(list(vocabulary.ontology(root).root.attributes())) <= MAX_UNASKED):
-        return UploadedOntology(vocabulary, True, [*vocabulary.warnings, *adopt_class(project, root)])
-    return UploadedOntology(vocabulary, False, [*vocabulary.warnings])
+        return True, [*vocabulary.warnings, *adopt_class(project, root)]
+    return False, [*vocabulary.warnings]
 
 
 def upload_class(project: Project, name: str, body: bytes, iri: str | None) -> list[str]:
@@ -56,7 +51,7 @@ def upload_class(project: Project, name: str, body: bytes, iri: str | None) -> l
 
 
 def _keep(project: Project, name: str, vocabulary: Vocabulary) -> None:
-    stored = {"name": name, "vocabulary": msgspec.json.encode(vocabulary).decode()}
+    stored = {"name": name, "vocabulary": as_json(vocabulary)}
     OntologyFile.objects.update_or_create(project=project, defaults=stored)
 
 
@@ -78,15 +73,15 @@ def search_classes(vocabulary: Vocabulary, words: str) -> list[VocabularyClass]:
     return sorted(found, key=lambda one: (wanted[0] not in one.name.casefold(), len(one.name)))
 
 
-def offered_slots(project: Project, vocabulary: Vocabulary, chosen: VocabularyClass) -> list[Offered]:
+def offered_slots(project: Project, vocabulary: Vocabulary, chosen: VocabularyClass) -> list[OfferedProperty]:
     """The class's own properties, then the inherited ones."""
     above = sorted((one for one in vocabulary.classes if one.iri in chosen.ancestors), key=lambda c: -len(c.ancestors))
     origins = {property.iri: one.name for one in above for property in one.properties}  # the most general comes last
     origins |= {property.iri: "any class" for property in chosen.properties if property.general}
 
-    def offered(record_class: RecordClass, path: SlotPath) -> list[Offered]:
+    def offered(record_class: RecordClass, path: SlotPath) -> list[OfferedProperty]:
         return [
-            Offered(
+            OfferedProperty(
                 slot,
                 _key((*path, slot.name)),
                 "" if path else origins.get(slot.iri or "", ""),
@@ -122,7 +117,7 @@ def _ontology(project: Project, vocabulary: Vocabulary, iri: str) -> Ontology:
 
 def _key(path: SlotPath) -> str:
     """A property's name may have a dot in it."""
-    return msgspec.json.encode(path).decode()
+    return as_json(path)
 
 
 def _narrowed(record_class: RecordClass, path: SlotPath, keys: Collection[str]) -> RecordClass:

@@ -1,4 +1,4 @@
-"""Adding the slots of an ontology or a starter to those that a project has, without undoing what the user set."""
+"""The merging of an ontology's or a starter's slots into a project's, without undoing what the user set."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,7 @@ _COUNTS = {False: "one value", True: "many values"}
 
 @transaction.atomic
 def adopt_ontology(project: Project, ontology: Ontology) -> list[str]:
-    """Returns a sentence for each slot that keeps a name or a setting of its own, or that gets another IRI."""
+    """Adds the ontology's slots. Returns a warning for each that keeps a name or setting, or changes its IRI."""
     project.refresh_from_db()
     if ontology.namespace != Ontology(ontology.root).namespace:
         project.namespace = ontology.namespace
@@ -26,7 +26,7 @@ def adopt_ontology(project: Project, ontology: Ontology) -> list[str]:
 
 @transaction.atomic
 def adopt_starter(project: Project, starter: Ontology) -> None:
-    """Like an ontology, but the slots that the project has gain no more than an IRI, and only if they lack one."""
+    """Adds a starter's slots. Those that the project has gain no more than an IRI, and only if they lack one."""
     before = list(project.slots.filter(deleted=False))
     adopt_ontology(project, starter)
     Slot.objects.bulk_update(before, ["datatype", "many"])

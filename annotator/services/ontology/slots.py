@@ -1,7 +1,8 @@
-"""Changing a project's ontology."""
+"""Changes to a project's slots: adding, renaming, moving, deleting and restoring them."""
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from itertools import count
 from typing import TypedDict, Unpack, get_args
 
@@ -33,7 +34,7 @@ def clean_name(text: str, of: str, limit: int = MAX_NAME) -> str:
 
 @transaction.atomic
 def add_slots(project: Project, names: str, parent: Slot | None = None) -> list[Slot]:
-    """From names as they are typed, such as "name, offer.price". A slot that is there already is returned as it is."""
+    """Adds slots from typed names, such as "name, offer.price". One that exists already is returned as it is."""
     typed = [name for name in re.split(r"[,;\t\r\n，、]", names) if name.strip()]
     if not typed:
         raise RollerError("Type a name for the slot, such as “price”.")
@@ -42,14 +43,15 @@ def add_slots(project: Project, names: str, parent: Slot | None = None) -> list[
     if parent:
         _reread(parent)
     chain = Schema(project).chains[parent.pk] if parent else ()
-    return [_add_path(project, text, chain) for text in typed]
-
-
-def _add_path(project: Project, text: str, chain: tuple[Slot, ...]) -> Slot:
     # A dot that is followed by a space, or ends the name, is punctuation: "No. of pages".
-    *outer, name = (clean_name(part, "slot") for part in re.split(r"\.(?=\S)", text.strip()))
+    return [ensure_path(project, re.split(r"\.(?=\S)", text.strip()), chain) for text in typed]
+
+
+def ensure_path(project: Project, path: Sequence[str], chain: tuple[Slot, ...] = ()) -> Slot:
+    """The slot at that path below the last slot of `chain`. It and the slots that it is in are made if need be."""
+    *outer, name = (clean_name(part, "slot") for part in path)
     if len(chain) + len(outer) > MAX_DEPTH:
-        raise RollerError(f"“{text.strip()}” is nested more than {MAX_DEPTH} deep.")
+        raise RollerError(f"“{'.'.join(path)}” is nested more than {MAX_DEPTH} deep.")
     parent = chain[-1] if chain else None
     for part in outer:
         parent = ensure_slot(project, parent, part, class_name=part[:1].upper() + part[1:])
@@ -98,6 +100,8 @@ def _reread(slot: Slot) -> None:
 
 
 class SlotChanges(TypedDict, total=False):
+    """The fields of a slot that a user can change."""
+
     name: str
     datatype: str
     many: bool | None
@@ -105,7 +109,7 @@ class SlotChanges(TypedDict, total=False):
 
 @transaction.atomic
 def change_slot(slot: Slot, **changes: Unpack[SlotChanges]) -> None:
-    """What is left out stays as it is."""
+    """Changes the given fields of the slot."""
     _reread(slot)
     if (datatype := changes.get("datatype", slot.datatype)) not in DATATYPES:
         raise RollerError(f"There is no datatype “{datatype}”.")
@@ -131,7 +135,7 @@ def _clean_iri(text: str) -> str:
 
 @transaction.atomic
 def identify_class(project: Project, iri: str | None = None, namespace: str | None = None) -> None:
-    """What is None stays as it is."""
+    """Sets the IRI of the records' class and the namespace, where they are given."""
     project.refresh_from_db()
     if iri is not None:
         project.class_iri = _clean_iri(iri)
@@ -146,7 +150,7 @@ def identify_class(project: Project, iri: str | None = None, namespace: str | No
 def identify_slot(
     slot: Slot, iri: str | None = None, class_name: str | None = None, class_iri: str | None = None
 ) -> None:
-    """What is None stays as it is. The range that came with a property does not pass to another."""
+    """Sets the slot's IRI and its class's name and IRI, where given. A new IRI drops the old one's range."""
     _reread(slot)
     if iri is not None and (iri := _clean_iri(iri)) != slot.iri:
         slot.iri, slot.range = iri, ""
@@ -159,7 +163,7 @@ def identify_slot(
 
 @transaction.atomic
 def move_slot(slot: Slot, *, up: bool) -> None:
-    """Among the slots of its record."""
+    """Moves the slot one place up or down among the slots of its record."""
     _reread(slot)
     siblings = Schema(slot.project).children(slot.parent)
     if 0 <= (place := siblings.index(slot) + (-1 if up else 1)) < len(siblings):

@@ -1,16 +1,15 @@
-"""Storing pages, and reading them back."""
+"""The storage of pages and their resources, and a cache of the pages that are parsed."""
 
 import hashlib
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import Any
 
 import msgspec
 from cachetools import LRUCache, cached
 from django.db import transaction
-from django.db.models import QuerySet
 
 from annotator.models import Page, PageContent, PageResource, Project, Resource
 from learner.dataset.page.document import Page as Document
@@ -27,7 +26,7 @@ KEPT_BYTES = 700 * MEGABYTE
 
 
 def store_page(project: Project, name: str, snapshot: Snapshot) -> Page | None:
-    """None if the project has this very page already."""
+    """Stores a page and returns its row, or None if the project has this very page already."""
     page, body = page_row(project, name, snapshot), packed_snapshot(snapshot)
     with transaction.atomic():
         if project.pages.filter(digest=page.digest).exists():
@@ -40,7 +39,7 @@ def store_page(project: Project, name: str, snapshot: Snapshot) -> Page | None:
 
 
 def page_row(project: Project, name: str, snapshot: Snapshot) -> Page:
-    """Not saved, and with a name that another page may have."""
+    """An unsaved row for the page. Its name may be one that another page has."""
     return Page(project=project, name=name, **page_fields(snapshot))
 
 
@@ -124,7 +123,7 @@ def document_of(page: Page) -> Document:
 
 
 def _weight(document: Document) -> int:
-    """Such that 200 pages are kept at most, and one however large."""
+    """A page's size in the cache, bounded so that the cache holds 200 pages at most, and one however large."""
     return min(max(memory_of(document), KEPT_BYTES // 200), KEPT_BYTES)
 
 
@@ -133,8 +132,19 @@ def _cached_document(page_id: int, _digest: str, name: str) -> Document:
     return _document(PageContent.objects.get(pk=page_id), name)
 
 
-def documents(pages: QuerySet[Page]) -> Iterator[tuple[Page, Document]]:
-    """Read a few at a time, with no cursor left open in between, so that the caller may write as it goes."""
+def within_memory(pages: Iterable[tuple[Page, Document]], room: int, least: int = 1) -> dict[Page, Document]:
+    """The first pages, as many as take `room` bytes when parsed, and no fewer than `least`."""
+    kept: dict[Page, Document] = {}
+    for page, document in pages:
+        if (room := room - memory_of(document)) >= 0 or len(kept) < least:
+            kept[page] = document
+        if room < 0 and len(kept) >= least:
+            break
+    return kept
+
+
+def documents(pages: Iterable[Page]) -> Iterator[tuple[Page, Document]]:
+    """The pages with their documents, read a few at a time, so that the caller may write as it goes."""
     rows = list(pages)
     for start in range(0, len(rows), 50):
         batch = rows[start : start + 50]

@@ -1,4 +1,4 @@
-"""Comparisons of learners over a user's projects, whose finished runs are stored as they come."""
+"""Comparisons of learners over a user's projects, and traces of the paper's search, both stored to be shown."""
 
 import os
 from contextlib import closing
@@ -11,13 +11,16 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.access import projects_of
+from annotator.batches import as_json
 from annotator.models import Comparison, ComparisonRun, Job, Project
 from annotator.schema import Schema
 from annotator.services.rules.datasets import dataset_of
 from annotator.services.studio.annotations import page_states
 from learner.dataset.annotation import Dataset
 from learner.errors import RollerError
-from learner.progress import Monitor
+from learner.learners.paper.search import Step, observing
+from learner.learners.training import learn
+from learner.progress import Monitor, Stage
 from learner.validation import laboratory
 from learner.validation.laboratory import Limits, Protocol, Run, Variant, Weights
 
@@ -28,6 +31,8 @@ MAX_PROBLEMS = 50
 
 
 class Plan(msgspec.Struct, frozen=True):
+    """The learners, projects and settings of a comparison."""
+
     projects: tuple[int, ...]
     variants: tuple[Variant, ...]
     protocol: Protocol = msgspec.field(default_factory=Protocol)
@@ -37,7 +42,7 @@ class Plan(msgspec.Struct, frozen=True):
 
 
 def comparison_of(project: Project, user: User) -> Comparison:
-    """Where there is none yet, an empty one that is not saved."""
+    """The user's comparison in the project, or an empty one that is not saved."""
     return project.comparisons.filter(user=user).first() or Comparison(project=project, user=user)
 
 
@@ -64,7 +69,7 @@ def complete_pages(project: Project) -> int:
 
 @transaction.atomic
 def set_plan(project: Project, user: User, plan: Plan) -> Comparison:
-    """Refuses at once what can be seen not to work without reading a page."""
+    """Stores the plan of the user's comparison. It refuses what can be seen not to work without reading a page."""
     comparison, _ = project.comparisons.get_or_create(user=user)
     if active_job(comparison):
         raise RollerError("Your comparison is still running. Cancel it first: its finished runs are kept.")
@@ -80,7 +85,7 @@ def set_plan(project: Project, user: User, plan: Plan) -> Comparison:
                 f"“{one.name}” has {pages} complete page{'s' * (pages != 1)}, which leaves none to score after "
                 f"learning from {plan.protocol.training_pages}. Mark more pages complete, or learn from fewer."
             )
-    comparison.plan, comparison.total, comparison.problems = msgspec.json.encode(plan).decode(), runs, []
+    comparison.plan, comparison.total, comparison.problems = as_json(plan), runs, []
     comparison.started = timezone.now()
     comparison.save(update_fields=["plan", "total", "problems", "started"])
     comparison.runs.update(current=False)
@@ -95,7 +100,7 @@ def _projects(user: User, plan: Plan) -> list[Project]:
 
 
 class _Private(Monitor):
-    """Every member of the project sees its jobs, so the names of other projects and their pages stay out of them."""
+    """A monitor that keeps the names of other projects and their pages out of a job, which every member sees."""
 
     def __init__(self, whole: Monitor) -> None:
         self._whole = whole
@@ -108,7 +113,7 @@ class _Private(Monitor):
         self.problems.append(message)
 
 
-def carry_out(comparison: Comparison, monitor: Monitor) -> int:
+def run_plan(comparison: Comparison, monitor: Monitor) -> int:
     """Makes the plan's runs that are missing, and says how many those were."""
     private, plan, made = _Private(monitor), plan_of(comparison), 0
     assert plan is not None  # a job is started only with one
@@ -135,7 +140,7 @@ def carry_out(comparison: Comparison, monitor: Monitor) -> int:
 
 @transaction.atomic
 def _begin_with(comparison: Comparison, done: list[Run]) -> None:
-    """They are written anew, as their places and their projects' names are this plan's."""
+    """Stores the reusable runs as the current ones, with the places and project names of this plan."""
     keys = {run.key for run in done}
     stored = list(comparison.runs.order_by("-id").values_list("id", "key"))
     kept = set([number for number, key in stored if key not in keys][:MAX_RUNS])
@@ -147,4 +152,35 @@ def _begin_with(comparison: Comparison, done: list[Run]) -> None:
 
 
 def _stored(comparison: Comparison, run: Run) -> ComparisonRun:
-    return ComparisonRun(comparison=comparison, key=run.key, data=msgspec.json.encode(run).decode())
+    return ComparisonRun(comparison=comparison, key=run.key, data=as_json(run))
+
+
+class Trace(msgspec.Struct, frozen=True):
+    """The steps of the paper's search with one variant, for each kind of page by its name."""
+
+    variant: Variant
+    searches: list[tuple[str, list[Step]]]
+
+
+def record_search(comparison: Comparison, variant: Variant, monitor: Monitor) -> Trace:
+    """Learns a rule only to store the steps of its search. The rule becomes no version."""
+    searches: list[list[Step]] = []
+
+    def note(step: Step) -> None:
+        if not step.context:
+            searches.append([])
+        searches[-1].append(step)
+
+    with observing(note):
+        quiet = Stage(monitor, 0, 1, quiet=True)
+        rule = learn(dataset_of(Schema(comparison.project)), variant.learner, variant.options, quiet)
+    names = [template.name for template in rule.templates]
+    if len(names) != len(searches):  # a kind of page with nothing to learn has no search
+        names = [f"kind {number + 1}" for number in range(len(searches))]
+    trace = Trace(variant, list(zip(names, searches, strict=True)))
+    Comparison.objects.filter(pk=comparison.pk).update(search=as_json(trace))
+    return trace
+
+
+def trace_of(comparison: Comparison) -> Trace | None:
+    return msgspec.json.decode(comparison.search, type=Trace) if comparison.search else None

@@ -1,22 +1,19 @@
-"""A project as the learner takes it."""
+"""A project's pages and labels as the learner's `Dataset`."""
 
 import hashlib
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import msgspec
 
-from annotator.models import Annotation, Page
+from annotator.models import Annotation
 from annotator.schema import Schema
-from annotator.services.pages.store import documents
+from annotator.services.pages.store import documents, within_memory
 from annotator.services.studio.annotations import labels_of
 from learner.dataset.annotation import Dataset, Example
 from learner.dataset.examples.json_lines import encode_examples
 from learner.dataset.owl import write_ontology
-from learner.dataset.page.document import Page as Document
-from learner.learners.sampling import memory_of
 from learner.utilities.limits import MEGABYTE
 
 MAX_UNLABELLED = 200
@@ -29,25 +26,16 @@ def dataset_of(schema: Schema) -> Dataset:
     stored = Annotation.objects.filter(page__project=schema.project)
     said = {one.pk: annotation for one in stored if (annotation := labels_of(one).annotation(schema))}
     unlabelled = [number for number in pages.values_list("id", flat=True) if number not in said]
-    spread = documents(pages.filter(id__in=unlabelled[:: len(unlabelled) // (MAX_UNLABELLED + 1) + 1]))
-    chosen = sorted((*documents(pages.filter(id__in=said)), *_fitting(spread)), key=lambda one: one[0].pk)
+    spread = list(pages.filter(id__in=unlabelled[:: len(unlabelled) // (MAX_UNLABELLED + 1) + 1]))
+    # With their numbers' bits reversed, the pages come in an order of which any beginning is evenly spread too.
+    order = sorted(range(len(spread)), key=lambda number: f"{number:08b}"[::-1])
+    fitting = within_memory(documents(spread[number] for number in order), UNLABELLED_BYTES)
+    chosen = sorted((*documents(pages.filter(id__in=said)), *fitting.items()), key=lambda one: one[0].pk)
     return Dataset(tuple(Example(document, said.get(page.pk)) for page, document in chosen), schema.ontology())
 
 
-def _fitting(pages: Iterable[tuple[Page, Document]]) -> list[tuple[Page, Document]]:
-    """Every second, fourth or eighth of them, if they would take too much memory."""
-    kept, sizes, step = [], [], 1
-    for number, (page, document) in enumerate(pages):
-        if number % step == 0:
-            kept.append((page, document))
-            sizes.append(memory_of(document))
-            if sum(sizes) > UNLABELLED_BYTES and len(kept) > 1:
-                kept, sizes, step = kept[::2], sizes[::2], 2 * step
-    return kept
-
-
 def basis_of(schema: Schema) -> str:
-    """Changes whenever the slots, the labels or the learner do."""
+    """A digest that changes whenever the slots, the labels or the learner do."""
     revisions = Annotation.objects.filter(page__project=schema.project).order_by("pk").values_list("pk", "revision")
     basis = [schema.project.learner, schema.project.options, schema.ontology(), list(revisions)]
     return hashlib.sha256(msgspec.json.encode(basis)).hexdigest()

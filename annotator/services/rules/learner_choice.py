@@ -1,4 +1,4 @@
-"""Which learner a project uses, and how its site writes dates and numbers."""
+"""The choice of a project's learner, and of the locale in which its site writes dates and numbers."""
 
 from datetime import date
 from functools import cache
@@ -22,7 +22,7 @@ def choose_learner(project: Project, variant: Variant) -> None:
 
 
 def choose_locale(project: Project, locale: str) -> None:
-    """With none, the pages and their values decide."""
+    """Sets the project's locale. With none, the pages and their values decide."""
     project.locale = locales.checked(locale) if locale.strip() else ""
     project.save(update_fields=["locale"])
 

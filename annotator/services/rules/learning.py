@@ -1,9 +1,8 @@
-"""From a project's labels to a new rule version, with its scores and its records."""
+"""The learning of a new rule version from a project's labels, with its scores and its records."""
 
 from dataclasses import replace
 
-import msgspec
-
+from annotator.batches import as_json
 from annotator.jobs import queue
 from annotator.models import Job, Project, RuleVersion, Source
 from annotator.schema import Schema
@@ -22,7 +21,7 @@ CURVE_SECONDS = 5
 """Of CPU time. The user is waiting for the records, and a shorter curve is no less true."""
 
 
-class _Noting(Stage):
+class _WarningKeeper(Stage):
     """Keeps the warnings, which belong to the rule and not to the job."""
 
     def __init__(self, whole: Monitor, start: float, end: float) -> None:
@@ -45,11 +44,11 @@ def start_learning(project: Project) -> Job:
 
 
 def learn_version(project: Project, monitor: Monitor) -> RuleVersion:
-    """The version goes live once it has all its records. If learning fails or is cancelled, nothing is written."""
+    """Learns a version, which goes live once it has all its records. A failure or a cancel writes nothing."""
     schema = Schema(project)
     basis = basis_of(schema)  # before the labels are read, so that a change meanwhile shows as one
     dataset = dataset_of(schema)
-    noting, options = _Noting(monitor, 0, 0.2), project.options
+    noting, options = _WarningKeeper(monitor, 0, 0.2), project.options
     rule = learn(dataset, project.learner, options, noting)
     language = Source.objects.filter(project=project).values_list("language", flat=True).first() or ""
     version = RuleVersion(
@@ -63,9 +62,9 @@ def learn_version(project: Project, monitor: Monitor) -> RuleVersion:
     )
     try:
         validation = cross_validate(dataset, project.learner, options, Stage(monitor, 0.2, 0.6))
-        version.scores = msgspec.json.encode(validation).decode()
+        version.scores = as_json(validation)
         curve = learning_curve(dataset, project.learner, options, Stage(monitor, 0.6, 0.8), seconds=CURVE_SECONDS)
-        version.curve = msgspec.json.encode(curve).decode()
+        version.curve = as_json(curve)
     except TooFewPages as reason:
         version.unscored_because = str(reason)
     extracted = results.extract(version, project.pages.all(), Stage(monitor, 0.8, 1))

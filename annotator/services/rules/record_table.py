@@ -1,4 +1,4 @@
-"""Searching, sorting and counting a rule version's stored records."""
+"""The searching, sorting and counting of a rule version's stored records."""
 
 from collections import Counter, defaultdict
 from collections.abc import Container
@@ -16,19 +16,14 @@ MAX_WORDS, MAX_LETTERS = 20, 2_000
 
 
 class Fill(NamedTuple):
+    """How many of the records have a value for a slot."""
+
     filled: int
     records: int
 
     @property
     def rate(self) -> float | None:
         return self.filled / self.records if self.records else None
-
-
-class Coverage(NamedTuple):
-    pages: int
-    without_records: int
-    fills: dict[int, Fill]
-    """By slot id."""
 
 
 def find_rows(
@@ -48,8 +43,8 @@ def find_rows(
     )
 
 
-def coverage(version: RuleVersion, labelled_pages: Container[int]) -> Coverage:
-    """What the version found on the other pages.
+def coverage(version: RuleVersion, labelled_pages: Container[int]) -> tuple[int, int, dict[int, Fill]]:
+    """The number of unlabelled pages, how many of them gave no record, and how well each slot id is filled on them.
 
     A slot that only the detail pages have is not missing from the lists, so a template counts for the slots that were
     found in it at all.
@@ -66,7 +61,7 @@ def coverage(version: RuleVersion, labelled_pages: Container[int]) -> Coverage:
         slot: Fill(filled[str(slot)], sum(records[template] for template in templates_with[str(slot)] or records))
         for slot in version.slot_ids.values()
     }
-    return Coverage(pages, empty, fills)
+    return pages, empty, fills
 
 
 def unsettled_value(version: RuleVersion) -> tuple[SlotPath, Value] | None:

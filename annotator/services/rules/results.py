@@ -1,14 +1,15 @@
-"""Running a rule version on a project's pages, and reading back what it found."""
+"""The records that a rule version finds on a project's pages: extracting, storing and reading them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from hashlib import sha256
+from typing import TypeVar
 
 import msgspec
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotator.batches import Packed
+from annotator.batches import Packed, as_json
 from annotator.models import Page, PageResult, Project, RecordRow, RuleVersion
 from annotator.reporting.cells import doubt, folded, sort_key
 from annotator.services.pages.store import documents
@@ -17,54 +18,55 @@ from learner.dataset.record_diff import fingerprint
 from learner.errors import RollerError
 from learner.progress import Monitor
 
+T = TypeVar("T")
 BATCH_ROWS = 2_000
 
 
-class Extracted:
-    """Extractions by page id, packed, since a project may have millions of records."""
-
-    def __init__(self) -> None:
-        self._packed: dict[int, Packed[Extraction]] = {}
-
-    def add(self, page_id: int, extraction: Extraction) -> None:
-        self._packed[page_id] = Packed(extraction, Extraction)
-
-    def items(self) -> Iterator[tuple[int, Extraction]]:
-        return ((page_id, packed.unpacked()) for page_id, packed in self._packed.items())
+def _batches(items: Iterable[T], records_in: Callable[[T], int]) -> Iterator[list[T]]:
+    """Groups the items into lists of about `BATCH_ROWS` records."""
+    batch, size = list[T](), 0
+    for item in items:
+        batch.append(item)
+        if (size := size + 1 + records_in(item)) >= BATCH_ROWS:
+            yield batch
+            batch, size = [], 0
+    yield batch
 
 
-def extract(version: RuleVersion, pages: QuerySet[Page], monitor: Monitor) -> Extracted:
-    extracted, total = Extracted(), pages.count() or 1
+def extract(version: RuleVersion, pages: QuerySet[Page], monitor: Monitor) -> Iterator[tuple[int, Extraction]]:
+    """Extracts from all the pages at once. The results, by page id, wait compressed, as there may be millions."""
+    packed, total = {}, pages.count() or 1
     for number, (page, document) in enumerate(documents(pages)):
         monitor.progress(number / total, f"Extracting from {page.short_name}")
-        extracted.add(page.pk, version.rule.extract(document).located(document))
-    return extracted
+        packed[page.pk] = Packed(version.rule.extract(document).located(document), Extraction)
+    return ((page_id, one.unpacked()) for page_id, one in packed.items())
 
 
-def store(version: RuleVersion, extracted: Extracted | dict[int, Extraction]) -> None:
-    """A batch of pages at a time, each made ready beforehand, so that other writers never wait long for SQLite."""
-    batch: list[tuple[PageResult, list[RecordRow]]] = []
-    size = 0
-    for number, extraction in extracted.items():
-        result = PageResult(
-            version=version,
-            page_id=number,
-            fits=extraction.fits,
-            template=extraction.template or "",
-            record_count=len(extraction.records),
-            filled=_filled(version, extraction.records),
-            digest=_digest(version, extraction.records),
-        )
-        batch.append((result, [_row(version, result, *one) for one in enumerate(extraction.records)]))
-        if (size := size + 1 + result.record_count) >= BATCH_ROWS:
-            _write(version, batch)
-            batch, size = [], 0
-    _write(version, batch)
+def store(version: RuleVersion, extracted: Iterable[tuple[int, Extraction]]) -> None:
+    """Writes results by page id. Each batch is built before its transaction, so other writers never wait long."""
+    for batch in _batches(extracted, lambda one: len(one[1].records)):
+        _write(version, [_rows(version, *one) for one in batch])
+
+
+def _rows(version: RuleVersion, page_id: int, extraction: Extraction) -> tuple[PageResult, list[RecordRow]]:
+    result = PageResult(
+        version=version,
+        page_id=page_id,
+        fits=extraction.fits,
+        template=extraction.template or "",
+        record_count=len(extraction.records),
+        filled=filled_slots(version, extraction.records),
+        digest=digest_of(version, extraction.records),
+    )
+    return result, [
+        RecordRow(result=result, position=position, data=as_json(record), **search_columns(version, record))
+        for position, record in enumerate(extraction.records)
+    ]
 
 
 @transaction.atomic
 def _write(version: RuleVersion, batch: list[tuple[PageResult, list[RecordRow]]]) -> None:
-    """Pages that were deleted meanwhile, or have their result already, are passed over."""
+    """Writes a batch, less the pages that were deleted meanwhile or have their result already."""
     wanted = set(
         version.pending_pages().filter(pk__in=[result.page_id for result, _ in batch]).values_list("id", flat=True)
     )
@@ -73,28 +75,26 @@ def _write(version: RuleVersion, batch: list[tuple[PageResult, list[RecordRow]]]
     RecordRow.objects.bulk_create(row for _, rows in batch for row in rows)
 
 
-def _row(version: RuleVersion, result: PageResult, position: int, record: Record) -> RecordRow:
+def search_columns(version: RuleVersion, record: Record) -> dict[str, object]:
+    """The columns of a `RecordRow` by which the table of records searches, sorts and filters."""
     values = list(record.walk())
-    return RecordRow(
-        result=result,
-        position=position,
-        data=msgspec.json.encode(record).decode(),
-        text="\n".join(folded(value.text) for _, value in values),
-        sort_keys={RecordRow.key_of(version.slot_ids[slot]): sort_key(value) for slot, value in reversed(values)},
-        doubtful=any(doubt(value) for _, value in values),
-    )
+    return {
+        "text": "\n".join(folded(value.text) for _, value in values),
+        "sort_keys": {RecordRow.key_of(version.slot_ids[slot]): sort_key(value) for slot, value in reversed(values)},
+        "doubtful": any(doubt(value) for _, value in values),
+    }
 
 
-def _filled(version: RuleVersion, records: list[Record]) -> dict[int, int]:
+def filled_slots(version: RuleVersion, records: list[Record]) -> dict[int, int]:
     return Counter(slot for record in records for slot in {version.slot_ids[path] for path, _ in record.walk()})
 
 
-def _digest(version: RuleVersion, records: list[Record]) -> str:
+def digest_of(version: RuleVersion, records: list[Record]) -> str:
     return sha256(b"\n".join(sorted(fingerprint(by_slot_id(version, record)) for record in records))).hexdigest()
 
 
 def by_slot_id(version: RuleVersion, record: Record, prefix: SlotPath = ()) -> Record:
-    """With ids for names, so that the records of two versions compare although a slot was renamed in between."""
+    """The record with slot ids for names, so that two versions' records compare although a slot was renamed."""
     ids = version.slot_ids
     return Record(
         {str(ids[*prefix, slot]): values for slot, values in record.values.items()},
@@ -122,15 +122,10 @@ def rows_of(version: RuleVersion) -> QuerySet[RecordRow]:
 
 
 def extractions_of(version: RuleVersion) -> Iterator[Extraction]:
-    """About `BATCH_ROWS` records are read at a time, however the pages share them."""
-    batch: list[PageResult] = []
-    size = 0
-    for result in version.results.select_related("page").defer("page__sketch").order_by("page_id"):
-        batch.append(result)
-        if (size := size + 1 + result.record_count) >= BATCH_ROWS:
-            yield from _extractions(batch)
-            batch, size = [], 0
-    yield from _extractions(batch)
+    """The version's stored results, read about `BATCH_ROWS` records at a time."""
+    results = version.results.select_related("page").defer("page__sketch").order_by("page_id")
+    for batch in _batches(results, lambda result: result.record_count):
+        yield from _extractions(batch)
 
 
 def _extractions(results: list[PageResult]) -> Iterator[Extraction]:

@@ -5,7 +5,6 @@ the live version and the few that were used last keep theirs.
 """
 
 from collections import defaultdict
-from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Max
@@ -22,13 +21,6 @@ KEPT = 5
 """Versions that keep their records, besides the live one."""
 
 
-class Comparable(NamedTuple):
-    differing: list[int]
-    """Page ids."""
-    shared: int
-    """The pages for which both versions have a result."""
-
-
 @transaction.atomic
 def save_new(version: RuleVersion) -> None:
     version.number = (version.project.rule_versions.aggregate(last=Max("number"))["last"] or 0) + 1
@@ -37,7 +29,7 @@ def save_new(version: RuleVersion) -> None:
 
 @transaction.atomic
 def make_live(version: RuleVersion) -> None:
-    """The version has its records by now."""
+    """Makes the version, which must have its records by now, the project's live one."""
     project = version.project
     project.live_rule = version
     project.save(update_fields=["live_rule"])
@@ -59,14 +51,15 @@ def _note_use(project: Project, versions: list[RuleVersion]) -> None:
     PageResult.objects.filter(version__in=list(idle[KEPT:])).only("id").delete()
 
 
-def comparable(before: RuleVersion, after: RuleVersion) -> Comparable:
+def differing_pages(before: RuleVersion, after: RuleVersion) -> tuple[list[int], int]:
+    """The ids of the pages on which the versions' records differ, and the number of pages that both have run on."""
     old, new = (dict(version.results.values_list("page_id", "digest")) for version in (before, after))
     shared = sorted(old.keys() & new.keys())
-    return Comparable([page for page in shared if old[page] != new[page]], len(shared))
+    return [page for page in shared if old[page] != new[page]], len(shared)
 
 
 def changes_on(page_ids: list[int], before: RuleVersion, after: RuleVersion) -> list[tuple[Page, list[RecordChange]]]:
-    """The records in each change have slot ids for names."""
+    """The differences between two versions' records, page by page. Their slots have ids for names."""
     old, new = (_records(version, page_ids) for version in (before, after))
     return [(page, changes(page.name, old[page.pk], new[page.pk])) for page in Page.objects.filter(pk__in=page_ids)]
 

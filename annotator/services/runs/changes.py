@@ -1,4 +1,4 @@
-"""What a run added, changed and removed since the last good one.
+"""The records that a run added, changed and removed since the last good one.
 
 Records are matched by slot id, so that renaming a slot changes nothing, and of those that stay the same only
 digests are held in memory.
@@ -12,7 +12,7 @@ from typing import NamedTuple
 import msgspec
 from django.db import transaction
 
-from annotator.batches import ROWS, Packed, each, insert
+from annotator.batches import ROWS, Packed, as_json, each, insert
 from annotator.jobs import queue
 from annotator.models import Project, Run, RunChange, RunRecord
 from annotator.models.runs import PAGE_ADDRESS
@@ -56,6 +56,8 @@ class _Row(NamedTuple):
 
 
 class Finding(NamedTuple):
+    """One difference between two runs: its kind, and the record before and after."""
+
     kind: Kind
     old: _Entry | None
     new: _Entry | None
@@ -63,7 +65,7 @@ class Finding(NamedTuple):
 
 @transaction.atomic
 def set_key(project: Project, slot_ids: Sequence[int]) -> None:
-    """`PAGE_ADDRESS` may stand among the ids. The newest run is compared again, in the background."""
+    """Sets the slots, or `PAGE_ADDRESS`, that tell records apart. A job then compares the newest run again."""
     key = sorted(set(slot_ids))
     if strange := set(key) - {PAGE_ADDRESS, *Schema(project).attributes}:
         raise RollerError(f"There is no slot number {min(strange)} with values in this project.")
@@ -80,7 +82,7 @@ def baseline_of(run: Run) -> Run | None:
 
 
 def renaming(old: dict[SlotPath, int], new: dict[SlotPath, int]) -> Callable[[Record], Record]:
-    """From one version's slot names to another's. Slots that the other lacks are left out."""
+    """A function that gives a record another version's slot names, and leaves out the slots that it lacks."""
     names = {slot: path[-1] for path, slot in new.items()}
     successors = {path: names[slot] for path, slot in old.items() if slot in names}
 
@@ -97,7 +99,7 @@ def renaming(old: dict[SlotPath, int], new: dict[SlotPath, int]) -> Callable[[Re
 
 
 class RunComparison:
-    """Reads on creation, which may take a while, and writes only in `store`."""
+    """A run's differences from its baseline. Making it reads both, which takes a while; only `store` writes."""
 
     def __init__(self, run: Run, baseline: Run | None, monitor: Monitor, *, trusted: bool) -> None:
         """A run that is not `trusted`, being broken or cut off, shows no record to be gone."""
@@ -139,9 +141,9 @@ class RunComparison:
     def _compare(self, baseline: Run, trusted: bool) -> Iterator[Finding]:
         old = self._known(baseline)
         # A record whose own page failed has lost no values: what was known of it stands.
-        dark = {one.detail for one in self._new if one.partial} & {one.detail for one in old if not one.partial}
-        yield from (Finding(Kind.UNSEEN, one, None) for one in old if one.detail in dark)
-        old, new = ([one for one in side if one.detail not in dark] for side in (old, self._new))
+        unreached = {one.detail for one in self._new if one.partial} & {one.detail for one in old if not one.partial}
+        yield from (Finding(Kind.UNSEEN, one, None) for one in old if one.detail in unreached)
+        old, new = ([one for one in side if one.detail not in unreached] for side in (old, self._new))
         old, new, _ = _paired(old, new, lambda one: (one.key, one.content), only_if_alone=False)
         old, new, at_home = _paired(old, new, lambda one: one.key and (one.key, one.home), only_if_alone=True)
         old, new, moved = _paired(old, new, lambda one: one.key, only_if_alone=True)
@@ -153,7 +155,7 @@ class RunComparison:
             yield Finding(Kind.REMOVED if gone else Kind.UNSEEN, one, None)
 
     def store(self) -> None:
-        """Within a transaction. It sets the run's `COUNTS`, which the caller saves."""
+        """Writes the changes within the caller's transaction, and sets the run's `COUNTS` without saving it."""
         run, kinds = self._run, self._kinds
         run.changes.all().delete()
         for rows in self._rows:
@@ -177,7 +179,7 @@ class RunComparison:
             if old:
                 row = carried[old.row] if old.carried else records[old.row]
                 record = row.old or Record() if isinstance(row, RunChange) else row.record
-                page, detail, before = row.page, row.detail, msgspec.json.encode(self._renamed(record)).decode()
+                page, detail, before = row.page, row.detail, as_json(self._renamed(record))
             if new:
                 now = records[new.row]
                 page, detail, after = now.page, now.detail, now.data

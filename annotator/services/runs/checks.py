@@ -1,4 +1,4 @@
-"""Whether a run is good: its pages against the rule's norms, and its records against the last good run's."""
+"""The check of a run: its pages against the rule's norms, and its records against the last good run's."""
 
 from collections import Counter, deque
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from dataclasses import replace
 import msgspec
 from django.db import transaction
 
+from annotator.batches import as_json
 from annotator.jobs import queue
 from annotator.models import Run, RunSample
 from annotator.services.runs.lifecycle import state_folder
@@ -29,14 +30,15 @@ _SHRUNK = 0.5
 _SHRUNK_BY_FAILURE = 0.9
 
 
-class Standard(msgspec.Struct, frozen=True):
+class AcceptedNorms(msgspec.Struct, frozen=True):
+    """The norms, by template, of a run that a user accepted. `strays` allows pages that fit no template."""
+
     norms: dict[str, Norms | None] = {}
-    """By template."""
     strays: bool = False
 
 
 class Review:
-    """One pass over the pages of a finished crawl, each as it was before any joining."""
+    """The check of a finished crawl's pages against the rule, which also takes samples for a repair."""
 
     def __init__(self, run: Run, baseline: Run | None, monitor: Monitor) -> None:
         self._run = run
@@ -47,7 +49,7 @@ class Review:
         self._last: deque[str] = deque(maxlen=_PAGES_NAMED)
         # Without this, a site that differs from its few example pages would have to be accepted after every run.
         self.standard = baseline.standard if baseline and baseline.version_id == run.version_id else ""
-        usual, rules = msgspec.json.decode(self.standard or "{}", type=Standard), run.version.rule
+        usual, rules = msgspec.json.decode(self.standard or "{}", type=AcceptedNorms), run.version.rule
         templates = tuple(replace(one, norms=usual.norms.get(one.name, one.norms)) for one in rules.templates)
         with closing(CrawlJournal(state_folder(run))) as journal:
             # A sitemap, which is read without giving an extraction, also lists pages of other kinds.
@@ -57,8 +59,8 @@ class Review:
         self.alarms = list(checker.verdict().alarms)
         if self.alarms:  # it counts only if this run is accepted
             strays = usual.strays or any(alarm.kind == "misfit" for alarm in self.alarms)
-            own = Standard({one.name: one.norms for one in seen.templates}, strays)
-            self.standard = msgspec.json.encode(own).decode()
+            own = AcceptedNorms({one.name: one.norms for one in seen.templates}, strays)
+            self.standard = as_json(own)
         self.last_pages = tuple(self._last)
         """Where the lists ended."""
 
@@ -76,7 +78,7 @@ class Review:
                 self.dead_ends.append(entry.url)
         if (extraction.records or any(visit.details)) and self._sampled[extraction.template] < SAMPLES_A_TEMPLATE:
             self._sampled[extraction.template] += 1
-            annotation = msgspec.json.encode(self._annotation(visit, extraction)).decode()
+            annotation = as_json(self._annotation(visit, extraction))
             self.samples.append(RunSample(run=self._run, page=entry.url, annotation=annotation))
 
     def _annotation(self, visit: PageFindings, extraction: Extraction) -> Annotation:
@@ -93,7 +95,7 @@ def alarms_of(run: Run) -> list[Alarm]:
 
 
 def losses(run: Run, baseline: Run | None, last_pages: tuple[str, ...]) -> Iterator[Alarm]:
-    """Where a link no longer works, every page that is still reached may look as it should."""
+    """Alarms for records or slots that the run lost, as when a link broke and the pages still reached look right."""
     if baseline is None or baseline.record_count < _ENOUGH_RECORDS:
         return
     if (run.urls, run.sitemap) != (baseline.urls, baseline.sitemap) or run.max_pages < baseline.max_pages:
@@ -119,7 +121,7 @@ def can_accept(run: Run) -> bool:
 
 @transaction.atomic
 def accept_run(run: Run) -> None:
-    """For a site that has really changed its content: the broken run's records become the current data."""
+    """Makes a broken run's records the current data, for a site that has really changed its content."""
     locked_source(run.project)
     run.refresh_from_db()
     if not can_accept(run):

@@ -29,7 +29,7 @@ def extractions_of(run: Run) -> Iterator[Extraction]:
 
 
 def _rows(run: Run) -> Iterator[RunRecord]:
-    """No cursor stays open while a slow client reads."""
+    """The run's records, read in batches, so that no cursor stays open while a slow client reads."""
     for start in range(0, run.record_count, _ROWS):
         end = min(start + _ROWS, run.record_count)
         rows = list(run.records.filter(position__gte=start, position__lt=end))
@@ -39,7 +39,7 @@ def _rows(run: Run) -> Iterator[RunRecord]:
 
 
 def export_run(run: Run, format: str) -> Generator[bytes, None, None]:
-    """A failure is raised, at the first piece or a later one, so that it cannot pass for the end of the file."""
+    """The file's pieces. A failure is raised, at whichever piece, so that it cannot pass for the file's end."""
     if run.active:
         raise RollerError(f"Run {run.number} is still under way.")
     extractions, pipe = extractions_of(run), _Pipe()
@@ -61,7 +61,7 @@ _END, _HUNGRY = object(), object()
 
 
 class _Pipe(io.RawIOBase):
-    """The writers push bytes and a response pulls them, so a writer gets a thread. The database stays out of it."""
+    """A stream that a format's writer fills in a thread of its own, while the response reads it and the database."""
 
     def __init__(self) -> None:
         self.events: Queue[object] = Queue(4)

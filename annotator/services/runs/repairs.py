@@ -1,4 +1,4 @@
-"""A new rule for a broken run, learnt from values that were known before. It goes live only when asked to."""
+"""Repairs: a new rule for a broken run, learnt from values that were known before. It goes live only when asked to."""
 
 import zlib
 from collections import Counter
@@ -34,6 +34,8 @@ _UNSTYLED = "This page was kept by a repair, without its style sheets and images
 
 
 class RepairExample(msgspec.Struct, frozen=True):
+    """A page as it is now, with the known records that a repair found on it."""
+
     name: str
     snapshot: Snapshot
     records: tuple[Record, ...]
@@ -49,7 +51,7 @@ def changes_of(repair: Repair) -> list[record_diff.RecordChange]:
 
 @transaction.atomic
 def start_repair(run: Run) -> Repair:
-    """Replaces an earlier offer for the run, whose rule stays among the project's versions."""
+    """Queues a repair. It replaces an earlier offer for the run, whose rule stays among the versions."""
     locked_source(run.project)
     run.refresh_from_db()
     if run.outcome != Run.Outcome.BROKEN:
@@ -82,7 +84,7 @@ def examples_of(repair: Repair) -> list[RepairExample]:
 
 
 def adopt_repair(repair: Repair, author: User | None = None) -> None:
-    """Its examples join the project's pages, or the next Learn would go back to the site as it was."""
+    """Makes the repaired rule live, and stores its examples, or the next Learn would go back to the old site."""
     project, version = repair.run.project, repair.version
     if version is None:
         raise RollerError(f"No repaired rule is on offer for run {repair.run.number}.")

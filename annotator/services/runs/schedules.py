@@ -1,4 +1,4 @@
-"""Runs that start by the clock."""
+"""Schedules, by which a project's runs start at set times."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -21,7 +21,7 @@ _LONGEST = 200
 
 @transaction.atomic
 def set_schedule(project: Project, schedule: str, time_zone: str = "UTC") -> Source:
-    """`schedule` is a cron expression, or empty for none."""
+    """Sets the project's schedule to a cron expression, or to none if that is empty."""
     schedule = " ".join(schedule.split())
     if time_zone not in available_timezones():
         raise RollerError(f"There is no time zone “{time_zone}”. Give one such as Europe/Paris or UTC.")
@@ -61,7 +61,7 @@ def in_words(source: Source) -> str:
 
 
 def start_due_runs(now: datetime) -> None:
-    """However many times were missed, one run makes up for them. A time that finds a run under way is left out."""
+    """Starts one run for each due schedule, however many times it missed, unless a run is under way."""
     for source in Source.objects.filter(next_run__lte=now).select_related("project").defer("urls", "vouched"):
         with taking_turns(source.pk), transaction.atomic():
             # Of several processes that saw it due, one moves the time on, and that one starts the run.

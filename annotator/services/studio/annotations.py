@@ -1,4 +1,4 @@
-"""Saving a page's labels, with their history, so that no change is lost or made twice."""
+"""The saving of a page's labels, with their history, so that no change is lost or made twice."""
 
 import zlib
 from collections import Counter
@@ -10,6 +10,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F, QuerySet
 
+from annotator.batches import as_json
 from annotator.labelling.edits import Change, Context
 from annotator.labelling.labels import Labels, State, Summary
 from annotator.labelling.suggested import FoundValue
@@ -28,23 +29,25 @@ _OVERTAKEN = (
 
 
 class Conflict(RollerError):
-    """The edit was made on a revision that is no longer the latest."""
+    """The refusal of an edit that was made on a revision which is no longer the latest."""
 
 
-class Travel(msgspec.Struct, frozen=True, tag_field="type", tag=True):
-    """Undo (-1) or redo (1)."""
+class HistoryMove(msgspec.Struct, frozen=True, tag_field="type", tag=True):
+    """An undo (-1) or a redo (1)."""
 
     by: int
 
 
 class PageState(NamedTuple):
+    """A page, how far it is labelled, and its number of labels."""
+
     page: Page
     state: State
     values: int
 
 
 def annotation_of(page: Page) -> Annotation:
-    """For a page that was never labelled, an empty one that is not saved."""
+    """The row of the page's labels, or an empty one that is not saved."""
     return Annotation.objects.filter(page=page).first() or Annotation(page=page)
 
 
@@ -62,7 +65,7 @@ def page_states(pages: QuerySet[Page], schema: Schema) -> list[PageState]:
 
 
 def label_counts(project: Project) -> Counter[int]:
-    """By slot id."""
+    """The project's numbers of labels, by slot id."""
     counts: Counter[int] = Counter()
     for summary in Annotation.objects.filter(page__project=project).values_list("summary", flat=True):
         counts.update(msgspec.json.decode(summary, type=Summary).counts)
@@ -72,7 +75,7 @@ def label_counts(project: Project) -> Counter[int]:
 def edit(
     page: Page,
     revision: int,
-    changes: Sequence[Change] | Travel,
+    changes: Sequence[Change] | HistoryMove,
     edit_id: str = "",
     found: tuple[FoundValue, ...] = (),
     author: User | None = None,
@@ -82,23 +85,23 @@ def edit(
     Changes to an outdated revision are made only if they name places and take back nothing that stands.
     """
 
-    def outcome(annotation: Annotation) -> _Outcome | None:
+    def outcome(annotation: Annotation) -> tuple[str, str] | None:
         if edit_id and annotation.last_edit == edit_id:
             return None
         outdated = annotation.revision != revision
-        if outdated and (isinstance(changes, Travel) or not all(change.names_places for change in changes)):
+        if outdated and (isinstance(changes, HistoryMove) or not all(change.names_places for change in changes)):
             raise Conflict(_OVERTAKEN)
-        if isinstance(changes, Travel):
-            labels = _travelled(annotation, changes.by, author)
+        if isinstance(changes, HistoryMove):
+            labels = _labels_after_move(annotation, changes.by, author)
             _check_hidden_stay(labels, labels_of(annotation), Schema(page.project))
-            return _Outcome.of(labels)
+            return _columns(labels)
         labels = before = labels_of(annotation)
         context = Context(Schema(page.project), document_of(page), found)
         for change in changes:
             labels = change.apply(labels, context)
         if outdated and not labels.keeps(before):
             raise Conflict(_OVERTAKEN)
-        return _Outcome.of(labels)
+        return _columns(labels)
 
     # A long list takes a second or two, for which nobody else should have to wait.
     seen = annotation_of(page)
@@ -111,23 +114,18 @@ def edit(
             made = outcome(annotation)
         if made is None:
             return annotation
-        if isinstance(changes, Travel):
+        if isinstance(changes, HistoryMove):
             annotation.step += changes.by
         else:
-            _add_step(annotation, made.labels, author)
+            _add_step(annotation, made[0], author)
         annotation.labels, annotation.summary = made
         annotation.revision, annotation.last_edit = annotation.revision + 1, edit_id
         annotation.save()
     return annotation
 
 
-class _Outcome(NamedTuple):
-    labels: str
-    summary: str
-
-    @classmethod
-    def of(cls, labels: Labels) -> "_Outcome":
-        return cls(msgspec.json.encode(labels).decode(), msgspec.json.encode(labels.summary()).decode())
+def _columns(labels: Labels) -> tuple[str, str]:
+    return as_json(labels), as_json(labels.summary())
 
 
 def step_name(annotation: Annotation) -> str:
@@ -161,7 +159,7 @@ def _check_hidden_stay(labels: Labels, before: Labels, schema: Schema) -> None:
             raise RollerError(f"That would remove labels of the deleted slot “{name}”. Restore the slot first.")
 
 
-def _travelled(annotation: Annotation, by: int, author: User | None) -> Labels:
+def _labels_after_move(annotation: Annotation, by: int, author: User | None) -> Labels:
     verb = "undo" if by < 0 else "redo"
     if by not in (-1, 1) or not (can_undo if by < 0 else can_redo)(annotation):
         raise RollerError(f"There is nothing to {verb}.")

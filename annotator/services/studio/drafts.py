@@ -1,4 +1,4 @@
-"""The rules behind suggestions: learnt within the request, from a few well-chosen pages, and never stored.
+"""Draft rules, which give the studio's suggestions: learnt within the request, from a few pages, and never stored.
 
 Their cost does not grow with the project, and they wait for no job. They always come from the default learner,
 which is the one that is quick enough.
@@ -7,31 +7,29 @@ which is the one that is quick enough.
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Container, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import lru_cache
 from hashlib import sha256
 from typing import NamedTuple
 
 import msgspec
-from cachetools import LRUCache
+from cachetools import LRUCache, cached
 from django.db.models import Q
 from msgspec.structs import replace
 
 from annotator.jobs import time_limits
 from annotator.labelling.labels import Labels, Summary
-from annotator.labelling.sampling import thinned
+from annotator.labelling.sampling import sample_of
 from annotator.labelling.suggested import FoundValue, found_in
 from annotator.models import Annotation, Page, PageContent
 from annotator.schema import Schema
-from annotator.services.pages.store import KEPT_BYTES, document_of
+from annotator.services.pages.store import KEPT_BYTES, document_of, within_memory
 from annotator.services.studio.annotations import labels_of, summaries
 from learner.dataset.annotation import Dataset, Example
 from learner.dataset.page.document import Page as Document
 from learner.dataset.record import walk
 from learner.errors import RollerError
 from learner.learners.discovery.clustering import ALIKE, likeness
-from learner.learners.sampling import memory_of
 from learner.learners.training import NothingToLearn, learn_bare
 from learner.progress import Monitor
 from learner.rules.rule_set import RuleSet
@@ -41,26 +39,26 @@ UNLABELLED = 5
 """The most pages of each kind that a draft learns from."""
 _CONSIDERED = 200
 """Unlabelled pages among which those like the open page are looked for."""
-_LESSON_BYTES = KEPT_BYTES // 3
-"""Once a draft's pages take this much memory it gets no more, so that they all stay parsed from click to click."""
+_MAX_BYTES = KEPT_BYTES // 2
+"""Memory for a draft's pages, such that they all stay parsed from click to click."""
 _CHECKED = 2
-_SEATS = 3
+_MAX_REQUESTS = 3
 _RULES_KEPT, _FOUND_KEPT = 32, 32
 
 
 class Dropped(Exception):
-    """Nobody waits for this work any more, or more urgent work does."""
+    """The signal that ends work on a draft, as nobody waits for it any more or more urgent work does."""
 
 
-class Lesson(NamedTuple):
+class TrainingPages(NamedTuple):
     """The pages that a draft learns from."""
 
     labelled: tuple[Page, ...]
     unlabelled: tuple[Page, ...] = ()
 
 
-class Watch(Monitor):
-    """Stops work once `is_stale` says so, which is asked a few times a second."""
+class DraftMonitor(Monitor):
+    """A monitor that stops work at the time limit, or once `is_stale` says so."""
 
     def __init__(self, is_stale: Callable[[], bool]) -> None:
         self._is_stale, self._begun, self._asked = is_stale, time.monotonic(), 0.0
@@ -76,36 +74,36 @@ class Watch(Monitor):
             raise RollerError("These pages take too long for suggestions. Label a record or two, and press Learn.")
 
     def wait(self) -> None:
-        """The time that others take does not count."""
+        """Reports while waiting for a turn, which does not count towards the time limit."""
         self._begun = time.monotonic()
         self.progress()
 
     def warn(self, message: str) -> None:
-        """Labels are half-made most of the time. Learn reports what is wrong with them."""
+        """Drops the warning, as labels are half-made most of the time. Learn reports what is wrong with them."""
 
 
-class Desk:
-    """Where a project's drafts are learnt, one at a time, and the latest are kept."""
+class DraftLearner:
+    """The learner of one project's drafts. It learns one at a time, and caches the latest."""
 
     def __init__(self) -> None:
-        self._lock, self._seats = threading.Lock(), threading.Semaphore(_SEATS)
+        self._lock, self._requests = threading.Lock(), threading.Semaphore(_MAX_REQUESTS)
         self._rules: LRUCache[bytes, RuleSet | None] = LRUCache(_RULES_KEPT)
         self._found: LRUCache[Hashable, tuple[RuleSet, tuple[FoundValue, ...]]] = LRUCache(_FOUND_KEPT)
-        self.awaited: set[Watch] = set()
+        self.awaited: set[DraftMonitor] = set()
         """The work for which a user is waiting."""
 
     @contextmanager
-    def turn(self, watch: Watch, *, urgent: bool) -> Iterator[None]:
-        """Whoever waits holds one of the server's few threads, which saving needs. So most are told to come back."""
+    def turn(self, monitor: DraftMonitor, *, urgent: bool) -> Iterator[None]:
+        """Waits for the turn to learn. Waiting holds a server thread, so past a few requests it raises `Dropped`."""
         with ExitStack() as held:
-            if not self._seats.acquire(blocking=False):
+            if not self._requests.acquire(blocking=False):
                 raise Dropped
-            held.callback(self._seats.release)
+            held.callback(self._requests.release)
             if urgent:
-                self.awaited.add(watch)
-                held.callback(self.awaited.discard, watch)
+                self.awaited.add(monitor)
+                held.callback(self.awaited.discard, monitor)
             while not self._lock.acquire(timeout=0.05):
-                watch.wait()
+                monitor.wait()
             held.callback(self._lock.release)
             yield
 
@@ -116,40 +114,32 @@ class Desk:
             raise Dropped from None  # it was deleted just now
 
     def found(self, rule: RuleSet, page: Page, schema: Schema) -> tuple[FoundValue, ...]:
-        """Most clicks leave the rule as it was."""
+        """The values that the rule finds on the page. They are cached, as most clicks leave the rule as it was."""
         key = page.digest, tuple(schema.attributes)
         if key not in self._found or self._found[key][0] != rule:
             document = self.document(page)
             self._found[key] = rule, found_in(rule.extract(document).located(document).records, schema)
         return self._found[key][1]
 
-    def rule(self, lesson: Lesson, schema: Schema, watch: Watch) -> RuleSet | None:
-        """None while no value is labelled."""
-        stored = Annotation.objects.in_bulk([page.pk for page in lesson.labelled])
-        documents = self._fitting(lesson, stored)
+    def rule(self, training: TrainingPages, schema: Schema, monitor: DraftMonitor) -> RuleSet | None:
+        """The draft rule from these pages, or None while no value is labelled."""
+        stored = Annotation.objects.in_bulk([page.pk for page in training.labelled])
+        labelled = [page for page in training.labelled if page.pk in stored]
+        parsed = ((page, self.document(page)) for page in (*labelled, *training.unlabelled))
+        documents = within_memory(parsed, _MAX_BYTES, least=min(len(labelled), 2))
         labels = {page: labels_of(stored[page.pk]) for page in documents if page.pk in stored}
-        parts = {page: thinned(whole) for page, whole in labels.items()}
-        rule = self._learnt(documents, parts, schema, watch)
+        parts = {page: sample_of(whole) for page, whole in labels.items()}
+        rule = self._learnt(documents, parts, schema, monitor)
         # A part of a complete list does not tell what the user left out of it. If that matters, the whole is read.
         cut = [page for page, whole in labels.items() if parts[page] is not whole and whole.checked is not None]
         for page in cut[:_CHECKED] if rule else ():
             wanted = Counter(schema.path(label.slot) for label in labels[page].labels if label.slot in schema.slots)
             if rule and not Counter(slot for slot, _ in walk(rule.extract(documents[page]).records)) <= wanted:
-                return self._learnt(documents, parts | {page: labels[page]}, schema, watch)
+                return self._learnt(documents, parts | {page: labels[page]}, schema, monitor)
         return rule
 
-    def _fitting(self, lesson: Lesson, stored: Container[int]) -> dict[Page, Document]:
-        """As many of the pages as there is memory for."""
-        documents, size = dict[Page, Document](), 0
-        for page in (*(one for one in lesson.labelled if one.pk in stored), *lesson.unlabelled):
-            if size > _LESSON_BYTES and (len(documents) > 1 or page in lesson.unlabelled):
-                break
-            documents[page] = self.document(page)
-            size += memory_of(documents[page])
-        return documents
-
     def _learnt(
-        self, documents: dict[Page, Document], labels: dict[Page, Labels], schema: Schema, watch: Watch
+        self, documents: dict[Page, Document], labels: dict[Page, Labels], schema: Schema, monitor: DraftMonitor
     ) -> RuleSet | None:
         said = {page: replace(one, links=None) for page, own in labels.items() if (one := own.annotation(schema))}
         pages, ontology = sorted(documents, key=lambda page: page.pk), schema.ontology()
@@ -157,27 +147,19 @@ class Desk:
         if key not in self._rules:
             dataset = Dataset(tuple(Example(documents[page], said.get(page)) for page in pages), ontology)
             try:
-                self._rules[key] = time_limits.watched(lambda monitor: learn_bare(dataset, monitor=monitor), watch)
+                self._rules[key] = time_limits.run_interruptibly(lambda own: learn_bare(dataset, monitor=own), monitor)
             except NothingToLearn:
                 self._rules[key] = None
         return self._rules[key]
 
 
-_MAKING = threading.Lock()
+@cached(LRUCache(8), lock=threading.Lock())
+def draft_learner_of(_project_id: int) -> DraftLearner:
+    return DraftLearner()
 
 
-def desk_of(project_id: int) -> Desk:
-    with _MAKING:
-        return _desk(project_id)
-
-
-@lru_cache(maxsize=8)
-def _desk(_project_id: int) -> Desk:
-    return Desk()
-
-
-def lesson_for(page: Page, schema: Schema) -> Lesson:
-    """The page itself and those of its template first; among them, those where the user had most to put right."""
+def training_pages_for(page: Page, schema: Schema) -> TrainingPages:
+    """The pages for this page's draft: itself, then those of its template where the user corrected most."""
     pages = schema.project.pages
     first = list(pages.values_list("pk", flat=True)[:_CONSIDERED])
     rows = summaries(pages.filter(Q(annotation__isnull=False) | Q(pk__in=first)))
@@ -195,4 +177,4 @@ def lesson_for(page: Page, schema: Schema) -> Lesson:
         chosen[LABELLED - 1 :] = [row for row in labelled if row[1].values(schema)][:1]
     chosen[1:] = sorted(chosen[1:], key=lambda row: not row[1].values(schema))  # of large pages only two may fit
     unlabelled = [one for one, summary in rows if one.pk in alike and summary.state(schema) == "unlabelled"]
-    return Lesson(tuple(one for one, _ in chosen), tuple(unlabelled[:UNLABELLED]))
+    return TrainingPages(tuple(one for one, _ in chosen), tuple(unlabelled[:UNLABELLED]))

@@ -1,4 +1,4 @@
-"""Labels from a file of examples. A page that has labels already keeps them."""
+"""The import of labels from a file of examples. A page that has labels already keeps them."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,6 @@ from django.db import transaction
 from django.template.defaultfilters import pluralize
 
 from annotator.labelling.from_records import SetAnnotation, SlotIds
-from annotator.labelling.labels import Summary
 from annotator.models import Page, Project
 from annotator.schema import Schema
 from annotator.services.ontology import slots
@@ -35,11 +34,11 @@ _BATCH = 100
 """Pages that are in memory at once."""
 
 
-class _Said(NamedTuple):
+class _PageExample(NamedTuple):
     page: Page
     example: Example
     slots: Sequence[SlotPath]
-    """Those that the file speaks of. A complete page has no other values of them."""
+    """The slots that the file covers. A complete page has no other values of them."""
 
 
 @dataclass
@@ -56,7 +55,7 @@ class _Import:
     completed: int = 0
 
     def label(self, numbers: dict[Page, int], stage: Monitor) -> None:
-        """Each page has the number of the file's reference to it."""
+        """Labels the pages. `numbers` has the index of the file's reference to each."""
         read = dict(documents(self.project.pages.filter(pk__in=[page.pk for page in numbers])))
         if isinstance(content := self.file.content, ExampleTable):
             listed = content.fitted(Schema(self.project).ontology().root).pages
@@ -72,7 +71,7 @@ class _Import:
             except RollerError as error:
                 self.monitor.warn(f"{self.file.name}: {error}")
 
-    def _from_table(self, pages: dict[Listed, tuple[Page, Document]], stage: Monitor) -> Iterator[_Said]:
+    def _from_table(self, pages: dict[Listed, tuple[Page, Document]], stage: Monitor) -> Iterator[_PageExample]:
         given = {listed: document for listed, (_, document) in pages.items()}
         labelling = label(given, self.monitor.warn, complete=self.complete, progress=stage.progress)
         for path, tally in labelling.tallies.items():
@@ -81,9 +80,9 @@ class _Import:
         for listed, example in labelling.examples.items():
             if example.annotation:
                 paths = [one.path for one in listed.layout.columns if one.slot or one.path in labelling.tallies]
-                yield _Said(pages[listed][0], example, paths)
+                yield _PageExample(pages[listed][0], example, paths)
 
-    def _from_line(self, numbered: NumberedLine, page: Page, document: Document) -> Iterator[_Said]:
+    def _from_line(self, numbered: NumberedLine, page: Page, document: Document) -> Iterator[_PageExample]:
         number, line, annotation = numbered
         assert annotation
         document, values = replace(document, url=line.url or document.url), list(walk(annotation.records))
@@ -98,11 +97,11 @@ class _Import:
                 self.monitor.warn(f"{where}: “{value.text[:60]}” is not on {page.name}")
         if not values or lost < len(values):
             annotation = msgspec.structs.replace(annotation, complete=annotation.complete and not lost)
-            yield _Said(page, Example(document, annotation), self.slots_of_lines)
+            yield _PageExample(page, Example(document, annotation), self.slots_of_lines)
 
     def _save(self, page: Page, annotation: Annotation, ids: SlotIds) -> None:
         stored = annotations.annotation_of(page)
-        if _is_labelled(annotations.labels_of(stored).summary(), Schema(self.project)):
+        if annotations.labels_of(stored).summary().state(Schema(self.project)) != "unlabelled":
             raise RollerError(f"{page.name} was labelled meanwhile, and keeps those labels")
         annotations.edit(page, stored.revision, [SetAnnotation(annotation, ids)], author=self.author)
         self.labelled += 1
@@ -118,7 +117,7 @@ def take_examples(
     *,
     complete: bool,
 ) -> str:
-    """`pages` has the project's page, or None, for each of the file's references. Returns what came of it."""
+    """Labels `pages`, which has a page or None for each of the file's references. Returns a report in words."""
     before = Schema(project).attributes.keys()
     ontology = read_ontology(file.ontology, f"{file.folder}/ontology.ttl") if file.ontology else None
     if ontology and not Schema(project).slots:
@@ -149,8 +148,8 @@ def _slots_of_lines(file: ExamplesFile, ontology: Ontology | None) -> list[SlotP
 def _unlabelled(
     project: Project, file: ExamplesFile, pages: Sequence[Page | None], monitor: Monitor
 ) -> Iterator[tuple[Page, int]]:
-    schema, summaries = Schema(project), annotations.summaries(project.pages.exclude(annotation=None))
-    taken = {page.pk: "has labels already, and keeps them" for page, one in summaries if _is_labelled(one, schema)}
+    states = annotations.page_states(project.pages.exclude(annotation=None), Schema(project))
+    taken = {one.page.pk: "has labels already, and keeps them" for one in states if one.state != "unlabelled"}
     for number, (reference, page) in enumerate(zip(file.references, pages, strict=True)):
         if page is None or not reference.labelled:
             continue
@@ -161,21 +160,9 @@ def _unlabelled(
             yield page, number
 
 
-def _is_labelled(summary: Summary, schema: Schema) -> bool:
-    return summary.state(schema) != "unlabelled"
-
-
 @transaction.atomic
 def _slot_ids(project: Project, paths: list[SlotPath]) -> SlotIds:
-    """The slots are made if need be."""
+    """The ids of the slots at these paths, which are made if need be."""
     if len(paths) > slots.MAX_TYPED or any(len(path) > slots.MAX_DEPTH + 1 for path in paths):
         raise RollerError(f"Examples may bring up to {slots.MAX_TYPED} slots, nested {slots.MAX_DEPTH} deep.")
-    ids = {}
-    for path in paths:
-        slot = None
-        for depth, part in enumerate(path, 1):
-            name = slots.clean_name(part, "slot")
-            class_name = name[:1].upper() + name[1:] if depth < len(path) else ""
-            slot = slots.ensure_slot(project, slot, name, class_name)
-            ids[path] = slot.pk
-    return ids
+    return {path: slots.ensure_path(project, path).pk for path in paths}

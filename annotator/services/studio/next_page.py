@@ -9,7 +9,7 @@ from annotator.labelling.labels import Summary
 from annotator.models import Page
 from annotator.schema import Schema
 from annotator.services.studio.annotations import PageState, summaries
-from annotator.services.studio.drafts import Lesson, Watch, desk_of, lesson_for
+from annotator.services.studio.drafts import DraftMonitor, TrainingPages, draft_learner_of, training_pages_for
 from learner.dataset.record import Extraction, SlotPath, path_name, walk
 from learner.learners.discovery.clustering import cluster, likeness
 
@@ -20,18 +20,22 @@ Row = tuple[Page, Summary]
 
 
 class Group(NamedTuple):
+    """The pages of one template, with a name for the list of pages."""
+
     name: str
     pages: list[PageState]
 
 
 class Advice(NamedTuple):
+    """A page to label next, why, and how much it is likely to teach."""
+
     page: Page
     reason: str
     gain: float = 0
 
 
 def groups_of(schema: Schema) -> list[Group]:
-    """A group is named by what its labelled pages hold."""
+    """The project's pages by template. A group is named by what its labelled pages hold."""
     groups, names = [], Counter[str]()
     for rows in _by_template(summaries(schema.project.pages.all())):
         most = max(summary.records for _, summary in rows)
@@ -67,7 +71,7 @@ def _clusters(sketches: tuple[bytes, ...]) -> list[int]:
 
 
 def most_instructive(page: Page, schema: Schema) -> Advice | None:
-    """Among the other pages that are not complete. Gives way to suggestions by raising `drafts.Dropped`."""
+    """The other unfinished page that would teach most. It gives way to suggestions by raising `Dropped`."""
     rows = summaries(schema.project.pages.all())
     labelled = [one for one, summary in rows if summary.values(schema)]
     waiting = [one for one, summary in rows if one.pk != page.pk and summary.state(schema) != "complete"]
@@ -78,10 +82,10 @@ def most_instructive(page: Page, schema: Schema) -> Advice | None:
     nearest = map(max, zip(*(likeness(bytes(one.sketch), sketches) for one in labelled[-50:]), strict=True))
     known = dict(zip(waiting, nearest, strict=True))
     tried = {*waiting[:_FOLLOWING], *sorted(waiting, key=known.__getitem__)[:_ODD]}
-    desk = desk_of(page.project_id)
-    watch = Watch(lambda: bool(desk.awaited))
+    drafts = draft_learner_of(page.project_id)
+    monitor = DraftMonitor(lambda: bool(drafts.awaited))
     advice = []
-    with desk.turn(watch, urgent=False):
+    with drafts.turn(monitor, urgent=False):
         for group in _by_template(rows):
             if not (candidates := [one for one, _ in group if one in tried]):
                 continue
@@ -89,23 +93,23 @@ def most_instructive(page: Page, schema: Schema) -> Advice | None:
                 gain = 1 if len(group) > 1 else 0.05
                 advice += [Advice(one, "No page with this layout is labelled yet", gain) for one in candidates]
                 continue
-            lesson = lesson_for(page if any(one == page for one, _ in group) else group[0][0], schema)
-            rule, rival = (desk.rule(one, schema, watch) for one in (lesson, _narrower(lesson)))
+            training = training_pages_for(page if any(one == page for one, _ in group) else group[0][0], schema)
+            rule, rival = (drafts.rule(one, schema, monitor) for one in (training, _narrower(training)))
             if rule is None or not any(summary.values(schema) for _, summary in group):
                 advice += [Advice(one, "") for one in candidates]
                 continue
             usual = _usual_slots(group, schema)
             for one in candidates:
-                watch.progress()
-                document = desk.document(one)
+                monitor.progress()
+                document = drafts.document(one)
                 advice.append(_judged(one, rule.extract(document), rival.extract(document) if rival else None, usual))
     order = {one: at for at, one in enumerate(waiting)}
     return max(advice, key=lambda one: (one.gain, -order[one.page]))
 
 
-def _narrower(lesson: Lesson) -> Lesson:
-    """A rule from less evidence differs from the draft on pages where the labels leave room for doubt."""
-    return Lesson(lesson.labelled[: (len(lesson.labelled) + 1) // 2])
+def _narrower(training: TrainingPages) -> TrainingPages:
+    """Half the labelled pages. Their rule differs from the draft where the labels leave room for doubt."""
+    return TrainingPages(training.labelled[: (len(training.labelled) + 1) // 2])
 
 
 def _usual_slots(group: Sequence[Row], schema: Schema) -> set[SlotPath]:

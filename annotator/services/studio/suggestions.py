@@ -1,9 +1,10 @@
-"""What the studio offers on a page: the draft rule's values, the columns of a fresh list, and its links."""
+"""The studio's offers on a page: the draft rule's values, the columns of a fresh list, and its links."""
 
 from collections.abc import Mapping
 from itertools import count
 from weakref import WeakKeyDictionary
 
+from cachetools import cached
 from django.contrib.auth.models import User
 from django.db import transaction
 
@@ -14,7 +15,7 @@ from annotator.schema import Schema
 from annotator.services.ontology.slots import add_slots
 from annotator.services.pages.store import document_of
 from annotator.services.studio import annotations
-from annotator.services.studio.drafts import Watch, desk_of, lesson_for
+from annotator.services.studio.drafts import DraftMonitor, draft_learner_of, training_pages_for
 from learner.dataset.annotation import LinkLabels
 from learner.dataset.page.document import Page as Document
 from learner.dataset.page.text import reader_text
@@ -24,30 +25,27 @@ from learner.learners.link_proposals import propose_links
 
 _LIST_SHARE = 0.15
 """How much of a page's text a list has to hold to be proposed. Most pages have some small list."""
-_PROPOSED: WeakKeyDictionary[Document, Proposal | None] = WeakKeyDictionary()
 
 
-def revision_watch(annotation: Annotation) -> Watch:
-    """Drops work on a page once its labels have changed."""
-    return Watch(Annotation.objects.filter(page_id=annotation.page_id, revision__gt=annotation.revision).exists)
+def monitor_until_edited(annotation: Annotation) -> DraftMonitor:
+    """A monitor that drops the work on a page once its labels have changed."""
+    return DraftMonitor(Annotation.objects.filter(page_id=annotation.page_id, revision__gt=annotation.revision).exists)
 
 
-def find_values(page: Page, schema: Schema, watch: Watch) -> tuple[FoundValue, ...]:
-    """Relearns if need be. Raises `drafts.Dropped` when `watch` says so."""
-    desk = desk_of(page.project_id)
-    with desk.turn(watch, urgent=True):
-        rule = desk.rule(lesson_for(page, schema), schema, watch)
-        return desk.found(rule, page, schema) if rule else ()
+def find_values(page: Page, schema: Schema, monitor: DraftMonitor) -> tuple[FoundValue, ...]:
+    """The values that the draft rule, learnt anew if need be, finds on the page. It may raise `drafts.Dropped`."""
+    drafts = draft_learner_of(page.project_id)
+    with drafts.turn(monitor, urgent=True):
+        rule = drafts.rule(training_pages_for(page, schema), schema, monitor)
+        return drafts.found(rule, page, schema) if rule else ()
 
 
 def proposed_list(page: Page) -> Proposal | None:
-    """It is worked out once, although it is asked for to be shown and again to be adopted."""
-    document = document_of(page)
-    if document not in _PROPOSED:
-        _PROPOSED[document] = _main_list(document)
-    return _PROPOSED[document]
+    """The page's main list, if it has one. It is cached, as it is asked for to be shown and again to be adopted."""
+    return _main_list(document_of(page))
 
 
+@cached(WeakKeyDictionary(), key=lambda document: document)
 def _main_list(document: Document) -> Proposal | None:
     for proposal in propose_records(document, 1):
         size = sum(
@@ -95,9 +93,9 @@ def _adopt(page: Page, revision: int, proposal: Proposal, names: Mapping[int, st
     return list(slots.values())
 
 
-def proposed_links(page: Page, schema: Schema, watch: Watch) -> LinkLabels:
-    """The page's records tell the links to their own pages from other links."""
-    desk = desk_of(page.project_id)
-    with desk.turn(watch, urgent=True):
-        rule, document = desk.rule(lesson_for(page, schema), schema, watch), desk.document(page)
+def proposed_links(page: Page, schema: Schema, monitor: DraftMonitor) -> LinkLabels:
+    """The page's likely links for a crawl. Its records tell the links to their own pages from other links."""
+    drafts = draft_learner_of(page.project_id)
+    with drafts.turn(monitor, urgent=True):
+        rule, document = drafts.rule(training_pages_for(page, schema), schema, monitor), drafts.document(page)
         return propose_links(document, rule.extract(document).records if rule else ())

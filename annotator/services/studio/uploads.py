@@ -23,7 +23,7 @@ _ONTOLOGY = "ontology.ttl"
 
 
 class PageReference(NamedTuple):
-    """How a file of examples names a page."""
+    """The way in which a file of examples names a page."""
 
     where: str
     location: str
@@ -34,11 +34,12 @@ class PageReference(NamedTuple):
 
 @dataclass(frozen=True)
 class ExamplesFile:
+    """An uploaded file of examples, with the `ontology` that the app's own export puts beside it."""
+
     name: str
     content: ExampleTable | list[NumberedLine]
     zipped: bool = False
     ontology: bytes | None = None
-    """The one that the app's own export puts beside its examples."""
 
     @property
     def folder(self) -> str:
@@ -56,14 +57,14 @@ class ExamplesFile:
 
 @dataclass
 class Contents:
-    """What an upload holds besides pages."""
+    """The files of examples and the addresses that an upload holds besides its pages."""
 
     warn: Callable[[str], None]
     files: list[ExamplesFile] = field(default_factory=list)
     urls: list[str] = field(default_factory=list)
 
     def take(self, name: str, stream: IO[bytes]) -> bool:
-        """Whether the file is left to be read for pages."""
+        """Takes what the file has of examples and addresses. Returns whether it is still to be read for pages."""
         start = stream.read(400)
         stream.seek(0)
         lower = name.lower()
@@ -81,7 +82,7 @@ class Contents:
         return ExamplesFile(name, content, zipped, ontology)
 
     def _take_list(self, name: str, body: bytes) -> bool:
-        """A table that has nothing but addresses, or no header, is a list of them."""
+        """Takes the file as examples or, if it has only addresses or no header, as a list. Returns whether."""
         listing = url_lists.is_list(body, name)
         if not listing and b"\t" not in body[:4096]:  # Excel's "Unicode text" is a table in a .txt file
             return False
@@ -123,7 +124,7 @@ class Contents:
 
 
 def _examples_among(members: dict[str, ZipInfo]) -> Iterator[str]:
-    """Zipping a folder puts its files one level down. Deeper ones, and a saved page's parts, are the site's own."""
+    """The files of examples at the top of a zip or one folder down. Deeper ones are the site's own."""
     known = set(map(companions.comparable, members))
     for path in sorted(members):
         folder, file = posixpath.split(path)

@@ -122,8 +122,8 @@ export class Actions {
     if (this.#slot()) this.store.send([{ type: "ClearLabels", slots: this.slots.ids }, this.#completion(true)]);
   }
 
-  travel(by) {
-    this.store.send({ type: "Travel", by });
+  moveInHistory(by) {
+    this.store.send({ type: "HistoryMove", by });
   }
 
   #completion(complete) {

@@ -93,7 +93,7 @@ export class Frame extends EventTarget {
     return range && { node: range.startContainer, offset: range.startOffset };
   }
 
-  // Of an element or a range.
+  // The rectangles of an element or a range.
   rectangles(target) {
     return [...target.getClientRects()]
       .filter(({ width, height }) => width && height)

@@ -26,7 +26,7 @@ export function announceRemovals({ slots, store, actions }) {
     notice?.root.remove();
     notice = { ...copyOf("removal"), before, after: store.state.step };
     notice.text.textContent = wordsFor(labels);
-    notice.undo.onclick = () => actions.travel(-1);
+    notice.undo.onclick = () => actions.moveInHistory(-1);
     byId("notices").append(notice.root);
   });
   for (const type of ["change", "status"]) store.addEventListener(type, review);

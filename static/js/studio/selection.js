@@ -1,4 +1,4 @@
-// From a point, a drag or a node in the page to a pick, and from a place back to what it covers.
+// Selections in the stored page. Turns a point, a drag or a node into a pick, and a place back into what it covers.
 // A place is {node, quote?, before?, attribute?}, as `annotator.labelling.places.Place` has it.
 // A pick is {place, target, text}, where the target is an element or a range.
 

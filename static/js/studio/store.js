@@ -37,7 +37,7 @@ export class Store extends EventTarget {
     this.headers = { "Content-Type": "application/json", "X-CSRFToken": csrfToken };
   }
 
-  // `changes` is a list of `annotator.labelling.edits.Change`, or a Travel. `marks` are drawn until it is saved.
+  // `changes` is a list of `annotator.labelling.edits.Change`, or a HistoryMove. `marks` are drawn until it is saved.
   // Resolves to whether the edit was made.
   send(changes, marks = []) {
     if (!this.canEdit) {
@@ -58,7 +58,7 @@ export class Store extends EventTarget {
     return this.#waiting.flatMap((edit) => edit.marks);
   }
 
-  // Also brings in what was changed elsewhere.
+  // Fetches fresh suggestions, and with them the labels that were changed elsewhere.
   async relearn() {
     this.#relearning?.abort();
     const { signal } = (this.#relearning = new AbortController());

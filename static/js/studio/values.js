@@ -30,7 +30,7 @@ export function valueMeant(frame, values, pick, slot) {
   return valuesUnder(frame, values.filter((value) => value.slot === slot?.id), pick).find(isMeant);
 }
 
-// A pick may be all the page, and is held against every value in it.
+// A pick may be the whole page, and is compared with every value in it.
 let compared = { text: "", bare: "" };
 
 function hasSameText(place, { text }) {

@@ -108,7 +108,7 @@ def test_equal_values_go_to_their_own_records_and_the_studio_can_undo(api, label
     saved = api.put(labels_at, {"records": plain(*GOODS)}).json()
     assert (saved["records"], saved["state"]) == (plain(*GOODS), "complete")
     assert len({one["price"][0]["node"] for one in saved["locators"]}) == 3
-    annotations.edit(project.pages.get(), saved["revision"], annotations.Travel(-1))
+    annotations.edit(project.pages.get(), saved["revision"], annotations.HistoryMove(-1))
     assert api.get(labels_at).json()["state"] == "unlabelled"
 
 
@@ -241,7 +241,7 @@ def test_a_password_does_not_outlast_the_job_that_needed_it(api, at, project):
 def test_labels_that_a_program_set_are_its_users_to_undo(api, labels_at, project):
     api.put(labels_at, {"records": plain(*GOODS)})
     with pytest.raises(RollerError, match="ann’s"):
-        annotations.edit(project.pages.get(), 1, annotations.Travel(-1), author=User.objects.create_user("bo"))
+        annotations.edit(project.pages.get(), 1, annotations.HistoryMove(-1), author=User.objects.create_user("bo"))
 
 
 def test_an_uploaded_ontology_is_kept_and_what_was_not_loaded_is_named(api, at, project):

@@ -7,9 +7,8 @@ from django.apps import apps
 
 from annotator.access import projects_of
 from annotator.archives import container, importing
-from annotator.archives.hidden_project import hidden_project
 from annotator.models import Project
-from annotator.services.projects import remove_abandoned
+from annotator.services.projects import hidden_project, remove_abandoned
 from learner.errors import RollerError
 from learner.utilities import limits
 from tests.archive_files import GOODS, MANIFEST, changed, exported, files_of, imported, zipped

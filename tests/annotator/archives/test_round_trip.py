@@ -70,7 +70,7 @@ def test_undoing_restoring_and_repairing_go_on_where_they_were(goods):
 
     def travel(by):
         revision = annotations.annotation_of(page).revision
-        labels = annotations.labels_of(annotations.edit(page, revision, annotations.Travel(by)))
+        labels = annotations.labels_of(annotations.edit(page, revision, annotations.HistoryMove(by)))
         names = dict(goods.slots.values_list("id", "name"))
         return sorted(names[one.slot] for one in labels.labels), [names[one] for one in labels.absent]
 

@@ -1,10 +1,10 @@
-"""Finds the places that overlap a place, among tens of thousands, without trying them all."""
+"""An index that finds the overlapping places among tens of thousands without trying them all."""
 
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from annotator.labelling.places import family_of, overlap, span_within
+from annotator.labelling.places import overlap, span_within, tree_index_of
 from learner.dataset.page.document import Page
 from learner.dataset.page.locator import Locator
 
@@ -13,9 +13,10 @@ def _span(locator: Locator) -> tuple[int, int]:
     return locator.span or (0, len(locator.quote))
 
 
-class Nearby:
+class PlaceIndex:
+    """Places on one page, each a slot and a locator, indexed by node and by position in its text."""
+
     def __init__(self, places: Iterable[tuple[int, Locator]], page: Page) -> None:
-        """Each place is a slot and a locator."""
         self._page = page
         self._on: dict[tuple[int, str | None], dict[int, list[Locator]]] = defaultdict(dict)
         """By slot and attribute, and then by node, in the order of the text."""
@@ -40,7 +41,7 @@ class Nearby:
         if some := nodes.get(node):
             yield from self._reaching(some, _span(locator)) if len(some) > 1 else some
         if locator.attribute is None:
-            parents, ends = family_of(self._page)
+            parents, ends = tree_index_of(self._page)
             if ends[node] > node + 1:
                 labelled = self._nodes[slot]
                 for below in labelled[bisect_left(labelled, node + 1) : bisect_left(labelled, ends[node])]:

@@ -1,6 +1,6 @@
 import random
 
-from annotator.labelling.nearby import Nearby
+from annotator.labelling.place_index import PlaceIndex
 from annotator.labelling.places import overlap
 from learner.dataset.page.document import Page
 from learner.dataset.page.locator import locate
@@ -24,7 +24,7 @@ def test_it_finds_what_trying_every_place_would():
         return dice.randrange(2), locate(page, element, quote, attribute=attribute)
 
     places = [place() for _ in range(150)]
-    nearby, found = Nearby(places, page), 0
+    nearby, found = PlaceIndex(places, page), 0
     for slot, locator in (place() for _ in range(150)):
         wanted = {other for its, other in places if its == slot and overlap(other, locator, page)}
         assert set(nearby.overlapping(slot, locator)) == wanted
