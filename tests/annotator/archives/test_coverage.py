@@ -81,7 +81,7 @@ def test_every_field_is_carried_or_deliberately_not():
 
 
 def _with_nothing_left_at_its_default():
-    source = {"sitemap": True, "obey_robots": False}
+    source = {"sitemap": True, "obey_robots": False, "language": "de"}
     files = changed("project.jsonl", lambda some: some[0]["source"].update(source))
     paper = {"learner": "roller-paper", "base_learner": "part", "scorer": "kappa"}
     files = changed("project.jsonl", lambda some: some[0].update(paper), files)
