@@ -15,7 +15,7 @@ from learner.learners.paper import base_learners, scoring
 from learner.validation.laboratory import Limits, Protocol, Variant, Weights
 from learner.validation.laboratory.runs import MEASURES
 from learner.validation.laboratory.tables import TITLES
-from learner.validation.laboratory.variants import PAPER_BASE_LEARNERS, PAPER_SCORERS
+from learner.validation.laboratory.variants import PAPER_BASE_LEARNERS
 
 
 class PlanForm(forms.Form):
@@ -60,7 +60,7 @@ class PlanForm(forms.Form):
         data, variants = self.cleaned_data, []
         points = (data["base_learners"] or [base_learners.DEFAULT], data["scorers"] or [scoring.DEFAULT])
         if data["papers_variants"]:
-            points = PAPER_BASE_LEARNERS, PAPER_SCORERS
+            points = PAPER_BASE_LEARNERS, scoring.PAPER_SCORERS
         for learner in data["learners"]:
             variants += [Variant(learner, *pair) for pair in (product(*points) if learner == PAPER_LEARNER else [()])]
         return Plan(

@@ -1,4 +1,4 @@
-"""Learns the `ColumnCheck` of each slot from the places of its labels."""
+"""Learns each slot's `ColumnCheck`: the header, label, class and shapes that its labelled values have in common."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -30,15 +30,14 @@ def learn_columns(dataset: Dataset) -> tuple[ColumnCheck, ...]:
 def _examples(records: list[PinnedRecord], path: SlotPath, reading: Reading) -> Iterator[tuple[SlotPath, _Example]]:
     nodes = outline_of(reading.page).nodes
     for record in records:
-        cells = {
-            slot: [CellAround.around(nodes[label.chosen.first], reading) for label in labels]
-            for slot, labels in record.labels.items()
-        }
-        rows = Counter(_row_of(cell) for some in cells.values() for cell in some)
-        for slot, labels in record.labels.items():
-            alone = len({cell.node.mem_id for cell in cells[slot]}) == 1
-            for label, cell in zip(labels, cells[slot], strict=True):
-                yield (*path, slot), _Example(label, cell, alone and _row_of(cell) == rows.most_common(1)[0][0])
+        labels = (label for some in record.labels.values() for label in some)
+        cells = {label: CellAround.around(nodes[label.chosen.first], reading) for label in labels}
+        rows = Counter(map(_row_of, cells.values()))
+        for slot, some in record.labels.items():
+            alone = len({cells[label].node.mem_id for label in some}) == 1
+            for label in some:
+                in_row = alone and _row_of(cells[label]) == rows.most_common(1)[0][0]
+                yield (*path, slot), _Example(label, cells[label], in_row)
         for slot, nested in record.nested.items():
             yield from _examples(nested, (*path, slot), reading)
 
@@ -47,8 +46,8 @@ def _column(slot: SlotPath, examples: list[_Example]) -> ColumnCheck:
     shapes = tuple(sorted({shape_of(one.label.value.text) for one in examples} - {""}))
     # A value that stands in two cells of its row may have been pinned to the wrong one.
     sure = [one for one in examples if len(one.label.occurrences) == 1]
-    telling = sure if 2 * len(sure) > len(examples) else examples
-    header, label, class_name = (_common(getattr(one.cell, kind) for one in telling) for kind in CAPTIONS)
+    evidence = sure if 2 * len(sure) > len(examples) else examples
+    header, label, class_name = (_common(getattr(one.cell, kind) for one in evidence) for kind in CAPTIONS)
     return ColumnCheck(slot, header, label, class_name, shapes, all(one.in_row for one in examples))
 
 

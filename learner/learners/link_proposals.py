@@ -43,7 +43,7 @@ def propose_links(page: Page, records: Sequence[Record] = ()) -> LinkLabels:
 
 
 def _likely_details(page: Page, anchors: list[LexborNode], records: Sequence[Record]) -> list[LexborNode]:
-    """The column of links that has most to say, leads somewhere else in each row, and is as long as the list."""
+    """The likeliest column of detail links: they differ from row to row, match the records and have the most text."""
     if len(records) == 1:
         return []
     menus = {node.mem_id for node in page.tree.css("nav a, footer a, aside a")}
@@ -65,18 +65,17 @@ def _likely_details(page: Page, anchors: list[LexborNode], records: Sequence[Rec
 
     several = (column for column in columns.values() if len(column) > 1 and 2 * sum(map(is_tag, column)) <= len(column))
     best = max(several, key=worth, default=[])
-    return (
-        best if best and (any(worth(best)[:2]) if records else len(best) > 2 and worth(best)[2] > 5 * len(best)) else []
-    )
+    is_likely = any(worth(best)[:2]) if records else len(best) > 2 and worth(best)[2] > 5 * len(best)
+    return best if is_likely else []
 
 
 def column_of(page: Page, node: LexborNode) -> Hashable:
-    """Equal for the links that stand in one place of each row of a list."""
+    """A key that is equal for the links in the same position of each row of a list."""
     outline = outline_of(page)
     if (at := outline.index.get(node.mem_id)) is None:
         return None
-    chain = [outline.above(at, max(outline.depths[at] - up, 0)) for up in range(4)]
-    return outline.paths[at], outline.ranks[at], tuple(tuple(class_names(outline, one)[:1]) for one in chain)
+    classes = tuple(tuple(class_names(outline, outline.up(at, steps))[:1]) for steps in range(4))
+    return outline.paths[at], outline.ranks[at], classes
 
 
 def link_value(page: Page, node: LexborNode, kinds: str) -> Value:

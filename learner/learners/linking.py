@@ -35,9 +35,8 @@ def with_links(rule_set: RuleSet, dataset: Dataset, monitor: Monitor) -> RuleSet
     for page, annotation in dataset.labelled:
         if annotation.links:
             extraction = rule_set.extract(page)
-            known = extraction.fits and (
-                annotation.records or len(extraction.records) > 1 or not annotation.links.detail
-            )
+            is_index = annotation.links.detail and not annotation.records and len(extraction.records) <= 1
+            known = extraction.fits and not is_index
             taught[rule_set.template_of(extraction).name if known else None].append((page, annotation))
     templates = [
         replace(one, links=_learn_links(taught[one.name], monitor)) if one.name in taught else one
@@ -52,15 +51,14 @@ def with_links(rule_set: RuleSet, dataset: Dataset, monitor: Monitor) -> RuleSet
         pages = [page for page, _ in group]
         links = _learn_links([(page, originals[page]) for page in pages], monitor)
         name = "index" if number == 1 else f"index {number}"
-        no_values = SlotsRule(Level(), Build())
-        templates.append(Template(name, _index_profile(group), no_values, links))
+        templates.append(Template(name, _index_profile(group), SlotsRule(Level(), Build()), links))
     if len(templates) == 1 and templates[0].links and templates[0].links.detail:
         monitor.warn("a crawl will follow the detail links once a detail page is labelled too")
     return replace(rule_set, templates=tuple(templates))
 
 
 def _index_profile(group: list[Labelled]) -> Profile:
-    """The markup around the links. No text is labelled here, so none can be told to be the template's."""
+    """The profile of a list that has links but no values. It has only markup, as no text is known to be fixed."""
     pinned = [(page, records) for (page, _), records in zip(group, pin(group), strict=True)]
     page, records = pinned[0]
     outline, node = outline_of(page), records[0].labels[LINK][0].chosen.first
@@ -110,27 +108,26 @@ def _with_details(page: Page, annotation: Annotation, monitor: Monitor) -> Annot
         columns = {column_of(page, node) for node in nodes}
         nodes = [node for node in page.tree.css(ANCHORS) if address_of(page, node) and column_of(page, node) in columns]
         return Annotation(tuple(Record({LINK: [link_value(page, node, ANCHORS)]}) for node in nodes), complete=False)
-    places = [[label.chosen.first for _, label in record.walk()] for record in pinned]
+    value_nodes = [[label.chosen.first for _, label in record.walk()] for record in pinned]
     owners = {id(value): record for record in annotation.records for _, value in record.walk()}
     records = [owners[id(next(one.walk())[1].value)] for one in pinned]
-    strays = []
+    others = []
     for node in nodes:
         at = outline.index[node.mem_id]
-        nearness = [max((outline.depths[outline.meeting(at, one)], -abs(at - one)) for one in some) for some in places]
+        nearness = [
+            max((outline.depths[outline.meeting(at, one)], -abs(at - one)) for one in some) for some in value_nodes
+        ]
         number = nearness.index(max(nearness))
         holder = outline.above(at, nearness[number][0])
         like_links = [one for one in range(holder, outline.ends[holder]) if outline.paths[one] == outline.paths[at]]
         link = {LINK: [link_value(page, node, ANCHORS)]}
-        if (
-            not annotation.complete
-            and min(like_links, key=lambda one: abs(one - places[number][0])) != at
-            and (outline.above(at, nearness[number][0] + 1) != at)
-        ):
-            strays.append(Record(link))  # the link of a record that has no labels
+        is_nearest = min(like_links, key=lambda one: abs(one - value_nodes[number][0])) == at
+        if not (annotation.complete or is_nearest or holder in (at, outline.parents[at])):
+            others.append(Record(link))  # the link of a record that has no labels
         else:
             records[number] = Record(records[number].values | link, records[number].nested)
     complete = annotation.complete and all(LINK in record.values for record in records)
-    return Annotation((*records, *strays), complete, annotation.rejected)
+    return Annotation((*records, *others), complete, annotation.rejected)
 
 
 def _clicked(page: Page, click: Click, kinds: str, monitor: Monitor) -> LexborNode | None:

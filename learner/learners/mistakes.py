@@ -1,7 +1,7 @@
-"""What the user hears about their examples: values that are not on their page, and those that the rule gets wrong."""
+"""Warnings about the examples: values that are not on their page, and values that the rule gets wrong."""
 
-from collections import Counter, defaultdict
-from collections.abc import Container
+from collections import Counter
+from collections.abc import Container, Iterable
 
 from learner.dataset.annotation import Annotation
 from learner.dataset.occurrences import occurrences_of
@@ -9,21 +9,23 @@ from learner.dataset.page.document import Page
 from learner.dataset.page.text import squeezed
 from learner.dataset.record import Record, SlotPath, path_name, walk
 from learner.progress import Monitor
+from learner.utilities.characters import shortened
 
 _NAMED = 3
 """Values that one warning quotes."""
 
 
 def report_lost(page: Page, lost: list[tuple[SlotPath, str]], monitor: Monitor) -> None:
-    for slot, texts in _by_slot(lost).items():
-        monitor.warn(f"{page.name}: {path_name(slot)}: not found on the page: {_quoted(texts)}")
+    _warn(page, lost, "not found on the page: {}", monitor)
+
+
+def counted_texts(records: Iterable[Record]) -> Counter[tuple[SlotPath, str]]:
+    return Counter((slot, squeezed(value.text)) for slot, value in walk(records))
 
 
 def count_mistakes(annotation: Annotation, records: list[Record]) -> int:
-    """By the texts alone, which is quick."""
-    wanted, found = (
-        Counter((slot, squeezed(value.text)) for slot, value in walk(some)) for some in (annotation.records, records)
-    )
+    """The number of missed and wrong values, judged by their texts alone, which is quick."""
+    wanted, found = counted_texts(annotation.records), counted_texts(records)
     missed, unlabelled = (wanted - found).total(), found - wanted
     if annotation.complete:
         return missed + unlabelled.total() or abs(len(records) - len(annotation.records))
@@ -34,8 +36,8 @@ def count_mistakes(annotation: Annotation, records: list[Record]) -> int:
 def report_differences(
     page: Page, annotation: Annotation, records: list[Record], left_out: Container[SlotPath], monitor: Monitor
 ) -> None:
-    """A rule reproduces its examples, or the user hears which ones it does not. Of `left_out` they have heard."""
-    spare = Counter((slot, squeezed(value.text)) for slot, value in walk(records))
+    """Warns of each slot in which the rule's records differ from the labels, except those `left_out` by the learner."""
+    unmatched = counted_texts(records)
     missed, unknown = [], set()
     for slot, value in walk(annotation.records):
         # A saved page's copy of an image is withheld, and the page's own warning says so.
@@ -43,22 +45,16 @@ def report_differences(
             unknown.add(slot)
             continue
         forms = [(slot, text) for text in (squeezed(value.text), occurrences[0].text)]
-        if found := next((form for form in forms if spare[form] > 0), None):
-            spare[found] -= 1
+        if found := next((form for form in forms if unmatched[form] > 0), None):
+            unmatched[found] -= 1
         else:
             missed.append((slot, value.text))
-    for slot, texts in _by_slot([one for one in missed if one[0] not in left_out]).items():
-        monitor.warn(
-            f"{page.name}: {path_name(slot)}: the rule misses {_quoted(texts)}; "
-            "no condition that the learner can state holds for it and leaves the unlabelled places out"
-        )
+    cause = "no condition that the learner can state holds for it and leaves the unlabelled places out"
+    _warn(page, [one for one in missed if one[0] not in left_out], "the rule misses {}; " + cause, monitor)
     if annotation.complete:
-        extra = [(slot, value.text) for slot, value in walk(records) if spare[slot, squeezed(value.text)] > 0]
-        for slot, texts in _by_slot([one for one in extra if one[0] not in unknown]).items():
-            monitor.warn(
-                f"{page.name}: {path_name(slot)}: the rule also finds {_quoted(texts)}; "
-                "nothing was found that tells this from the labelled values"
-            )
+        extra = [(slot, value.text) for slot, value in walk(records) if unmatched[slot, squeezed(value.text)] > 0]
+        cause = "nothing was found that tells this from the labelled values"
+        _warn(page, [one for one in extra if one[0] not in unknown], "the rule also finds {}; " + cause, monitor)
         labelled = sum(any(record.walk()) for record in annotation.records)
         if not (missed or extra or unknown) and len(records) != labelled:
             monitor.warn(
@@ -67,13 +63,13 @@ def report_differences(
             )
 
 
-def _by_slot(values: list[tuple[SlotPath, str]]) -> dict[SlotPath, list[str]]:
-    grouped = defaultdict(list)
-    for slot, text in values:
-        grouped[slot].append(text)
-    return grouped
+def _warn(page: Page, values: list[tuple[SlotPath, str]], message: str, monitor: Monitor) -> None:
+    """One warning for each slot, with some of its values in place of the message's "{}"."""
+    for slot in dict.fromkeys(slot for slot, _ in values):
+        texts = [text for own, text in values if own == slot]
+        monitor.warn(f"{page.name}: {path_name(slot)}: {message.format(_quoted(texts))}")
 
 
 def _quoted(texts: list[str]) -> str:
-    named = ", ".join(repr(text if len(text) <= 60 else text[:59] + "…") for text in texts[:_NAMED])
+    named = ", ".join(repr(shortened(text)) for text in texts[:_NAMED])
     return f"{named} and {len(texts) - _NAMED} more" if len(texts) > _NAMED else named

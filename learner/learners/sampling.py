@@ -1,4 +1,4 @@
-"""The labelled pages that are learnt from, where there are more than time or memory allow."""
+"""Samples the labelled pages, where there are more than time or memory allow to learn from."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
@@ -15,21 +15,21 @@ from learner.utilities.limits import MEGABYTE
 
 MAX_PAGES, MAX_BYTES = 200, 800 * MEGABYTE
 MORE_PAGES, MORE_BYTES = 50, 300 * MEGABYTE
-"""For the further pages on which a first rule was wrong."""
+"""The limits for the further pages on which a first rule was wrong."""
 
 
 def memory_of(page: Page) -> int:
-    """About what it takes once the studio and the learner have been through it."""
+    """About how many bytes a page takes once the studio and the learner have worked on it."""
     return 1000 * page.html.count("<") + 10 * len(page.html)
 
 
 def unparsed(page: Page) -> Page:
-    """A copy to work on. Its tree, and all that is worked out about it, go when it does."""
+    """A copy of the page to work on. Its tree and all that is computed from it are freed with the copy."""
     return replace(page)
 
 
 def texts_found(rules: RuleSet, page: Page) -> list[Record]:
-    """Records that keep no hold on the page's tree."""
+    """The rule's records as bare texts, which do not keep the page's tree in memory."""
     return [record.mapped(lambda _, value: Value(value.text)) for record in rules.extract(unparsed(page)).records]
 
 
@@ -39,7 +39,7 @@ def is_large(dataset: Dataset) -> bool:
 
 
 def sampled(dataset: Dataset, further: Iterable[Labelled] = ()) -> tuple[Dataset, list[Labelled]]:
-    """What to learn from, and the labelled pages that are left over. Each kind of annotation has its turn."""
+    """The sample to learn from, and the other labelled pages. The kinds of annotation take turns to supply a page."""
     if not is_large(dataset):
         return dataset, []
     kinds: dict[Hashable, list[Page]] = defaultdict(list)
@@ -56,7 +56,7 @@ def sampled(dataset: Dataset, further: Iterable[Labelled] = ()) -> tuple[Dataset
 
 
 def _kind(annotation: Annotation) -> Hashable:
-    """Empty for a page without values."""
+    """A key for the kind of annotation: its slots, whether it is a list, and its hints. Empty if it has no values."""
     slots = frozenset(slot for slot, _ in walk(annotation.records))
     hints = bool(annotation.rejected), bool(annotation.links), annotation.complete
     return (slots, len(annotation.records) > 1, hints) if slots or annotation.links else ()

@@ -1,4 +1,4 @@
-"""Learns what the pages of a template have in common."""
+"""Learns a template's profile: the landmarks, phrases and class names by which its pages are recognised."""
 
 import re
 from collections import Counter
@@ -20,7 +20,7 @@ LANDMARKS = 12
 _PHRASES = 10
 _RECORDS = 40
 _SHORTEST = 4
-"""Bytes in a phrase. A shorter one is inside some word of any page."""
+"""The fewest bytes of a phrase. A shorter one occurs inside some word of any page."""
 _PATH = 4
 _BUILD_NAMES = 8
 _BUILD_REACH = 6
@@ -32,13 +32,13 @@ def class_names(outline: Outline, node: int) -> list[str]:
 
 
 def learn_build(pages: Sequence[tuple[Page, list[PinnedRecord]]]) -> Build:
-    """Class names that all the pages have on or near their values. Short ones, like "row", may outlive a build."""
+    """The class names that all pages have near their values. Short ones go last, as they may survive a redesign."""
     found: list[dict[str, None]] = []
     for page, records in pages:
         outline, steps = outline_of(page), dict[str, None]()
         for node in (label.chosen.first for record in records[:3] for _, label in record.walk()):
             for up in range(min(outline.depths[node], _BUILD_REACH)):
-                steps.update(dict.fromkeys(class_names(outline, outline.above(node, outline.depths[node] - up))))
+                steps.update(dict.fromkeys(class_names(outline, outline.up(node, up))))
         found.append(steps)
     names = [name for name in found[0] if all(name in steps for steps in found)]
     if len(names) < 2:  # one name may be gone because its slot is absent
@@ -55,7 +55,7 @@ def _all_class_names(page: Page) -> Iterator[str]:
 def fullest(labelled: Sequence[tuple[Page, Annotation]]) -> list[tuple[Page, Annotation]]:
     """The pages that show where a template's values are: the complete ones, or else those with most of the slots.
 
-    A page with some of another's slots is only begun. That a slot is missing there says nothing.
+    On a page with fewer slots, a missing one may just be unlabelled.
     """
     slots = [{slot for slot, _ in walk(annotation.records[:_RECORDS])} for _, annotation in labelled]
     complete = [one for one in labelled if one[1].complete]
@@ -63,27 +63,25 @@ def fullest(labelled: Sequence[tuple[Page, Annotation]]) -> list[tuple[Page, Ann
 
 
 def learn_profile(labelled: Sequence[tuple[Page, Annotation]]) -> Profile:
-    """The pages all have records."""
+    """The profile of the pages of one template, which all have records."""
     samples = [(page, replace(one, records=one.records[:_RECORDS])) for page, one in fullest(labelled)]
     pages = list(zip((page for page, _ in samples), pin(samples), strict=True))
-    begun = [page for page, _ in labelled if page not in dict(pages)]
+    incomplete = [page for page, _ in labelled if page not in dict(pages)]
     surveys = [_Survey(page, records) for page, records in pages]
     shared = [mark for mark in surveys[0].steps if all(mark in survey.steps for survey in surveys)]
-    shared = [mark for mark in shared if all(page.tree.css_first(mark.selector(named=True)) for page in begun)]
-    shared.sort(
-        key=lambda mark: (max(survey.steps[mark] for survey in surveys) - 2 * bool(mark.name or mark.text), mark)
-    )
+    shared = [mark for mark in shared if all(page.tree.css_first(mark.selector(named=True)) for page in incomplete)]
+    shared.sort(key=lambda mark: (max(one.steps[mark] for one in surveys) - 2 * bool(mark.name or mark.text), mark))
     distinct = list({(mark.tags, mark.text): mark for mark in reversed(shared)}.values())
     distinct.sort(key=shared.index)
     # An error page has the site's header and footer too.
     texts, markup = ([mark for mark in distinct if bool(mark.text) == wanted] for wanted in (True, False))
     texts = [mark for mark in texts if mark.tags != ("a",)]  # links near the values tend to be data
-    telling = list(islice(filter(surveys[0].is_only_near_values, texts), LANDMARKS // 2))
-    telling += islice(filter(surveys[0].is_only_near_values, markup), LANDMARKS - len(telling))
+    distinctive = list(islice(filter(surveys[0].is_only_near_values, texts), LANDMARKS // 2))
+    distinctive += islice(filter(surveys[0].is_only_near_values, markup), LANDMARKS - len(distinctive))
     slots = [dict.fromkeys(path[0] for record in records for path, _ in record.walk()) for _, records in pages]
     usual = tuple(slot for slot in slots[0] if all(slot in one for one in slots))
-    landmarks = telling if len(telling) > 1 else distinct[:3]
-    return Profile(tuple(landmarks), _phrases(surveys), learn_build(pages), usual, len(telling) > 1)
+    landmarks = distinctive if len(distinctive) > 1 else distinct[:3]
+    return Profile(tuple(landmarks), _phrases(surveys), learn_build(pages), usual, len(distinctive) > 1)
 
 
 class _Survey:
@@ -118,35 +116,32 @@ class _Survey:
     def _marks(self, node: int) -> Iterator[Landmark]:
         outline = self.outline
         if outline.tags[node] == TEXT:
-            yield from filter(None, [self.phrase(node)])
+            yield from filter(None, [self._phrase(node)])
             return
-        # A new build may wrap the whole page, so no landmark leans on the body.
+        # A redesign may wrap the whole page in a new element, so no landmark includes the body.
         tags = [outline.tags[outline.above(node, depth)] for depth in range(2, outline.depths[node] + 1)[-_PATH:]]
         if tags and outline.veils[node] < 0:
             yield Landmark(tuple(tags))
             yield from (Landmark(tuple(tags), name) for name in class_names(outline, node)[:3])
 
-    def phrase(self, node: int) -> Landmark | None:
+    def phrases(self) -> dict[Landmark, None]:
+        texts = (node for node, tag in enumerate(self.outline.tags) if tag == TEXT)
+        return dict.fromkeys(filter(None, map(self._phrase, texts)))
+
+    def _phrase(self, node: int) -> Landmark | None:
         outline = self.outline
         text = (outline.nodes[node].text_content or "").strip()
         data = node in self.values or (outline.paths[node] in self._value_paths and not is_label(text))
         words = _WORDS.match(text) if len(text) < 60 and not data and outline.veils[node] < 0 else None
         tag = outline.tags[outline.parents[node]]
-        return (
-            Landmark((tag,) if tag != "body" else (), text=words[0])
-            if words and len(words[0].encode()) >= _SHORTEST
-            else None
-        )
+        if not words or len(words[0].encode()) < _SHORTEST:
+            return None
+        return Landmark((tag,) if tag != "body" else (), text=words[0])
 
 
 def _phrases(surveys: list[_Survey]) -> tuple[Landmark, ...]:
-    """Long texts that all the pages have, from their beginnings and ends, where one page too is mostly template."""
-    found = [
-        dict.fromkeys(
-            filter(None, (survey.phrase(node) for node, tag in enumerate(survey.outline.tags) if tag == TEXT))
-        )
-        for survey in surveys
-    ]
+    """The longest of the texts that all pages have near their start and end, where most text is fixed."""
+    found = [survey.phrases() for survey in surveys]
     shared = [mark for mark in found[0] if all(mark in one for one in found)]
     edges = dict.fromkeys(shared[:_PHRASES] + shared[-_PHRASES:])
     return tuple(sorted(edges, key=lambda mark: -len(mark.text))[:_PHRASES])

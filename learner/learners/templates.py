@@ -2,6 +2,7 @@
 
 from itertools import chain, count
 from statistics import fmean
+from typing import NamedTuple
 
 from learner.dataset.annotation import Annotation
 from learner.dataset.occurrences import occurrences_of
@@ -13,74 +14,73 @@ from learner.learners.discovery.similarity import similarity
 Labelled = tuple[Page, Annotation]
 
 Tail = tuple[str, ...]
-Homes = dict[SlotPath, set[tuple[int, str | None, Tail]]]
-"""For each slot, the paths, attributes and nearest tags at which its values stand on a page."""
+ValuePaths = dict[SlotPath, set[tuple[int, str | None, Tail]]]
+"""For each slot, the tag paths, attributes and nearest tags of its values on a page."""
 
 _ALIKE = 0.5
 _FEW = 5
 _TAIL = 5
 _COMPARED = 50
-"""The pages of a group that a further page is held against."""
+"""The most pages of a group that a further page is compared with."""
+
+
+class _Example(NamedTuple):
+    page: Page
+    annotation: Annotation
+    paths: ValuePaths
 
 
 def by_template(labelled: list[Labelled]) -> list[list[Labelled]]:
-    """Pages, all with records, belong together if their values stand in like places or their markup is much alike.
+    """Groups pages with records. Two belong together if their values have the same paths or their markup is similar.
 
-    A page that is only begun joins the group that it is most like, and never ties two groups together.
+    An incomplete page joins the most similar group, and never ties two groups together.
     """
-    homes = [_homes(*one) for one in labelled]
+    pages = [_Example(page, annotation, _value_paths(page, annotation)) for page, annotation in labelled]
     groups: list[list[int]] = []
-    for new in sorted(range(len(labelled)), key=lambda at: (not labelled[at][1].complete, -len(homes[at]))):
-        page, annotation = labelled[new]
-        if annotation.complete:
-            alike = [
-                group
-                for group in groups
-                if any(_same(labelled[old], labelled[new], homes[old], homes[new]) for old in group[:_COMPARED])
-            ]
+    for new in sorted(range(len(pages)), key=lambda at: (not pages[at].annotation.complete, -len(pages[at].paths))):
+        if pages[new].annotation.complete:
+            alike = [group for group in groups if any(_same(pages[old], pages[new]) for old in group[:_COMPARED])]
         else:
-            kinship = [
-                max(_kinship(labelled[old][0], page, homes[old], homes[new]) for old in group[:_FEW])
-                for group in groups
-            ]
-            alike = [groups[kinship.index(max(kinship))]] if groups and max(kinship) >= _ALIKE else []
+            closeness = [max(_closeness(pages[old], pages[new]) for old in group[:_FEW]) for group in groups]
+            alike = [groups[closeness.index(max(closeness))]] if groups and max(closeness) >= _ALIKE else []
         groups = [*(group for group in groups if group not in alike), [*chain(*alike), new]]
     return [[labelled[number] for number in group] for group in sorted(map(sorted, groups))]
 
 
-def _kinship(other: Page, begun: Page, theirs: Homes, ours: Homes) -> float:
-    """How far each page has the places where the other's values stand, and how alike their markup is."""
+def _closeness(old: _Example, new: _Example) -> float:
+    """How similar an incomplete page is to another: in the paths of its values, and in its markup."""
     shares = []
-    for page, homes in ((begun, theirs), (other, ours)):
+    for page, value_paths in ((new.page, old.paths), (old.page, new.paths)):
         outline = outline_of(page)
         tails = {_tail(outline, node) for node in dict(zip(outline.paths, count())).values()}
-        shares.append(fmean([any(tail in tails for *_, tail in places) for places in homes.values()] or [0]))
-    shared = ours.keys() & theirs.keys()
-    agree = 2 * sum(bool(ours[slot] & theirs[slot]) for slot in shared) > len(shared)
-    return agree + (fmean(shares) + similarity(other, begun)) / 2
+        shares.append(fmean([any(tail in tails for *_, tail in paths) for paths in value_paths.values()] or [0]))
+    agreeing = _agreement(old, new)
+    return (2 * sum(agreeing) > len(agreeing)) + (fmean(shares) + similarity(old.page, new.page)) / 2
+
+
+def _agreement(old: _Example, new: _Example) -> list[bool]:
+    """For each slot that both pages have, whether its values have a path in common."""
+    return [bool(old.paths[slot] & new.paths[slot]) for slot in old.paths.keys() & new.paths.keys()]
 
 
 def _tail(outline: Outline, node: int) -> Tail:
     return tuple(outline.tags[outline.up(node, steps)] for steps in range(_TAIL))
 
 
-def _homes(page: Page, annotation: Annotation) -> Homes:
+def _value_paths(page: Page, annotation: Annotation) -> ValuePaths:
     outline = outline_of(page)
-    homes: Homes = {}
+    paths: ValuePaths = {}
     for slot, value in walk(annotation.records[:5]):
-        for occurrence in occurrences_of(page, value)[:50]:
-            homes.setdefault(slot, set()).add(
-                (outline.paths[occurrence.first], occurrence.attribute, _tail(outline, occurrence.first))
-            )
-    return homes
+        for one in occurrences_of(page, value)[:50]:
+            paths.setdefault(slot, set()).add((outline.paths[one.first], one.attribute, _tail(outline, one.first)))
+    return paths
 
 
-def _same(first: Labelled, second: Labelled, ours: Homes, theirs: Homes) -> bool:
-    shared = ours.keys() & theirs.keys()
-    agreeing = sum(bool(ours[slot] & theirs[slot]) for slot in shared)
-    if shared and 2 * agreeing > len(shared):
+def _same(old: _Example, new: _Example) -> bool:
+    agreeing = _agreement(old, new)
+    if 2 * sum(agreeing) > len(agreeing):
         return True
-    list_and_detail = (len(first[1].records) > 1) != (len(second[1].records) > 1)
-    if list_and_detail and shared and not agreeing:
+    list_and_detail = (len(old.annotation.records) > 1) != (len(new.annotation.records) > 1)
+    if list_and_detail and agreeing and not any(agreeing):
         return False
-    return similarity(first[0], second[0]) >= (0.75 if list_and_detail else _ALIKE)
+    return similarity(old.page, new.page) >= (0.75 if list_and_detail else _ALIKE)

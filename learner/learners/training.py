@@ -1,4 +1,4 @@
-"""From examples to a rule set, with any learner: what comes before and after the learning itself."""
+"""From examples to a rule set, with any learner: sorting pages by template, learning, checking and typing values."""
 
 from collections.abc import Container, Iterator
 from dataclasses import replace
@@ -31,10 +31,10 @@ _CHECKING = "Checking the rule on its examples"
 
 
 class NothingToLearn(RollerError):
-    pass
+    """No labelled value is on its page."""
 
 
-class _Noting(Stage):
+class _LeftOutSlots(Stage):
     def __init__(self, whole: Monitor) -> None:
         super().__init__(whole, 0, 0.9)
         self.left_out: set[SlotPath] = set()
@@ -48,16 +48,16 @@ def learn(
 ) -> RuleSet:
     """Learns a rule for each template among the labelled pages. Warnings go to `monitor`, or else to the log."""
     options, monitor = options or Options(), monitor or Monitor()
-    noting, whole, others = _Noting(monitor), dataset, list[Labelled]()
+    learning, whole, others = _LeftOutSlots(monitor), dataset, list[Labelled]()
     if is_large(whole):
         dataset, others = sampled(whole, _hard_pages(whole, learner, options, monitor))
-    taught = _templates(dataset, learner, options, noting)
+    taught = _templates(dataset, learner, options, learning)
     rules = _rule_set(whole, learner, [_with_selectors(*one) for one in taught])
     found: dict[Page, Extraction] = {}
     for page, annotation in dataset.labelled:
         monitor.progress(0.9, _CHECKING)
         found[page] = rules.extract(page)
-        report_differences(page, annotation, found[page].records, noting.left_out, monitor)
+        report_differences(page, annotation, found[page].records, learning.left_out, monitor)
     if any(annotation.links for _, annotation in dataset.labelled):
         from learner.learners.linking import with_links
 
@@ -65,8 +65,8 @@ def learn(
     found |= {page: rules.extract(page) for page in dataset.unlabelled[:_UNLABELLED]}
     rules = _with_conversions(rules, dataset, found, options.locale, monitor)
     typed = (structs.replace(one, records=rules.typed(one.records, page)) for page, one in found.items())
-    # A sample has more than its share of the rare kinds of page, so what is normal is counted on all.
-    return with_norms(rules, chain(typed, _checked(others, rules, noting.left_out, monitor)))
+    # A sample has more than its share of the rare kinds of page, so the norms are counted on all pages.
+    return with_norms(rules, chain(typed, _checked_extractions(others, rules, learning.left_out, monitor)))
 
 
 def learn_bare(
@@ -99,7 +99,7 @@ def _hard_pages(dataset: Dataset, learner: str, options: Options, monitor: Monit
     return hard if hard and sum(mistakes_with(hard).values()) <= sum(before.values()) else []
 
 
-def _checked(
+def _checked_extractions(
     pages: list[Labelled], rules: RuleSet, left_out: Container[SlotPath], monitor: Monitor
 ) -> Iterator[Extraction]:
     """What the rule finds on pages that it was not learnt from, with a warning wherever the labels say otherwise."""
@@ -113,7 +113,7 @@ def _checked(
 
 
 def _templates(dataset: Dataset, learner: str, options: Options, monitor: Monitor) -> list[tuple[Template, Dataset]]:
-    """Each with the pages that it was learnt from."""
+    """A template for each group of pages, with the examples that it was learnt from."""
     technique = create_learner(learner, options)
     groups = by_template(usable_pages(dataset, Stage(monitor, 0, 0.1)))
     profiles = [learn_profile(group) for group in groups]

@@ -12,7 +12,7 @@ ALIKE = 0.5
 """The likeness from which pages count as one template."""
 _HASHES = 128
 _CLUSTERED = 400
-"""Sketches that are compared each with each. Any others join the nearest of these."""
+"""The most sketches that are compared in all pairs. Any others join the nearest of these."""
 
 
 def sketch(page: Page) -> bytes:
@@ -22,7 +22,7 @@ def sketch(page: Page) -> bytes:
 
 
 def likeness(one: bytes, others: Sequence[bytes]) -> list[float]:
-    """From 0 to 1, for each of the others."""
+    """The likeness of a sketch to each of the others, from 0 to 1."""
     return list((_matrix(others) == _matrix([one])).mean(axis=1).tolist())
 
 
@@ -37,9 +37,7 @@ def cluster(sketches: Sequence[bytes]) -> list[int]:
 
     clustering = AgglomerativeClustering(None, metric="precomputed", linkage="average", distance_threshold=1 - ALIKE)
     found = clustering.fit_predict(distances)
-    nearest = {
-        one: found[(sample == row).sum(axis=1).argmax()] for one, row in zip(distinct, _matrix(distinct), strict=True)
-    }
+    nearest = {one: found[(sample == _matrix([one])).sum(axis=1).argmax()] for one in distinct}
     numbers: dict[int, int] = {}
     return [numbers.setdefault(nearest[one], len(numbers)) for one in sketches]
 

@@ -41,7 +41,7 @@ def distinct_names(names: list[str]) -> list[str]:
 
 
 def _names(outline: Outline, node: int, kind: Kind) -> Iterator[tuple[int, str]]:
-    """Each name with its rank, the best being 0."""
+    """The possible names of a node, each with its rank. The best rank is 0."""
     element = outline.parents[node] if outline.tags[node] == TEXT else node
     if kind == "text":
         yield 2, _label(outline, node)
@@ -98,8 +98,8 @@ def _class_name(classes: str) -> str:
     for name in classes.split():
         if re.fullmatch(r"[A-Za-z_-]+", name):
             words = re.findall(r"[A-Z]?[a-z]+", name.rpartition("__")[2].partition("--")[0])
-            if telling := [word.lower() for word in words if len(word) > 2 and word.lower() not in _STYLING]:
-                return "_".join(telling[-2:])
+            if meaningful := [word.lower() for word in words if len(word) > 2 and word.lower() not in _STYLING]:
+                return "_".join(meaningful[-2:])
     return ""
 
 

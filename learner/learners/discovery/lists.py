@@ -31,19 +31,20 @@ _ADDRESSES: dict[str, tuple[Kind, tuple[str, ...]]] = {"a": ("link", ("href",)),
 
 
 class ProposedColumn(Struct, frozen=True):
+    """A column of a proposed list: a suggested slot name, and each record's values, of which it has any number."""
+
     name: str
-    """A suggestion for the slot's name, different from those of the proposal's other columns."""
     kind: Kind
     cells: tuple[tuple[Locator, ...], ...]
-    """For each record, its values: none, one or several."""
 
 
 class Proposal(Struct, frozen=True):
+    """A list that was found on a page. Scores can be compared only between the proposals for one page."""
+
     records: tuple[tuple[int, ...], ...]
     """For each record, the numbers of the sibling elements that it consists of."""
     columns: tuple[ProposedColumn, ...]
     score: float
-    """Comparable only between the proposals for one page."""
 
 
 @dataclass
@@ -66,9 +67,8 @@ def propose_records(page: Page, limit: int = 3) -> list[Proposal]:
     proposals: list[Proposal] = []
     taken: set[int] = set()
     for score, region in sorted(scored, key=lambda one: -one[0]):
-        nodes = {
-            node for record in region.records for tree in record for node in range(tree.node, outline.ends[tree.node])
-        }
+        tops = (tree.node for record in region.records for tree in record)
+        nodes = {node for top in tops for node in range(top, outline.ends[top])}
         if score > 0 and len(proposals) < limit and taken.isdisjoint(nodes):
             taken |= nodes
             proposals.append(_proposal(page, region, _drafts(outline, region.records, aligner), score))
@@ -93,7 +93,7 @@ def _tree(outline: Outline) -> Tree:
 
 
 def _centrality(outline: Outline, region: Region) -> float:
-    """Less than 1 in what the markup calls a menu or a margin."""
+    """A factor for a region's score: less than 1 in a menu, a header, a footer or a side bar."""
     node = region.parent.node
     while outline.depths[node] > 1:
         attributes = outline.nodes[node].attributes
@@ -132,7 +132,8 @@ def _drafts(outline: Outline, records: list[list[Tree]], aligner: TreeAligner) -
         tag = pattern.members[0][1].label if pattern.members else ""
         if tag in _ADDRESSES:
             kind, attributes = _ADDRESSES[tag]
-            drafts.append(_Draft(kind, *_addresses(outline, pattern, attributes)))
+            options = (_link_column(outline, pattern, kind, attribute) for attribute in attributes)
+            drafts.append(max(options, key=lambda one: len({text for _, _, text in one.cells})))
         if tag == TEXT or _reads_as_one(pattern):
             drafts.append(_Draft("text", None, _cells(outline, pattern, None)))
         else:
@@ -155,18 +156,13 @@ def _cells(outline: Outline, pattern: Pattern, attribute: str | None) -> list[tu
     return [cell for cell in cells if cell[2]]
 
 
-def _addresses(
-    outline: Outline, pattern: Pattern, attributes: tuple[str, ...]
-) -> tuple[str, list[tuple[int, int, str]]]:
-    found = {
-        name: [cell for cell in _cells(outline, pattern, name) if not cell[2].startswith(("javascript:", "data:", "#"))]
-        for name in attributes
-    }
-    return max(found.items(), key=lambda one: len({text for _, _, text in one[1]}))
+def _link_column(outline: Outline, pattern: Pattern, kind: Kind, attribute: str) -> _Draft:
+    cells = _cells(outline, pattern, attribute)
+    return _Draft(kind, attribute, [cell for cell in cells if not cell[2].startswith(("javascript:", "data:", "#"))])
 
 
 def _holds_data(outline: Outline, draft: _Draft, records: int) -> bool:
-    """Labels, separators and icons never vary. A value need not either, but then it has a block to itself."""
+    """Whether a column is data. Labels, separators and icons never vary; a constant value has a block to itself."""
     texts = Counter(text for _, _, text in draft.cells)
     if len({record for record, _, _ in draft.cells}) < max(2, records // 10):
         return False
@@ -206,15 +202,13 @@ def _proposal(page: Page, region: Region, drafts: list[_Draft], score: float) ->
                 texts |= _text_locators(page, outline.nodes[outline.parents[node]])
             cells[record].append(texts[element.mem_id])
         columns.append(ProposedColumn(name, draft.kind, tuple(map(tuple, cells))))
-    records = tuple(
-        tuple(page.number(outline.nodes[tree.node]) for tree in record if tree.label != TEXT)
-        for record in region.records
-    )
+    elements = ([outline.nodes[tree.node] for tree in record if tree.label != TEXT] for record in region.records)
+    records = tuple(tuple(map(page.number, some)) for some in elements)
     return Proposal(records, tuple(columns), round(score, 1))
 
 
 def _text_locators(page: Page, parent: LexborNode) -> dict[int, Locator]:
-    """Those of all the element's own texts at once. One by one they would be quadratic in a long run of lines."""
+    """The locators of all the element's own text nodes. To make them one by one would take quadratic time."""
     whole, locators, at = locate(page, parent), {}, 0
     for node, raw in text_pieces(parent.iter(include_text=True)):
         if node is not None and (text := " ".join(raw.split())):

@@ -10,7 +10,7 @@ _SHAPES: WeakKeyDictionary[Page, frozenset[str]] = WeakKeyDictionary()
 
 
 def shape(page: Page) -> frozenset[str]:
-    """The kinds of element in the body, however often each stands."""
+    """The kinds of element in the page's body: each a tag, with its parent's tag and its first class."""
     if page not in _SHAPES:
         _SHAPES[page] = frozenset(map(_kind, page.tree.css("body *")))
     return _SHAPES[page]

@@ -1,4 +1,4 @@
-"""Keeps a monitor hearing from the learner, also during calls that take seconds and report nothing."""
+"""Progress reports during calls that take seconds and report nothing, so that the learner can be cancelled."""
 
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -13,6 +13,8 @@ _SECONDS = 0.2
 
 
 class Heartbeat:
+    """A monitor's last progress report, which `pulse` repeats at most five times a second."""
+
     def __init__(self, monitor: Monitor) -> None:
         self._monitor, self._fraction, self._message, self._last = monitor, 0.0, "", monotonic()
 
@@ -21,12 +23,11 @@ class Heartbeat:
         self._monitor.progress(fraction, message)
 
     def pulse(self) -> None:
-        """Repeats the last report, if it is time."""
         if monotonic() - self._last >= _SECONDS:
             self.report(self._fraction, self._message)
 
 
-def patiently(call: Callable[[], T], pulse: Callable[[], None]) -> T:
+def with_pulse(call: Callable[[], T], pulse: Callable[[], None]) -> T:
     """Pulses while another thread makes the call. If `pulse` raises, the call is left to run out by itself."""
     result: Future[T] = Future()
 

@@ -18,7 +18,7 @@ from learner.features.paper.vectors import Context, Link, Nodes
 from learner.features.paper.view import PageView
 from learner.learners.columns import learn_columns
 from learner.learners.paper import base_learners, scoring
-from learner.learners.paper.heartbeat import Heartbeat, patiently
+from learner.learners.paper.heartbeat import Heartbeat, with_pulse
 from learner.learners.paper.labelling import NodeLabels
 from learner.learners.paper.search import Search
 from learner.learners.paper.table import NULL, Bins, Table
@@ -33,6 +33,8 @@ _FEATURES_DONE = 0.3
 
 
 class PaperLearner:
+    """The paper's Roller: one base learner's rule for all slots, over a context that a scorer lets grow."""
+
     def __init__(self, options: Options) -> None:
         self._base_learner = base_learners.BASE_LEARNERS[options.base_learner or base_learners.DEFAULT]
         self._scorer = scoring.SCORERS[options.scorer or scoring.DEFAULT]
@@ -66,26 +68,24 @@ def training_set(dataset: Dataset, context: Context = (), monitor: Monitor | Non
 
 def _training_set(labelling: NodeLabels, monitor: Monitor, heartbeat: Heartbeat) -> Table:
     """The paper's FEATUREBUILDER and createTrainingSet."""
-    nodes = Nodes(_views([sheet.page for sheet in labelling.sheets], monitor, heartbeat))
+    nodes = Nodes(_views([page.document for page in labelling.pages], monitor, heartbeat))
     heartbeat.report(_FEATURES_DONE, "Computing the nodes' features")
-    bins = patiently(lambda: Bins(nodes, feature_names(nodes.views)), heartbeat.pulse)
+    bins = with_pulse(lambda: Bins(nodes, feature_names(nodes.views)), heartbeat.pulse)
     slots = (None, *labelling.records.labels())
-    annotation, known, stressed = np.full(nodes.size, NULL), np.ones(nodes.size, bool), np.zeros(nodes.size, bool)
-    for sheet, offset in zip(labelling.sheets, nodes.offsets, strict=True):
-        annotation[[offset + node for node in sheet.slots]] = [slots.index(slot) for slot in sheet.slots.values()]
-        known[[offset + node for node in sheet.unknown]] = False
-        stressed[[offset + node for node in sheet.rejected]] = True
-    vectors = (np.flatnonzero(known),)
-    return Table(
-        nodes, vectors, bins=bins, slots=slots, annotation=annotation, stressed=stressed, pulse=heartbeat.pulse
-    )
+    annotation, known, rejected = np.full(nodes.size, NULL), np.ones(nodes.size, bool), np.zeros(nodes.size, bool)
+    for page, offset in zip(labelling.pages, nodes.offsets, strict=True):
+        annotation[[offset + node for node in page.slots]] = [slots.index(slot) for slot in page.slots.values()]
+        known[[offset + node for node in page.unknown]] = False
+        rejected[[offset + node for node in page.rejected]] = True
+    rows = (np.flatnonzero(known),)
+    return Table(nodes, rows, bins=bins, slots=slots, annotation=annotation, rejected=rejected, pulse=heartbeat.pulse)
 
 
 def _views(pages: list[Page], monitor: Monitor, heartbeat: Heartbeat) -> list[PageView]:
     views = []
     for number, page in enumerate(pages):
         heartbeat.report(_FEATURES_DONE * number / len(pages), f"Laying out {page.name}")
-        outcome = patiently(partial(_laid_out, page), heartbeat.pulse)
+        outcome = with_pulse(partial(_laid_out, page), heartbeat.pulse)
         if isinstance(outcome, RollerError):
             monitor.warn(f"learning goes on without rendering features, as {page.name} was not laid out: {outcome}")
             return [PageView(page) for page in pages]
@@ -94,7 +94,7 @@ def _views(pages: list[Page], monitor: Monitor, heartbeat: Heartbeat) -> list[Pa
 
 
 def _laid_out(page: Page) -> PageView | RollerError:
-    """The error is returned, so that it is not taken for one that a monitor raises to cancel."""
+    """The page with its layout. An error is returned, so as not to be confused with one that cancels the learning."""
     try:
         return PageView(page, rendering_of(page))
     except RollerError as error:
@@ -102,7 +102,7 @@ def _laid_out(page: Page) -> PageView | RollerError:
 
 
 def _trimmed(context: Context, model: Model) -> Classifier:
-    """Without the last lines, if they extract nothing, and without the variables that then lead to no condition."""
+    """The classifier without its last lines if they extract nothing, and without the variables that only they used."""
     if not isinstance(model, DecisionList):
         return Classifier(context, model)
     lines = list(model.lines)

@@ -21,33 +21,23 @@ class Confusion(NamedTuple):
 
 
 class RuleScorer(Protocol):
+    """A function from one slot's confusion counts to a score from 0 to 1. A score of 1 ends the search."""
+
     def __call__(self, counts: Confusion, /) -> float:
-        """From 0 to 1, which ends the search. There is a node of the slot, and a node that is not."""
+        """The counts have at least one node of the slot, and one of another."""
 
 
 DEFAULT = "kappa"
 
-SCORERS: Registry[RuleScorer] = Registry(
-    "scorer",
-    "roller.scorers",
-    {
-        "information-content": "learner.learners.paper.scorers:information_content",
-        "collective-strength": "learner.learners.paper.scorers:collective_strength",
-        "confidence": "learner.learners.paper.scorers:confidence",
-        "jaccard": "learner.learners.paper.scorers:jaccard",
-        "kappa": "learner.learners.paper.scorers:kappa",
-        "laplace": "learner.learners.paper.scorers:laplace",
-        "leverage": "learner.learners.paper.scorers:leverage",
-        "odds-ratio": "learner.learners.paper.scorers:odds_ratio",
-        "phi": "learner.learners.paper.scorers:phi",
-        "satisfaction": "learner.learners.paper.scorers:satisfaction",
-        "support": "learner.learners.paper.scorers:support",
-        "yules-q": "learner.learners.paper.scorers:yules_q",
-    },
-)
+PAPER_SCORERS = (
+    "information-content", "collective-strength", "confidence", "jaccard", "kappa", "laplace", "leverage",
+    "odds-ratio", "phi", "satisfaction", "support", "yules-q",
+)  # fmt: skip
+_OWN = {name: f"learner.learners.paper.scorers:{name.replace('-', '_')}" for name in PAPER_SCORERS}
+SCORERS: Registry[RuleScorer] = Registry("scorer", "roller.scorers", _OWN)
 
 
-def tried(model: Model, table: Table) -> tuple[Model, list[Confusion]]:
+def evaluated(model: Model, table: Table) -> tuple[Model, list[Confusion]]:
     """The model with each line's counts, and each slot's confusion. Nodes vote as `Classifier` describes."""
     outcomes = model.outcomes(table)
     giving = np.flatnonzero(np.array([*(line.slot is not None for line in model.lines), False])[outcomes])

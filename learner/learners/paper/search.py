@@ -1,4 +1,4 @@
-"""Figures 2 and 3: grows the context, one neighbour at a time, while that gives a better rule."""
+"""The paper's Figures 2 and 3: the context grows by one neighbour at a time, while that gives a better rule."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,8 +13,8 @@ from msgspec import Struct
 from learner.features.paper.catalogue import relation
 from learner.features.paper.vectors import Context, Link, TooManyVectors
 from learner.learners.paper.base_learners import BaseLearner
-from learner.learners.paper.heartbeat import patiently
-from learner.learners.paper.scoring import RuleScorer, score, tried
+from learner.learners.paper.heartbeat import with_pulse
+from learner.learners.paper.scoring import RuleScorer, evaluated, score
 from learner.learners.paper.table import Table
 from learner.rules.paper.classifier import MAX_LINKS, Model
 
@@ -22,16 +22,17 @@ PERFECT = 1.0
 MAX_VECTORS = 600_000
 """A context that gives the examples more vectors than this is not tried."""
 MAX_WORK = 4_000_000
-"""Nor is one once the search has learnt from this many vectors, each counted once for every variable.
+"""The search ends once it has learnt from this many vectors, each counted once for every variable.
 
 A limit on time would make the rule depend on the machine.
 """
 
 
 class Candidate(Struct, frozen=True):
+    """A link by which the context could grow, and its score: None if it gave too many vectors to be tried."""
+
     link: Link
     score: float | None
-    """None if it has too many vectors to be tried."""
 
 
 class Step(Struct, frozen=True):
@@ -49,7 +50,7 @@ _OBSERVER: ContextVar[Observer] = ContextVar("observer", default=lambda _: None)
 
 @contextmanager
 def observing(observer: Observer) -> Iterator[None]:
-    """Tells `observer` each step of the searches that this thread runs meanwhile. Each begins with an empty context."""
+    """Calls `observer` with each step of the searches in this thread. Each search begins with an empty context."""
     token = _OBSERVER.set(observer)
     try:
         yield
@@ -67,6 +68,8 @@ class Configuration(NamedTuple):
 
 @dataclass
 class Search:
+    """The search for the best context, with a base learner, a scorer and the relations that it may follow."""
+
     base_learner: BaseLearner
     scorer: RuleScorer
     relations: list[str]
@@ -104,7 +107,7 @@ class Search:
     def _learn(self, table: Table) -> Configuration:
         self.announce(table.context)
         self.work += len(table) * len(table.bindings)
-        rule, confusions = patiently(partial(tried, self.base_learner(table), table), table.pulse)
+        rule, confusions = with_pulse(partial(evaluated, self.base_learner(table), table), table.pulse)
         return Configuration(table, rule, score(self.scorer, confusions))
 
 

@@ -5,7 +5,7 @@ base learner's step is a few array operations whatever the number of features.
 """
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Self
 
@@ -22,7 +22,7 @@ Weights = NDArray[np.float64]
 NULL = 0
 """The number of the null slot."""
 _FEW = 12
-"""Below one node in this many, picking them out is quicker than a product over all."""
+"""For fewer than one node in this many, picking them out is quicker than a product over all nodes."""
 _REMEMBERED_BYTES = 50_000_000
 
 
@@ -68,21 +68,20 @@ class Bins:
         return np.asarray(sums - earlier * histogram[..., : self.sizes[0]].sum(axis=-1, keepdims=True))
 
 
-def _idle() -> None:
-    pass
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Table(Vectors):
+    """A training set: a feature vector for each binding of the context's variables, with the slot of its first node."""
+
     bins: Bins
     slots: tuple[str | None, ...]
-    """By number. The first is None, the null slot."""
+    """The slots by number. The first is None, the null slot."""
     annotation: Numbers
     """Each node's slot."""
-    stressed: Flags
+    rejected: Flags
     """The nodes that a user has rejected."""
-    pulse: Callable[[], None] = _idle
-    """A base learner calls this often, so that a monitor hears from it and can cancel it."""
+    pulse: Callable[[], None] = lambda: None
+    """A base learner calls this often, so that it reports progress and can be cancelled."""
+    _met: dict[Hashable, Flags] = field(default_factory=dict, init=False)
 
     @cached_property
     def labels(self) -> Numbers:
@@ -99,13 +98,9 @@ class Table(Vectors):
         factors = counts.max() // counts
         factors[NULL] = -(-counts.max() // counts[NULL])
         copies: Weights = factors[self.labels].astype(float)
-        stressed = self.stressed[self.bindings[0]]
-        copies[stressed] = min(factors.max(), max(counts.max() // max(stressed.sum(), 1), factors[NULL]))
+        rejected = self.rejected[self.bindings[0]]
+        copies[rejected] = min(factors.max(), max(counts.max() // max(rejected.sum(), 1), factors[NULL]))
         return copies
-
-    @cached_property
-    def _met(self) -> dict[Hashable, Flags]:
-        return {}
 
     @cached_property
     def _vector_counts(self) -> Numbers:
@@ -126,7 +121,7 @@ class Table(Vectors):
         return met
 
     def settles(self, conditions: tuple[Condition, ...]) -> Flags:
-        """All the vectors of the nodes that have one that meets the conditions. The result must not be changed."""
+        """The vectors of every node of which some vector meets the conditions. The result must not be changed."""
 
         def spread() -> Flags:
             met = self.meets(conditions)

@@ -12,7 +12,7 @@ TEXT = "text"
 """The kind of a token that stands for all the text between two tags."""
 ANY_TEXT = "[^<]*"
 LONGEST = 120
-"""Tokens of context."""
+"""The most tokens of context."""
 _CHARACTERS = 4000
 _AHEAD = 600
 _RUNS = re.compile(r"<[^>]*>|[^<]+")
@@ -26,9 +26,9 @@ class Crossing:
     """A point of an example at which a transition is taken."""
 
     passed: Stretch
-    """From the last transition to this one."""
+    """The text from the last transition to this one."""
     separator: Stretch
-    """The side of the point that is not the value. On entering a value it is `passed`."""
+    """The text on the side of the point that is not the value. On entering a value it is `passed`."""
     tokeniser: Tokeniser
     certain: bool = True
 
@@ -87,7 +87,7 @@ def is_tag(token: Token) -> bool:
 
 
 def symbol(token: Token) -> str:
-    """What tokens must share to be generalised together: a tag its name, a sign itself, other text its kind."""
+    """The key that tokens must share to be generalised together: a tag's name, a sign itself, or the kind of a text."""
     if is_tag(token):
         return token.text[:-1].partition(" ")[0]
     if token.kind == TEXT:
@@ -113,6 +113,12 @@ def generalised(tokens: Sequence[Token], tokeniser: Tokeniser) -> str:
         return literal(texts[0])
     kind = common_class(tokens, tokeniser)
     return f"(?:{tokeniser.patterns[tokeniser.lineage(kind)[-1]].pattern})" if kind else "[^ <]+"
+
+
+def generalised_context(crossings: Sequence[Crossing], length: int) -> list[str]:
+    """An expression for each of the nearest tokens of crossings that have the same symbols there."""
+    columns = zip(*(crossing.outer[:length] for crossing in crossings), strict=True)
+    return [generalised(column, crossings[0].tokeniser) for column in columns]
 
 
 def _shared_tag(opening: str, tags: list[str]) -> str:

@@ -8,37 +8,40 @@ from typing import NamedTuple, TypeVar
 
 from learner.learners.transducers.context import LONGEST, Crossing, is_tag
 from learner.rules.transducer.condition import Condition
-from learner.utilities.tokeniser import Tokeniser
+from learner.utilities.tokeniser import Token, Tokeniser
 
 T = TypeVar("T")
 
 _ALTERNATIVES = 6
 _CANDIDATES = 400
 _NOISE = 0.1
-"""Mistakes for each success that are put down to the labels. A wrong value is worse than a missing one."""
+"""The mistakes for each success that are blamed on wrong labels. A wrong value is worse than a missing one."""
 _TAGS = re.compile(rb"(?><[^>]*+>)++")
 _LENGTHS = (4, 5, 6, 8, 10, 13, 16, 20, 26, 34, 48, 64, LONGEST)
 
 
 class Trial(NamedTuple):
+    """A condition's result: the crossings at which it holds, and how often it holds too early or at a rival."""
+
     right: frozenset[Crossing]
     wrong: int
-    """The times that the condition would take the transition too early, or in place of another."""
 
 
 @dataclass
 class Evidence:
+    """The positive and negative examples of one transition, from which a technique learns its conditions."""
+
     crossings: list[Crossing]
     """Where the transition is taken."""
     rivals: list[Crossing]
     """Where another one is taken from the same state, or where the user said that no such value begins."""
     tokeniser: Tokeniser
     tick: Callable[[], None]
-    """Tells the monitor that work goes on."""
+    """Reports progress to the monitor."""
     anchored: bool = True
     """Whether all the crossings start from one state, so that a condition may count on what came last."""
     thorough: bool = True
-    """False if the examples leave open what else lies where the condition will be sought."""
+    """False if the labels are incomplete, so that unknown values may lie where the condition is searched for."""
 
     @property
     def entering(self) -> bool:
@@ -64,6 +67,10 @@ class Evidence:
         for crossing in self.crossings:
             groups.setdefault(key(crossing), []).append(crossing)
         return sorted(groups.values(), key=len, reverse=True)[:most]
+
+    def groups_by_context(self, length: int, encode: Callable[[Token], str], most: int = 4) -> list[list[Crossing]]:
+        """The largest groups of crossings whose nearest tokens are equal once encoded."""
+        return self.groups(lambda crossing: tuple(map(encode, crossing.outer[:length])), most)
 
     def conditions(self, outer: Sequence[str], inner: str = "", *, whole: bool = False) -> Iterator[Condition]:
         """The conditions that expressions for the separator's tokens, nearest first, and for the value's edge make.
@@ -129,5 +136,5 @@ def lead_of(condition: Condition, crossing: Crossing) -> int:
 
 
 def spread(items: Sequence[T], most: int) -> list[T]:
-    """At most so many of the items, evenly spaced."""
+    """At most `most` of the items, evenly spaced."""
     return list(items) if len(items) <= most else [items[at * len(items) // most] for at in range(most)]

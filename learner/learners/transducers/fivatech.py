@@ -8,6 +8,7 @@ outwards, is the condition. Text that is the same in all is template; a subtree 
 """
 
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 
 from learner.learners.transducers.context import ANY_TEXT, TEXT, Crossing, generalised, literal, symbol
 from learner.learners.transducers.evidence import Evidence, spread
@@ -22,6 +23,8 @@ _ELEMENT = "element "
 
 
 class FiVaTechLearner(TransducerLearner):
+    """A transducer learner whose conditions are templates of merged trees."""
+
     def learn_conditions(self, evidence: Evidence) -> list[Condition]:
         return evidence.cover(_templates(evidence))
 
@@ -29,10 +32,8 @@ class FiVaTechLearner(TransducerLearner):
 def _templates(evidence: Evidence) -> Iterator[Condition]:
     """One template for all the separators if that will do, or else one for each group of peers."""
     groups = [evidence.crossings]
-    for reach in (1, 3, 8):
-        peers = evidence.groups(lambda crossing: tuple(map(symbol, crossing.outer[:reach])))  # noqa: B023
-        groups += [group for group in peers if group not in groups]
-    groups += [group for group in evidence.groups(_wording) if group not in groups]
+    for length, encode in ((1, symbol), (3, symbol), (8, symbol), (5, attrgetter("text"))):
+        groups += [group for group in evidence.groups_by_context(length, encode) if group not in groups]
     for group in groups:
         evidence.tick()
         template = _Template(spread(group, _FORESTS), evidence)
@@ -49,12 +50,8 @@ def _templates(evidence: Evidence) -> Iterator[Condition]:
                     yield from evidence.conditions(outer, inner, whole=whole and cut == len(parts))
 
 
-def _wording(crossing: Crossing) -> tuple[str, ...]:
-    return tuple(token.text for token in crossing.outer[:5])
-
-
 class _Template:
-    """The merged separators. All runs from the value outwards, so before a value the trees are mirror images."""
+    """The merged separators. Everything runs from the value outwards, so before a value the trees are mirrored."""
 
     def __init__(self, crossings: list[Crossing], evidence: Evidence) -> None:
         self._entering, self._tokeniser = evidence.entering, evidence.tokeniser
@@ -108,7 +105,7 @@ class _Template:
         return generalised([self._tokens[tree.node] for _, tree in pattern.members], self._tokeniser)
 
     def _is_data(self, element: Pattern) -> bool:
-        """Whether it holds text, none of it template, and no element like itself, whose end would pass for its own."""
+        """Whether an element holds only varying text, and no element like itself, whose end would pass for its own."""
         inner = [pattern for pattern in element.walk() if pattern is not element and not pattern.repeated]
         if any(pattern.members[0][1].label == element.members[0][1].label for pattern in inner):
             return False
@@ -118,7 +115,7 @@ class _Template:
 
 
 def _partner(waiting: list[tuple[str, int]], name: str) -> int | None:
-    """Where the innermost unfinished element of that name began. Any within it are void, and stay leaves."""
+    """The start of the innermost unfinished element of that name. Unfinished ones within it are void."""
     for depth in reversed(range(len(waiting))):
         if waiting[depth][0] == name:
             at = waiting[depth][1]
@@ -128,7 +125,7 @@ def _partner(waiting: list[tuple[str, int]], name: str) -> int | None:
 
 
 def _all_but_end_of(name: str) -> str:
-    """RE2 has no negative look-ahead, so this spells out the tags that are not the end tag."""
+    """An expression for anything but the element's end tag. RE2 has no negative look-ahead, so it is spelt out."""
     others = "|".join(f"{literal(name[:at])}[^{_in_class(letter)}]" for at, letter in enumerate(name + ">"))
     return f"(?:[^<]|<[^/]|</(?:{others}))*"
 

@@ -12,7 +12,7 @@ in that
 from collections.abc import Callable, Iterator
 from operator import attrgetter
 
-from learner.learners.transducers.context import Crossing, generalised, symbol
+from learner.learners.transducers.context import generalised, generalised_context, symbol
 from learner.learners.transducers.evidence import Evidence, spread
 from learner.learners.transducers.learner import TransducerLearner
 from learner.rules.transducer.condition import Condition
@@ -25,6 +25,8 @@ _REPEATS = 6
 
 
 class IepadLearner(TransducerLearner):
+    """A transducer learner whose conditions are maximal repeats and their alignments."""
+
     def learn_conditions(self, evidence: Evidence) -> list[Condition]:
         return evidence.cover(_patterns(evidence))
 
@@ -54,8 +56,7 @@ def _repeated(evidence: Evidence, encode: Callable[[Token], str], inner: str) ->
     rare = [(tuple(group), strings[group[0]]) for group in evidence.groups(strings.__getitem__)[::-1]]
     for group, repeat in [*found, *rare]:
         evidence.tick()
-        columns = zip(*(crossing.outer[: len(repeat)] for crossing in group), strict=True)
-        outer = [generalised(column, evidence.tokeniser) for column in columns]
+        outer = generalised_context(group, len(repeat))
         for length in evidence.lengths():
             whole = all(one.whole and len(one.outer) <= min(length, len(outer)) for one in group)
             yield from evidence.conditions(outer[:length], inner, whole=whole)
@@ -78,11 +79,5 @@ def _aligned(evidence: Evidence) -> Iterator[Condition]:
 def _branching(evidence: Evidence) -> Iterator[Condition]:
     """The tree's own expression, for separators that come in a few unlike forms."""
     for length in evidence.lengths()[:4]:
-        forms = evidence.groups(lambda crossing: tuple(map(symbol, crossing.outer[:length])), 8)  # noqa: B023
-        tree = PatriciaTree(_decoded(form, length, evidence) for form in forms)
+        tree = PatriciaTree(generalised_context(form, length) for form in evidence.groups_by_context(length, symbol, 8))
         yield from evidence.conditions([tree.regex(str, backwards=evidence.entering)])
-
-
-def _decoded(form: list[Crossing], length: int, evidence: Evidence) -> list[str]:
-    columns = zip(*(crossing.outer[:length] for crossing in form), strict=True)
-    return [generalised(column, evidence.tokeniser) for column in columns]

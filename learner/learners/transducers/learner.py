@@ -8,7 +8,7 @@ Three things are added to the reference architecture's skeleton, for every techn
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace as changed
 
 from msgspec.structs import replace
@@ -26,16 +26,18 @@ from learner.rules.transducer.transducer import MAX_NESTING, MAX_STATES, State, 
 from learner.utilities.tokeniser import Tokeniser, markup_tokeniser
 
 _SAMPLE = 120
-"""Crossings that stand for a transition."""
+"""The most crossings of a transition that are learnt from."""
 
 
 class TransducerLearner(ABC):
+    """The base class of the transducer learners. A subclass implements `learn_conditions`."""
+
     def __init__(self, options: Options | None = None) -> None:
         if options and (options.base_learner or options.scorer):
             raise RollerError("a transducer learner has no base learner or scorer to choose; roller-paper has")
 
     def tokeniser(self) -> Tokeniser:
-        """Its classes must cover every character, and keep a tag in one token."""
+        """The token classes. They must cover every character, and keep a tag in one token."""
         return markup_tokeniser()
 
     @abstractmethod
@@ -50,18 +52,13 @@ class TransducerLearner(ABC):
         """The skeleton with its conditions."""
         if len(skeleton.states) > MAX_STATES or any(len(state.slot) > MAX_NESTING for state in skeleton.states):
             raise RollerError(f"a transducer can have at most {MAX_STATES} slots, nested at most {MAX_NESTING} deep")
-        return _Completion(skeleton, self.learn_conditions, self.tokeniser(), monitor or Monitor()).transducer()
+        return _Completion(skeleton, self, monitor or Monitor()).transducer()
 
 
 class _Completion:
-    def __init__(
-        self,
-        skeleton: Skeleton,
-        technique: Callable[[Evidence], list[Condition]],
-        tokeniser: Tokeniser,
-        monitor: Monitor,
-    ) -> None:
-        self._skeleton, self._technique, self._tokeniser, self._monitor = skeleton, technique, tokeniser, monitor
+    def __init__(self, skeleton: Skeleton, learner: TransducerLearner, monitor: Monitor) -> None:
+        self._skeleton, self._technique, self._monitor = skeleton, learner.learn_conditions, monitor
+        self._tokeniser = tokeniser = learner.tokeniser()
         self._done = 0
         self._complete = any(gap.certain and gap.transition.target is None for gap in skeleton.gaps)
         gaps: dict[Transition, list[Gap]] = {transition: [] for transition in skeleton.transitions}
@@ -85,7 +82,7 @@ class _Completion:
         self._monitor.progress(self._done / (2 * len(self._skeleton.states) + 1), "Learning the transitions")
 
     def _evidence(self, target: int, crossings: list[Crossing], rivals: list[Crossing], *, anchored: bool) -> Evidence:
-        """For entering the target. An `anchored` transition within a record never comes near a rejected place."""
+        """The evidence for entering a state. An `anchored` transition within a record never meets a rejected value."""
         within = anchored and all(crossing.certain for crossing in crossings)
         rejected = [] if within else self._skeleton.rejected.get(self._skeleton.states[target].slot, [])
         rivals = [rival for rival in rivals if rival.certain]
@@ -99,17 +96,9 @@ class _Completion:
         edges = [Crossing(value, after, self._tokeniser) for value, after in values]
         ends = Evidence(edges, [], self._tokeniser, self._tick)
         leave = self._technique(ends)
-        starts = self._evidence(
-            number,
-            [one for transition, its in self._crossings.items() if transition.target == number for one in its],
-            [
-                one
-                for transition, its in self._crossings.items()
-                if transition.target != number
-                for one in spread(its, 20)
-            ],
-            anchored=False,
-        )
+        into = [one for transition, its in self._crossings.items() if transition.target == number for one in its]
+        others = (its for transition, its in self._crossings.items() if transition.target != number)
+        starts = self._evidence(number, into, [one for its in others for one in spread(its, 20)], anchored=False)
         enter = [condition for condition in self._technique(starts) if not starts.trial(condition).wrong]
         # Laplace's estimate, with a slot whose values cannot be told anywhere on the page half as sure.
         support = max(len(values) - ends.mistakes(leave), 0) + max(len(values) - starts.mistakes(enter), 0)

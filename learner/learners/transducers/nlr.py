@@ -18,6 +18,8 @@ from learner.rules.transducer.condition import Condition
 
 
 class NlrLearner(TransducerLearner):
+    """A transducer learner whose conditions are literal delimiters."""
+
     def learn_conditions(self, evidence: Evidence) -> list[Condition]:
         return evidence.best(_delimiters(evidence))
 

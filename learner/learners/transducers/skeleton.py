@@ -45,6 +45,8 @@ class Gap(NamedTuple):
 
 @dataclass
 class Skeleton:
+    """A transducer's states and transitions, with the stretches of the example pages that each of them reads."""
+
     states: list[State]
     gaps: list[Gap]
     values: list[list[tuple[Stretch, Stretch]]]
@@ -53,11 +55,11 @@ class Skeleton:
     repeating: set[SlotPath]
     """The kinds of record of which several may follow one another. The empty path stands for the page's records."""
     rejected: dict[SlotPath, list[Stretch]] = field(default_factory=dict)
-    """For each slot, the text up to each place that the user said is none of its values."""
+    """For each slot, the text up to each occurrence that the user has rejected."""
 
     @property
     def transitions(self) -> list[Transition]:
-        """Those that the examples take, the commonest first."""
+        """The transitions that the examples take, the commonest first."""
         return [transition for transition, _ in Counter(gap.transition for gap in self.gaps).most_common()]
 
     def shortcut(self, source: int | None, target: int) -> Transition | None:
@@ -94,15 +96,12 @@ class _Visit(NamedTuple):
 def create_skeleton(dataset: Dataset, monitor: Monitor | None = None) -> Skeleton:
     monitor, labelled = monitor or Monitor(), as_found(dataset.labelled)
     pinned = pin(labelled)
-    shown = {
-        attribute
-        for (page, _), records in zip(labelled, pinned, strict=True)
-        for _, label, _ in _labels(records)
-        if (attribute := shown_for(page, label.chosen))
-    }
+    pages = list(zip(labelled, pinned, strict=True))
+    labels = [(page, one) for (page, _), records in pages for one in _labels(records)]
+    shown = {attribute for page, (_, label, _) in labels if (attribute := shown_for(page, label.chosen))}
     walks = []
     rejected: dict[SlotPath, list[Stretch]] = {}
-    for number, ((page, annotation), records) in enumerate(zip(labelled, pinned, strict=True)):
+    for number, ((page, annotation), records) in enumerate(pages):
         monitor.progress(number / len(labelled), f"Reading {page.name}")
         view = TextView(page, shown)
         walks.append((view.text, _visits(page, view, records), annotation.complete))
@@ -120,21 +119,17 @@ def create_skeleton(dataset: Dataset, monitor: Monitor | None = None) -> Skeleto
             skeleton.gaps.append(Gap(between, Transition(source, target, keeps), complete or keeps > 0))
             if last:
                 skeleton.values[numbers[last.key]].append((Stretch(text, last.start, last.end), between))
-    labels = [one for records in pinned for one in _labels(records)]
+    all_labels = [one for _, one in labels]
     met = Counter(visit.slot for _, visits, _ in walks for visit in visits)
     for key, values in zip(keys, skeleton.values, strict=True):
-        skeleton.states.append(_state(dataset, key, [value for value, _ in values], labels, met[key[0]]))
+        skeleton.states.append(_state(dataset, key, [value for value, _ in values], all_labels, met[key[0]]))
     return skeleton
 
 
 def _repeating(dataset: Dataset, pinned: list[list[PinnedRecord]]) -> set[SlotPath]:
-    repeating = {
-        slot[:level]
-        for records in pinned
-        for slot, _, lineage in _labels(records)
-        for level in range(1, len(slot))
-        if len(lineage[level - 1].nested[slot[level - 1]]) > 1
-    }
+    repeating = set[SlotPath]()
+    for slot, _, lineage in (one for records in pinned for one in _labels(records)):
+        repeating.update(slot[: at + 1] for at, name in enumerate(slot[:-1]) if len(lineage[at].nested[name]) > 1)
     if any(len(records) > 1 for records in pinned) or not any(one.complete for _, one in dataset.labelled):
         repeating.add(())
     return repeating
@@ -155,7 +150,7 @@ def _labels(
 
 
 def _visits(page: Page, view: TextView, records: list[PinnedRecord]) -> list[_Visit]:
-    """A transducer reads each character once, so a value that overlaps another goes to its next place, if any."""
+    """The page's values in order. A transducer reads a character once, so an overlapping value moves if it can."""
     visits: list[_Visit] = []
     seen = set()
     for slot, label, lineage in _labels(records):
@@ -207,11 +202,6 @@ def _state(dataset: Dataset, key: _Key, values: list[Stretch], labels: list[_Lab
     declared = dict(dataset.ontology.root.attributes())[slot].many
     peers = {lineage[-1] for path, _, lineage in labels if path[:-1] == slot[:-1]}
     shared = not many and len(own) == len(peers) and visits <= 0.8 * len(own)
-    return State(
-        slot,
-        attribute=attribute,
-        link=link,
-        tags=() if attribute else tuple(sorted(tags | (_INLINE if tags else _EMPHASIS))),
-        many=many if declared is None else declared,
-        shared=shared,
-    )
+    allowed = () if attribute else tuple(sorted(tags | (_INLINE if tags else _EMPHASIS)))
+    many = many if declared is None else declared
+    return State(slot, attribute=attribute, link=link, tags=allowed, many=many, shared=shared)

@@ -8,17 +8,19 @@ class. Contexts with no class in common give alternative rules. It departs from 
 - tags with one name generalise to the attributes that they share, and text beyond the first tag is one token.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from operator import attrgetter
 
-from learner.learners.transducers.context import Crossing, common_class, generalised, symbol
+from learner.learners.transducers.context import Crossing, common_class, generalised_context, symbol
 from learner.learners.transducers.evidence import Evidence
 from learner.learners.transducers.learner import TransducerLearner
 from learner.rules.transducer.condition import Condition
-from learner.utilities.tokeniser import Token, Tokeniser
+from learner.utilities.tokeniser import Tokeniser
 
 
 class SoftMealyLearner(TransducerLearner):
+    """A transducer learner whose conditions are contextual rules over token classes."""
+
     def learn_conditions(self, evidence: Evidence) -> list[Condition]:
         return evidence.cover(_rules(evidence))
 
@@ -26,16 +28,11 @@ class SoftMealyLearner(TransducerLearner):
 def _rules(evidence: Evidence) -> Iterator[Condition]:
     for encode, two_sided in ((symbol, False), (symbol, True), (attrgetter("text"), False)):
         for length in evidence.lengths():
-            for group in _lined_up(evidence, encode, length):
-                columns = zip(*(crossing.outer[:length] for crossing in group), strict=True)
-                outer = [generalised(column, evidence.tokeniser) for column in columns]
+            for group in evidence.groups_by_context(length, encode):
+                outer = generalised_context(group, length)
                 whole = all(crossing.whole and len(crossing.outer) <= length for crossing in group)
                 for inner in _value_classes(group, evidence.tokeniser) if two_sided else [""]:
                     yield from evidence.conditions(outer, inner, whole=whole)
-
-
-def _lined_up(evidence: Evidence, encode: Callable[[Token], str], length: int) -> list[list[Crossing]]:
-    return evidence.groups(lambda crossing: tuple(map(encode, crossing.outer[:length])))
 
 
 def _value_classes(group: list[Crossing], tokeniser: Tokeniser) -> list[str]:

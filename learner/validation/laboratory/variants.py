@@ -10,10 +10,6 @@ from learner.learners.factory import LEARNERS, create_learner
 from learner.learners.protocol import Options
 
 PAPER_BASE_LEARNERS = ("conjunctive-rule", "decision-table", "jrip", "nnge", "part", "ridor")
-PAPER_SCORERS = (
-    "information-content", "collective-strength", "confidence", "jaccard", "kappa", "laplace", "leverage",
-    "odds-ratio", "phi", "satisfaction", "support", "yules-q",
-)  # fmt: skip
 
 
 class Variant(Struct, frozen=True, omit_defaults=True):
@@ -42,7 +38,7 @@ def parse_variants(texts: Iterable[str]) -> list[Variant]:
     As a base learner or a scorer, `paper` stands for the paper's six or twelve.
     """
     from learner.learners.paper.base_learners import BASE_LEARNERS
-    from learner.learners.paper.scoring import SCORERS
+    from learner.learners.paper.scoring import PAPER_SCORERS, SCORERS
 
     variants = []
     for text in texts:

@@ -8,6 +8,8 @@ from learner.utilities.plugins import Registry
 
 
 class BaseLearner(Protocol):
+    """A propositional learner: a function from a table of feature vectors to a model that gives each a slot."""
+
     def __call__(self, table: Table, /) -> Model:
         """Learns `table.labels`, counting each vector `table.copies` times. The same table gives the same model."""
 

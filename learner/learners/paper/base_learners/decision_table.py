@@ -34,7 +34,7 @@ class _Column(NamedTuple):
 
 
 class _Cells(NamedTuple):
-    """A table, less the cells that hold only the default slot: those are right however they are divided further."""
+    """A decision table, less the cells that hold only the default slot: those stay right however they are divided."""
 
     errors: float
     columns: tuple[int, ...]
@@ -84,9 +84,9 @@ def _divided(table: Table, cells: _Cells, number: int, column: _Column, default:
 
 
 def _errors(counts: Weights, default: int, copies: Weights) -> float:
-    """Leaving one vector out, only a cell's commonest slot can be right, and only if it stays the commonest.
+    """The leave-one-out errors. Only a cell's commonest slot can be right, and only if it stays the commonest.
 
-    `copies` is how many a vector of each slot has.
+    `copies` is how many copies a vector of each slot has.
     """
     cells, commonest = np.arange(len(counts)), counts.argmax(axis=1)
     without = counts.copy()

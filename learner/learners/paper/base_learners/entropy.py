@@ -27,10 +27,9 @@ class ValueCounts(NamedTuple):
 
     table: Table
     slots: Numbers
-    """Those that occur."""
+    """The slots that occur."""
     variables: Numbers
     places: Numbers
-    """Each value's bin."""
     counts: Weights
     """By slot and value."""
     starts: Numbers
@@ -51,7 +50,7 @@ class ValueCounts(NamedTuple):
 
     @property
     def totals(self) -> Weights:
-        """By slot."""
+        """The weight of each slot."""
         return np.asarray(self.counts[:, self.columns == 0].sum(axis=1))
 
     @property
@@ -60,7 +59,7 @@ class ValueCounts(NamedTuple):
 
     @property
     def ranks(self) -> Numbers:
-        """Each value's feature's place in the catalogue."""
+        """The position of each value's feature in the catalogue."""
         return np.asarray(self.table.bins.ranks[self.table.bins.features[self.places]])
 
     def at_most(self) -> Weights:
@@ -68,13 +67,12 @@ class ValueCounts(NamedTuple):
         return np.asarray(np.cumsum(self.counts, axis=1) - self.totals[:, None] * self.columns)
 
     def span(self, column: int) -> range:
-        return range(
-            self.starts[column], self.starts[column + 1] if column + 1 < len(self.starts) else len(self.places)
-        )
+        stop = self.starts[column + 1] if column + 1 < len(self.starts) else len(self.places)
+        return range(self.starts[column], stop)
 
     def equal(self, value: int) -> Condition:
         return self.table.equal(int(self.variables[value]), int(self.places[value]))
 
     def cut(self, value: int) -> tuple[Condition, Condition]:
-        """Between this value and the next."""
+        """The conditions for the two sides of the point between this value and the next."""
         return self.table.cut(int(self.variables[value]), int(self.places[value]), int(self.places[value + 1]))

@@ -12,37 +12,31 @@ from learner.rules.paper.decision_list import Condition
 Conditions = tuple[Condition, ...]
 
 FOLDS = 3
-"""One prunes, and the others grow."""
+"""One fold is for pruning, and the others for growing."""
 LEAST_COVER = 2
 SEED = 1
 
 
 class WeightedSample:
-    """So many copies of each of a table's vectors."""
+    """A sample of a table's vectors, as the number of copies of each."""
 
     def __init__(self, table: Table, copies: Weights) -> None:
         self.table, self.copies = table, copies
+        self.present: Flags = copies > 0
+        self._total = float(copies.sum())
 
     @cached_property
-    def present(self) -> Flags:
-        return self.copies > 0
-
-    @cached_property
-    def _whole(self) -> tuple[Weights, float]:
-        return self.table.histogram(np.flatnonzero(self.present), self.copies), float(self.copies.sum())
+    def _whole(self) -> Weights:
+        return self.table.histogram(np.flatnonzero(self.present), self.copies)
 
     def weight(self, chosen: Flags) -> float:
         if 2 * np.count_nonzero(chosen) > len(chosen):
             return self._total - float(self.copies[np.flatnonzero(~chosen)].sum())
         return float(self.copies[np.flatnonzero(chosen)].sum())
 
-    @cached_property
-    def _total(self) -> float:
-        return float(self.copies.sum())
-
     def histogram(self, chosen: Flags) -> Weights:
         if 2 * np.count_nonzero(chosen) > len(chosen):
-            return self._whole[0] - self.table.histogram(np.flatnonzero(self.present & ~chosen), self.copies)
+            return self._whole - self.table.histogram(np.flatnonzero(self.present & ~chosen), self.copies)
         return self.table.histogram(np.flatnonzero(self.present & chosen), self.copies)
 
 
@@ -58,9 +52,8 @@ class Splitter:
         self._splits = []
         for fold in range(FOLDS):
             pruning = (dealt + fold) // FOLDS - (dealt - copies + fold) // FOLDS
-            self._splits.append(
-                (WeightedSample(table, table.copies - pruning), WeightedSample(table, pruning.astype(float)))
-            )
+            growing = WeightedSample(table, table.copies - pruning)
+            self._splits.append((growing, WeightedSample(table, pruning.astype(float))))
         self._turn = -1
 
     def split(self) -> tuple[WeightedSample, WeightedSample]:
@@ -90,7 +83,7 @@ def prefixes(sample: WeightedSample, among: Flags, positive: Flags, rule: Condit
 
 
 def _best(table: Table, positives: Weights, everything: Weights, hits: float, total: float) -> Condition | None:
-    """Only the values of positive vectors are tried: any other bound covers more negatives and no more positives."""
+    """The condition of greatest gain. Only positive vectors' values are tried, as other bounds add only negatives."""
     bins = table.bins
     variables, places = np.divmod(np.flatnonzero(positives > 0), bins.size)
     numeric = places >= bins.first_number

@@ -36,7 +36,7 @@ def jrip(table: Table) -> DecisionList:
 
 
 def _subset_bits(size: float, chosen: float, chance: float) -> float:
-    """What it takes to name `chosen` of `size` things, each expected with that chance."""
+    """The bits that name `chosen` of `size` things, each of which is expected with that chance."""
     return -(chosen * log2(chance) if chance > 0 else 0) - ((size - chosen) * log2(1 - chance) if chance < 1 else 0)
 
 
@@ -121,7 +121,7 @@ class _OneSlot:
         return sum(map(self._rule_bits, rules)) + exceptions
 
     def _rule_bits(self, rule: Conditions) -> float:
-        """Halved, as Cohen does, since features repeat one another."""
+        """A rule's description length, halved as by Cohen because features repeat one another."""
         if not (size := len(rule)):
             return 0
         length = log2(size) + (2 * log2(log2(size)) if size > 1 else 0)

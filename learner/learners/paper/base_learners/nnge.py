@@ -33,7 +33,7 @@ def nnge(table: Table) -> Exemplars:
 
 
 class _Space:
-    """The columns that tell something of the slot, with each vector's place along them."""
+    """The columns that carry information about the slot, with each vector's position along them."""
 
     def __init__(self, table: Table) -> None:
         tally, bins = ValueCounts.of(table, np.arange(len(table)), table.copies), table.bins
@@ -96,7 +96,7 @@ class _Boxes:
         self._add([row])
 
     def _distances(self, row: int) -> Weights:
-        """Squared."""
+        """The squared distance from a vector to each box."""
         space, numbers = self._space, self._space.numbers[row]
         gaps = np.maximum(np.maximum(self._low - numbers, numbers - self._high), 0)
         outside = ~self._holds.take(space.places[row], axis=1)

@@ -24,7 +24,7 @@ _DEEPEST = 200
 
 
 class _Leaf(NamedTuple):
-    """The largest of a partial tree. It has no conditions if the tree is just a leaf."""
+    """The largest leaf of a partial tree. It has no conditions if the tree is just a leaf."""
 
     conditions: tuple[Condition, ...]
     slot: int
@@ -86,23 +86,18 @@ def _best_split(tally: ValueCounts) -> _Split | None:
     after_cut = np.full(len(sizes), np.inf)
     after_cut[cuts] = bits(low[:, cuts]) + bits(totals[:, None] - low[:, cuts])
     least_after, cut_counts = np.minimum.reduceat(after_cut, starts), np.add.reduceat(cuts * 1, starts)
-    best_cuts = np.minimum.reduceat(
-        np.where(after_cut == least_after[tally.columns], np.arange(len(sizes)), len(sizes)), starts
-    )
+    best_positions = np.where(after_cut == least_after[tally.columns], np.arange(len(sizes)), len(sizes))
+    best_cuts = np.minimum.reduceat(best_positions, starts)
     # Choosing a bound among many costs the bits that it takes to name it.
-    after = np.where(
-        numeric, least_after + np.log2(np.maximum(cut_counts, 1)), np.add.reduceat(bits(tally.counts), starts)
-    )
+    after_numbers = least_after + np.log2(np.maximum(cut_counts, 1))
+    after = np.where(numeric, after_numbers, np.add.reduceat(bits(tally.counts), starts))
     gains = (bits(totals) - after) / total
     valid = np.where(numeric, gains > 1e-9, np.add.reduceat((sizes >= LEAST_COVER) * 1, starts) >= 2)
     few_values = numeric | (np.tile(table.bins.sizes, len(table.bindings)) < 0.3 * table.copies.sum())
     if not (valid & few_values).any():
         return None
-    split_bits = np.where(
-        numeric,
-        bits(np.stack([low_sizes[best_cuts], total - low_sizes[best_cuts]])),
-        np.add.reduceat(sizes * np.log2(total / sizes), starts),
-    )
+    cut_bits = bits(np.stack([low_sizes[best_cuts], total - low_sizes[best_cuts]]))
+    split_bits = np.where(numeric, cut_bits, np.add.reduceat(sizes * np.log2(total / sizes), starts))
     good = valid & (gains >= gains[valid & few_values].mean() - 1e-3)
     ratios = np.where(good, gains, 0) * total / np.maximum(split_bits, 1e-9)
     if ratios.max() <= 1e-9:

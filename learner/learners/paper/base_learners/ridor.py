@@ -16,9 +16,8 @@ from learner.rules.paper.decision_list import DecisionList, Line
 
 
 def ridor(table: Table) -> DecisionList:
-    return DecisionList(
-        tuple(_lines(WeightedSample(table, table.copies), Splitter(table), np.ones(len(table), bool), ()))
-    )
+    whole = WeightedSample(table, table.copies)
+    return DecisionList(tuple(_lines(whole, Splitter(table), np.ones(len(table), bool), ())))
 
 
 def _lines(whole: WeightedSample, splitter: Splitter, among: Flags, path: Conditions) -> Iterator[Line]:

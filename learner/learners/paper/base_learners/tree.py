@@ -11,12 +11,12 @@ from scipy.sparse import csc_array
 from sklearn.tree import DecisionTreeClassifier
 
 from learner.learners.paper.base_learners.growing import SEED
-from learner.learners.paper.heartbeat import patiently
+from learner.learners.paper.heartbeat import with_pulse
 from learner.learners.paper.table import NULL, Table
 from learner.rules.paper.decision_list import Condition, DecisionList, Line
 
 CATEGORIES = 20
-"""For each feature."""
+"""The most categories of a feature that get a column."""
 
 
 def tree(table: Table) -> DecisionList:
@@ -42,7 +42,7 @@ def tree(table: Table) -> DecisionList:
     edges = np.cumsum([0, *map(len, rows)], dtype=np.int32)
     matrix = csc_array((np.concatenate(values), np.concatenate(rows), edges), (len(table), len(inputs)))
     learner = DecisionTreeClassifier(random_state=SEED)
-    grown = patiently(partial(learner.fit, matrix, table.labels, table.copies), table.pulse).tree_
+    grown = with_pulse(partial(learner.fit, matrix, table.labels, table.copies), table.pulse).tree_
     lines = []
     paths: list[tuple[int, tuple[Condition, ...]]] = [(0, ())]
     while paths:

@@ -15,15 +15,15 @@ from wittgenstein import RIPPER
 
 from learner.features.paper.text_stream import Flags
 from learner.learners.paper.base_learners.growing import SEED, Conditions
-from learner.learners.paper.heartbeat import patiently
+from learner.learners.paper.heartbeat import with_pulse
 from learner.learners.paper.table import Table
 from learner.rules.paper.decision_list import Condition, DecisionList, Line
 
 NEGATIVES = 300
 REPEATS = 6
-"""Of equal vectors. One alone could not be both in the growing and in the pruning set."""
+"""The most copies of equal vectors. A single one could not be in both the growing and the pruning set."""
 LEAST_SHARE = 0.2
-"""Of a slot's vectors, for a category to get a column."""
+"""The share of a slot's vectors that a category needs to get a column."""
 
 
 def wittgenstein_ripper(table: Table) -> DecisionList:
@@ -57,20 +57,20 @@ def _rules(table: Table, negative: Flags, positive: Flags) -> list[Conditions]:
     if not conditions or not negative.any():
         return [] if negative.any() else [()]
     matrix = np.stack([table.meets([condition]) for condition in conditions], axis=1)
-    yes, no = (patiently(partial(_thinned, matrix[rows]), table.pulse) for rows in (positive, negative))
+    yes, no = (with_pulse(partial(_without_excess_copies, matrix[rows]), table.pulse) for rows in (positive, negative))
     no = no[np.argsort((no != (yes.mean(axis=0) > 0.5)).sum(axis=1), kind="stable")[:NEGATIVES]]
     yes = yes.repeat(max(len(no) // len(yes), 1), axis=0)
     rows = np.concatenate([yes, no])
     columns = np.sort(np.unique(rows, axis=1, return_index=True)[1])
     frame = DataFrame(np.where(rows[:, columns], "yes", "no"), columns=columns.astype(str), dtype=object)
-    found = patiently(partial(_fit, frame, np.arange(len(rows)) < len(yes)), table.pulse)
+    found = with_pulse(partial(_fit, frame, np.arange(len(rows)) < len(yes)), table.pulse)
     return [
         tuple(conditions[int(c.feature)] if c.val == "yes" else conditions[int(c.feature)].negated() for c in one.conds)
         for one in found
     ]
 
 
-def _thinned(rows: Flags) -> Flags:
+def _without_excess_copies(rows: Flags) -> Flags:
     packed = np.packbits(rows, axis=1)
     _, firsts, counts = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_counts=True)
     return rows[firsts.repeat(np.minimum(counts, REPEATS))]

@@ -100,7 +100,7 @@ class _GivenNodes(Nodes):
         }
 
 
-def table(columns, labels, *, stressed=()):
+def table(columns, labels, *, rejected=()):
     """A table of plain columns. Label 0 is the null slot, and the others are called "1", "2" and so on."""
     labels = np.asarray(labels, np.intp)
     nodes = _GivenNodes(columns, len(labels))
@@ -110,5 +110,5 @@ def table(columns, labels, *, stressed=()):
         bins=Bins(nodes, list(columns)),
         slots=(None, *map(str, range(1, max(labels.max(), 1) + 1))),
         annotation=labels,
-        stressed=np.isin(np.arange(len(labels)), stressed),
+        rejected=np.isin(np.arange(len(labels)), rejected),
     )

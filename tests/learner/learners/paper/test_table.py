@@ -5,7 +5,7 @@ import pytest
 
 from learner.features.paper.vectors import Link
 from learner.learners.paper.base_learners.growing import Splitter
-from learner.learners.paper.heartbeat import patiently
+from learner.learners.paper.heartbeat import with_pulse
 from learner.learners.paper.learner import training_set
 from learner.rules.paper.decision_list import Condition
 from tests.learner.learners.paper import examples as ex
@@ -56,6 +56,6 @@ def test_a_datasets_table_has_each_node_with_its_slot_and_its_neighbours():
 
 def test_a_silent_call_is_accompanied_by_pulses():
     pulsed = Event()
-    assert patiently(lambda: pulsed.wait(60), pulsed.set)
+    assert with_pulse(lambda: pulsed.wait(60), pulsed.set)
     with pytest.raises(ZeroDivisionError):
-        patiently(lambda: 1 / 0, pulsed.set)
+        with_pulse(lambda: 1 / 0, pulsed.set)
