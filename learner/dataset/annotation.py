@@ -1,4 +1,4 @@
-"""What a user has said about pages."""
+"""Annotations and datasets: the user's labels, and the pages that they are on."""
 
 from dataclasses import dataclass
 
@@ -11,18 +11,18 @@ from learner.dataset.record import Record, SlotPath
 
 
 class Rejection(Struct, frozen=True, forbid_unknown_fields=True):
-    """A place that is not a value of the slot."""
+    """A negative example: a location that the user has said is not a value of the slot."""
 
     slot: SlotPath
     locator: Locator
 
 
 Click = Locator | str
-"""A link or a button: where it stands, or its address, or its text."""
+"""A link or a button: its locator, its address or its text."""
 
 
 class LinkLabels(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """How a page leads on to more records."""
+    """The links and buttons by which a page leads to more records."""
 
     next: Click | None = None
     detail: tuple[Click, ...] = ()
@@ -34,26 +34,29 @@ class LinkLabels(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=
 
 
 class Annotation(Struct, frozen=True, omit_defaults=True):
-    """A page's labels. A value with a locator is pinned to that place; one without is looked for."""
+    """A page's labels. A value with a locator means that location, and one without is searched for by its text."""
 
     records: tuple[Record, ...] = ()
     complete: bool = True
     """Whether these are all the page's records, with all their values. Only complete pages are scored."""
     rejected: tuple[Rejection, ...] = ()
     absent: tuple[SlotPath, ...] = ()
-    """Slots that have no value anywhere on the page, which is news only where the page is not complete."""
+    """The slots that have no value anywhere on the page. A complete page needs none listed."""
     links: LinkLabels | None = None
 
 
 @dataclass(frozen=True)
 class Example:
+    """A page with its labels. An unlabelled page has None, and helps to tell template from data."""
+
     page: Page
     annotation: Annotation | None = None
-    """None for an unlabelled page, which helps to tell template from data."""
 
 
 @dataclass(frozen=True)
 class Dataset:
+    """The input of a learner: example pages, and the ontology of their records."""
+
     examples: tuple[Example, ...]
     ontology: Ontology
 

@@ -1,20 +1,19 @@
-"""Every place on a page where a value stands: in its text, its attributes, its links or its embedded JSON."""
+"""Finds the occurrences of a value on a page: in its text, its attributes, its links or its embedded JSON."""
 
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import accumulate, takewhile
 from typing import Literal, NamedTuple
-from weakref import WeakKeyDictionary
 
 from learner.dataset.page import embedded_json
 from learner.dataset.page.asides import CENTS
-from learner.dataset.page.document import Page
+from learner.dataset.page.document import Page, once_per_page
 from learner.dataset.page.locator import Locator, locate, source_text, text_of
-from learner.dataset.page.outline import outline_of
+from learner.dataset.page.outline import Outline, outline_of
 from learner.dataset.page.text import TEXT, squeezed
 from learner.dataset.record import Value
 
@@ -44,7 +43,7 @@ class Occurrence(NamedTuple):
     """Whether the value is this text resolved against the page's address."""
 
 
-class _Stream:
+class _TextIndex:
     """All the texts of a page end to end, so that one `str.find` searches them."""
 
     def __init__(self, texts: Iterable[tuple[int, str | None, str, bool]]) -> None:
@@ -77,15 +76,15 @@ class _Stream:
                 stop = at + len(wanted)
                 first, last = bisect_right(self.offsets, at) - 1, bisect_left(self.offsets, stop) - 1
                 if self._breaks(first, at) and self._breaks(last, stop):
-                    clean.append(self._place(first, at, last, stop))
+                    clean.append(self._occurrence(first, at, last, stop))
                 elif not clean and not wanted.isdigit():
-                    inside_words.append(self._place(first, at, last, stop))
+                    inside_words.append(self._occurrence(first, at, last, stop))
             if clean:
                 break
         return clean or inside_words
 
     def _indexed(self, wanted: str) -> list[int]:
-        """To scan the page for each value of a long list is quadratic, so after many scans an index takes over."""
+        """The offsets of a text by an index of prefixes, once so many values were sought that scanning is slow."""
         if len(self.found) < _SCANS or not wanted:
             return []
         length = max(length for length in _PREFIXES if length <= len(wanted))
@@ -101,7 +100,7 @@ class _Stream:
         starts.update(offset + end for segment, offset in enumerate(self.offsets) for end in self._ends(segment))
         return sorted(starts)
 
-    def _place(self, first: int, at: int, last: int, stop: int) -> Occurrence:
+    def _occurrence(self, first: int, at: int, last: int, stop: int) -> Occurrence:
         start, end = at - self.offsets[first], stop - self.offsets[last]
         whole = start == 0 and end == max(self._ends(last))
         node, attribute = self.owners[first]
@@ -126,7 +125,7 @@ class _Stream:
         return None if all(self._breaks(*edge) for edge in edges) else "word"
 
     def begins_text(self, occurrence: Occurrence, offset: int) -> bool:
-        """Whether a text node begins so many characters into the place."""
+        """Whether a text node begins so many characters into the occurrence."""
         at = self.offsets[self._segments[occurrence.first, occurrence.attribute]] + occurrence.start + offset
         return self.offsets[bisect_right(self.offsets, at) - 1] == at
 
@@ -137,28 +136,25 @@ class _Stream:
     def _splits_number(self, segment: int, at: int) -> bool:
         ends, offset = self._ends(segment), self.offsets[segment]
         joins = filter(None, (_JOINED_DIGITS.match(self.text, start) for start in range(max(at - 2, 0), at)))
-        return any(
-            at < join.end() and ends.isdisjoint(range(join.start() + 1 - offset, join.end() - offset)) for join in joins
-        )
+        inner = (range(join.start() + 1 - offset, join.end() - offset) for join in joins if at < join.end())
+        return any(map(ends.isdisjoint, inner))
 
     def links(self, page: Page, address: str) -> list[Occurrence]:
         """Attributes that hold a link which resolves to `address`, alone or as in `srcset` and `url()`."""
         tail = re.split(r"[/?]", address.rstrip("/"))
         tail_text = "/".join(tail[-2:]) if tail[-1].startswith("index.") and len(tail) > 4 else tail[-1]
-        occurrences = []
+        found = []
         for node, attribute in dict.fromkeys((p.first, p.attribute) for p in self.search(self.text, tail_text)):
             text = source_text(outline_of(page).nodes[node], attribute) if attribute else ""
             for start, link in dict.fromkeys([(0, text), *((m.start(), m[0]) for m in _LINK.finditer(text))]):
                 if link and link != address and page.resolve(link) == address:
                     at, bare = len(squeezed(text[:start])), squeezed(link)
-                    occurrences.append(
-                        Occurrence(node, at, node, at + len(bare), attribute, bare, link == text, link=True)
-                    )
-        return occurrences
+                    found.append(Occurrence(node, at, node, at + len(bare), attribute, bare, link == text, link=True))
+        return found
 
 
 def texts_on(page: Page) -> Iterator[tuple[int, str | None, str, bool]]:
-    """(node, attribute, text, whether it continues the text before it). Hidden text stands apart from visible."""
+    """All the page's texts, as (node, attribute, text, whether it continues the last). Hidden text comes apart."""
     outline = outline_of(page)
     by_veil = defaultdict(list)
     for number, tag in enumerate(outline.tags):
@@ -196,90 +192,86 @@ def _folded_character(character: str) -> str:
 
 
 def _folded(text: str) -> str:
-    """The text as someone might type it, character for character, so that offsets hold."""
+    """The text in lower case and with plain quotes and dashes. Each character stays one, so that offsets hold."""
     return text.translate({ord(character): _folded_character(character) for character in set(text)})
 
 
-_STREAMS: WeakKeyDictionary[Page, _Stream] = WeakKeyDictionary()
-_BASE_STREAMS: WeakKeyDictionary[Page, _Stream] = WeakKeyDictionary()
-_FOLLOWED: WeakKeyDictionary[Page, dict[Locator, Occurrence | None]] = WeakKeyDictionary()
+@once_per_page
+def _index_of(page: Page) -> _TextIndex:
+    return _TextIndex(texts_on(page))
 
 
-def _stream_of(page: Page) -> _Stream:
-    if page not in _STREAMS:
-        _STREAMS[page] = _Stream(texts_on(page))
-    return _STREAMS[page]
+@once_per_page
+def _index_without_ruby(page: Page) -> _TextIndex:
+    return _TextIndex(one for one in texts_on(page) if not one[1] and not _is_ruby(outline_of(page), one[0]))
+
+
+def _is_ruby(outline: Outline, node: int) -> bool:
+    return any(outline.tags[outline.up(node, steps)] in ("rt", "rp") for steps in (1, 2))
 
 
 def cut_through(page: Page, occurrence: Occurrence) -> Literal["number", "word"] | None:
-    """What a place that `occurrences_of` found by its text begins or ends in the middle of."""
-    return _stream_of(page).cut_through(occurrence)
+    """Whether an occurrence that was found by its text begins or ends in the middle of a number, or of a word."""
+    return _index_of(page).cut_through(occurrence)
 
 
 def occurrences_of(page: Page, value: Value) -> list[Occurrence]:
-    """Where the value stands, in document order. A locator that still holds settles it."""
+    """The value's occurrences in document order. A value with a locator that still holds has just that one."""
     if value.locator and (occurrence := occurrence_at(page, value.locator)):
-        return [
-            occurrence._replace(link=squeezed(value.text) != occurrence.text) if occurrence.attribute else occurrence
-        ]
-    stream = _stream_of(page)
-    if value.text not in stream.found:
+        is_resolved = bool(occurrence.attribute) and squeezed(value.text) != occurrence.text
+        return [occurrence._replace(link=is_resolved)]
+    index = _index_of(page)
+    if value.text not in index.found:
         wanted = squeezed(value.text)
-        occurrences = stream.search(stream.text, wanted)
+        occurrences = index.search(index.text, wanted)
         if "://" in wanted and page.base_url:
-            occurrences += stream.links(page, value.text.strip())
+            occurrences += index.links(page, value.text.strip())
         typed = _folded(unicodedata.normalize("NFC", wanted))
-        occurrences = occurrences or stream.search(stream.folded, typed)
-        occurrences = occurrences or stream.search(stream.folded, typed.strip(_EDGE_PUNCTUATION))
-        occurrences = occurrences or _with_raised_cents(stream, wanted) or _with_ruby(page, wanted)
-        stream.found[value.text] = sorted(occurrences, key=lambda occurrence: occurrence[:2])
-    return stream.found[value.text]
+        occurrences = occurrences or index.search(index.folded, typed)
+        occurrences = occurrences or index.search(index.folded, typed.strip(_EDGE_PUNCTUATION))
+        occurrences = occurrences or _with_raised_cents(index, wanted) or _with_ruby(page, wanted)
+        index.found[value.text] = sorted(occurrences, key=lambda occurrence: occurrence[:2])
+    return index.found[value.text]
 
 
-def _with_raised_cents(stream: _Stream, wanted: str) -> list[Occurrence]:
-    """Where an amount stands with no decimal mark, as its cents begin a text node of their own."""
+def _with_raised_cents(index: _TextIndex, wanted: str) -> list[Occurrence]:
+    """The occurrences of an amount without its decimal mark, where the cents begin a text node of their own."""
     mark = CENTS.search(wanted)
     if mark is None:
         return []
     bare = wanted[: mark.start()] + wanted[mark.end() :]
-    return [
-        occurrence for occurrence in stream.search(stream.text, bare) if stream.begins_text(occurrence, mark.start())
-    ]
+    return [one for one in index.search(index.text, bare) if index.begins_text(one, mark.start())]
 
 
 def _with_ruby(page: Page, wanted: str) -> list[Occurrence]:
-    """Where a value stands with readings above its characters. The place takes those in."""
+    """The occurrences of a value with ruby readings above its characters. They include those readings."""
     outline = outline_of(page)
     if "rt" not in outline.tags:
         return []
 
-    def is_reading(node: int) -> bool:
-        return any(outline.tags[outline.up(node, steps)] in ("rt", "rp") for steps in (1, 2))
-
-    if page not in _BASE_STREAMS:
-        _BASE_STREAMS[page] = _Stream(one for one in texts_on(page) if not one[1] and not is_reading(one[0]))
-    stream, occurrences = _BASE_STREAMS[page], []
-    for occurrence in stream.search(stream.text, wanted):
+    index, occurrences = _index_without_ruby(page), []
+    for occurrence in index.search(index.text, wanted):
         later = (node for node in range(occurrence.last + 1, len(outline.tags)) if outline.tags[node] == TEXT)
         texts = [node for node in range(occurrence.first, occurrence.last + 1) if outline.tags[node] == TEXT]
         parts = [squeezed(outline.nodes[node].text_content or "") for node in texts]
         if occurrence.end == len(parts[-1]):
-            for node in takewhile(is_reading, later):
+            for node in takewhile(partial(_is_ruby, outline), later):
                 parts.append(squeezed(outline.nodes[node].text_content or ""))
                 occurrence = occurrence._replace(last=node, end=len(parts[-1]))
-        text = "".join(parts)
-        occurrences.append(
-            occurrence._replace(text=text[occurrence.start : len(text) - len(parts[-1]) + occurrence.end])
-        )
+        text = "".join(parts[:-1]) + parts[-1][: occurrence.end]
+        occurrences.append(occurrence._replace(text=text[occurrence.start :]))
     return occurrences
 
 
 def occurrence_at(page: Page, locator: Locator) -> Occurrence | None:
-    """The place that a locator names, or None if it no longer holds or holds no text."""
-    followed = _FOLLOWED.setdefault(page, {})
+    """The occurrence that a locator names, or None if the locator no longer holds or has no text."""
+    followed = _followed(page)
     if locator not in followed:
         followed[locator] = _follow(page, locator)
     return followed[locator]
+
+
+_followed = once_per_page(lambda _: dict[Locator, Occurrence | None]())
 
 
 def _follow(page: Page, locator: Locator) -> Occurrence | None:
@@ -297,13 +289,12 @@ def _follow(page: Page, locator: Locator) -> Occurrence | None:
         return None
     begin, end = start - offsets[first], start + len(text) - offsets[last]
     whole = begin == 0 and start + len(text) == offsets[last + 1]
-    return Occurrence(
-        outline.index[nodes[first].mem_id], begin, outline.index[nodes[last].mem_id], end, None, text, whole
-    )
+    first_node, last_node = (outline.index[nodes[at].mem_id] for at in (first, last))
+    return Occurrence(first_node, begin, last_node, end, None, text, whole)
 
 
 def text_before(page: Page, occurrence: Occurrence, node: int) -> str:
-    """The text, without white space, from the start of `node` to the place, which lies in it or after it."""
+    """The text, without white space, from the start of `node` to an occurrence in it or after it."""
     outline = outline_of(page)
     if occurrence.attribute:
         return squeezed(source_text(outline.nodes[node], occurrence.attribute))[: occurrence.start]

@@ -1,4 +1,4 @@
-"""What the user wants from the pages: a class of records, its slots, and the classes nested in it."""
+"""The ontology: the class of the records that the user wants, its slots, and the classes nested in it."""
 
 from collections.abc import Iterable, Iterator
 from typing import Literal
@@ -12,7 +12,7 @@ Datatype = Literal["text", "integer", "decimal", "price", "date", "datetime", "b
 
 
 class Slot(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """A data property or, with `record`, an object property whose values are nested records."""
+    """A field of a record. In OWL it is a data property or, with `record`, an object property for nested records."""
 
     name: str
     iri: str | None = None
@@ -25,6 +25,8 @@ class Slot(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
 
 
 class RecordClass(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A kind of record, such as Product, with its slots."""
+
     name: str
     slots: tuple[Slot, ...] = ()
     iri: str | None = None
@@ -42,9 +44,10 @@ class RecordClass(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields
 
 
 class Ontology(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The class of a page's records, and the namespace for classes and slots that have no IRI of their own."""
+
     root: RecordClass
     namespace: str = "urn:roller:terms:"
-    """Where classes and slots that have no IRI of their own get one."""
 
     @classmethod
     def describing(cls, records: Iterable[Record]) -> "Ontology":

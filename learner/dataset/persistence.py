@@ -35,7 +35,7 @@ T = TypeVar("T")
 
 
 class _Stored(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, rename="camel", tag=lambda n: n[1:]):
-    """What has no structure that OWL could use, such as a slot's path or a typed value, is a JSON text."""
+    """The base of the stored individuals. A slot's path, a typed value and the like are stored as JSON text."""
 
 
 class _TreeLocator(_Stored, frozen=True):
@@ -104,25 +104,24 @@ class _Resultsets(_Dataset, frozen=True):
 
 
 def save_dataset(dataset: Dataset, path: str | PathLike[str]) -> None:
-    """A value with a tree locator gets a text locator too. `pinning.pinned` gives every value the former."""
-    pages = []
-    for example in dataset.examples:
-        page, annotation = example.page, example.annotation or Annotation()
-        pages.append(
-            _WebPage(
-                page.name,
-                page.url,
-                page.html,
-                page.rendered,
-                _json(page.rendering),
-                labelled=example.annotation is not None,
-                records=_stored(annotation.records, TextLocators(page)),
-                complete=annotation.complete,
-                rejections=tuple(_Rejection(_json(one.slot), _tree(one.locator)) for one in annotation.rejected),
-                absent=_json(annotation.absent),
-            )
-        )
-    _save(_Dataset(_json(dataset.ontology), tuple(pages)), dataset.ontology, path)
+    """Saves pages and labels. A value with a tree locator gets a text locator too; `pinning.pinned` adds the former."""
+    _save(_Dataset(_json(dataset.ontology), tuple(map(_stored_example, dataset.examples))), dataset.ontology, path)
+
+
+def _stored_example(example: Example) -> _WebPage:
+    page, annotation = example.page, example.annotation or Annotation()
+    return _WebPage(
+        page.name,
+        page.url,
+        page.html,
+        page.rendered,
+        _json(page.rendering),
+        labelled=example.annotation is not None,
+        records=_stored(annotation.records, TextLocators(page)),
+        complete=annotation.complete,
+        rejections=tuple(_Rejection(_json(one.slot), _tree(one.locator)) for one in annotation.rejected),
+        absent=_json(annotation.absent),
+    )
 
 
 def load_dataset(path: str | PathLike[str]) -> Dataset:
@@ -132,19 +131,12 @@ def load_dataset(path: str | PathLike[str]) -> Dataset:
 
 
 def save_results(results: Iterable[tuple[Page, Extraction]], ontology: Ontology, path: str | PathLike[str]) -> None:
-    """The pages serve to locate the values, and are not saved."""
-    pages = tuple(
-        _WebPage(
-            one.page,
-            one.url,
-            records=_stored(one.located(page).records, TextLocators(page)),
-            fits=one.fits,
-            template=one.template,
-            error=one.error,
-        )
-        for page, one in results
-    )
-    _save(_Resultsets(_json(ontology), pages), ontology, path)
+    """Saves extractions. The pages only serve to locate the values, and are not saved."""
+    pages = []
+    for page, one in results:
+        stored = _stored(one.located(page).records, TextLocators(page))
+        pages.append(_WebPage(one.page, one.url, records=stored, fits=one.fits, template=one.template, error=one.error))
+    _save(_Resultsets(_json(ontology), tuple(pages)), ontology, path)
 
 
 def load_results(path: str | PathLike[str]) -> tuple[list[Extraction], Ontology]:

@@ -1,4 +1,4 @@
-"""How two sets of records for one page differ."""
+"""The differences between two sets of records for one page."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ class RecordChange(msgspec.Struct, frozen=True):
 
 
 def changes(page: str, before: Sequence[Record], after: Sequence[Record]) -> list[RecordChange]:
-    """A record counts as changed where a new one shares values with it."""
+    """The added, removed and changed records. One counts as changed if a new one shares values with it."""
     gone, come = _lacking(before, after), _lacking(after, before)
     facts = [_facts(record) for record in come]
     found = []

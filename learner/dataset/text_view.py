@@ -47,6 +47,8 @@ class _Piece(NamedTuple):
 
 
 class TextView:
+    """A page's cleaned markup as one string, with the `shown` attributes in it."""
+
     def __init__(self, page: Page, shown: Iterable[Shown] = ()) -> None:
         self._starts: list[int] = []
         self._pieces: list[_Piece] = []
@@ -103,7 +105,7 @@ class TextView:
         return {(piece.node.mem_id, piece.attribute): number for number, piece in enumerate(self._pieces)}
 
     def span(self, page: Page, occurrence: Occurrence) -> tuple[int, int] | None:
-        """The offsets of a place, if the view shows it."""
+        """The offsets of an occurrence, if the view shows it."""
         nodes, offsets = outline_of(page).nodes, []
         for node, characters in ((occurrence.first, occurrence.start), (occurrence.last, occurrence.end - 1)):
             number = self._numbers.get((nodes[node].mem_id, occurrence.attribute))
@@ -134,7 +136,7 @@ class TextView:
         return Value(text, source=FoundAt(holder, attribute, before, text))
 
     def _spaces(self, piece: _Piece) -> list[int]:
-        """Where they are in a text. To count them anew for each value would be quadratic in a long one."""
+        """The offsets of a text's spaces. To count them anew for each value would be quadratic in a long text."""
         if (key := piece.node.mem_id) not in self._spaced:
             self._spaced[key] = [space.start() for space in re.finditer(" ", piece.text)]
         return self._spaced[key]
@@ -172,12 +174,12 @@ def _text_before(holder: LexborNode, node: LexborNode) -> str:
 
 
 def shown_for(page: Page, occurrence: Occurrence) -> Shown | None:
-    """What a view must show to have the place in it."""
+    """The attribute that a view must show to contain the occurrence, if any."""
     return (outline_of(page).nodes[occurrence.first].tag or "", occurrence.attribute) if occurrence.attribute else None
 
 
 class TextLocator(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """Where a value stands in the page's text view, in code points. Its tree locator is a `Locator`."""
+    """A value's offset and length in the page's text view, in code points. Its tree locator is a `Locator`."""
 
     offset: int
     length: int

@@ -20,7 +20,7 @@ from annotator.services.studio import annotations
 from annotator.services.studio.uploads import ExamplesFile
 from learner.dataset.annotation import Annotation, Dataset, Example
 from learner.dataset.examples.json_lines import NumberedLine
-from learner.dataset.examples.spreadsheets import ExampleTable, Listed, label
+from learner.dataset.examples.spreadsheets import ExampleTable, ListedPage, label
 from learner.dataset.occurrences import occurrences_of
 from learner.dataset.ontology import Ontology
 from learner.dataset.owl import read_ontology
@@ -71,7 +71,7 @@ class _Import:
             except RollerError as error:
                 self.monitor.warn(f"{self.file.name}: {error}")
 
-    def _from_table(self, pages: dict[Listed, tuple[Page, Document]], stage: Monitor) -> Iterator[_PageExample]:
+    def _from_table(self, pages: dict[ListedPage, tuple[Page, Document]], stage: Monitor) -> Iterator[_PageExample]:
         given = {listed: document for listed, (_, document) in pages.items()}
         labelling = label(given, self.monitor.warn, complete=self.complete, progress=stage.progress)
         for path, tally in labelling.tallies.items():

@@ -1,4 +1,4 @@
-"""The words and signs around a number or a date, and whether the value is still true without them.
+"""Checks the words and signs around a number or a date, as some change its value.
 
 Signs are refused unless they are known to be harmless. Words cannot all be known, so they pass only as the usual
 wording of their slot, and never if they are among those that bound, negate or multiply a number.
@@ -22,7 +22,7 @@ _WORD = re.compile(r"[^\W\d_]+")
 
 
 def _any_of(words: str, unspaced: str) -> re.Pattern[str]:
-    """`words` match whole. `unspaced` match anywhere, for scripts that put no space between words."""
+    """A pattern for whole `words`, and for `unspaced` ones anywhere, as some scripts put no space between words."""
     phrases = "|".join(word.replace("_", " ") for word in words.split())
     return re.compile(rf"(?<![^\W\d])(?:{phrases})(?![^\W\d])|{'|'.join(unspaced.split())}")
 
@@ -48,7 +48,7 @@ _BOUND_AFTER = _any_of(
 _BOUND_OF_DATE = _any_of(
     r"about around by from since until before after or tentative provisional gegen vers с до", "以降 から まで"
 )
-"""Shorter than the list for numbers, some of whose words are days and months. dateparser refuses unknown words."""
+"""The words that bound a date. Some of those for numbers are also names of days and months."""
 _NEGATION = _any_of(r"minus moins menos meno neg(?:ative)? cr dr debit loss deficit минус", "负 負 マイナス")
 _MAGNITUDE = _any_of(
     r"hundreds? thousands? dozens? grand (?:m|b|tr)ill?[ijh]?[oaóõã][nroe]\w* bilhão milhão mil mille mila tausend "
@@ -104,7 +104,7 @@ def check_date(text: str) -> None:
 
 
 def signs_beside(before: str, after: str) -> set[str]:
-    """What would change a number, in the page's text on either side of the value: "-", "()", "k", "million"."""
+    """The signs and words beside a value that would change a number, such as "-", "()", "k" and "million"."""
     signs = set()
     for match in filter(None, (_SIGN_BEFORE.search(before), _SIGN_AFTER.match(after))):
         if match.lastgroup != "bracket":
@@ -132,6 +132,5 @@ def _multiplies(before: str, after: str, languages: tuple[str, ...]) -> bool:
     word = following[1] if following else ""
     scales = {"mm"}.union(*map(locales.magnitudes, languages))
     # Chinese, Japanese and Korean put no space between the magnitude and the unit.
-    return (
-        word in scales or (word[:1] in scales and word[:1] > "\u2e80") or bool(re.search(r"\b[kKmM] ?[$€£]$", before))
-    )
+    is_scale = word in scales or (word[:1] in scales and word[:1] > "\u2e80")
+    return is_scale or bool(re.search(r"\b[kKmM] ?[$€£]$", before))

@@ -1,4 +1,4 @@
-"""How a slot's text converts: decided once, from all its values, and kept in the rule."""
+"""Converts a slot's text to its datatype, by conventions that are decided once and kept in the rule."""
 
 import re
 from collections import defaultdict
@@ -16,7 +16,7 @@ from learner.dataset.page.document import Page
 from learner.dataset.record import Value
 
 MAX_LENGTH = 200
-"""Of the text of a number, price, date or boolean."""
+"""The most characters in the text of a number, price, date or boolean."""
 
 _EVERY_PAGE = "*"
 _NUMBERS = ("integer", "decimal", "price")
@@ -24,6 +24,8 @@ _DATES = ("date", "datetime")
 
 
 class Conversion(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A slot's datatype, with the conventions by which its text is read."""
+
     datatype: Datatype = "text"
     conventions: dict[str, str | None] = {}
     """The decimal mark ("." or ",") or the date order ("DMY" or "MDY"), or None where nothing settled it.
@@ -66,17 +68,14 @@ class Conversion(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=
         return numbers.as_json(typed, self.datatype)
 
     def _chosen(self, readings: Readings, locale: str) -> object:
-        """The one that is meant, of a text's two readings."""
+        """The intended one of a text's two readings."""
         convention = self._convention(locale)
         if self.datatype in _DATES:
             if convention not in readings:
                 raise NotConvertible(_AMBIGUOUS_DATE)
             return readings[convention]
-        likely = {
-            mark: one
-            for mark, one in readings.items()
-            if isinstance(one, numbers.Amount) and numbers.has_likely_decimals(one, self.datatype)
-        }
+        amounts = {mark: one for mark, one in readings.items() if isinstance(one, numbers.Amount)}
+        likely = {mark: one for mark, one in amounts.items() if numbers.has_likely_decimals(one, self.datatype)}
         if convention is None and self.datatype == "integer" and len(likely) == 1:
             return likely.popitem()[1]
         # Many a page declares its template's language, so only the user can say that "Rp 150.000" is 150.
@@ -137,7 +136,7 @@ def decide(
 
 
 def _typeset_texts(values: list[tuple[Value, Page]]) -> list[tuple[str, str]]:
-    """Each with its page's locale."""
+    """Each value's typeset text, with its page's locale."""
     texts = []
     for value, page in values:
         with suppress(NotConvertible):

@@ -5,6 +5,7 @@ dateparser passes over what it does not understand, so its answer counts only if
 
 import re
 from collections import Counter
+from contextlib import suppress
 from datetime import date, datetime
 from functools import lru_cache
 from itertools import islice
@@ -43,7 +44,7 @@ _DETECTION_SAMPLES = 10
 
 @lru_cache(4096)
 def read(text: str, with_time: bool, languages: tuple[str, ...]) -> Readings:
-    """`text` is as `typeset` gives it."""
+    """The date's readings, from its text as `typeset` gives it."""
     text = _LABEL.sub("", without_footnotes(" ".join(text.translate(_PLAIN).split())))
     text, offset = time_zones.split_off(text)
     affixes.check_date(text)
@@ -74,10 +75,8 @@ def _local_readings(text: str, with_time: bool, languages: tuple[str, ...]) -> d
         if match[0] == text:
             return {order: day.isoformat() for order, day in days.items()}
         # dateparser swaps day and month when it likes, so it gets the date in the one form that it cannot misread.
-        before, after = text[: match.start()], text[match.end() :]
-        return {
-            order: _parsed(f"{before} {day} {after}", with_time, languages, "YMD", day) for order, day in days.items()
-        }
+        rewritten = {order: f"{text[: match.start()]} {day} {text[match.end() :]}" for order, day in days.items()}
+        return {order: _parsed(rewritten[order], with_time, languages, "YMD", day) for order, day in days.items()}
     day_first = _parsed(text, with_time, languages, "DMY")
     day = date.fromisoformat(day_first[:10])
     if day.day <= 12 and day.month in _numbers(text):  # the month may be a number, between unusual separators
@@ -116,10 +115,8 @@ def _numeric_days(match: re.Match[str]) -> dict[str | None, date]:
         orders = {None: orders["DMY"]}
     days = {}
     for order, fields in orders.items():
-        try:
+        with suppress(ValueError):
             days[order] = date(*fields)
-        except ValueError:
-            continue
     if not days:
         raise NotConvertible("there is no such date")
     return days

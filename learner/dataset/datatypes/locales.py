@@ -1,4 +1,4 @@
-"""What a locale says about numbers and dates, from Babel's copy of the CLDR."""
+"""A locale's conventions for numbers and dates, from Babel's copy of the CLDR."""
 
 import re
 from functools import lru_cache
@@ -47,7 +47,7 @@ def decimal_mark(locale: str) -> str | None:
 
 @lru_cache(256)
 def date_order(locale: str) -> str | None:
-    """None also where the year comes first, which says nothing about a date that has it last."""
+    """The order "DMY" or "MDY". None if the locale is unknown, or puts the year first."""
     if locale == "en" or (known := _known(locale)) is None:
         return None
     order = "".join(dict.fromkeys(re.findall("[dMy]", known.date_formats["short"].pattern))).upper()

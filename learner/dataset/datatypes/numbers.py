@@ -48,6 +48,8 @@ _DOLLAR_COUNTRY = re.compile(r"\b([A-Z]{1,3}) \$")
 
 
 class Amount(Struct, frozen=True):
+    """A number, with its currency as the page writes it."""
+
     number: Decimal
     currency: str | None
 
@@ -59,7 +61,7 @@ class Amount(Struct, frozen=True):
 class _Parts(Struct, frozen=True):
     digits: str
     cents: str
-    """Raised ones, which `digits` lacks."""
+    """Raised cents, which `digits` lacks."""
     negative: bool
     currency: str | None
     wording: str
@@ -69,7 +71,7 @@ class _Parts(Struct, frozen=True):
 def read(
     text: str, datatype: Datatype, usual_wording: str | None, languages: tuple[str, ...], raised_cents: bool = False
 ) -> Readings:
-    """`text` is as `typeset` gives it. `raised_cents` says that two raised digits are cents even without a mark."""
+    """The readings of a text as `typeset` gives it. With `raised_cents`, two raised digits are cents even unmarked."""
     parts = _parts(text, datatype, languages, raised_cents)
     if parts.wording not in (affixes.BARE, affixes.trimmed(usual_wording or "")):
         if parts.wording.endswith(BRACKETED):
@@ -111,7 +113,7 @@ def has_likely_decimals(amount: Amount, datatype: Datatype) -> bool:
 
 
 def usual_wording(texts: list[str], datatype: Datatype, languages: tuple[str, ...], raised_cents: bool) -> str | None:
-    """The words around the number in more than half of the values. Brackets must be around all."""
+    """The words around the number in more than half of the values. Brackets count only if they are around all."""
     wordings: Counter[str] = Counter()
     for text in texts:
         with suppress(NotConvertible):

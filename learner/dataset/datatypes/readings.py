@@ -1,4 +1,4 @@
-"""What a text could mean."""
+"""The possible meanings of a text, and the error for a text that has none."""
 
 from collections.abc import Mapping
 
@@ -7,4 +7,4 @@ Readings = Mapping[str | None, object]
 
 
 class NotConvertible(Exception):
-    """The text stays text. The message says why, for the user."""
+    """A text has no sure value in its datatype, and stays text. The message tells the user why."""

@@ -9,7 +9,7 @@ _ABBREVIATIONS = {
     "+08:00": "AWST HKT SGT PHT MYT", "+09:00": "JST KST", "+09:30": "ACST", "+10:00": "AEST", "+10:30": "ACDT",
     "+11:00": "AEDT", "+12:00": "NZST", "+13:00": "NZDT",
 }  # fmt: skip
-"""Those with one meaning in common use. IST, CST, BST and ET have several."""
+"""The abbreviations that have one meaning in common use. IST, CST, BST and ET have several."""
 _OFFSETS = {name: offset for offset, names in _ABBREVIATIONS.items() for name in names.split()}
 
 _HOURS = r"(?P<sign>[+-])(?P<hours>0?\d|1[0-4])(?::?(?P<minutes>00|30|45))?(?![\d:]| ?[ap]\.?m)"

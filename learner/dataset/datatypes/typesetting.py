@@ -1,4 +1,4 @@
-"""What markup adds to a value's text: raised digits, struck-out parts, and the text that the value touches.
+"""The meaning that markup adds to a value's text: raised digits, struck-out parts, and the text beside the value.
 
 A reader's text glues `19<sup>99</sup>` into "1999". Here it becomes "19⁹⁹", so that conversion can read plain strings.
 """
@@ -20,7 +20,7 @@ from learner.dataset.record import Value
 RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 LOWER = str.maketrans(RAISED, "0123456789")
 APART = "\n"
-"""Stands between digits that the markup keeps apart."""
+"""The mark between digits that the markup keeps apart."""
 
 _RAISE = str.maketrans("0123456789", RAISED)
 _CENTS_STYLE = re.compile(
@@ -187,11 +187,8 @@ def _without_replaced(runs: list[_Run]) -> list[_Run]:
         following = "".join(run.text for run in takewhile(lambda run: not run.struck, reversed(runs)))
         if not _has_digit(rest) and not re.search(r"\w{4}", following):  # an old price, but not before "Sold out"
             return runs
-        if (
-            _has_digit(rest)
-            and _FIGURES.sub("", struck) in ("", _FIGURES.sub("", rest))
-            and not re.search(r"[-−–%]", rest)
-        ):
+        same_units = _FIGURES.sub("", struck) in ("", _FIGURES.sub("", rest))
+        if _has_digit(rest) and same_units and not re.search(r"[-−–%]", rest):
             return kept
     raise NotConvertible("some of it is struck out")
 

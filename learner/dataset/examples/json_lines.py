@@ -16,10 +16,13 @@ from learner.utilities.tables.read import is_workbook
 
 MAX_NESTING = 20
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+_NOT_SPACE = re.compile(r"\S")
 _JSON_START = re.compile(rb'\s*(?:\[\s*)?\{\s*"')
 
 
 class ExampleLine(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One line of an examples file, as it is written."""
+
     page: str
     url: str | None = None
     rendered: bool = False
@@ -36,13 +39,15 @@ _KNOWN_KEYS = {*ExampleLine.__struct_fields__, "fits", "template", "error", "pro
 
 
 class NumberedLine(NamedTuple):
+    """A line of an examples file, with its number and the annotation that it gives."""
+
     number: int
     line: ExampleLine
     annotation: Annotation | None
 
 
 def is_table(body: bytes, name: str) -> bool:
-    """Whether a file of examples is a spreadsheet and not JSON. Its content goes before its name."""
+    """Whether a file of examples is a spreadsheet and not JSON, judged by its content before its name."""
     start = body[:400].translate(None, b"\0\xef\xbb\xbf\xfe\xff")
     return not _JSON_START.match(start) and (is_workbook(body) or not name.lower().endswith(JSON_SUFFIXES))
 
@@ -71,24 +76,17 @@ def decode_lines(body: bytes, path: str) -> list[NumberedLine]:
 def _objects(text: str, path: str) -> Iterator[tuple[int, Any]]:
     """The objects with their line numbers. An editor may have spread them over lines, or put them in an array."""
     decoder = json.JSONDecoder(parse_float=str, parse_int=str)  # 9.90 has to be looked for as "9.90"
-    at, number = 0, 1
-    while True:
-        start = at
-        while at < len(text) and text[at].isspace():
-            at += 1
-        if at == len(text):
-            return
-        number += text.count("\n", start, at)
-        start = at
+    at, start, number = 0, 0, 1
+    while following := _NOT_SPACE.search(text, at):
+        number += text.count("\n", start, following.start())
+        start = following.start()
         try:
-            data, at = decoder.raw_decode(text, at)
+            data, at = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:
             raise RollerError(f"{path}, line {error.lineno}: this is not JSON ({error.msg})") from error
         except RecursionError as error:
             raise RollerError(f"{path}, line {number}: the JSON is nested too deeply") from error
-        for one in data if isinstance(data, list) else [data]:
-            yield number, one
-        number += text.count("\n", start, at)
+        yield from ((number, one) for one in (data if isinstance(data, list) else [data]))
 
 
 def _annotation(line: ExampleLine) -> Annotation | None:

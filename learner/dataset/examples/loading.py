@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _LOG = logging.getLogger("learner")
 
 MAX_UNLABELLED = 200
-"""Pages taken from a folder or an archive that a line without records names."""
+"""The most pages that are taken from a folder or an archive that a line without records names."""
 
 Warn = Callable[[str], None]
 
@@ -37,10 +37,10 @@ def load_examples(
     warn: Warn = _LOG.warning,
     **access: Unpack[WebAccess],
 ) -> Dataset:
-    """A page that cannot be read is named to `warn` and left out. Without an ontology, the records imply one.
+    """The dataset in a file of examples. Without an ontology, the records imply one.
 
-    `complete` says that a spreadsheet has all the records of its pages, with all their values. `headers` and
-    `language` are for the pages that are given by URL.
+    A page that cannot be read is named to `warn` and left out. `complete` says that a spreadsheet has all the records
+    of its pages, with all their values. `headers` and `language` are for the pages that are given by URL.
     """
     path = Path(path)
     body = read_whole(path)
@@ -98,13 +98,13 @@ def _at(where: str, warn: Warn) -> Warn:
 
 
 def _in_order(ontology: Ontology, names: list[str]) -> Ontology:
-    """As the table's columns are, though its first rows may lack some."""
+    """The ontology with its slots in the order of the table's columns, of which the first rows may lack some."""
     slots = sorted(ontology.root.slots, key=lambda slot: (slot.record is not None, names.index(slot.name)))
     return Ontology(RecordClass(ontology.root.name, tuple(slots)))
 
 
 def _located(location: str, folder: Path) -> str:
-    """A path counts from the table or else, as those in an export do, from the working folder."""
+    """A page's address or path. A path counts from the table or else, as in an export, from the working folder."""
     from learner.dataset.examples.page_index import path_in
     from learner.utilities.urls import completed, looks_like_address
 

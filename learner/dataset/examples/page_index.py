@@ -1,4 +1,4 @@
-"""Which of the pages at hand a file of examples means by an address or a file name. No file is ever opened for it."""
+"""Finds the page that a file of examples names, among pages that are already loaded. It opens no file."""
 
 import posixpath
 from collections import defaultdict
@@ -21,8 +21,9 @@ _MOST_COMPARED = 100
 
 
 class PageIndex(Generic[Found]):
+    """An index of (name, address, page) triples, by address and by path. Of pages with one name, the last counts."""
+
     def __init__(self, pages: Iterable[tuple[str, str | None, Found]]) -> None:
-        """Each page's name and address, with what `find` is to give for it. Of namesakes, the last counts."""
         self._by_address: dict[str, Found] = {}
         self._by_path: dict[_Path, Found] = {}
         self._by_end: dict[_Path, dict[_Path, None]] = defaultdict(dict)
@@ -37,7 +38,7 @@ class PageIndex(Generic[Found]):
                     self._by_end[path[start:]][path] = None
 
     def find(self, location: str, url: str | None = None, folder: str = "") -> Found | None:
-        """By its path from `folder`, or else by its address, or else by as much as matches of the end of its path."""
+        """The page with that path from `folder`, else with that address, else with the longest same end of path."""
         path = () if location.lower().startswith(("http://", "https://")) else _parts(location)
         if path and (exact := _parts(f"{folder}/{location}")) in self._by_path:
             return self._by_path[exact]
@@ -57,7 +58,7 @@ class PageIndex(Generic[Found]):
 
 
 def path_in(location: str) -> str:
-    """A path as Windows writes it, or as a spreadsheet's link to a file does."""
+    """The path with forward slashes, from one that Windows wrote or from a spreadsheet's link to a file."""
     if location.lower().startswith("file:"):
         location = unquote(location[5:].removeprefix("//"))
         location = location[1:] if location[2:3] == ":" else location
@@ -74,7 +75,7 @@ def _unpacked(parts: _Path) -> _Path:
 
 
 def _address_key(url: str) -> str:
-    """Sites redirect to https, to www and to a closing slash, and a page is stored with the address where it ended."""
+    """An address less its scheme, "www." and closing slash, which redirects change."""
     try:
         url = canonicalize_url(completed(url), keep_fragments=True)
     except ValueError:

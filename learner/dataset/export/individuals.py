@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 from hashlib import sha256
 from typing import Any, BinaryIO
 
@@ -18,11 +19,14 @@ from learner.dataset.record import Extraction, Record, SlotPath, Value
 _INDIVIDUAL = owl("NamedIndividual")
 
 
-def write_individuals(
-    syntax: str, extractions: Iterable[Extraction], ontology: Ontology, stream: BinaryIO, details: bool
-) -> None:
+def _write(syntax: str, extractions: Iterable[Extraction], ontology: Ontology, stream: BinaryIO, details: bool) -> None:
     terms = Terms(ontology)
     serialise(_triples(extractions, ontology, terms), syntax, terms.namespace, terms.properties.values(), stream)
+
+
+write_turtle = partial(_write, "turtle")
+write_rdf_xml = partial(_write, "rdfxml")
+write_json_ld = partial(_write, "jsonld")
 
 
 def _triples(extractions: Iterable[Extraction], ontology: Ontology, terms: Terms) -> Iterator[Triple]:
@@ -42,7 +46,7 @@ def _triples(extractions: Iterable[Extraction], ontology: Ontology, terms: Terms
 
 
 def _named(records: list[Record], owner: str, terms: Terms) -> Iterator[tuple[NamedNode, Record]]:
-    """Name records by their owner and their text. A place in the list would pass to another record on a reordering."""
+    """The records with IRIs made from their owner and their text. A position would change when a list is reordered."""
     seen: Counter[str] = Counter()
     for record in records:
         content = _digest(_texts(record))

@@ -1,4 +1,4 @@
-"""One JSON object a page, one a line."""
+"""JSON, with an object for each page: one a line, or all in an array."""
 
 from collections.abc import Iterable
 from typing import Any, BinaryIO
@@ -12,6 +12,13 @@ from learner.dataset.record import Extraction, Record, Value, path_name
 def write(extractions: Iterable[Extraction], ontology: Ontology, stream: BinaryIO, details: bool) -> None:
     for page in encoded_pages(extractions, ontology, details):
         stream.write(page + b"\n")
+
+
+def write_array(extractions: Iterable[Extraction], ontology: Ontology, stream: BinaryIO, details: bool) -> None:
+    stream.write(b"[")
+    for index, page in enumerate(encoded_pages(extractions, ontology, details)):
+        stream.write((b",\n" if index else b"\n") + page)
+    stream.write(b"\n]\n")
 
 
 def encoded_pages(extractions: Iterable[Extraction], ontology: Ontology, details: bool) -> Iterable[bytes]:

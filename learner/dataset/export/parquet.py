@@ -14,7 +14,7 @@ from arro3.core import DataType, Field, RecordBatchReader, Schema
 from arro3.io import read_json, write_parquet
 
 from learner.dataset.export import filled_slots
-from learner.dataset.export.problems import converts_values
+from learner.dataset.export.table import converts_values
 from learner.dataset.ontology import Datatype, Ontology, RecordClass
 from learner.dataset.record import Extraction, Record, SlotPath, Value, path_name
 

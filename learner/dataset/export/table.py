@@ -5,20 +5,24 @@ a column of numbers for each level tells which rows belong together. Two nested 
 cross product, or setting them side by side, would pair records that the page never paired.
 """
 
+import pickle
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime
 from decimal import Decimal
+from itertools import chain, islice
+from tempfile import SpooledTemporaryFile
 
 from learner.dataset.export import filled_slots
-from learner.dataset.export.problems import with_problems
 from learner.dataset.ontology import Datatype, Ontology, RecordClass
 from learner.dataset.record import Extraction, Record, SlotPath, Value, path_name
+from learner.utilities.limits import MEGABYTE
 
 Cell = str | bool | int | Decimal | date | None
 _Column = tuple[SlotPath, str]
-"""A slot, and "" for its values or else what the column tells about them."""
+"""A slot's path, with "" for the column of its values, or a word such as "currency" for a column about them."""
 _Row = dict[_Column, Cell]
 
+_BATCH = 1000
 _PAGE, _URL, _PROBLEMS = ((), "page"), ((), "page url"), ((), "problems")
 
 
@@ -30,11 +34,17 @@ def table(extractions: Iterable[Extraction], ontology: Ontology) -> Iterator[lis
         for number, record in enumerate(extraction.records, 1)
         for row in _rows(record, ontology.root, (), number)
     )
-    has_problems, settled = with_problems(rows, _PROBLEMS, ontology)
-    columns: list[_Column] = [_PAGE, _URL, *_columns(ontology.root, ()), *[_PROBLEMS] * has_problems]
-    yield _header(columns)
-    for row in settled:
-        yield [row.get(column) for column in columns]
+    with SpooledTemporaryFile(8 * MEGABYTE) as waiting:
+        # For plain text only the last row settles whether a column of problems is needed, so the rows wait in a file.
+        has_problems, batches = converts_values(ontology), 0
+        while not has_problems and (batch := list(islice(rows, _BATCH))):
+            has_problems, batches = any(_PROBLEMS in row for row in batch), batches + 1
+            pickle.dump(batch, waiting)
+        columns: list[_Column] = [_PAGE, _URL, *_columns(ontology.root, ()), *[_PROBLEMS] * has_problems]
+        yield _header(columns)
+        waiting.seek(0)
+        for row in chain((row for _ in range(batches) for row in pickle.load(waiting)), rows):
+            yield [row.get(column) for column in columns]
 
 
 def cell_text(cell: Cell) -> str:
@@ -65,7 +75,7 @@ def _columns(record_class: RecordClass, prefix: SlotPath) -> Iterator[_Column]:
 
 
 def _header(columns: list[_Column]) -> list[Cell]:
-    """Distinct names. The user's slots keep theirs, and a column of ours gives way."""
+    """Distinct column names. If a slot has the name of one of Roller's columns, the latter gets an underscore."""
     names: dict[_Column, str] = {}
     for path, aspect in sorted(columns, key=lambda column: bool(column[1])):
         name = f"{path_name(path)} {aspect}" if path and aspect else aspect or path_name(path)
@@ -105,7 +115,7 @@ def _merged(outer: _Row, inner: _Row) -> _Row:
 
 
 def _joined(cells: list[Cell]) -> Cell:
-    """One value a line. A value's own white space is collapsed, so a line break can only be ours."""
+    """Several values in one cell, one a line. No value has a line break of its own."""
     return cells[0] if len(cells) == 1 else "\n".join(map(cell_text, cells))
 
 
@@ -118,3 +128,7 @@ def _cell(value: Value, datatype: Datatype) -> Cell:
         return (datetime if "T" in value.typed else date).fromisoformat(value.typed)
     cell: Cell = value.typed
     return cell
+
+
+def converts_values(ontology: Ontology) -> bool:
+    return any(slot.datatype != "text" for _, slot in ontology.root.attributes())

@@ -1,4 +1,4 @@
-"""Records on a terminal, which text from a page must not steer."""
+"""Output to a terminal, with control characters replaced so that text from a page cannot steer it."""
 
 import codecs
 import io

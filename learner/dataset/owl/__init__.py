@@ -1,19 +1,10 @@
 """Ontologies in OWL: reading what editors save, and writing what they can open."""
 
 from learner.dataset.ontology import Ontology
-from learner.dataset.owl.vocabulary import Property, Vocabulary, VocabularyClass, choose_root
+from learner.dataset.owl.vocabulary import Vocabulary, VocabularyClass, choose_root
 from learner.errors import RollerError
 
-__all__ = [
-    "MAX_BYTES",
-    "Property",
-    "Vocabulary",
-    "VocabularyClass",
-    "choose_root",
-    "read_ontology",
-    "read_vocabulary",
-    "write_ontology",
-]
+__all__ = ["Vocabulary", "VocabularyClass", "choose_root", "read_ontology", "read_vocabulary", "write_ontology"]
 
 MAX_BYTES = 10_000_000
 
@@ -28,21 +19,14 @@ def read_vocabulary(body: bytes, name: str) -> Vocabulary:
     return read(body, name)
 
 
-def read_ontology(body: bytes, name: str, root: str | None = None) -> Ontology:
-    """The ontology of the class that `root` names by its name or IRI, or else of the only class that can be meant."""
+def read_ontology(body: bytes, name: str) -> Ontology:
+    """The ontology of a file in which only one class can be the record on a page."""
     vocabulary = read_vocabulary(body, name)
-    if root is None and (iri := vocabulary.suggested_root()):
+    if iri := vocabulary.suggested_root():
         return vocabulary.ontology(iri)
-    found = vocabulary.find(root) if root else []
-    if len(found) == 1:
-        return vocabulary.ontology(found[0].iri)
-    if found:
-        cause, choices = f"several classes are called {root!r}", [one.iri for one in found]
-    else:
-        cause = f"there is no class {root!r}" if root else "several classes could be the record on a page"
-        choices = [one.name for one in (vocabulary.classes if root else vocabulary.candidates())]
-    more = f" and {len(choices) - 30} more" if len(choices) > 30 else ""
-    raise RollerError(f"{name}: {cause}; choose one of {', '.join(choices[:30])}{more}")
+    choices = [one.name for one in vocabulary.candidates()]
+    listed = ", ".join(choices[:30]) + (f" and {len(choices) - 30} more" if len(choices) > 30 else "")
+    raise RollerError(f"{name}: several classes could be the record on a page; choose one of {listed}")
 
 
 def write_ontology(ontology: Ontology, format: str) -> bytes:

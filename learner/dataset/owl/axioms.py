@@ -1,4 +1,4 @@
-"""What a graph's axioms say about classes and their properties, short of reasoning."""
+"""Reads classes and their properties from an RDF graph's axioms, without a reasoner."""
 
 import re
 from collections import defaultdict
@@ -12,8 +12,7 @@ from rdflib.term import Node
 from learner.dataset.ontology import Datatype
 from learner.dataset.owl.literals import INTEGERS
 from learner.dataset.owl.namespaces import DATATYPE_HINT, RESERVED, XSD
-from learner.dataset.owl.traversal import reachable
-from learner.dataset.owl.vocabulary import THING, Property, VocabularyClass, local_name
+from learner.dataset.owl.vocabulary import THING, Property, VocabularyClass, local_name, reachable
 
 _SCHEMA = ("https://schema.org/", "http://schema.org/")
 _DOMAINS = (RDFS.domain, *(URIRef(schema + "domainIncludes") for schema in _SCHEMA))
@@ -50,6 +49,8 @@ _WIDER: dict[frozenset[Datatype], Datatype] = {
 
 
 class Axioms:
+    """An index of a graph's axioms, from which `classes` lists each class with its own and inherited properties."""
+
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._table = cache(self._objects_by_subject)
@@ -96,9 +97,8 @@ class Axioms:
                     restrictions.setdefault(restricted, []).append(ancestor)
             for property in self._general:
                 restrictions[property] = []
-            properties = [
-                self._property(one, tuple(restrictions[one])) for one in restrictions if one in self._properties
-            ]
+            known = (one for one in restrictions if one in self._properties)
+            properties = [self._property(one, tuple(restrictions[one])) for one in known]
             name, labels = self._names(node)
             ancestors = tuple(sorted(str(one) for one in lineage[1:] if one in self._classes))
             yield VocabularyClass(str(node), name, tuple(filter(None, properties)), labels, ancestors)
@@ -112,19 +112,18 @@ class Axioms:
         return sorted(found, key=self._order) if len(found) > 1 else found
 
     def _objects_by_subject(self, link: Node) -> dict[Node, list[Node]]:
-        """One pass over a predicate is far quicker than a question to the graph for each class."""
+        """A predicate's objects by subject. One pass is far quicker than a query for each class."""
         table = defaultdict(list)
         for subject, one in self._graph.subject_objects(link):
             table[subject].append(one)
         return table
 
     def _order(self, node: Node) -> str:
-        """Blank nodes are named anew on each reading, so they are ordered by what they say."""
+        """A sort key. Blank nodes are named anew on each reading, so they are ordered by their statements."""
         if not isinstance(node, BNode):
             return str(node)
-        said = sorted(
-            f"{link} {one}" for link, one in self._graph.predicate_objects(node) if not isinstance(one, BNode)
-        )
+        statements = self._graph.predicate_objects(node)
+        said = sorted(f"{link} {one}" for link, one in statements if not isinstance(one, BNode))
         return f" {self._graph.value(node, OWL.onProperty)} {said}"
 
     def _members(self, node: Node, link: Node) -> list[Node]:
@@ -134,7 +133,7 @@ class Axioms:
         return [member for cell in cells for member in self._graph.objects(cell, RDF.first)]
 
     def _direct_superclasses(self, node: Node) -> list[Node]:
-        """Restrictions are among them. A member of a union is a subclass of it."""
+        """A class's superclasses and restrictions, with the unions that it is a member of."""
         unions = self._unions.get(node, ())
         return [
             *self._objects(node, _SUBCLASS, _EQUIVALENT),
@@ -159,24 +158,22 @@ class Axioms:
     def _ends(self, property: Node, links: tuple[Node, ...], opposite: tuple[Node, ...]) -> list[Node]:
         """A property's domains or ranges: its own, its inverse's, or those of the nearest property above it."""
         for one in self._superproperties(property):
-            inverses = sorted(
-                (*self._graph.objects(one, OWL.inverseOf), *self._graph.subjects(OWL.inverseOf, one)), key=str
-            )
-            stated = self._objects(one, *links) or [
-                end for other in inverses for end in self._objects(other, *opposite)
-            ]
-            if named := self._named(stated):
+            inverses = (*self._graph.objects(one, OWL.inverseOf), *self._graph.subjects(OWL.inverseOf, one))
+            of_inverses = (end for other in sorted(inverses, key=str) for end in self._objects(other, *opposite))
+            if named := self._named(self._objects(one, *links) or of_inverses):
                 return named
         return []
 
     def _datatype(self, node: Node) -> Datatype | None:
-        """None for a class."""
+        """The datatype that a node names, or None if it is a class."""
         if str(node).startswith(XSD) or str(node) in _DATATYPES:
             return _DATATYPES.get(str(node), "text")
         if node in self._datatypes:
-            bases = self._named(self._objects(node, OWL.equivalentClass, OWL.onDatatype))
-            return _widest({_DATATYPES.get(str(base), "text") for base in bases})
+            return _widest({_DATATYPES.get(str(base), "text") for base in self._bases(node)})
         return None
+
+    def _bases(self, datatype: Node) -> list[Node]:
+        return self._named(self._objects(datatype, OWL.equivalentClass, OWL.onDatatype))
 
     def _describe_property(self, property: Node, restrictions: tuple[Node, ...]) -> Property | None:
         """The property under a class's restrictions on it, nearest first. None if they allow it no value."""
@@ -187,9 +184,8 @@ class Axioms:
             # "At most one topping that is cheese" does not limit the toppings.
             qualifier = self._named(self._objects(restriction, OWL.onClass, OWL.onDataRange))
             if not qualifier or not ranges or qualifier == ranges or self._datatype(qualifier[0]):
-                limits |= set(
-                    map(str, self._objects(restriction, OWL.maxQualifiedCardinality, OWL.qualifiedCardinality))
-                )
+                counts = self._objects(restriction, OWL.maxQualifiedCardinality, OWL.qualifiedCardinality)
+                limits.update(map(str, counts))
         if "0" in limits:
             return None
         functional = any((one, RDF.type, OWL.FunctionalProperty) in graph for one in self._superproperties(property))
@@ -200,9 +196,8 @@ class Axioms:
         datatypes = {datatype for one in values if (datatype := self._datatype(one))}
         name, labels = self._names(property)
         general = property in self._general
-        if (property, RDF.type, OWL.ObjectProperty) in graph or (
-            values and not datatypes and (property, RDF.type, OWL.DatatypeProperty) not in graph
-        ):
+        kinds = set(graph.objects(property, RDF.type))
+        if OWL.ObjectProperty in kinds or (values and not datatypes and OWL.DatatypeProperty not in kinds):
             target = self._common_class(values) or self._common_class(ranges) or THING
             return Property(str(property), name, labels, many=many, range=target, general=general)
         datatype = _widest(datatypes)
@@ -212,26 +207,16 @@ class Axioms:
         return Property(str(property), name, labels, datatype, many, general=general, data_range=data_range)
 
     def _data_range(self, values: list[Node], datatype: Datatype) -> str | None:
-        """Of a union, the member that suits the slot. None where Roller's usual literals are within the range."""
-        bases = [
-            base
-            for one in values
-            if self._datatype(one)
-            for base in self._named(self._objects(one, OWL.equivalentClass, OWL.onDatatype)) or [one]
-        ]
+        """A data property's built-in range: of a union, the member that suits the slot. None if any literal does."""
+        bases = [base for one in values if self._datatype(one) for base in self._bases(one) or [one]]
         if not all(str(one).startswith(XSD) or one in (RDF.langString, RDF.HTML, RDF.XMLLiteral) for one in bases):
             return None
         return min(map(str, bases), key=lambda one: _DATATYPES.get(one, "text") != datatype, default=None)
 
     def _common_class(self, classes: list[Node]) -> str | None:
         """The nearest class that covers them all. Any one of them would be the wrong class for some records."""
-        shared = (
-            one
-            for first in classes[:1]
-            for one in self._ancestors(first)
-            if one in self._classes and all(one in self._ancestors(other) for other in classes)
-        )
-        return next(map(str, shared), None)
+        named = (one for first in classes[:1] for one in self._ancestors(first) if one in self._classes)
+        return next((str(one) for one in named if all(one in self._ancestors(other) for other in classes)), None)
 
     def _names(self, node: Node) -> tuple[str, tuple[str, ...]]:
         """The name, English if there is a choice, and the other labels."""

@@ -74,7 +74,7 @@ _FORMS = {
     "base64Binary": "([A-Za-z0-9+/]{4})*([A-Za-z0-9+/][AQgw]==|[A-Za-z0-9+/]{2}[AEIMQUYcgkosw048]=)?",
 }
 _DATE_PARTS = {"date": 10, "gYearMonth": 7, "gYear": 4}
-"""How much of an ISO date each of these takes."""
+"""How many characters of an ISO date each of these datatypes takes."""
 
 
 def range_of(slot: Slot) -> NamedNode:
@@ -84,7 +84,7 @@ def range_of(slot: Slot) -> NamedNode:
 
 
 def literal_of(value: Value, slot: Slot) -> Literal | None:
-    """None if the text did not convert, or the range has no such value."""
+    """The value as a literal. None if its text did not convert, or the slot's range has no such value."""
     datatype = range_of(slot)
     name = datatype.value.removeprefix(XSD).removeprefix(RDF)
     if name == "string":

@@ -4,7 +4,6 @@ A Struct is an individual of the class that its tag names, and a field is a prop
 of a list carry their `position`.
 """
 
-import re
 from base64 import b64decode, b64encode
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,13 +13,13 @@ from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
 
 from learner.dataset.owl.namespaces import XSD
 from learner.dataset.owl.syntax import TYPE, owl
+from learner.utilities.characters import NOT_IN_XML
 
 VOCABULARY = "urn:roller:datasets:"
 _BINARY = NamedNode(XSD + "base64Binary")
 _POSITION = "position"
 _TRIPLE_TERM = "<<("
-"""Nested, these overflow the parser's stack. None is ever written, so a file with one can be refused unread."""
-_UNWRITABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]|<<\(")
+"""Nested triple terms overflow the parser's stack. None is ever written, so a file with one is refused unread."""
 
 
 def member(owner: NamedNode, field: str, position: int) -> NamedNode:
@@ -28,7 +27,7 @@ def member(owner: NamedNode, field: str, position: int) -> NamedNode:
 
 
 def described(individual: NamedNode, data: dict[str, Any]) -> Iterator[Triple]:
-    """`data` is what `msgspec.to_builtins` makes of a Struct. Its classes and properties are declared too."""
+    """The triples for what `msgspec.to_builtins` makes of a Struct, with its classes and properties declared."""
     declarations: dict[NamedNode, str] = {}
     yield from _described(individual, data, declarations)
     for term, kind in declarations.items():
@@ -57,8 +56,8 @@ def _described(individual: NamedNode, data: dict[str, Any], declarations: dict[N
 
 
 def exact(content: str | int | float | bool) -> Literal:
-    """Text that an xsd:string cannot hold becomes its bytes."""
-    if isinstance(content, str) and _UNWRITABLE.search(content):
+    """A literal that loses nothing: text that an xsd:string cannot hold is written as its bytes."""
+    if isinstance(content, str) and (NOT_IN_XML.search(content) or _TRIPLE_TERM in content):
         return Literal(b64encode(content.encode(errors="surrogatepass")).decode(), datatype=_BINARY)
     return Literal(content)
 

@@ -19,7 +19,7 @@ from learner.dataset.owl.namespaces import OWL, RDF
 from learner.errors import RollerError
 
 BASE = "http://roller.invalid/ontology"
-"""For relative IRIs in a file that states no base. The file's own path would leak into exports."""
+"""The base of relative IRIs in a file that states none. The file's own path would leak into exports."""
 MAX_NESTING = 100
 MAX_TRIPLES = 500_000
 MAX_IRI = 2_000
@@ -31,7 +31,7 @@ _OTHER_SYNTAX = re.compile(r"^(Prefix|Ontology)[(:]|^format-version:", re.MULTIL
 
 
 def parsed(body: bytes, name: str) -> Graph:
-    """The syntax is told by the content: Protégé saves every one of them as .owl."""
+    """The file's graph. Its content tells the syntax, as Protégé saves every syntax as .owl."""
     text = html_to_unicode(None, body)[1].strip()
     if not text:
         raise RollerError(f"{name}: the file is empty")
@@ -48,7 +48,7 @@ def parsed(body: bytes, name: str) -> Graph:
 
 
 def _graph(text: str, syntax: RdfFormat, name: str) -> Graph:
-    """Oxigraph parses because it cannot fetch, and says where a file is broken."""
+    """The graph in a text. Oxigraph parses it, because it cannot fetch and says where a file is broken."""
     graph, node = Graph(store="SimpleMemory"), cache(_node)
     try:
         quads = parse(text, syntax, base_iri=BASE, lenient=syntax == RdfFormat.RDF_XML)
@@ -93,7 +93,7 @@ def _rdf_xml(text: str, name: str) -> str:
 
 
 def _with_whole_iris(root: etree._Element) -> str:
-    """Protégé shortens an IRI by cutting off xml:base; horned-owl would put the default prefix in its place."""
+    """OWL/XML with absolute IRIs. Protégé cuts off xml:base, and horned-owl would put the default prefix there."""
     base = root.base or root.get("ontologyIRI") or BASE
 
     def whole(iri: str) -> str:
@@ -108,7 +108,7 @@ def _with_whole_iris(root: etree._Element) -> str:
 
 
 def _refuse_outside_contexts(text: str, name: str) -> None:
-    """Name the context that would not be loaded, and keep a bottomless document from the parser's stack."""
+    """Refuses JSON-LD that needs a context from elsewhere, or is nested too deeply for the parser's stack."""
     try:
         level: list[Any] = [json.loads(text)]
     except (ValueError, RecursionError) as error:

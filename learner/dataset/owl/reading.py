@@ -1,5 +1,7 @@
 """From an ontology file to its vocabulary."""
 
+from contextlib import suppress
+
 import msgspec
 from rdflib import OWL, Graph, URIRef
 
@@ -13,7 +15,7 @@ from learner.dataset.owl.writing import written
 from learner.errors import RollerError
 
 MAX_ENTRIES = 500_000
-"""Properties and ancestors, summed over the classes. Inheritance can make that the square of the file's size."""
+"""The most properties and ancestors of all classes together. Inheritance can square a file's size."""
 
 
 def read(body: bytes, name: str) -> Vocabulary:
@@ -45,10 +47,8 @@ def _classes(graph: Graph, name: str) -> tuple[VocabularyClass, ...]:
 def _layout(graph: Graph, classes: tuple[VocabularyClass, ...], name: str) -> Ontology | None:
     """The ontology that Roller wrote this file from, unless the axioms have been edited: then they count."""
     for stored in graph.objects(None, URIRef(LAYOUT)):
-        try:
+        with suppress(msgspec.DecodeError, RecursionError, RollerError):
             layout = msgspec.json.decode(str(stored), type=Ontology)
             if _classes(parsed(written(layout, "turtle"), name), name) == classes:
                 return layout
-        except (msgspec.DecodeError, RecursionError, RollerError):
-            continue
     return None

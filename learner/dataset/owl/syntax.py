@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from typing import BinaryIO
 from urllib.parse import quote
@@ -11,13 +12,13 @@ from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 
 from learner.dataset.owl.namespaces import OWL, PROV, RDF, RDFS, XSD
 from learner.errors import RollerError
+from learner.utilities.characters import NOT_IN_XML
 
 TYPE = NamedNode(RDF + "type")
 LABEL = NamedNode(RDFS + "label")
 COMMENT = NamedNode(RDFS + "comment")
 
 _SYNTAXES = {"turtle": RdfFormat.TURTLE, "rdfxml": RdfFormat.RDF_XML, "jsonld": RdfFormat.JSON_LD}
-_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LINE_END = re.compile(r"\r\n?")
 _STRAY_PERCENT = re.compile(r"%(?![0-9A-Fa-f]{2})")
 
@@ -28,23 +29,21 @@ def owl(name: str) -> NamedNode:
 
 def literal(text: str, datatype: NamedNode | None = None) -> Literal:
     """Text as XML can carry it, in every syntax, so that all three give one graph."""
-    return Literal(_LINE_END.sub("\n", _NOT_XML.sub("\ufffd", text)), datatype=datatype)
+    return Literal(_LINE_END.sub("\n", NOT_IN_XML.sub("\ufffd", text)), datatype=datatype)
 
 
 def valid_iri(text: str) -> NamedNode | None:
     """The IRI, percent-encoded if it has to be. None if that does not make an absolute IRI of it."""
     parts = _STRAY_PERCENT.sub("%25", text).split("#", 1)
     for spelling in (text, "#".join(quote(part, safe="%/:?@!$&'()*+,;=", errors="replace") for part in parts)):
-        try:
+        with suppress(ValueError):
             return NamedNode(spelling)
-        except ValueError:
-            continue
     return None
 
 
 @cache
 def starts_xml_name(character: str) -> bool:
-    """Asked of expat, which keeps to the narrowest edition of XML that readers still use."""
+    """Whether an XML name may start with the character. expat decides, as it is the strictest reader in use."""
     if not character.isalpha():
         return character == "_"
     try:

@@ -20,7 +20,7 @@ ANNOTATIONS = frozenset({RDFS + "label", RDFS + "comment"})
 
 
 class Terms:
-    """Each table is by slot path. The root class has the empty path."""
+    """The IRIs of an ontology's classes and properties, by slot path. The root class has the empty path."""
 
     def __init__(self, ontology: Ontology) -> None:
         namespace = valid_iri(ontology.namespace + ("" if ontology.namespace.endswith(("/", "#", ":")) else "#"))
@@ -55,7 +55,7 @@ class Terms:
                 yield Triple(iri, TYPE, NamedNode(RDFS + "Datatype"))
 
     def export_declarations(self) -> Iterator[Triple]:
-        """What an export of records uses besides."""
+        """The further terms that an export of records uses."""
         yield Triple(PAGE, TYPE, owl("Class"))
         yield Triple(DERIVED_FROM, TYPE, owl("ObjectProperty"))
         for iri in self.currencies.values():

@@ -2,14 +2,14 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
-from itertools import count
+from collections.abc import Callable, Iterable, Iterator
+from itertools import count, islice
+from typing import TypeVar
 
 from msgspec import Struct
 
 from learner.dataset.ontology import Datatype, Ontology, RecordClass, Slot
 from learner.dataset.owl.namespaces import OWL, RDFS
-from learner.dataset.owl.traversal import reachable
 from learner.dataset.record import SlotPath
 from learner.errors import RollerError
 from learner.utilities.tables.name_keys import key_of
@@ -17,14 +17,15 @@ from learner.utilities.tables.name_keys import key_of
 THING = OWL + "Thing"
 MAX_DEPTH = 4
 MAX_SLOTS = 500
-"""Nested records stop growing here. The chosen class itself always gets all its properties."""
+"""The size at which nested records stop growing. The chosen class itself always gets all its properties."""
 
 
 class Property(Struct, frozen=True, omit_defaults=True):
+    """An OWL property, as one class has it. `labels` are its other names, in any language."""
+
     iri: str
     name: str
     labels: tuple[str, ...] = ()
-    """Its other names, in any language."""
     datatype: Datatype = "text"
     many: bool | None = None
     range: str | None = None
@@ -36,25 +37,23 @@ class Property(Struct, frozen=True, omit_defaults=True):
 
 
 class VocabularyClass(Struct, frozen=True, omit_defaults=True):
+    """An OWL class with its properties: its own, then the inherited, then the general ones."""
+
     iri: str
     name: str
     properties: tuple[Property, ...] = ()
-    """Its own, then the inherited, then the general."""
     labels: tuple[str, ...] = ()
     ancestors: tuple[str, ...] = ()
 
 
 class Vocabulary(Struct, frozen=True, omit_defaults=True):
+    """The classes of an OWL file, and the warnings from reading it."""
+
     classes: tuple[VocabularyClass, ...]
     warnings: tuple[str, ...] = ()
     layout: Ontology | None = None
     """For a file that Roller wrote and nobody changed since: the ontology just as it was."""
     layout_root: str | None = None
-
-    def find(self, name: str) -> list[VocabularyClass]:
-        """The classes that go by this IRI or name."""
-        exact = [one for one in self.classes if name in (one.iri, one.name)]
-        return exact or [one for one in self.classes if key_of(name) in _keys(one)]
 
     def candidates(self) -> list[VocabularyClass]:
         """The classes that have properties, first those that add most to what they inherit."""
@@ -76,11 +75,8 @@ class Vocabulary(Struct, frozen=True, omit_defaults=True):
         (root,) = tops
         if any(set(classes[above].properties) == set(classes[root].properties) for above in classes[root].ancestors):
             return None
-        covered = {
-            iri
-            for part in reachable([root], lambda iri: (p.range for p in classes[iri].properties if p.range in classes))
-            for iri in (part, *classes[part].ancestors)
-        }
+        reached = reachable([root], lambda iri: (p.range for p in classes[iri].properties if p.range in classes))
+        covered = {iri for part in reached for iri in (part, *classes[part].ancestors)}
         return root if described <= covered else None
 
     def ontology(self, class_iri: str, slot_names: Iterable[str] = ()) -> Ontology:
@@ -119,7 +115,7 @@ def local_name(iri: str) -> str:
 
 
 def _keys(term: Property | VocabularyClass) -> set[str]:
-    """What a user may call it: "has price", "hasPrice" and "price" are one."""
+    """The keys of the names that a user may give a term: "has price", "hasPrice" and "price" have the same."""
     names = (term.name, local_name(term.iri), *term.labels)
     return {key_of(spelling) for name in names for spelling in (name, re.sub(r"^has(?=[A-Z _-])", "", name))}
 
@@ -181,3 +177,20 @@ class _Unfolding:
 
 def _numbered(name: str) -> Iterator[str]:
     return (f"{name} {number}" if number > 1 else name for number in count(1))
+
+
+Node = TypeVar("Node")
+
+
+def reachable(
+    starts: Iterable[Node], neighbours: Callable[[Node], Iterable[Node]], most: int | None = None
+) -> list[Node]:
+    """The nodes that can be reached, breadth first and each once: real hierarchies and lists have cycles."""
+    order = list(dict.fromkeys(starts))
+    seen = set(order)
+    for node in islice(order, most):
+        for neighbour in neighbours(node):
+            if neighbour not in seen:
+                seen.add(neighbour)
+                order.append(neighbour)
+    return order

@@ -20,7 +20,7 @@ _WITHIN_OWL = {
     NamedNode(RDF + "langString"): NamedNode(RDF + "PlainLiteral"),
     NamedNode(RDF + "HTML"): NamedNode(RDFS + "Literal"),
 }
-"""Datatypes that are younger than OWL 2 and may not be declared either, each with the nearest that has its values."""
+"""Datatypes that OWL 2 lacks and does not let a file declare, each with the nearest one that has its values."""
 
 
 def written(ontology: Ontology, syntax: str) -> bytes:
@@ -47,7 +47,7 @@ def _triples(ontology: Ontology, terms: Terms) -> Iterator[Triple]:
 def _axioms(
     owner: NamedNode, property: NamedNode, paths: list[SlotPath], terms: Terms, number: int
 ) -> Iterator[Triple]:
-    """What holds of a property in a class, over all the slots that use it there."""
+    """The axioms of a property in one class, which hold for all the slots that use it there."""
     slots = [terms.slots[path] for path in paths]
     ranges = {terms.classes.get(path) or range_of(slot) for path, slot in zip(paths, slots, strict=True)}
     anything = owl("Thing") if slots[0].record else NamedNode(RDFS + "Literal")

@@ -1,19 +1,14 @@
 """How alike two pages' markup is."""
 
-from weakref import WeakKeyDictionary
-
 from selectolax.lexbor import LexborNode
 
-from learner.dataset.page.document import Page
-
-_SHAPES: WeakKeyDictionary[Page, frozenset[str]] = WeakKeyDictionary()
+from learner.dataset.page.document import Page, once_per_page
 
 
+@once_per_page
 def shape(page: Page) -> frozenset[str]:
     """The kinds of element in the page's body: each a tag, with its parent's tag and its first class."""
-    if page not in _SHAPES:
-        _SHAPES[page] = frozenset(map(_kind, page.tree.css("body *")))
-    return _SHAPES[page]
+    return frozenset(map(_kind, page.tree.css("body *")))
 
 
 def _kind(element: LexborNode) -> str:

@@ -94,7 +94,7 @@ class _Visit(NamedTuple):
 
 
 def create_skeleton(dataset: Dataset, monitor: Monitor | None = None) -> Skeleton:
-    monitor, labelled = monitor or Monitor(), as_found(dataset.labelled)
+    monitor, labelled = monitor or Monitor(), list(as_found(dataset.labelled))
     pinned = pin(labelled)
     pages = list(zip(labelled, pinned, strict=True))
     labels = [(page, one) for (page, _), records in pages for one in _labels(records)]

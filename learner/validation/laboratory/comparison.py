@@ -4,9 +4,11 @@ from collections.abc import Generator, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from itertools import groupby, product
+from statistics import fmean
 from threading import Event
 from typing import NamedTuple
 
+from lxml import etree
 from msgspec import Raw
 
 from learner.dataset.annotation import Dataset
@@ -17,9 +19,8 @@ from learner.utilities.browser.layout import measure
 from learner.validation.cross_validation import TooFewPages
 from learner.validation.laboratory.isolation import run_apart
 from learner.validation.laboratory.keys import code_digest, digest
-from learner.validation.laboratory.runs import Failure, Limits, Result, Run
+from learner.validation.laboratory.runs import Failure, Limits, Result, Run, Traits
 from learner.validation.laboratory.splits import Protocol, Split, splits_of
-from learner.validation.laboratory.traits import traits_of
 from learner.validation.laboratory.trial import Task, pack
 from learner.validation.laboratory.variants import Variant
 
@@ -149,3 +150,15 @@ def _content(dataset: Dataset, place: int) -> Raw:
     """Without the page's name, which changes with the folder that the examples are read from."""
     example = dataset.examples[place]
     return pack(replace(example, page=replace(example.page, name="")))
+
+
+def traits_of(dataset: Dataset) -> Traits:
+    bodies = [page.html.encode() for page, annotation in dataset.labelled if annotation.complete]
+    return Traits(fmean(map(len, bodies)) / 1024, fmean(map(_markup_errors, bodies)))
+
+
+def _markup_errors(body: bytes) -> int:
+    """As libxml2 reports them. The paper asks JTidy."""
+    parser = etree.HTMLParser(encoding="utf-8")
+    etree.fromstring(body, parser)
+    return len(parser.error_log)

@@ -4,6 +4,6 @@
 """
 
 from learner.dataset.examples.spreadsheets.labelling import TableLabels, label, likeliest_page
-from learner.dataset.examples.spreadsheets.table import ExampleTable, Listed, read_table
+from learner.dataset.examples.spreadsheets.table import ExampleTable, ListedPage, read_table
 
-__all__ = ["ExampleTable", "Listed", "TableLabels", "label", "likeliest_page", "read_table"]
+__all__ = ["ExampleTable", "ListedPage", "TableLabels", "label", "likeliest_page", "read_table"]

@@ -1,4 +1,4 @@
-"""What each column of a table stands for."""
+"""The role of each column of a table: pages, their addresses, record numbers or a slot."""
 
 import re
 from collections import Counter
@@ -21,6 +21,8 @@ _NESTING = re.compile(r"\.(?=[^\s.])")
 
 @dataclass(frozen=True, eq=False)
 class SlotColumn:
+    """A column that holds a slot's values, with its position and header."""
+
     at: int
     title: str
     path: SlotPath
@@ -32,6 +34,8 @@ class SlotColumn:
 
 @dataclass(frozen=True, eq=False)
 class Layout:
+    """The positions of a table's columns of pages, addresses and completeness, and its columns of slots."""
+
     page: int
     address: int | None
     complete: int | None
@@ -42,7 +46,7 @@ class Layout:
     """Whether no slot may be added."""
 
     def fitted(self, root: RecordClass) -> "Layout":
-        """Each column with the slot that it names, whatever its case and spacing. "price" may be offer.price."""
+        """The layout with each column matched to a slot, whatever its case and spacing. "price" may be offer.price."""
         slots = dict(root.attributes())
         leaves = Counter(key_of(path[-1]) for path in slots)
         paths = {key_of(path[-1]): path for path in slots if leaves[key_of(path[-1])] == 1}
@@ -80,10 +84,8 @@ def layout_of(heading: Heading, name: str, warn: Callable[[str], None]) -> Layou
     if "" in counters:
         own("problems")
         priced = {at for at, title in list(titles.items()) if own(f"{title} currency") is not None}
-    columns = tuple(
-        SlotColumn(at, title, _path(title, list(titles.values()), counters), at in priced)
-        for at, title in titles.items()
-    )
+    names = list(titles.values())
+    columns = tuple(SlotColumn(at, title, _path(title, names, counters), at in priced) for at, title in titles.items())
     _check_distinct(columns, name)
     return Layout(page, address, complete, counters, columns)
 
@@ -96,7 +98,7 @@ def yes_or_no(cell: Cell) -> bool | None:
 
 
 def may_be_address(column: SlotColumn, rows: list[Row]) -> bool:
-    """Whether it could give the address of a saved page, as the key `url` does in JSON Lines."""
+    """Whether a column could give the address of a saved page, as the key `url` does in JSON Lines."""
     cells = [row.cells[column.at] for row in rows if column.at in row.cells]
     addresses = {location_in(cell) for cell in cells}
     return names_pages(column.title) and len(addresses) <= 1 and all(map(looks_like_address, addresses))
@@ -107,7 +109,7 @@ def _all(body: list[Row], at: int, holds: Callable[[Cell], bool]) -> bool:
 
 
 def _is_also_a_slot(title: str, body: list[Row], at: int) -> bool:
-    """Names that link to their own pages."""
+    """Whether the column of pages also holds values: names that link to their own pages."""
     return not names_pages(title) and _all(body, at, lambda cell: bool(cell.link) and not is_page(cell.text))
 
 
@@ -116,7 +118,7 @@ def _prefixes(title: str) -> list[str]:
 
 
 def _path(title: str, titles: list[str], counters: dict[str, int]) -> SlotPath:
-    """ "offer.price" is nested if something else is in "offer" too. "Amazon.com price" is just a name."""
+    """A header's slot path. "offer.price" is nested if "offer" has another slot, and "Amazon.com price" is one name."""
     path, start = [], 0
     for prefix in _prefixes(title):
         shared = "" not in counters and sum(one.startswith(f"{prefix}.") for one in titles) > 1

@@ -16,8 +16,8 @@ from learner.utilities.urls import completed, looks_like_address
 
 
 @dataclass(eq=False)
-class Listed:
-    """A page, as the table has it."""
+class ListedPage:
+    """A page as the table names it, with its rows."""
 
     location: str
     sheet: str
@@ -35,7 +35,7 @@ class Listed:
 
     @property
     def complete(self) -> bool | None:
-        """None if the table does not say."""
+        """Whether the table says that the page is complete. None if it does not say."""
         said = [yes_or_no(cell) for cell in self.cells(self.layout.complete)]
         return all(said) if said else None
 
@@ -45,7 +45,7 @@ class Listed:
 
     @property
     def labelled(self) -> bool:
-        """A complete page without values has no records."""
+        """Whether the page is an example. A complete page without values is one, with no records."""
         return self.has_values or bool(self.complete)
 
     def cells(self, at: int | None) -> list[Cell]:
@@ -54,8 +54,10 @@ class Listed:
 
 @dataclass(frozen=True)
 class ExampleTable:
+    """A spreadsheet of examples, as the pages that it names."""
+
     name: str
-    pages: list[Listed]
+    pages: list[ListedPage]
 
     @property
     def layouts(self) -> list[Layout]:
@@ -73,7 +75,7 @@ class ExampleTable:
         return self._changed(lambda layout: layout.fitted(root))
 
     def within_slots(self, warn: Callable[[str], None]) -> "ExampleTable":
-        """Of a fitted table: without the columns that name no slot, but for those that may hold addresses."""
+        """A `fitted` table less the columns that name no slot, except those that may hold addresses."""
 
         def stays(column: SlotColumn) -> bool:
             return bool(column.slot) or names_pages(column.title)
@@ -85,9 +87,9 @@ class ExampleTable:
 
 
 def read_table(body: bytes, name: str, warn: Callable[[str], None]) -> ExampleTable:
-    """Sheets with the same header are one table, as an export's are."""
+    """The table in a CSV or XLSX file. Sheets with the same header are one table, as in an export."""
     layouts: dict[object, Layout] = {}
-    pages: dict[str, Listed] = {}
+    pages: dict[str, ListedPage] = {}
     for sheet, heading in _headings(read_sheets(body, name), name, warn):
         layout = layout_of(heading, sheet.name, warn)
         roles = layout.page, layout.address, layout.complete, *layout.counters.items()
@@ -95,7 +97,7 @@ def read_table(body: bytes, name: str, warn: Callable[[str], None]) -> ExampleTa
         listed = None
         for row in heading.body:
             if location := location_in(row.cells.get(layout.page, BLANK)):
-                listed = pages.setdefault(_key(location), Listed(location, sheet.name, layout))
+                listed = pages.setdefault(_key(location), ListedPage(location, sheet.name, layout))
             elif layout.page in row.cells:
                 listed = None
             if listed is None:
@@ -133,18 +135,17 @@ def _headings(sheets: list[Sheet], name: str, warn: Callable[[str], None]) -> It
 
 
 def _unescaped(sheet: Sheet) -> Sheet:
-    """Without the apostrophes that keep a spreadsheet program from running text as a formula."""
+    """The sheet without the apostrophes that keep a spreadsheet program from running text as a formula."""
 
     def bare(cell: Cell) -> Cell:
         return Cell(as_written(cell.text)) if "'" in cell.text else cell
 
-    return sheet._replace(
-        rows=[row._replace(cells={at: bare(cell) for at, cell in row.cells.items()}) for row in sheet.rows]
-    )
+    rows = [row._replace(cells={at: bare(cell) for at, cell in row.cells.items()}) for row in sheet.rows]
+    return sheet._replace(rows=rows)
 
 
 def _check_widths(name: str, heading: Heading) -> None:
-    """A separator in a cell without quotation marks moves all the values after it to the wrong slots."""
+    """Refuses a row with too many cells, as an unquoted separator moves all later values to the wrong slots."""
     for row in heading.body:
         if max(row.cells) >= heading.header.width:
             raise RollerError(

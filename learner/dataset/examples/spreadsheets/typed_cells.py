@@ -1,4 +1,4 @@
-"""How a page writes a number, a date or a yes, of which a spreadsheet has kept only the meaning."""
+"""Finds a page's spellings of a number, a date or a boolean, of which a spreadsheet has kept only the value."""
 
 import re
 import unicodedata
@@ -47,12 +47,13 @@ _LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl")
 
 
 class Spelling(NamedTuple):
+    """A number, date or boolean as a page writes it, with its node and a little of the text on either side."""
+
     node: int
     attribute: str | None
     text: str
     before: str
     after: str
-    """A little of the node's text on either side."""
 
     def with_currency(self, *, in_words: bool) -> str:
         before, after = _WORD_BEFORE.search(self.before), _WORD_AFTER.match(self.after)
@@ -65,7 +66,7 @@ class Spelling(NamedTuple):
 
 
 def meanings(cell: Cell) -> list[Hashable]:
-    """What the cell may stand for. Nothing, if it is text that no spreadsheet program would have changed."""
+    """The values that a cell may stand for. None, if it is text that no spreadsheet program would have changed."""
     text = " ".join(cell.text.translate(_NARROW).split())
     if isinstance(cell.typed, bool) or text.lower() in ("true", "false"):
         return [("truth", text.lower() == "true")]
@@ -83,7 +84,7 @@ def meanings(cell: Cell) -> list[Hashable]:
 
 
 def _serial_date(text: str) -> list[date]:
-    """A date that has lost its format is a count of days."""
+    """The date that a five-digit number may be, as a date that has lost its format is a count of days."""
     return [date(1899, 12, 30) + timedelta(int(text))] if re.fullmatch(r"[2-5][0-9]{4}", text) else []
 
 
@@ -92,7 +93,7 @@ def has_currency(text: str) -> bool:
 
 
 class Spellings:
-    """A page's numbers, dates and yeses by their meaning, each kind read when it is first asked for."""
+    """An index of a page's numbers, dates and booleans by value. Each kind is read when it is first asked for."""
 
     def __init__(self, page: Page) -> None:
         self._page = page
@@ -148,7 +149,7 @@ def _is_currency_sign(character: str) -> bool:
 
 
 def _values(digits: str) -> list[Decimal]:
-    """Two, where the separator could mark decimals or thousands."""
+    """A number's possible values: two, where the separator could mark decimals or thousands."""
     if len(digits) > _LONGEST:
         return []
     if digits.isdigit():
@@ -195,7 +196,7 @@ def _time(clock: re.Match[str]) -> time:
 
 @cache
 def _months(languages: tuple[str, ...]) -> dict[str, int]:
-    """Where languages share a word for different months, the first has its way."""
+    """Month numbers by name. If languages use one word for different months, the first language wins."""
     from babel import Locale, localedata
 
     return {"sept": 9} | {

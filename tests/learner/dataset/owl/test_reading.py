@@ -100,13 +100,10 @@ def test_a_dense_ontology_unfolds_to_a_bounded_tree():
     assert 30 <= len(list(vocabulary_of(turtle).ontology(NS + "C0").root.attributes())) <= MAX_SLOTS + 30
 
 
-def test_the_root_is_named_or_the_candidates_are():
+def test_the_candidates_are_named_if_several_classes_could_be_the_root():
     body = (SHOP + ":runtime rdfs:domain :Film .").encode()
     with pytest.raises(RollerError, match=r"shop\.ttl: several classes .*Book.*Film"):
         read_ontology(body, "shop.ttl")
-    with pytest.raises(RollerError, match="no class 'Car'"):
-        read_ontology(body, "shop.ttl", "Car")
-    assert {read_ontology(body, "shop.ttl", root).root.name for root in ("book", "Buch", NS + "Book")} == {"Book"}
 
 
 def test_the_examples_slots_choose_the_root_and_its_spellings():

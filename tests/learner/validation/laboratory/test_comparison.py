@@ -11,7 +11,7 @@ from learner import Annotation, Monitor, Page, Record, RollerError, Value
 from learner.learners.factory import LEARNERS
 from learner.utilities.html.snapshot import RENDERING_PROPERTIES, Rendering
 from learner.validation.laboratory import Comparison, Limits, Protocol, comparison, keys, parse_variants
-from learner.validation.laboratory.traits import traits_of
+from learner.validation.laboratory.comparison import traits_of
 from tests.laboratory_cases import dataset, example, install, shop, write_shop
 from tests.running_app import eventually
 

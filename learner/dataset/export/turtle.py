@@ -1,7 +1,0 @@
-"""OWL individuals in Turtle."""
-
-from functools import partial
-
-from learner.dataset.export.individuals import write_individuals
-
-write = partial(write_individuals, "turtle")
