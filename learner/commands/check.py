@@ -1,4 +1,4 @@
-"""roller check"""
+"""`roller check`: tells whether a rule still works on a batch of pages."""
 
 import sys
 from argparse import ArgumentParser, Namespace

@@ -1,4 +1,4 @@
-"""roller compare"""
+"""`roller compare`: runs several learners on several datasets, and prints the paper's tables."""
 
 import os
 import sys
@@ -108,7 +108,7 @@ def all_runs(comparison: Comparison, journal_path: Path | None, jobs: int, termi
 
 
 def _check_outputs(arguments: Namespace) -> None:
-    """Now, and not after hours of runs."""
+    """Refuses an output that cannot be written, before hours of runs."""
     taken = {path.resolve() for path in arguments.examples}
     for path in filter(None, (arguments.journal, arguments.csv, arguments.json)):
         if path.resolve() in taken:
@@ -119,7 +119,7 @@ def _check_outputs(arguments: Namespace) -> None:
 
 
 def _datasets(paths: list[Path], complete: bool, terminal: Terminal) -> dict[str, Dataset]:
-    """Named by their files or, where those are namesakes, by their folders. A file that is given twice counts once."""
+    """The datasets, named by their files or, where those names clash, their folders. A repeated file counts once."""
     paths = list({path.resolve(): path for path in paths}.values())
     namings = ([path.stem for path in paths], [path.resolve().parent.name for path in paths], list(map(str, paths)))
     names = next(names for names in namings if len(set(names)) == len(paths))

@@ -1,4 +1,4 @@
-"""roller evaluate"""
+"""`roller evaluate`: cross-validates a learner on a file of examples."""
 
 from argparse import ArgumentParser, Namespace
 from itertools import zip_longest

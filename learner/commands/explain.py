@@ -1,4 +1,4 @@
-"""roller explain"""
+"""`roller explain`: prints a rule in words."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -28,8 +28,7 @@ def run(arguments: Namespace) -> int:
             for clause in clauses:
                 lines.append(f"    {clause.role}: {clause.sentence}")
                 lines += [f"      - {condition}" for condition in clause.conditions]
-                lines += [
-                    f"      {kind}: {text}" for kind, text in (("CSS", clause.css), ("XPath", clause.xpath)) if text
-                ]
+                selectors = ("CSS", clause.css), ("XPath", clause.xpath)
+                lines += [f"      {kind}: {text}" for kind, text in selectors if text]
     print(*map(printable, lines), sep="\n")
     return 0

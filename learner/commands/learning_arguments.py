@@ -1,4 +1,4 @@
-"""What the commands that learn have in common."""
+"""The arguments of the commands that learn, and the dataset and options that they give."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""roller repair"""
+"""`roller repair`: learns a rule again from known records, after a site has changed."""
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
@@ -26,7 +26,7 @@ from learner.utilities.tables.url_lists import with_lists_opened
 
 MAX_PAGES = 200
 _OF_A_TABLE = 50
-"""Pages of a spreadsheet that are looked for among the new ones."""
+"""The most pages of a spreadsheet that are looked for among the new ones."""
 _SHOWN = 10
 
 
@@ -75,20 +75,21 @@ def _known_and_pages(arguments: Namespace, rules: RuleSet, terminal: Terminal) -
     access = for_rule(rules, web_access(arguments))
     sources = Sources(with_lists_opened(arguments.inputs), render=rules.rendered or rules.needs_browser, **access)
     if not is_table(body, name):
-        known = [
-            Known(line.page, line.url or (line.page if is_url(line.page) else None), annotation)
-            for _, line, annotation in decode_lines(body, name)
-            if annotation
-        ]
+        lines = decode_lines(body, name)
+        known = [Known(line.page, _address(line.page, line.url), labels) for _, line, labels in lines if labels]
         return known, _pages(sources, [(one.name, one.url) for one in known], terminal)
     table = read_table(body, name, terminal.warn).fitted(rules.ontology.root).within_slots(terminal.warn)
     listed = [one for one in table.pages if one.has_values][:_OF_A_TABLE]
-    names = [(one.location, one.url or (one.location if is_url(one.location) else None)) for one in listed]
+    names = [(one.location, _address(one.location, one.url)) for one in listed]
     pages = _pages(sources, names, terminal)
     # Only a page can tell which text a number or a date stands for, and the old pages may be gone.
-    homes = {one: page for one in listed if (page := likeliest_page(one, pages))}
-    examples = label(homes, terminal.warn, complete=arguments.complete).examples
-    return [Known(homes[one].name, homes[one].url, x.annotation) for one, x in examples.items() if x.annotation], pages
+    moved = {one: page for one in listed if (page := likeliest_page(one, pages))}
+    examples = label(moved, terminal.warn, complete=arguments.complete).examples
+    return [Known(moved[one].name, moved[one].url, x.annotation) for one, x in examples.items() if x.annotation], pages
+
+
+def _address(location: str, url: str | None) -> str | None:
+    return url or (location if is_url(location) else None)
 
 
 def _pages(sources: Sources, known: list[tuple[str, str | None]], terminal: Terminal) -> list[Page]:

@@ -1,4 +1,4 @@
-"""What a command says while it works."""
+"""A command's progress line and warnings."""
 
 import sys
 
@@ -7,7 +7,7 @@ from learner.progress import Monitor
 
 
 class Terminal(Monitor):
-    """Warnings on standard error, and a progress line if someone is watching."""
+    """A monitor that prints warnings on standard error, and a progress line if that is a terminal."""
 
     def progress(self, fraction: float, message: str) -> None:
         if sys.stderr.isatty():

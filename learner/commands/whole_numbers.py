@@ -1,11 +1,10 @@
-"""Arguments that count something."""
+"""The argparse type for a whole number within bounds."""
 
 from argparse import ArgumentTypeError
 from collections.abc import Callable
 
 
 def whole_number(least: int, most: int | None = None) -> Callable[[str], int]:
-    """A `type` for argparse."""
 
     def number(text: str) -> int:
         if not text.isdecimal() or int(text) < least or (most is not None and int(text) > most):

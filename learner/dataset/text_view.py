@@ -116,7 +116,7 @@ class TextView:
         return offsets[0], offsets[1] + 1
 
     def value(self, start: int, end: int, attribute: str | None = None) -> Value | None:
-        """What a reader sees between two offsets, or what the attribute holds there. None if that is nothing."""
+        """The value that a reader sees between two offsets, or that the attribute holds there. None if it is empty."""
         cuts = []
         for number in range(max(bisect_right(self._starts, start) - 1, 0), bisect_left(self._starts, end)):
             piece, offset = self._pieces[number], self._starts[number]
@@ -200,7 +200,7 @@ class TextLocators:
         return self._views[shown]
 
     def of(self, locator: Locator) -> TextLocator | None:
-        """None if the tree locator no longer holds."""
+        """The text locator for a tree locator, or None if that no longer holds."""
         occurrence = occurrence_at(self._page, locator)
         if occurrence is None:
             return None

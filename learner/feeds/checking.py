@@ -1,12 +1,12 @@
-"""Holds a batch of pages against a rule's norms. docs/breakage.md lists the alarms.
+"""Detects breakage: compares a batch of pages with a rule's norms. docs/breakage.md lists the alarms.
 
-Norms may rest on three pages, so a change must be both large and unlikely by chance. The records of one page are
-alike, so a page counts as three trials at most.
+Norms may rest on three pages, so a change must be both large and unlikely by chance. The records of one page are alike,
+so a page counts as three trials at most.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from math import exp, lgamma
+from math import comb
 from typing import Literal
 
 from msgspec import Struct
@@ -28,15 +28,18 @@ _FREE_TEXT = {"words", "words and digits", "long text"}
 
 
 class Alarm(Struct, frozen=True):
+    """A sign that a rule is broken. Its message names the slot, what was found and what is normal."""
+
     kind: Kind
     message: str
-    """A sentence that names the slot, what was found and what is normal."""
     pages: tuple[str, ...]
     slot: SlotPath = ()
     template: str | None = None
 
 
 class Verdict(Struct, frozen=True):
+    """The result of a check: the number of pages, and the alarms."""
+
     pages: int
     alarms: tuple[Alarm, ...]
 
@@ -46,7 +49,7 @@ class Verdict(Struct, frozen=True):
 
 
 class Checker:
-    """Feed it every page's own extraction, before any joining, and ask for the verdict at any time."""
+    """Collects each page's own extraction, before any joining, and gives the verdict so far at any time."""
 
     def __init__(self, rules: RuleSet, *, strays: bool = False) -> None:
         """`strays` says that pages of other kinds are to be expected, as from a sitemap."""
@@ -79,11 +82,9 @@ class Checker:
     def verdict(self) -> Verdict:
         alarms = list(self._page_alarms())
         for template in self._rules.templates:
-            if template.norms and template.name in self._counted:
-                for slot, kind, words in _changes(template.norms, self._counted[template.name].norms(), sure=True):
-                    pages = (
-                        self._samples.get((template.name, slot, kind)) or self._samples[template.name, (), "constant"]
-                    )
+            if template.norms and (name := template.name) in self._counted:
+                for slot, kind, words in _changes(template.norms, self._counted[name].norms(), sure=True):
+                    pages = self._samples.get((name, slot, kind)) or self._samples[name, (), "constant"]
                     where = f" on {template.name} pages" if len(self._rules.templates) > 1 else ""
                     message = f"{path_name(slot) or 'records'}{where}: {words}."
                     alarms.append(Alarm(kind, message, tuple(pages), slot, template.name))
@@ -92,10 +93,10 @@ class Checker:
     def _page_alarms(self) -> Iterator[Alarm]:
         read = self._pages - self._unread
         if self._unread >= _BAD_PAGES * self._pages:
-            message = (
-                f"{self._unread} of {self._pages} pages could not be read." if self._pages else "There is no page."
+            message = f"{self._unread} of {self._pages} pages could not be read."
+            yield Alarm(
+                "unread", message if self._pages else "There is no page.", tuple(self._samples[None, (), "unread"])
             )
-            yield Alarm("unread", message, tuple(self._samples[None, (), "unread"]))
         if self._misfits and self._misfits >= (read if self._strays else _BAD_PAGES * read):
             slots = ", ".join(slot.name for slot in self._rules.ontology.root.slots)
             message = f"{self._misfits} of {read} pages do not fit the rule, and give no {slots}."
@@ -132,7 +133,7 @@ class _Comparison:
 
 
 def _changes(normal: Norms, now: Norms, *, sure: bool) -> Iterator[tuple[SlotPath, Kind, str]]:
-    """Without `sure`, every large change: that is how sample pages are chosen."""
+    """The changes from the norms, in words. Without `sure`, also those that may be chance, to choose sample pages."""
     if not normal.records:
         return
     compare, pages = _Comparison(normal, now, sure), now.pages + now.empty
@@ -142,11 +143,8 @@ def _changes(normal: Norms, now: Norms, *, sure: bool) -> Iterator[tuple[SlotPat
     if not now.pages:
         return
     each = now.records / now.pages
-    if (
-        (not sure or now.pages > 2)
-        and not normal.fewest / 2 <= each <= 3 * normal.most
-        and normal.fewest > 0.7 * normal.most
-    ):
+    is_steady = normal.fewest > 0.7 * normal.most
+    if is_steady and (not sure or now.pages > 2) and not normal.fewest / 2 <= each <= 3 * normal.most:
         yield (), "records", f"{each:.1f} a page, normally {normal.records / normal.pages:.1f}"
     found = {one.slot: one for one in now.slots}
     for usual in normal.slots:
@@ -166,26 +164,19 @@ def _value_changes(usual: SlotNorm, now: SlotNorm, compare: _Comparison, pages: 
     if _FREE_TEXT & usual.shapes.keys() and sum(odd.values()) < now.values:
         odd = {shape: count for shape, count in odd.items() if shape not in _FREE_TEXT}
     leeway = 3 if usual.values >= 20 else 6
-    rare = sum(usual.shapes.get(shape, 0) for shape in odd)
+    rare, new = sum(usual.shapes.get(shape, 0) for shape in odd), sum(odd.values())
     several = not compare.sure or pages > 2
-    if compare.rose(rare, usual.values, sum(odd.values()), now.values):
+    if compare.rose(rare, usual.values, new, now.values):
         commonest, normally = max(odd, key=odd.__getitem__), next(iter(usual.shapes), "none")
-        yield (
-            "shape",
-            f"{sum(odd.values())} of {now.values} values are of a new shape, {commonest}; normally {normally}",
-        )
+        yield "shape", f"{new} of {now.values} values are of a new shape, {commonest}; normally {normally}"
     elif several and not usual.length / leeway <= now.length <= leeway * usual.length + 3:
         yield "shape", f"values have {now.length:.0f} characters, normally {usual.length:.0f}"
     if compare.rose(usual.spare, usual.values, now.spare, now.values):
-        yield (
-            "spare",
-            f"the spare rule found {now.spare} of {now.values} values, normally {usual.spare / usual.values:.0%}",
-        )
+        share = usual.spare / usual.values
+        yield "spare", f"the spare rule found {now.spare} of {now.values} values, normally {share:.0%}"
     elif several and now.confidence < 0.75 * usual.confidence:
-        yield (
-            "doubt",
-            f"values stand in unusual places (confidence {now.confidence:.2f}, normally {usual.confidence:.2f})",
-        )
+        figures = f"confidence {now.confidence:.2f}, normally {usual.confidence:.2f}"
+        yield "doubt", f"values stand in unusual places ({figures})"
     if several and now.values / now.filled > 1.5 and usual.values == usual.filled:
         yield "surplus", f"{now.values / now.filled:.1f} values a record, normally one"
     if now.distinct == 1 and pages > 2 and usual.distinct >= max(3, min(usual.values / 2, 20)):
@@ -195,11 +186,6 @@ def _value_changes(usual: SlotNorm, now: SlotNorm, compare: _Comparison, pages: 
 def _fisher(before: int, of_before: int, now: int, of_now: int) -> float:
     """Fisher's exact test: the chance that the new sample has at least `now` of the cases."""
 
-    def ways(among: int, chosen: int) -> float:
-        return lgamma(among + 1) - lgamma(chosen + 1) - lgamma(among - chosen + 1)
-
     cases = before + now
-    splits = range(now, min(cases, of_now) + 1)
-    return sum(
-        exp(ways(of_now, new) + ways(of_before, cases - new) - ways(of_before + of_now, cases)) for new in splits
-    )
+    tables = sum(comb(of_now, new) * comb(of_before, cases - new) for new in range(now, min(cases, of_now) + 1))
+    return tables / comb(of_before + of_now, cases)

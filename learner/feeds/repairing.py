@@ -9,7 +9,7 @@ from learner.dataset.annotation import Annotation, Click, Dataset, Example, Link
 from learner.dataset.occurrences import occurrences_of
 from learner.dataset.ontology import RecordClass
 from learner.dataset.page.document import Page
-from learner.dataset.record import Record, SlotPath, Value, path_name, walk
+from learner.dataset.record import Record, SlotPath, Value, path_name, pruned, walk
 from learner.dataset.record_diff import RecordChange, changes
 from learner.errors import RollerError
 from learner.feeds.crawling.journal import key_of
@@ -21,13 +21,13 @@ from learner.rules.links import Links
 from learner.rules.rule_set import RuleSet, Template
 
 _EXAMPLES = 10
-"""Pages with the same slots that are learnt from."""
+"""The most pages with the same slots that are learnt from."""
 _PROBES = 12
-_TELLING_LENGTH = 4
+_DISTINCTIVE_LENGTH = 4
 
 
 class Known(NamedTuple):
-    """What a page held: a labelled example, or a page of the last good run. The page itself is not needed."""
+    """The records that a page once had: a labelled example, or a page of the last good run. Its HTML is not needed."""
 
     name: str
     url: str | None
@@ -36,6 +36,8 @@ class Known(NamedTuple):
 
 @dataclass(frozen=True)
 class Repair:
+    """A new rule that is offered in place of a broken one, with how its records differ."""
+
     rules: RuleSet
     examples: Dataset
     """The new pages with the known values that were found on them."""
@@ -46,22 +48,19 @@ class Repair:
 
 
 def repair(rules: RuleSet, known: Iterable[Known], pages: Sequence[Page], monitor: Monitor | None = None) -> Repair:
-    """Changes nothing: it is for the user to take the new rule or leave it."""
+    """A new rule, learnt from the known records that are on the pages. The old rule is left as it is."""
     monitor = monitor or Monitor()
     known = [one._replace(annotation=_as_text(one.annotation, rules.ontology.root)) for one in known]
-    labelled = dict(
-        _relabelled([one for one in known if one.annotation.records or one.annotation.links], pages, monitor)
-    )
+    usable = [one for one in known if one.annotation.records or one.annotation.links]
+    labelled = dict(_relabelled(usable, pages, monitor))
     if not labelled:
         raise RollerError(
             "none of the known records is on the new pages; include the pages of the examples as they are now"
         )
     dataset = Dataset(tuple(Example(page, labelled.get(page)) for page in pages), rules.ontology)
     learnt = learn(dataset, rules.learner, Options(), Stage(monitor, 0.3, 0.9))
-    new = replace(
-        learnt, templates=_templates(rules, learnt, monitor), conversions=learnt.conversions | rules.conversions
-    )
-    new = replace(new, rendered=rules.rendered or new.rendered)
+    templates, conversions = _templates(rules, learnt, monitor), learnt.conversions | rules.conversions
+    new = replace(learnt, templates=templates, conversions=conversions, rendered=rules.rendered or learnt.rendered)
     extractions, differences = [], []
     for page in pages:
         monitor.progress(0.9, "Comparing the two rules")
@@ -69,27 +68,21 @@ def repair(rules: RuleSet, known: Iterable[Known], pages: Sequence[Page], monito
         differences += changes(page.name, rules.extract(page).records, extractions[-1].records)
     new = with_norms(new, extractions)
     successors = {template.name: template for template in new.templates}
-    lost = sorted(
-        {slot for old in rules.templates for slot in _slots(old) - _slots(successors.get(old.name, new.templates[0]))}
-    )
+    gone = (_slots(old) - _slots(successors.get(old.name, new.templates[0])) for old in rules.templates)
+    lost = sorted(set[SlotPath]().union(*gone))
     for slot in lost:
         monitor.warn(f"{path_name(slot)}: none of its known values is on the new pages; label it again")
     return Repair(new, dataset, differences, lost)
 
 
 def _as_text(annotation: Annotation, root: RecordClass) -> Annotation:
-    """Without what cannot be a label: slots that the ontology no longer has, and prices as `extract` writes them."""
+    """The annotation less what is no label: slots that the ontology lacks, and prices as `extract` writes them."""
 
     def kept(record: Record, record_class: RecordClass) -> Record:
         slots = {slot.name: slot.record for slot in record_class.slots}
-        return Record(
-            {name: values for name, values in record.values.items() if name in slots and not slots[name]},
-            {
-                name: [kept(one, own) for one in some]
-                for name, some in record.nested.items()
-                if (own := slots.get(name))
-            },
-        )
+        values = {name: some for name, some in record.values.items() if name in slots and not slots[name]}
+        nested = {name: own for name in record.nested if (own := slots.get(name))}
+        return Record(values, {name: [kept(one, own) for one in record.nested[name]] for name, own in nested.items()})
 
     records = tuple(kept(record, root) for record in annotation.records)
     return Annotation(records, annotation.complete, links=annotation.links)
@@ -106,20 +99,20 @@ def _relabelled(known: list[Known], pages: Sequence[Page], monitor: Monitor) -> 
         if taken[slots] >= _EXAMPLES:
             continue
         same = by_address.get(key_of(one.url)) if one.url else None
-        page = _home_of(one, free, same, uses)
+        page = _page_of(one, free, same, uses)
         if page is not None and (annotation := _still_there(one.annotation, page)):
             free.remove(page)
             taken[slots] += 1
             yield page, annotation
 
 
-def _home_of(known: Known, pages: list[Page], same: Page | None, uses: Counter[str]) -> Page | None:
+def _page_of(known: Known, pages: list[Page], same: Page | None, uses: Counter[str]) -> Page | None:
     """The page that has most of the values that no other known page had; of equals, the one at the same address."""
     texts = list(dict.fromkeys(value.text for _, value in walk(known.annotation.records)))
     if not texts:
         return same if same in pages else None
-    telling = [text for text in texts if uses[text] == 1 and len(text) >= _TELLING_LENGTH] or texts
-    probes = [Value(text) for text in telling[:: max(len(telling) // _PROBES, 1)]]
+    distinctive = [text for text in texts if uses[text] == 1 and len(text) >= _DISTINCTIVE_LENGTH] or texts
+    probes = [Value(text) for text in distinctive[:: max(len(distinctive) // _PROBES, 1)]]
 
     def share(page: Page) -> float:
         return sum(bool(occurrences_of(page, probe)) for probe in probes) / len(probes)
@@ -138,16 +131,13 @@ def _home_of(known: Known, pages: list[Page], same: Page | None, uses: Counter[s
 
 def _still_there(annotation: Annotation, page: Page) -> Annotation | None:
     def kept(record: Record) -> Record | None:
-        values = {
-            slot: [Value(value.text) for value in values if occurrences_of(page, Value(value.text))]
-            for slot, values in record.values.items()
-        }
+        values = {slot: [Value(value.text) for value in some] for slot, some in record.values.items()}
         nested = {slot: list(filter(None, map(kept, records))) for slot, records in record.nested.items()}
-        new = Record({s: some for s, some in values.items() if some}, {s: some for s, some in nested.items() if some})
+        new = pruned([Record(values, nested)], lambda value: bool(occurrences_of(page, value)))
         # What is left of a record that has gone is values that others have too, such as "In stock".
         own = [value.text for _, value in record.walk() if uses[value.text] == 1]
-        left = {value.text for _, value in new.walk()}
-        return new if left and 2 * sum(text in left for text in own) >= len(own) else None
+        left = {value.text for _, value in walk(new)}
+        return new[0] if left and 2 * sum(text in left for text in own) >= len(own) else None
 
     uses = Counter(value.text for _, value in walk(annotation.records))
     records = tuple(filter(None, map(kept, annotation.records)))
@@ -170,7 +160,7 @@ def _slots(template: Template) -> set[SlotPath]:
 
 
 def _templates(old: RuleSet, new: RuleSet, monitor: Monitor) -> tuple[Template, ...]:
-    """A template of which no page was given stays as it was, and so do links that could not be found again."""
+    """The new templates, with the old ones of which no page was given and the old links that were not found again."""
     before = {template.name: template for template in old.templates}
     if len(old.templates) == len(new.templates) == 1:
         before = {new.templates[0].name: old.templates[0]}

@@ -11,7 +11,7 @@ from learner.errors import RollerError
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """What was at `path` stays until the new content is complete."""
+    """A stream for a file's new content. The old content stays until the new is complete."""
     try:
         if path.exists() and not path.is_file():  # a pipe or a device has nothing to keep
             with path.open("wb") as stream:
@@ -27,7 +27,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 stream.flush()
                 os.fsync(stream.fileno())
             partial.replace(target)
-            _make_lasting(target.parent)
+            _sync_folder(target.parent)
         finally:
             partial.unlink(missing_ok=True)
     except BrokenPipeError:
@@ -36,8 +36,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         raise RollerError(f"{path}: cannot be written: {error.strerror}") from error
 
 
-def _make_lasting(folder: Path) -> None:
-    """A new name is an entry of the folder, which a power cut could take back."""
+def _sync_folder(folder: Path) -> None:
+    """Syncs a folder, as a power cut could otherwise undo a renaming in it."""
     with suppress(OSError):  # not every system lets a folder be opened or synced
         handle = os.open(folder, os.O_RDONLY)
         try:

@@ -8,7 +8,7 @@ _POSTGRESQL = "53100"
 
 
 def is_full_disk(error: BaseException | None) -> bool:
-    """Also where that is only what led to the error, for cleaning up after it tends to fail in other words."""
+    """Whether the error, or one that led to it, is a full disk. Cleaning up after that often raises another."""
     seen: set[int] = set()
     while error is not None and id(error) not in seen:
         if (

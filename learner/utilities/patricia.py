@@ -61,7 +61,7 @@ class PatriciaTree(Generic[Symbol]):
 
 
 def maximal_repeats(sequences: Sequence[Sequence[Symbol]]) -> dict[tuple[Symbol, ...], list[tuple[int, int]]]:
-    """What occurs at least twice and cannot grow at either end without losing an occurrence.
+    """The sequences that occur at least twice and cannot grow at either end without losing an occurrence.
 
     Each repeat comes with its occurrences, as (sequence, offset). They are read off the tree of all suffixes.
     """

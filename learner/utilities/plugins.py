@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 class Registry(Generic[T]):
-    """`own` maps a name to the thing, or to "module:attribute" so that it is imported only when asked for.
+    """The named things of one kind. `own` maps a name to the thing, or to "module:attribute" for a late import.
 
     Scanning the installed packages is slow, so it waits until a name is unknown or all names are listed. A package
     cannot replace one of Roller's own names.

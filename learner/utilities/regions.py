@@ -21,6 +21,8 @@ _MOST_REPEATS = 3
 
 @dataclass
 class Region:
+    """A list: its parent, the siblings that make up each record, and how much data it holds."""
+
     parent: Tree
     records: list[list[Tree]]
     weight: float

@@ -70,7 +70,7 @@ def align_all(
 
 
 def _centre_first(copies: dict[tuple[Symbol, ...], list[int]]) -> list[tuple[Symbol, ...]]:
-    """Nearness to all the others is estimated from shared symbols, since aligning every pair would be quadratic."""
+    """The sequences, the most central first. That is estimated from shared symbols, to avoid aligning all pairs."""
     holders: Counter[Symbol] = Counter()
     for sequence, rows in copies.items():
         holders.update(dict.fromkeys(sequence, len(rows)))

@@ -15,15 +15,18 @@ from learner.errors import RollerError
 
 
 class Token(NamedTuple):
+    """A piece of text with its offsets, and the name of its most specific class."""
+
     text: str
     start: int
     end: int
     kind: str
-    """The name of its most specific class."""
 
 
 @dataclass(frozen=True)
 class Tokeniser:
+    """A tree of token classes: each class's regular expression, and the class above it."""
+
     patterns: dict[str, re.Pattern[str]]
     parents: dict[str, str | None]
 
@@ -55,7 +58,7 @@ class Tokeniser:
 
     def lineage(self, kind: str) -> list[str]:
         """The class and those above it."""
-        parent = self.parents[kind]
+        parent = self.generalise(kind)
         return [kind, *(self.lineage(parent) if parent else [])]
 
     def tokenise(self, text: str) -> list[Token]:

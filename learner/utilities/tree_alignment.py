@@ -23,7 +23,7 @@ _PERIOD = 3
 
 
 class Tree:
-    """Trees are equal if they have the same shape, whatever their `node`."""
+    """A labelled tree. Two are equal if they have the same shape, whatever their `node`."""
 
     __slots__ = ("_shape", "children", "label", "marks", "node")
 
@@ -32,9 +32,9 @@ class Tree:
     ) -> None:
         self.label, self.children = label, children
         self.marks = marks
-        """What tells trees with one label apart without making them strangers, such as class names."""
+        """Lesser traits, such as class names. Trees with one label and different marks are still somewhat alike."""
         self.node = node
-        """The caller's number for it."""
+        """The caller's number for the node."""
         self._shape: int = hash((label, marks, *(child._shape for child in children)))
 
     def __hash__(self) -> int:
@@ -65,7 +65,7 @@ _Forest = tuple[int, Sequence[Tree]]
 
 
 class TreeAligner:
-    """Remembers the shapes that it has compared."""
+    """Compares and merges trees, and remembers the likeness of the shapes that it has compared."""
 
     def __init__(self) -> None:
         self._known: dict[tuple[int, int, int], float] = {}

@@ -1,11 +1,13 @@
 """K-fold cross-validation by page: every complete page is scored by a rule that never saw it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import suppress
+from itertools import starmap
 
 from msgspec import Struct
 
-from learner.dataset.annotation import Annotation, Dataset
+from learner.dataset.annotation import Annotation, Dataset, Example
 from learner.dataset.page.document import Page
 from learner.dataset.page.text import squeezed
 from learner.dataset.record import Record, SlotPath, walk
@@ -13,24 +15,31 @@ from learner.errors import RollerError
 from learner.learners.factory import DEFAULT
 from learner.learners.protocol import Options
 from learner.learners.sampling import is_large, texts_found
+from learner.learners.templates import Labelled
 from learner.learners.training import NothingToLearn, learn_bare
 from learner.progress import Monitor, Stage
 from learner.validation.measures import Counts, weighted_mean
 
 MIN_PAGES = 2
 FOLDS = 10
+Tested = tuple[Page, Annotation, list[Record]]
+"""A page with its labels, and the records that a rule found on it."""
 
 
 class TooFewPages(RollerError):
-    pass
+    """There are too few different complete pages to learn from some and score on others."""
 
 
 class SlotScore(Struct, frozen=True):
+    """The counts of right, wrong and missed values for one slot."""
+
     slot: SlotPath
     counts: Counts
 
 
 class Mistake(Struct, frozen=True):
+    """The missed and the wrong values of one slot on one page."""
+
     page: str
     slot: SlotPath
     missed: tuple[str, ...]
@@ -38,11 +47,13 @@ class Mistake(Struct, frozen=True):
 
 
 class Validation(Struct, frozen=True):
+    """The scores of a learner on pages that it did not learn from."""
+
     pages: int
     folds: int
     slots: tuple[SlotScore, ...]
     records: Counts
-    """Whole records: one is right only if all its values are, so this shows values that went to the wrong record."""
+    """The counts of whole records. One is right only if all its values are, so misplaced values show here."""
     mistakes: tuple[Mistake, ...]
     nested: tuple[SlotScore, ...] = ()
     """Whole records of each nested class, by the path of the slot that holds them."""
@@ -60,53 +71,58 @@ def cross_validate(
     *,
     folds: int = FOLDS,
 ) -> Validation:
-    """Pages that are not complete are learnt from and never scored. Raises TooFewPages rather than guess."""
+    """Scores a learner on the complete pages. The others are only learnt from. Raises TooFewPages."""
     monitor = monitor or Monitor()
     complete = [(page, annotation) for page, annotation in dataset.labelled if annotation.complete]
-    twins = _twins(complete)
-    with_records = sum(any(annotation.records for _, annotation in group) for group in twins)
+    copies = _grouped_copies(complete)
+    with_records = sum(any(annotation.records for _, annotation in group) for group in copies)
     if with_records < MIN_PAGES:
         raise TooFewPages(
             f"a score needs at least {MIN_PAGES} different complete pages with records, and there "
             + ("is 1" if with_records else "are none")
         )
-    folds = min(folds, len(twins))
-    results, large = [], is_large(dataset)
+    folds = min(folds, len(copies))
+    results: list[Tested] = []
     for fold in range(folds):
-        held_out = [one for group in twins[fold::folds] for one in group]
+        held_out = [one for group in copies[fold::folds] for one in group]
         hidden = {key for page, _ in held_out for key in identities(page)}
         rest = tuple(example for example in dataset.examples if hidden.isdisjoint(identities(example.page)))
         stage = Stage(monitor, fold / folds, (fold + 1) / folds, quiet=True, message=f"Scoring, {fold + 1} of {folds}")
-        try:
-            rule = learn_bare(Dataset(rest, dataset.ontology), learner, options, stage)
-        except NothingToLearn:
-            results += [(page, annotation, list[Record]()) for page, annotation in held_out]
-        else:
-            for page, annotation in held_out:
-                stage.progress(1, page.name)
-                results.append((page, annotation, texts_found(rule, page) if large else rule.extract(page).records))
+        results += learn_and_test(Dataset(rest, dataset.ontology), held_out, learner, options, stage)
     return score(results, [slot for slot, _ in dataset.ontology.root.attributes()], folds)
 
 
+def learn_and_test(
+    training: Dataset, testing: list[Labelled], learner: str, options: Options | None, monitor: Monitor
+) -> Iterator[Tested]:
+    """Each testing page with the records that a rule from the training pages finds on it."""
+    rule, large = None, is_large(Dataset((*training.examples, *starmap(Example, testing)), training.ontology))
+    with suppress(NothingToLearn):
+        rule = learn_bare(training, learner, options, monitor)
+    for page, annotation in testing:
+        monitor.progress(1, page.name)
+        yield page, annotation, [] if rule is None else texts_found(rule, page) if large else rule.extract(page).records
+
+
 def identities(page: Page) -> set[Hashable]:
-    """Two pages that share one of these are copies."""
+    """The keys by which a page is recognised. Two pages that share one are copies."""
     return {page.html, ("url", page.url)} if page.url else {page.html}
 
 
-def _twins(complete: list[tuple[Page, Annotation]]) -> list[list[tuple[Page, Annotation]]]:
-    """Copies of a page go into one fold: the same HTML, the same address or the same records."""
-    groups: dict[int, tuple[set[Hashable], list[tuple[Page, Annotation]]]] = {}
-    homes: dict[Hashable, int] = {}
+def _grouped_copies(complete: list[Labelled]) -> list[list[Labelled]]:
+    """The pages in groups of copies, which must share a fold: the same HTML, the same address or the same records."""
+    groups: dict[int, tuple[set[Hashable], list[Labelled]]] = {}
+    group_of: dict[Hashable, int] = {}
     for number, (page, annotation) in enumerate(complete):
         keys = {*identities(page), *([frozenset(_wholes(annotation.records))] if annotation.records else [])}
-        kin = [groups.pop(home) for home in sorted({homes[key] for key in keys if key in homes})]
-        keys.update(*(theirs for theirs, _ in kin))
-        groups[number] = keys, [*(one for _, pages in kin for one in pages), (page, annotation)]
-        homes |= dict.fromkeys(keys, number)
+        joined = [groups.pop(group) for group in sorted({group_of[key] for key in keys if key in group_of})]
+        keys.update(*(theirs for theirs, _ in joined))
+        groups[number] = keys, [*(one for _, pages in joined for one in pages), (page, annotation)]
+        group_of |= dict.fromkeys(keys, number)
     return [members for _, members in groups.values()]
 
 
-def score(results: list[tuple[Page, Annotation, list[Record]]], slots: list[SlotPath], folds: int = 1) -> Validation:
+def score(results: list[Tested], slots: list[SlotPath], folds: int = 1) -> Validation:
     """Compares extracted records with labelled ones. Texts must be equal but for white space."""
     totals, records, mistakes = dict.fromkeys(slots, Counts()), Counts(), []
     classes = {slot[:depth]: Counts() for slot in slots for depth in range(1, len(slot))}
@@ -120,9 +136,8 @@ def score(results: list[tuple[Page, Annotation, list[Record]]], slots: list[Slot
             got, want = (Counter[Hashable](map(squeezed, texts[slot])) for texts in (found, wanted))
             totals[slot] += Counts.comparing(got, want, _vacancies(annotation, slot))
             if got != want:
-                mistakes.append(
-                    Mistake(page.name, slot, _among(wanted[slot], want - got), _among(found[slot], got - want))
-                )
+                missed, wrong = _among(wanted[slot], want - got), _among(found[slot], got - want)
+                mistakes.append(Mistake(page.name, slot, missed, wrong))
     scores = tuple(SlotScore(slot, counts) for slot, counts in totals.items())
     nested = tuple(SlotScore(path, counts) for path, counts in classes.items())
     return Validation(len(results), folds, scores, records, tuple(mistakes), nested)
@@ -159,8 +174,6 @@ def _wholes(records: Iterable[Record]) -> Counter[Hashable]:
 
 
 def _whole(record: Record) -> frozenset[Hashable]:
-    parts = Counter[Hashable](
-        (slot, squeezed(value.text)) for slot, values in record.values.items() for value in values
-    )
+    parts = Counter[Hashable]((slot, squeezed(one.text)) for slot, values in record.values.items() for one in values)
     parts.update((slot, _whole(one)) for slot, records in record.nested.items() for one in records)
     return frozenset(parts.items())

@@ -1,4 +1,4 @@
-"""How the score grows with the number of labelled pages, always on pages that the rule did not learn from."""
+"""The learning curve: the score by number of labelled pages, always on pages that the rule did not learn from."""
 
 from collections.abc import Iterator
 from math import ceil
@@ -6,13 +6,10 @@ from time import process_time
 
 from msgspec import Struct
 
-from learner.dataset.annotation import Annotation, Dataset
-from learner.dataset.page.document import Page
-from learner.dataset.record import Record
+from learner.dataset.annotation import Dataset
 from learner.learners.protocol import Options
-from learner.learners.training import NothingToLearn, learn_bare
 from learner.progress import Monitor, Stage
-from learner.validation.cross_validation import SlotScore, TooFewPages, score
+from learner.validation.cross_validation import SlotScore, Tested, TooFewPages, learn_and_test, score
 from learner.validation.laboratory.splits import Protocol, Split, splits_of
 from learner.validation.measures import Counts
 
@@ -23,7 +20,7 @@ MAX_UNLABELLED = 10
 
 
 class Point(Struct, frozen=True):
-    """The counts, summed over the splits, of rules that each learnt from so many complete pages."""
+    """A point of the curve: the summed counts of the rules that each learnt from so many complete pages."""
 
     pages: int
     slots: tuple[SlotScore, ...]
@@ -31,7 +28,7 @@ class Point(Struct, frozen=True):
 
 
 class _OutOfTime(BaseException):
-    """Not an Exception, so that no learner takes it for a failure to get over."""
+    """The curve's time is up. It is not an Exception, so that no learner catches it."""
 
 
 class _Timed(Stage):
@@ -52,11 +49,13 @@ def learning_curve(
     plan, timed = list(_plan(dataset)), _Timed(monitor, seconds)
     slots, points = [slot for slot, _ in dataset.ontology.root.attributes()], []
     for number, splits in enumerate(plan):
-        found = []
+        found: list[Tested] = []
         try:
             for at, split in enumerate(splits):
                 start, end = ((number + part / len(splits)) / len(plan) for part in (at, at + 1))
-                found += _tried(dataset, split, learner, options, Stage(timed, start, end))
+                training = _part(dataset, split.training + _spread(split.unlabelled, MAX_UNLABELLED))
+                testing = _part(dataset, _spread(split.testing, MAX_TESTING)).labelled
+                found += learn_and_test(training, testing, learner, options, Stage(timed, start, end))
         except _OutOfTime:
             break
         scores = score(found, slots)
@@ -74,23 +73,9 @@ def _plan(dataset: Dataset) -> Iterator[list[Split]]:
         yield list(dict.fromkeys(splits_of(dataset, Protocol(size, SPLITS))))
 
 
-def _tried(
-    dataset: Dataset, split: Split, learner: str, options: Options, monitor: Monitor
-) -> list[tuple[Page, Annotation, list[Record]]]:
-    def part(places: tuple[int, ...]) -> Dataset:
-        return Dataset(tuple(dataset.examples[place] for place in places), dataset.ontology)
-
-    testing = part(_spread(split.testing, MAX_TESTING)).labelled
-    try:
-        rule = learn_bare(part(split.training + _spread(split.unlabelled, MAX_UNLABELLED)), learner, options, monitor)
-    except NothingToLearn:
-        return [(page, annotation, []) for page, annotation in testing]
-    found = []
-    for page, annotation in testing:
-        monitor.progress(1, page.name)
-        found.append((page, annotation, rule.extract(page).records))
-    return found
+def _part(dataset: Dataset, positions: tuple[int, ...]) -> Dataset:
+    return Dataset(tuple(dataset.examples[position] for position in positions), dataset.ontology)
 
 
-def _spread(places: tuple[int, ...], most: int) -> tuple[int, ...]:
-    return places[:: ceil(len(places) / most) or 1]
+def _spread(positions: tuple[int, ...], most: int) -> tuple[int, ...]:
+    return positions[:: ceil(len(positions) / most) or 1]

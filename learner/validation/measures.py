@@ -17,11 +17,13 @@ _Z = 1.96
 
 
 class Counts(Struct, frozen=True):
+    """The numbers of right, wrong and missed values, from which the measures follow."""
+
     right: int = 0
     wrong: int = 0
     missed: int = 0
     pages: int = 0
-    """The pages that the counts come from."""
+    """The number of pages that the counts come from."""
     vacancies: int = 0
     true_negatives: int = 0
 
@@ -37,7 +39,7 @@ class Counts(Struct, frozen=True):
 
     @property
     def precision(self) -> float | None:
-        """None, which is shown as "undefined", when nothing was extracted."""
+        """The precision, or None, which is shown as "undefined", if nothing was extracted."""
         return _ratio(self.right, self.right + self.wrong)
 
     @property
@@ -50,7 +52,7 @@ class Counts(Struct, frozen=True):
 
     @property
     def specificity(self) -> float | None:
-        """None where there was no vacancy, and so nothing to leave empty."""
+        """The specificity, or None where there was no vacancy, and so nothing to leave empty."""
         return _ratio(self.true_negatives, self.true_negatives + self.wrong) if self.vacancies else None
 
     @property
@@ -76,9 +78,9 @@ MEASURES = ("precision", "recall", "f1", "specificity", "accuracy")
 
 
 def weighted_mean(counts: Iterable[Counts], measure: str) -> float | None:
-    """Each weighs as many as its labelled values or, so that its mistakes still tell, its wrong ones if it has none.
+    """The mean of a measure over the counts for which it is defined.
 
-    Those for which the measure is undefined are left out.
+    Each weighs as many as its labelled values or, if it has none, as its wrong ones, so that mistakes still count.
     """
     terms = [(one.right + one.missed or one.wrong, getattr(one, measure)) for one in counts]
     defined = [(weight, score) for weight, score in terms if score is not None]
@@ -91,7 +93,7 @@ def _ratio(part: int, whole: int) -> float | None:
 
 
 def shown(measure: float | None, digits: int = 2) -> str:
-    """Rounded down, so that only a flawless result reads 1.00."""
+    """A measure as text, rounded down so that only a flawless result reads 1.00."""
     if measure is None:
         return "undefined"
     return f"{int(measure * 10**digits + 1e-9) / 10**digits:.{digits}f}"

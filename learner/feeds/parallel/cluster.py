@@ -30,7 +30,7 @@ def extract_on_cluster(
     parts: Path | None,
     tell: Callable[[str], None],
 ) -> Iterator[Part]:
-    """Each result is kept in the folder `parts` under a digest of its rule and inputs, and is not worked out twice."""
+    """The results in order. Each is kept in the folder `parts` under a digest of its rule and inputs, for reuse."""
     try:
         import distributed
     except ImportError as error:

@@ -1,4 +1,4 @@
-"""A batch of inputs as pieces that other processes can work on, and what comes back from them."""
+"""Splits a batch of inputs into pieces for other processes, extracts from a piece, and decodes the results."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
-from msgspec.structs import replace
 
+from learner.dataset.export import with_storable_name
 from learner.dataset.export.json_lines import encoded_pages
 from learner.dataset.page.document import Page
 from learner.dataset.record import Extraction
@@ -17,6 +17,7 @@ from learner.errors import RollerError
 from learner.feeds.parallel.warc_ranges import ranges, read_range
 from learner.rules.batch import detached, extract_one
 from learner.rules.rule_file import decode_rule
+from learner.utilities.characters import storable
 from learner.utilities.files.folder import page_files, read_file
 from learner.utilities.files.formats import FORMATS, unreadable
 from learner.utilities.files.globs import is_pattern
@@ -37,24 +38,28 @@ class FilePiece(NamedTuple):
 
 
 Item = FilePiece | Page | Unreadable
-"""A page itself is sent only where no worker could go straight to it: in a zip, say, or on the web."""
+"""An input. A page itself is sent only if no worker could read it directly: from a zip, say, or from the web."""
 
 
 class ExtractionTask(NamedTuple):
+    """What every worker is sent: the encoded rule, and the form in which to answer."""
+
     rule: bytes
     details: bool
     as_lines: bool
-    """JSON Lines are written by the workers, as one process could not keep up with many."""
+    """Whether the workers write JSON Lines themselves, as one process could not keep up with many."""
 
 
 class Part(msgspec.Struct, frozen=True):
+    """The result for one piece."""
+
     lines: bytes
     extractions: list[Extraction]
-    """With `lines`, only those that failed or did not fit."""
+    """With `lines`, only the extractions that failed or did not fit."""
     pages: int
     records: int
     revisits: Revisits
-    """Of a stretch of a WARC file."""
+    """The revisit records, if the piece is a stretch of a WARC file."""
 
 
 def pieces_of(sources: Sources, *, size: int, count: int) -> Iterator[list[Item]]:
@@ -83,15 +88,11 @@ def _items(location: str, sources: Sources, size: int, count: int) -> Iterator[I
     elif not os.path.isdir(location):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
         yield from _of_file(Path(location), sources, size, count)
     else:
-        failures: list[OSError] = []
-        empty = True
-        for path in page_files(Path(location), failures):
-            empty = False
-            yield from _of_file(path, sources, size, count)
-        if empty:
-            yield from sources.read(location)
-        else:
-            yield from (Unreadable(one.filename, str(unreadable(one.filename, one))) for one in failures)
+        for found in page_files(Path(location)):
+            if isinstance(found, Path):
+                yield from _of_file(found, sources, size, count)
+            else:
+                yield Unreadable(found[0], str(found[1]))
 
 
 def _of_file(path: Path, sources: Sources, size: int, count: int) -> Iterator[Item]:
@@ -121,26 +122,17 @@ _rule = lru_cache(4)(decode_rule)
 
 
 def work_on(task: ExtractionTask, piece: list[Item]) -> bytes:
-    """An encoded `Part`."""
+    """Extracts from a piece's pages, and gives the encoded `Part`."""
     rules = _rule(task.rule)
     lines, kept, pages, records, revisits = [], [], 0, 0, Revisits()
     for page in _pages(piece, revisits):
-        extraction = extract_one(rules, page, located=task.details)
-        if not extraction.page.isascii() or extraction.error:
-            extraction = replace(
-                extraction, page=_storable(extraction.page), error=extraction.error and _storable(extraction.error)
-            )
+        extraction = with_storable_name(extract_one(rules, page, located=task.details))
         pages, records = pages + 1, records + len(extraction.records)
         if task.as_lines:
             lines += [line + b"\n" for line in encoded_pages([extraction], rules.ontology, task.details)]
         if not task.as_lines or extraction.error or not extraction.fits:
             kept.append(detached(extraction))
     return msgspec.msgpack.encode(Part(b"".join(lines), kept, pages, records, revisits))
-
-
-def _storable(text: str) -> str:
-    """A file name that is not UTF-8 holds lone surrogates."""
-    return text.encode(errors="backslashreplace").decode()
 
 
 def _pages(piece: list[Item], revisits: Revisits) -> Iterator[Page | Unreadable]:
@@ -174,7 +166,7 @@ def decoded(task: ExtractionTask, results: Iterable[tuple[list[Item], bytes]]) -
             pages, revisits = 0, Revisits()
         pages += part.pages
         revisits.extend(part.revisits)
-        damaged = any(extraction.page == _storable(last.name) for extraction in part.extractions)
+        damaged = any(extraction.page == storable(last.name) for extraction in part.extractions)
         if last.end == Path(last.path).stat().st_size and not damaged:
             cause = revisits.error(last.name) or (not pages and f"{last.name} holds no web pages.")
             if cause:

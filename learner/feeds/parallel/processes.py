@@ -20,7 +20,7 @@ _PIECE_PAGES = 200
 def in_order(
     pieces: Iterable[list[Item]], start: Callable[[list[Item]], Callable[[], bytes]], ahead: Callable[[], int]
 ) -> Iterator[tuple[list[Item], bytes]]:
-    """`start` sets a piece going and returns what waits for it. No more than `ahead()` are under way."""
+    """Each piece with its result. `start` submits one and returns a call that waits for it. At most `ahead()` run."""
     running: deque[tuple[list[Item], Callable[[], bytes]]] = deque()
     for piece in pieces:
         running.append((piece, start(piece)))
@@ -32,16 +32,15 @@ def in_order(
 
 
 def extract_in_processes(task: ExtractionTask, sources: Sources, jobs: int) -> Iterator[Part]:
-    """`jobs` of 0 means one for each core."""
+    """The results for the inputs, in their order. `jobs` of 0 means one process for each core."""
     jobs = jobs or (len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
     # A fork starts at once, but is not safe beside threads, such as the browser's.
     may_fork = sys.platform == "linux" and threading.active_count() == 1 and not any(map(is_url, sources.locations))
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork" if may_fork else "spawn"), _prepare)
     pieces = pieces_of(sources, size=_PIECE_BYTES, count=_PIECE_PAGES)
     try:
-        yield from decoded(
-            task, in_order(pieces, lambda piece: pool.submit(work_on, task, piece).result, lambda: 4 * jobs)
-        )
+        results = in_order(pieces, lambda piece: pool.submit(work_on, task, piece).result, lambda: 4 * jobs)
+        yield from decoded(task, results)
     except BrokenExecutor as error:
         raise RollerError("a worker process was killed, perhaps for want of memory; try fewer --jobs") from error
     finally:

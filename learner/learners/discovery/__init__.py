@@ -1,1 +1,1 @@
-"""What can be found on pages that have no labels: their lists, the names of their columns, and their templates."""
+"""Discovery on pages that have no labels: their lists, the names of their columns, and their templates."""

@@ -1,4 +1,4 @@
-"""How alike two pages' markup is."""
+"""The similarity of two pages' markup."""
 
 from selectolax.lexbor import LexborNode
 

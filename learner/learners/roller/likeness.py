@@ -1,4 +1,4 @@
-"""How much a text resembles some others, such as the labelled values of a slot."""
+"""The likeness of a text to some others, such as the labelled values of a slot."""
 
 import re
 from collections import Counter

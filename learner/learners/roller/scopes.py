@@ -165,7 +165,7 @@ class Scope:
     node: int
     spans: dict[Placement, range]
     record: PinnedRecord | None
-    """None if it is unlabelled: a rule should find something in the scope, but nothing is known to be wrong."""
+    """Its labels. With None a rule should still find something in the scope, but nothing is known to be wrong."""
     children: list[PinnedRecord] = field(default_factory=list)
     """The records of the nested level that is being learnt."""
     unsure: list[int] | None = None

@@ -1,4 +1,4 @@
-"""What the examples say about one transition, and how a condition fares against that."""
+"""The evidence for one transition in the examples, and the trial of a condition against it."""
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -32,9 +32,9 @@ class Evidence:
     """The positive and negative examples of one transition, from which a technique learns its conditions."""
 
     crossings: list[Crossing]
-    """Where the transition is taken."""
+    """The points at which the transition is taken."""
     rivals: list[Crossing]
-    """Where another one is taken from the same state, or where the user said that no such value begins."""
+    """The points at which another transition is taken from the same state, or the user has rejected a value."""
     tokeniser: Tokeniser
     tick: Callable[[], None]
     """Reports progress to the monitor."""

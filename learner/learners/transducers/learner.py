@@ -1,4 +1,4 @@
-"""What all transducer learners share. A technique only says how it learns the conditions of one transition.
+"""The common part of all transducer learners. A technique only adds how it learns the conditions of one transition.
 
 Three things are added to the reference architecture's skeleton, for every technique:
 - A slot's usual marks are learnt from all the transitions into it. Where they single its values out on the whole page,

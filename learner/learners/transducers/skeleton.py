@@ -35,7 +35,7 @@ class Stretch(NamedTuple):
 
 
 class Gap(NamedTuple):
-    """What lies between two values, before the first or after the last."""
+    """The text between two values, before the first or after the last, with the transition that skips it."""
 
     stretch: Stretch
     transition: Transition

@@ -21,7 +21,7 @@ _COMPANION = re.compile(f"(.+)({COMPANION})")
 
 
 def comparable(name: str) -> str:
-    """Windows and macOS ignore case in file names, and macOS spells accents apart from their letters."""
+    """A file name as Windows and macOS compare it: without case, and with accents spelt one way."""
     return unicodedata.normalize("NFC", name).lower()
 
 
@@ -32,7 +32,7 @@ def belongs_to_a_page(folder: str, files: Container[str]) -> bool:
 
 
 class Companions(NamedTuple):
-    """The files around a page. Both `page` and the paths given to `read` count from the same root."""
+    """The files saved beside a page. `page` and the paths given to `read` count from the same root."""
 
     page: str
     read: Callable[[str], bytes | None]
@@ -52,7 +52,7 @@ class Companions(NamedTuple):
         return None
 
     def _copies(self, link: str) -> list[str]:
-        """As written, or in the folder that has the page's name: both get renamed, and old zips garble names."""
+        """The paths that a link may mean: as written, or in the folder named after the page, as both get renamed."""
         page, (folder, _, rest) = PurePosixPath(self.page), unquote(link.partition("#")[0]).partition("/")
         companion = _COMPANION.fullmatch(folder.lower())
         folders = (folder, page.stem + folder[-len(companion[2]) :]) if companion else ()

@@ -1,10 +1,12 @@
-"""How far a file may unpack. One allowance covers all that lies in it, or archives in archives would multiply."""
+"""The limit on how far an archive may unpack."""
 
 from learner.errors import RollerError
 from learner.utilities import limits
 
 
 class Expansion:
+    """The bytes unpacked from an archive. Nested archives share one count, as their ratios would multiply."""
+
     def __init__(self, name: str, size: int) -> None:
         self._name = name
         self._allowed = max(limits.HARMLESS_EXPANSION_BYTES, limits.MAX_EXPANSION * size)

@@ -12,25 +12,19 @@ from learner.utilities.files.formats import HEAD_BYTES, OpenFile, Pages, unreada
 from learner.utilities.files.read import read_source
 
 
-def read_folder(root: Path, resources: bool) -> Pages:
+def page_files(root: Path) -> Iterator[Path | tuple[str, RollerError]]:
+    """The files below `root` that hold pages, in natural order, and then the folders that failed, with the error."""
     failures: list[OSError] = []
     empty = True
-    for path in page_files(root, failures):
-        empty = False
-        yield from read_file(path, root if resources else None)
-    for failure in failures:
-        yield failure.filename, unreadable(failure.filename, failure)
-    if empty and not failures:
-        yield str(root), RollerError(f"{root} holds no web pages.")
-
-
-def page_files(root: Path, failures: list[OSError]) -> Iterator[Path]:
-    """The files below `root` that hold pages, in natural order. Folders that cannot be listed go to `failures`."""
     for folder, folders, files in os.walk(root, onerror=failures.append):
         known = {companions.comparable(file) for file in files}
         folders[:] = [name for name in _listed(folders) if not companions.belongs_to_a_page(name, known)]
-        paths = (Path(folder, file) for file in _listed(files))
-        yield from (path for path in paths if holds_pages(path))
+        for path in filter(holds_pages, (Path(folder, file) for file in _listed(files))):
+            empty = False
+            yield path
+    yield from ((failure.filename, unreadable(failure.filename, failure)) for failure in failures)
+    if empty and not failures:
+        yield str(root), RollerError(f"{root} holds no web pages.")
 
 
 def holds_pages(path: Path) -> bool:
@@ -66,13 +60,14 @@ def _head(path: Path) -> bytes:
 def read_path(path: Path, *, resources: bool = True) -> Pages:
     """The pages in a file, or in a folder and all below it. `resources=False` leaves out style sheets and images."""
     if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long or out of reach)
-        return read_file(path, path.parent if resources else None)
-
-    return read_folder(path, resources)
+        yield from read_file(path, path.parent if resources else None)
+        return
+    for found in page_files(path):
+        yield from read_file(found, path if resources else None) if isinstance(found, Path) else [found]
 
 
 def read_file(path: Path, root: Path | None) -> Pages:
-    """`root` is the folder inside which a page's style sheets and images may lie, or None to leave them out."""
+    """The pages in a file. `root` is the folder in which its style sheets and images may lie, or None for none."""
     name = str(path)
 
     beside = partial(files_on_disk, path, root or path.parent)

@@ -1,5 +1,6 @@
 """The formats of files that hold pages, and the open file that the reader of each is given."""
 
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import IO, NamedTuple
@@ -15,11 +16,12 @@ Pages = Iterator[tuple[str, Snapshot | RollerError]]
 
 
 class FileFormat(NamedTuple):
+    """A format of files that hold pages. Its module has `read(OpenFile) -> Pages`, and is imported on first use."""
+
     module: str
-    """Has `read(source: Source) -> Pages`, and is imported when a file needs it."""
     suffixes: tuple[str, ...]
     start: bytes
-    """A pattern for the file's first bytes, which decide: files get renamed."""
+    """A pattern for the file's first bytes. They count for more than its suffix, as files get renamed."""
 
 
 FORMATS = (
@@ -34,6 +36,8 @@ HEAD_BYTES = 2048
 
 @dataclass(frozen=True)
 class OpenFile:
+    """A file that is being read for pages. `resources` is whether to take their style sheets and images too."""
+
     name: str
     stream: IO[bytes]
     resources: bool = True
@@ -46,11 +50,12 @@ class OpenFile:
 
 
 def read_whole(source: OpenFile, most: int) -> bytes:
+    """The content of a text-based archive of up to `most` bytes, less any byte-order mark."""
     body = read_up_to(source.stream, most)
     if len(body) > most:
         limit = limits.megabytes(most)
         raise RollerError(f"{source.name} is too big: a file of this kind may have up to {limit}.")
-    return body
+    return body.removeprefix(BOM_UTF8)
 
 
 def unreadable(name: str, error: OSError) -> RollerError:

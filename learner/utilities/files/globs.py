@@ -1,4 +1,4 @@
-"""Patterns among a command's inputs. Windows leaves them to the program, and so does a user whose list is too long."""
+"""Expands wildcards in a command's inputs, which the shell does not on Windows, or if they are quoted."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,7 @@ def expanded(locations: Sequence[str]) -> list[str]:
 
 
 def is_pattern(location: str, folder: Path | None = None) -> bool:
-    """A file may well be called "page[1].html" or "item.php?id=3"."""
+    """Whether a location has wildcards and is no real file, as "page[1].html" or "item.php?id=3" may be."""
     has_wildcard = "*" in location or "?" in location or "[" in location
     return has_wildcard and "://" not in location and not os.path.lexists((folder or Path()) / location)
 

@@ -11,12 +11,12 @@ from learner.utilities.files.read import read_source
 
 
 class _Unpacking(gzip.GzipFile):
-    """Counts each byte once, also if the file is read twice."""
+    """A gzip stream that counts its unpacked bytes against the limit, each once even if it is read twice."""
 
     def __init__(self, source: OpenFile) -> None:
         super().__init__(fileobj=source.stream, mode="rb")
         self._expansion = source.expansion
-        self._position = self._reached = 0
+        self._reached = 0
 
     def read(self, size: int | None = -1) -> bytes:
         return self._counted(super().read(-1 if size is None else size))
@@ -24,14 +24,9 @@ class _Unpacking(gzip.GzipFile):
     def read1(self, size: int = -1) -> bytes:
         return self._counted(super().read1(size))
 
-    def seek(self, offset: int, whence: int = 0) -> int:
-        self._position = super().seek(offset, whence)
-        return self._position
-
     def _counted(self, piece: bytes) -> bytes:
-        self._position += len(piece)
-        if self._expansion and self._position > self._reached:
-            new, self._reached = self._position - self._reached, self._position
+        if self._expansion and (new := self.tell() - self._reached) > 0:
+            self._reached += new
             self._expansion.add(new)
         return piece
 

@@ -17,7 +17,7 @@ from learner.utilities.urls import without_login
 from learner.utilities.web.responses import HTML_TYPES
 
 _SURROGATE = re.compile(rb"(\\(?<!\\\\)(?>\\\\)*+u)d(?:([89ab]\w\w\\ud[c-f]\w\w)|[89a-f]\w\w)", re.IGNORECASE)
-"""An escaped pair, or half of one: a browser records whatever a script made, and msgspec refuses the half."""
+"""An escaped surrogate pair, or half of one. A browser records whatever a script made, and msgspec refuses a half."""
 
 
 class _Content(Struct, frozen=True, rename="camel"):
@@ -86,12 +86,12 @@ def read(source: OpenFile) -> Pages:
 
 
 def _json_of(source: OpenFile) -> bytes:
-    body = read_whole(source, limits.MAX_CAPTURE_BYTES).removeprefix(b"\xef\xbb\xbf")
+    body = read_whole(source, limits.MAX_CAPTURE_BYTES)
     return _SURROGATE.sub(lambda found: found[0] if found[2] else found[1] + b"fffd", body)
 
 
 def _pages(entries: list[_Entry], visits: list[_Visit]) -> Iterator[_Entry]:
-    """Chrome starts a visit, titled by its address, for each page. What else is HTML in that visit is a frame."""
+    """The entries that are pages. Chrome starts a visit, titled by its address, for each; its other HTML is frames."""
     by_address = {visit.id for visit in visits if (visit.title or "").startswith(("http://", "https://"))}
     seen = set()
     for entry in filter(_is_page, entries):
@@ -105,7 +105,7 @@ def _purposes(entry: _Entry) -> set[str]:
 
 
 def _is_page(entry: _Entry) -> bool:
-    """Frames and pieces that scripts fetched are HTML too; newer recordings tell them apart."""
+    """Whether an entry is a whole HTML document. Newer recordings tell those from frames and scripts' requests."""
     is_html = media_type(entry.response.content.mime_type) in HTML_TYPES
     return is_html and entry.kind in (None, "document") and _purposes(entry) <= {"document"}
 

@@ -19,6 +19,6 @@ def is_clutter(name: str) -> bool:
 
 
 def is_page(name: str, head: Callable[[], bytes]) -> bool:
-    """Mirrors keep names like "item.php?id=3", so where the name does not tell, the first bytes do."""
+    """Whether a file holds pages, by its name or else its first bytes: mirrors keep names like "item.php?id=3"."""
     name = name.lower()
     return name.endswith(_MEANT_AS_PAGES) or (not ASSET_NAME.search(name) and bool(_STARTS_AS_HTML.match(head())))

@@ -17,9 +17,7 @@ from learner.utilities.web.responses import HTML_TYPES
 
 
 def read(source: OpenFile) -> Pages:
-    message = email.message_from_bytes(
-        read_whole(source, limits.MAX_MHTML_BYTES).removeprefix(b"\xef\xbb\xbf").lstrip()
-    )
+    message = email.message_from_bytes(read_whole(source, limits.MAX_MHTML_BYTES).lstrip())
     parts = [part for part in message.walk() if not part.is_multipart()]
     if (root := _root(message)) is None:
         raise RollerError(f"{source.name} is cut short or damaged: it lacks the part that it names as its page.")

@@ -2,6 +2,7 @@
 
 import os
 import re
+from codecs import BOM_UTF8
 from dataclasses import replace
 from importlib import import_module
 
@@ -14,7 +15,7 @@ from learner.utilities.html.snapshot import Snapshot
 
 
 def read_source(source: OpenFile) -> Pages:
-    """Never raises for bad input: what stops a file comes after the pages that could be read from it."""
+    """The pages in a file. Bad input never raises: its error comes after the pages that could be read."""
     name = source.name
     try:
         head = source.stream.read(HEAD_BYTES)
@@ -47,7 +48,7 @@ def _page(source: OpenFile, head: bytes) -> Snapshot:
 
 
 def _format_of(name: str, head: bytes) -> FileFormat | None:
-    head = head.removeprefix(b"\xef\xbb\xbf").lstrip()
+    head = head.removeprefix(BOM_UTF8).lstrip()
     if not head or head.startswith(b"<"):
         return None
     by_content = (file_format for file_format in FORMATS if re.match(file_format.start, head))

@@ -33,7 +33,7 @@ class _Capture(NamedTuple):
     content_type: str
     record: Any
     finish: Callable[[], bool]
-    """Reads the rest of the record, and tells whether it was as long as it said."""
+    """Reads the rest of the record, and tells whether it had its declared length."""
 
     @property
     def digest(self) -> str | None:
@@ -91,7 +91,7 @@ def read_stretch(source: OpenFile, revisits: Revisits) -> Pages:
 
 
 def _resources(source: OpenFile) -> dict[str | None, Fetched]:
-    """A page's files may be anywhere in the archive, so they are gathered in a pass of their own."""
+    """The style sheets, images and fonts by address. They may be anywhere in the archive, so this reads it all."""
     stored: dict[str | None, Fetched] = {}
     by_digest: dict[str | None, Fetched] = {}
     moved: dict[str | None, str | None] = {}
@@ -120,13 +120,13 @@ def _resources(source: OpenFile) -> dict[str | None, Fetched]:
     return stored
 
 
-class _Watched:
-    """Notes a broken gzip stream, which warcio takes for the end of the archive, and gives all that came before."""
+class _CheckedStream:
+    """The stream that warcio reads. It notes broken gzip data, which warcio would take for the end of the archive."""
 
     def __init__(self, stream: IO[bytes]) -> None:
         self.broken = False
         self.room: float = limits.MAX_HEADER_BYTES
-        """warcio would read a header of any length, in quadratic time."""
+        """The bytes that a header may still take. warcio would read one of any length, in quadratic time."""
         self.tell = stream.tell
         self._read = cast(Any, stream).read1
 
@@ -143,7 +143,7 @@ class _Watched:
 
 def _captures(source: OpenFile) -> Iterator[_Capture]:
     damaged = RollerError(f"{source.name} is not a whole WARC or ARC file: it is damaged or cut short.")
-    stream = _Watched(source.stream)
+    stream = _CheckedStream(source.stream)
     records = ArchiveIterator(stream)
 
     def finish() -> bool:
@@ -183,7 +183,7 @@ def _address(record: Any) -> str:
 
 
 def _body(capture: _Capture, limit: int, expansion: Expansion | None) -> bytes:
-    """All of it, or a little more than `limit`.
+    """A capture's decoded content, or a little more than `limit` of it.
 
     warcio hands over a truncated record without complaint, and half a page would give half its records.
     """

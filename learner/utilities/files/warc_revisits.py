@@ -8,10 +8,10 @@ from learner.errors import RollerError
 
 
 class Revisits(Struct):
-    """What a file, or a stretch of it, holds and refers to. Digests and addresses are kept as short hashes."""
+    """The content that a WARC file, or a stretch of it, holds and refers to, as short hashes."""
 
     held: set[int] = set()
-    """Of each capture with content: its address, and its payload's digest or a sign that it has none."""
+    """For each capture with content: its address, and its payload's digest or a sign that it has none."""
     wanted: dict[int, str] = {}
     """The address of each revisit, by the hash of the digest or address that it refers to."""
 
@@ -36,7 +36,7 @@ class Revisits(Struct):
 
 
 def _key(text: str) -> int:
-    """Unlike `hash`, it is the same in every process."""
+    """A short hash. Unlike `hash`, it is the same in every process."""
     return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=7).digest())
 
 

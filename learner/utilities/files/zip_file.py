@@ -49,7 +49,7 @@ def members_of(source: OpenFile) -> tuple[ZipFile, list[tuple[str, ZipInfo]]]:
 
 
 def zip_in(stream: IO[bytes], name: str) -> ZipFile:
-    """Raises one of `DAMAGE` for what is no whole zip."""
+    """Opens a zip. Raises one of `DAMAGE` if it is not whole."""
     return ZipFile(cast(IO[bytes], _Counting(stream, name)))
 
 
@@ -68,7 +68,7 @@ class _Counting:
 
 
 def opened(archive: ZipFile, info: ZipInfo) -> IO[bytes]:
-    """Only for these two methods does zipfile unpack no more than is asked for."""
+    """Opens a stored or deflated member. With any other method, zipfile may unpack more than is asked for."""
     if info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
         raise BadZipFile("it is not packed in the standard way (deflate)")
     return archive.open(info)
@@ -80,9 +80,9 @@ def _pages(source: OpenFile) -> Pages:
 
     def beside(path: str) -> bytes | None:
         info = by_path.get(companions.comparable(path))
-        return (
-            _start_of(archive, info, info.file_size) if info and info.file_size <= limits.MAX_RESOURCE_BYTES else None
-        )
+        if info is None or info.file_size > limits.MAX_RESOURCE_BYTES:
+            return None
+        return _start_of(archive, info, info.file_size)
 
     def head(info: ZipInfo) -> bytes:
         return _start_of(archive, info, HEAD_BYTES) or b""
@@ -114,7 +114,7 @@ def _path_of(info: ZipInfo) -> str:
 
 
 def _unicode_path(extra: bytes) -> bytes | None:
-    """WinZip, WinRAR and 7-Zip put it beside a name in the system's code page. zipfile reads it from Python 3.12 on."""
+    """The UTF-8 name that WinZip, WinRAR and 7-Zip add to a member. zipfile reads it only from Python 3.12 on."""
     while len(extra) >= 4:
         kind, size = struct.unpack_from("<HH", extra)
         if kind == _UNICODE_PATH:

@@ -51,7 +51,7 @@ def _split(text: str, delimiter: str, *, strict: bool) -> Iterator[list[str]]:
 
 
 def _evidence(text: str, delimiter: str) -> tuple[int, int]:
-    """How many rows it parts into equally many cells. A title above the header throws `csv.Sniffer` off."""
+    """A delimiter's score: the rows that it splits into equally many cells. A title row misleads `csv.Sniffer`."""
     widths: Counter[int] = Counter()
     with suppress(csv.Error):
         for row in islice(_split(text, delimiter, strict=False), _SAMPLE):

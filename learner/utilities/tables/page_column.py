@@ -30,10 +30,11 @@ class NoPageColumn(RollerError):
 
 
 class Heading(NamedTuple):
+    """A sheet as a table: its header, the rows below that, and the position of the column of pages."""
+
     header: Row
     body: list[Row]
     page: int
-    """The column of pages."""
 
 
 def names_pages(header: str) -> bool:
@@ -41,7 +42,7 @@ def names_pages(header: str) -> bool:
 
 
 def location_in(cell: Cell) -> str:
-    """A link goes before its text, which may be a title, or the address cut short."""
+    """A cell's path or address. Its link counts before its text, which may be a title or a shortened address."""
     return cell.link if cell.link and (looks_like_address(cell.link) or not is_page(cell.text)) else cell.text
 
 
@@ -85,7 +86,7 @@ def _has_page(row: Row) -> bool:
 
 
 def _named_header(rows: list[Row]) -> int | None:
-    """A row such as "Source, https://..." above the table has a page in it, and a header has none."""
+    """The position of the row that heads a column of pages. A title such as "Source, https://..." is passed over."""
     fitting = [
         (len(row.cells), -at)
         for at, row in enumerate(rows[:_ROWS_ABOVE])

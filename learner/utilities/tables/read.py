@@ -12,7 +12,7 @@ SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", *_UNREAD)
 
 
 def is_workbook(body: bytes) -> bool:
-    """Of any program and age. The first bytes decide, for files get renamed."""
+    """Whether a file is a workbook of any program and age, by its first bytes."""
     return body.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 

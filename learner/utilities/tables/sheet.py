@@ -13,9 +13,11 @@ SAVE_AS = "save it as an Excel workbook (.xlsx) or as CSV"
 
 
 class Cell(NamedTuple):
+    """A cell's text, with what a workbook holds besides."""
+
     text: str = ""
     typed: Decimal | date | time | bool | None = None
-    """What a workbook holds in place of the text that was typed."""
+    """The number, date or boolean that a workbook holds in place of the text that was typed."""
     link: str | None = None
     fault: str | None = None
     """Why a workbook has no value for a cell that is not empty."""
@@ -25,19 +27,19 @@ BLANK = Cell()
 
 
 class Row(NamedTuple):
+    """A row: its number as a spreadsheet program shows it, and the cells that are not blank, by column from 0."""
+
     number: int
-    """As a spreadsheet program shows it."""
     cells: dict[int, Cell]
-    """Those that are not blank, by column from 0."""
     width: int = 0
-    """In delimited text, its cells, blank ones too."""
+    """In delimited text, the number of its cells, blank ones too."""
 
 
 class Sheet(NamedTuple):
+    """A sheet's rows that are not empty, and the name that messages use for it."""
+
     name: str
-    """What messages call it."""
     rows: list[Row]
-    """Those that are not empty."""
     delimited: bool = True
 
 

@@ -34,7 +34,7 @@ def urls_in_file(body: bytes, name: str) -> list[str]:
 
 
 def is_list(body: bytes, name: str) -> bool:
-    """A .txt file may as well be a page: saved HTML, or prose that mentions an address."""
+    """Whether a file lists addresses. A .txt file may also be a page: saved HTML, or prose with an address in it."""
     if not name.lower().endswith(SUFFIXES):
         return False
     if name.lower().endswith(".txt") and not read.is_workbook(body):
@@ -60,7 +60,7 @@ def with_lists_opened(inputs: Iterable[str]) -> list[str]:
 
 
 def _column_in(lines: list[str], name: str) -> list[str]:
-    """Commas are legal in an address, so they part columns only in a list whose header has them too."""
+    """The addresses in a table's column. An address may have commas, so they separate only if the header has them."""
     try:
         sheet = delimited.delimited_sheet("\n".join(lines), name)
     except RollerError:

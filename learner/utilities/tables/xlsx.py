@@ -36,7 +36,7 @@ MAX_SHEETS = 200
 _MOST_PARTS = 10_000
 _DATA_PART = re.compile(r"worksheets/[^/]+$|sharedStrings|calcChain|pivotCacheRecords", re.IGNORECASE)
 _MOST_ELEMENTS = {True: 5_000_000, False: 500_000}
-"""In the parts that are streamed or never read, and in those of which openpyxl builds objects."""
+"""The most XML elements in the parts that are streamed or never read, and in those that openpyxl loads."""
 _LINK_FORMULA = re.compile(r'\s*HYPERLINK\(\s*"([^"]+)"\s*[,;)]', re.IGNORECASE)
 _NOT_COMPUTED = "its formula was saved without its value; open the workbook in a spreadsheet program and save it"
 
@@ -73,7 +73,7 @@ def _unpacked(archive: ZipFile, name: str) -> bytes:
 
 
 def _without_named_styles(xml: bytes) -> bytes:
-    """No value depends on them, and over a broken one openpyxl prints to standard output and gives up."""
+    """The styles less the named ones. No value depends on those, and openpyxl gives up on a broken one."""
     styles = etree.fromstring(xml, etree.XMLParser(resolve_entities=False))
     etree.strip_elements(styles, "{*}cellStyles")
     return etree.tostring(styles)
@@ -107,7 +107,7 @@ class _Workbook:
         ]
 
     def _count(self, part: str) -> None:
-        """Before any parsing, so that the refusal is quick."""
+        """Checks a sheet's size before any parsing, so that a refusal is quick."""
         xml = self._reader.archive.read(part)
         self._rows += xml.count(b"</row>")
         self._spend(sum(map(xml.count, (b"<c ", b"<c>", b"<c/"))))

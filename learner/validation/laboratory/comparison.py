@@ -38,7 +38,7 @@ class _Planned(NamedTuple):
 
 
 class Comparison:
-    """Making one checks the variants and draws the splits, so that a RollerError comes before any work."""
+    """The runs that compare some variants on some datasets. Any RollerError comes on creation, before any work."""
 
     def __init__(
         self,
@@ -66,7 +66,7 @@ class Comparison:
         return len(self._plan)
 
     def reusable(self, done: Iterable[Run]) -> list[Run]:
-        """Those of the runs that belong to this comparison as its pages, labels, limits and code are now."""
+        """The finished runs that still hold for this comparison's pages, labels, limits and code."""
         outcomes = {run.key: run.outcome for run in done if run.holds_under(self.limits)}
         return [self._run(one, outcomes[one.key]) for one in self._plan if one.key in outcomes]
 
@@ -100,11 +100,11 @@ class Comparison:
                     planned, dataset = list(group), self.datasets[name]
                     plain = [pack(example) for example in dataset.examples]
                     laid_out = list(plain)
-                    for place in self._to_lay_out(name, planned):
-                        page = dataset.examples[place].page
+                    for index in self._to_lay_out(name, planned):
+                        page = dataset.examples[index].page
                         yield from collect(jobs, f"laying out {page.name}")
                         try:
-                            laid_out[place] = pack(dataset.examples[place], measure(page.html, url=page.url))
+                            laid_out[index] = pack(dataset.examples[index], measure(page.html, url=page.url))
                         except RollerError as error:
                             if str(error) not in causes:
                                 monitor.warn(f"{name}: {page.name} has no rendering features: {error}")
@@ -122,10 +122,10 @@ class Comparison:
         codes = {one: digest(one, code_digest(one), browser and one.learner in _NEED_LAYOUTS) for one in self.variants}
         position = 0
         for name, dataset in self.datasets.items():
-            examples = [digest(_content(dataset, place)) for place in range(len(dataset.examples))]
+            examples = [digest(_content(dataset, index)) for index in range(len(dataset.examples))]
             for number, split in enumerate(self._splits[name]):
                 sides = (split.training, split.testing, split.unlabelled)
-                inputs = digest(dataset.ontology, [[examples[place] for place in side] for side in sides])
+                inputs = digest(dataset.ontology, [[examples[index] for index in side] for side in sides])
                 for repeat, variant in product(range(self.protocol.repeats), self.variants):
                     key = digest(inputs, codes[variant], number, repeat)
                     yield _Planned(key, position, name, variant, number, repeat)
@@ -133,32 +133,33 @@ class Comparison:
 
     def _to_lay_out(self, name: str, planned: list[_Planned]) -> list[int]:
         splits = [self._splits[name][one.split] for one in planned if one.variant.learner in _NEED_LAYOUTS]
-        places = {place for split in splits for place in (*split.training, *split.testing)}
-        return [place for place in sorted(places) if self.datasets[name].examples[place].page.rendering is None]
+        indexes = {index for split in splits for index in (*split.training, *split.testing)}
+        return [index for index in sorted(indexes) if self.datasets[name].examples[index].page.rendering is None]
 
     def _task(self, one: _Planned, packed: list[Raw]) -> Task:
         split = self._splits[one.dataset][one.split]
-        training = tuple(packed[place] for place in (*split.training, *split.unlabelled))
-        testing = tuple(packed[place] for place in split.testing)
+        training = tuple(packed[index] for index in (*split.training, *split.unlabelled))
+        testing = tuple(packed[index] for index in split.testing)
         return Task(one.variant, self.datasets[one.dataset].ontology, training, testing)
 
     def _run(self, one: _Planned, outcome: Result | Failure) -> Run:
         return Run(*one, self.limits, self._traits[one.dataset], outcome)
 
 
-def _content(dataset: Dataset, place: int) -> Raw:
-    """Without the page's name, which changes with the folder that the examples are read from."""
-    example = dataset.examples[place]
+def _content(dataset: Dataset, index: int) -> Raw:
+    """An example without its page's name, which changes with the folder that the examples are read from."""
+    example = dataset.examples[index]
     return pack(replace(example, page=replace(example.page, name="")))
 
 
 def traits_of(dataset: Dataset) -> Traits:
+    """The size and markup errors of a dataset's pages, on which a learner's results may depend."""
     bodies = [page.html.encode() for page, annotation in dataset.labelled if annotation.complete]
     return Traits(fmean(map(len, bodies)) / 1024, fmean(map(_markup_errors, bodies)))
 
 
 def _markup_errors(body: bytes) -> int:
-    """As libxml2 reports them. The paper asks JTidy."""
+    """The number of errors that libxml2 reports. The paper uses JTidy."""
     parser = etree.HTMLParser(encoding="utf-8")
     etree.fromstring(body, parser)
     return len(parser.error_log)

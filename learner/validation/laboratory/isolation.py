@@ -16,13 +16,13 @@ from learner.validation.laboratory.runs import Failure, Limits, Result
 
 _POLL_SECONDS = 0.05
 _PATIENCE = 5
-"""A run that waits uses no CPU time, so it is also stopped after this many deadlines by the clock."""
+"""A run that waits uses no CPU time, so it is also stopped after this many times its deadline by the clock."""
 # Idle threads of the numeric libraries spin, which would count as the learner's time.
 _STEADY = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
 
 
 def run_apart(task: trial.Task, limits: Limits, stop: Event) -> Result | Failure:
-    """Raises CancelledError once `stop` is set."""
+    """Runs a task in a process of its own, within the limits. Raises CancelledError once `stop` is set."""
     body = msgspec.msgpack.encode(task)
     with TemporaryFile() as answer, TemporaryFile() as noise:
         process = subprocess.Popen(

@@ -1,6 +1,7 @@
 """A file of finished runs, one a line, from which a comparison goes on after it was killed."""
 
 import os
+from codecs import BOM_UTF8
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,15 +14,16 @@ _HEADER = b'{"journal":"roller compare"}'
 
 
 class Journal:
+    """The finished runs in a file. A missing file is made, and any other kind of file is refused and left alone."""
+
     def __init__(self, path: Path) -> None:
-        """Makes the file if there is none. Any other file is refused and left alone."""
         self.path = path
         self.runs: list[Run] = []
         try:
             body = path.read_bytes() if path.exists() else b""
         except OSError as error:
             raise RollerError(f"{path}: {error.strerror}") from error
-        first, *lines = body.removeprefix(b"\xef\xbb\xbf").splitlines() or [b""]
+        first, *lines = body.removeprefix(BOM_UTF8).splitlines() or [b""]
         if body and first != _HEADER:
             raise RollerError(f"{path}: this is not the journal of a comparison; name a new file")
         for line in lines:

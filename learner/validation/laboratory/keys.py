@@ -18,7 +18,7 @@ def digest(*parts: object) -> str:
 
 
 def code_digest(variant: Variant) -> str:
-    """Of Roller's source and of the modules that define the variant, which someone may be working on."""
+    """A digest of Roller's source and of the modules that define the variant, which someone may be editing."""
     from learner.learners.paper.base_learners import BASE_LEARNERS
     from learner.learners.paper.scoring import SCORERS
 

@@ -18,6 +18,8 @@ from learner.validation.laboratory.runs import MEASURES, TIMES, Measure
 
 
 class Weights(Struct, frozen=True):
+    """The weight of each measure in the K rank."""
+
     precision: float = 0.0
     recall: float = 0.0
     f1: float = 0.7
@@ -39,7 +41,7 @@ def mdr(mean: float, spread: float) -> float:
 
 
 def k_ranks(variants: Sequence[Mapping[Measure, Sequence[float]]], weights: Weights) -> list[float]:
-    """From each variant's values of each measure, one for each dataset on which it worked."""
+    """Each variant's K, from its values of each measure: one for each dataset on which it worked."""
     ranks = [0.0] * len(variants)
     for measure in MEASURES:
         columns = _normalised([values.get(measure, ()) for values in variants], measure in TIMES)

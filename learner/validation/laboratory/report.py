@@ -23,14 +23,14 @@ class VariantOnDataset(Struct, frozen=True):
     splits: dict[Measure, tuple[float, ...]] = {}
     """A value for each split on which the measure is defined."""
     outliers: int = 0
-    """Times that were discarded."""
+    """The number of times that were discarded as outliers."""
 
     def mean(self, measure: Measure) -> float | None:
         return mean_of(self.splits.get(measure, ()))
 
 
 class Box(Struct, frozen=True):
-    """What a box plot draws."""
+    """The figures of a box plot."""
 
     minimum: float
     lower_quartile: float
@@ -43,10 +43,12 @@ class Box(Struct, frozen=True):
 
 
 class Standing(Struct, frozen=True):
+    """A variant's results over all datasets."""
+
     variant: Variant
     cells: tuple[VariantOnDataset, ...]
     boxes: dict[Measure, Box]
-    """Over the datasets on which the variant worked. A measure that is defined on none is left out."""
+    """Each defined measure over the datasets on which the variant worked."""
     failure_ratio: float
     k: float
     needs_browser: bool
@@ -55,9 +57,10 @@ class Standing(Struct, frozen=True):
 
 
 class Report(Struct, frozen=True):
+    """The results of a comparison. Its standings and each test's entries are in the order of the variants."""
+
     datasets: tuple[str, ...]
     standings: tuple[Standing, ...]
-    """In the order in which the variants were given, as are the entries of each test."""
     tests: dict[Measure, RankTest]
     weights: Weights
     boxes_over: Literal["datasets", "splits"]
@@ -69,7 +72,7 @@ class Report(Struct, frozen=True):
 
 
 def report_of(runs: Iterable[Run], weights: Weights | None = None) -> Report:
-    """The runs are of one comparison, finished or not. A split counts once every variant among them has run it."""
+    """The report of a comparison, finished or not. A split counts once every variant has run it."""
     weights, runs = weights or Weights(), sorted(runs, key=lambda run: run.position)
     variants = list(dict.fromkeys(run.variant for run in runs))
     ran = defaultdict(set)
@@ -101,13 +104,8 @@ def report_of(runs: Iterable[Run], weights: Weights | None = None) -> Report:
                 kendall(values["f1"], [one.kibibytes for one in worked]),
             )
         )
-    columns = list(zip(*rows, strict=True))
-    tests = {
-        measure: rank_test(
-            [[cell.mean(measure) for cell in cells] for cells in columns], less_is_better=measure in TIMES
-        )
-        for measure in MEASURES
-    }
+    by_dataset = {m: [[cell.mean(m) for cell in cells] for cells in zip(*rows, strict=True)] for m in MEASURES}
+    tests = {measure: rank_test(by_dataset[measure], less_is_better=measure in TIMES) for measure in MEASURES}
     fit = [one for one in standings if not one.failure_ratio and one.boxes["f1"].mean > 0]
     winner = max(fit, key=lambda one: (round(one.k, 9), -one.boxes["extraction_time"].mean), default=None)
     accurate = max(fit, key=lambda one: (round(one.boxes["f1"].mean, 9), one is winner), default=None)

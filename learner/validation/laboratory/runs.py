@@ -1,4 +1,4 @@
-"""What one run of one variant on one split gave."""
+"""A run, which is one variant on one split, with its limits and its outcome."""
 
 from collections.abc import Iterable
 from math import inf
@@ -19,10 +19,9 @@ TIMES: tuple[Measure, ...] = ("learning_time", "extraction_time")
 
 
 class Limits(Struct, frozen=True):
-    """For one run. The defaults are the paper's deadline and its computer's memory."""
+    """The CPU time and memory for one run. The defaults are the paper's deadline and its computer's memory."""
 
     seconds: float = 900.0
-    """Of CPU time."""
     megabytes: int = 4096
 
     def __post_init__(self) -> None:
@@ -31,11 +30,15 @@ class Limits(Struct, frozen=True):
 
 
 class Failure(Struct, frozen=True, tag="failure"):
+    """Why a run gave no result."""
+
     kind: Literal["deadline", "memory", "error"]
     cause: str
 
 
 class Result(Struct, frozen=True, tag="result"):
+    """A run's scores and CPU times."""
+
     slots: tuple[SlotScore, ...]
     records: Counts
     learning_time: float
@@ -59,10 +62,12 @@ class Traits(Struct, frozen=True):
 
 
 class Run(Struct, frozen=True):
+    """One variant on one split of one dataset, with its outcome."""
+
     key: str
     """A digest of all that decides the outcome but the limits."""
     position: int
-    """Its place in the comparison, as runs finish in any order."""
+    """Its number in the comparison, as runs finish in any order."""
     dataset: str
     variant: Variant
     split: int
@@ -72,7 +77,7 @@ class Run(Struct, frozen=True):
     outcome: Result | Failure
 
     def holds_under(self, limits: Limits) -> bool:
-        """A success stands when the limits are raised. A failure may not."""
+        """Whether the outcome would be the same under these limits. With higher ones, only a success would."""
         roomier = limits.seconds >= self.limits.seconds and limits.megabytes >= self.limits.megabytes
         return limits == self.limits or (roomier and isinstance(self.outcome, Result))
 

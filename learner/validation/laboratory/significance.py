@@ -10,16 +10,16 @@ from learner.validation.laboratory.ranking import deviation
 
 ALPHA = 0.05
 MIN_DATASETS = 6
-"""With fewer, not even a learner that beats another on every dataset does so beyond chance: 2 / 2**5 > ALPHA."""
+"""With fewer datasets, not even winning on all of them is significant: 2 / 2**5 > ALPHA."""
 
 
 class RankTest(Struct, frozen=True):
-    """Its tuples have an entry for each variant."""
+    """A test of whether the variants' ranks differ. Its tuples have an entry for each variant."""
 
     ranks: tuple[float, ...]
     """The mean rank over the datasets; 1 is best."""
     p_value: float | None = None
-    """Iman-Davenport's."""
+    """Iman-Davenport's p-value."""
     adjusted: tuple[float | None, ...] = ()
     """Hommel's p-values against the best ranked variant, which has None. Empty unless `p_value` is significant."""
     untested: str | None = None
@@ -27,13 +27,15 @@ class RankTest(Struct, frozen=True):
 
 
 class Correlation(Struct, frozen=True):
+    """Kendall's tau with its p-value, or else why it was not tested."""
+
     tau: float | None = None
     p_value: float | None = None
     untested: str | None = None
 
 
 def rank_test(rows: Sequence[Sequence[float | None]], *, less_is_better: bool = False) -> RankTest:
-    """A row holds a dataset's value for each variant. A missing value ranks last."""
+    """Ranks the variants and tests the ranks. A row has one dataset's value for each; a missing one ranks last."""
     from scipy.stats import rankdata
 
     sign = 1 if less_is_better else -1
@@ -85,7 +87,7 @@ def kendall(first: Sequence[float], second: Sequence[float]) -> Correlation:
 
 
 def without_outliers(values: Sequence[float], share: float = ALPHA) -> list[float]:
-    """By Cantelli's inequality, at most 1 / (1 + k²) of any values lie k deviations to one side of their mean."""
+    """The values less those that Cantelli's inequality marks: at most 1 / (1 + k²) lie k deviations to one side."""
     mean, reach = fmean(values), sqrt(1 / share - 1) * deviation(values)
     return [value for value in values if abs(value - mean) < reach] if reach else list(values)
 

@@ -1,19 +1,19 @@
 """Appendix A's protocol: each split learns from six pages drawn at random, and is scored on the others."""
 
-from collections import Counter
 from collections.abc import Hashable
 from random import Random
 
 from msgspec import Struct
 
 from learner.dataset.annotation import Dataset
-from learner.dataset.page.text import squeezed
-from learner.dataset.record import walk
 from learner.errors import RollerError
+from learner.learners.mistakes import counted_texts
 from learner.validation.cross_validation import TooFewPages, identities
 
 
 class Protocol(Struct, frozen=True):
+    """How datasets are split into training and testing pages."""
+
     training_pages: int = 6
     splits: int = 10
     seed: int = 0
@@ -26,7 +26,7 @@ class Protocol(Struct, frozen=True):
 
 
 class Split(Struct, frozen=True):
-    """Places in the dataset's examples."""
+    """The positions of a dataset's examples that are learnt from, scored on, and given without labels."""
 
     training: tuple[int, ...]
     testing: tuple[int, ...]
@@ -34,7 +34,7 @@ class Split(Struct, frozen=True):
 
 
 def splits_of(dataset: Dataset, protocol: Protocol) -> list[Split]:
-    """Both sides of a split have a page with records. Partly labelled pages and copies of a page are on neither."""
+    """The random splits. Both sides have a page with records; incomplete pages and copies are on neither."""
     has_records = _different_complete_pages(dataset)
     count, needed = len(has_records), protocol.training_pages + 1
     if count < needed:
@@ -46,30 +46,27 @@ def splits_of(dataset: Dataset, protocol: Protocol) -> list[Split]:
     if sum(has_records.values()) < 2:
         raise TooFewPages("at least 2 different complete pages must have records: one to learn from and one to score")
     labelled = {identity for page, _ in dataset.labelled for identity in identities(page)}
-    unlabelled = tuple(
-        place
-        for place, example in enumerate(dataset.examples)
-        if example.annotation is None and labelled.isdisjoint(identities(example.page))
-    )
+    pages = {index: example.page for index, example in enumerate(dataset.examples) if example.annotation is None}
+    unlabelled = tuple(index for index, page in pages.items() if labelled.isdisjoint(identities(page)))
     splits = []
     for number in range(protocol.splits):
         order = Random(f"{protocol.seed}/{number}").sample(list(has_records), count)
-        first, *_, last = (place for place in order if has_records[place])
-        order = [first, *(place for place in order if place not in (first, last)), last]
+        first, *_, last = (index for index in order if has_records[index])
+        order = [first, *(index for index in order if index not in (first, last)), last]
         training, testing = order[: protocol.training_pages], order[protocol.training_pages :]
         splits.append(Split(tuple(sorted(training)), tuple(sorted(testing)), unlabelled))
     return splits
 
 
 def _different_complete_pages(dataset: Dataset) -> dict[int, bool]:
-    """Whether each has records. A page with the HTML, the address or the values of an earlier one is a copy."""
+    """Whether each complete page has records. One with an earlier one's HTML, address or values is left out."""
     has_records: dict[int, bool] = {}
     seen: set[Hashable] = set()
-    for place, example in enumerate(dataset.examples):
+    for index, example in enumerate(dataset.examples):
         if example.annotation and example.annotation.complete:
-            values = Counter((slot, squeezed(value.text)) for slot, value in walk(example.annotation.records))
+            values = counted_texts(example.annotation.records)
             keys = identities(example.page) | ({frozenset(values.items())} if values else set())
             if seen.isdisjoint(keys):
-                has_records[place] = bool(values)
+                has_records[index] = bool(values)
             seen |= keys
     return has_records

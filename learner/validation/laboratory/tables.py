@@ -17,6 +17,8 @@ FAILED = "failed"
 
 
 class Table(Struct, frozen=True):
+    """A table of text with its title and notes."""
+
     title: str
     header: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
@@ -118,9 +120,8 @@ def _correlations(report: Report) -> Table:
 
     rows = ((one.variant.name, words(one.f1_and_errors), words(one.f1_and_size)) for one in report.standings)
     enough = len(report.datasets) >= MIN_DATASETS  # otherwise every other table has already said so
-    return Table(
-        "Kendall's tau", ("Learner", "F1 and markup errors", "F1 and page size"), tuple(rows if enough else ())
-    )
+    header = ("Learner", "F1 and markup errors", "F1 and page size")
+    return Table("Kendall's tau", header, tuple(rows if enough else ()))
 
 
 def _failures(report: Report) -> Table:

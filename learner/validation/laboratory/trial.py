@@ -26,6 +26,8 @@ _Packed = tuple[str, str | None, str, bool, Rendering | None, Annotation | None]
 
 
 class Task(Struct, frozen=True):
+    """The input of one run: a variant, and its training and testing examples as `pack` encodes them."""
+
     variant: Variant
     ontology: Ontology
     training: tuple[Raw, ...]

@@ -1,4 +1,4 @@
-"""What is compared: a learner, with its base learner and scorer if it has any."""
+"""The variants that a comparison runs, and how they are written on the command line."""
 
 from collections.abc import Iterable
 from itertools import product
@@ -13,6 +13,8 @@ PAPER_BASE_LEARNERS = ("conjunctive-rule", "decision-table", "jrip", "nnge", "pa
 
 
 class Variant(Struct, frozen=True, omit_defaults=True):
+    """A learner, with its base learner and scorer if it has any."""
+
     learner: str
     base_learner: str | None = None
     scorer: str | None = None
@@ -33,9 +35,9 @@ class Variant(Struct, frozen=True, omit_defaults=True):
 
 
 def parse_variants(texts: Iterable[str]) -> list[Variant]:
-    """Each text is LEARNER[:BASE_LEARNER[:SCORER]]. A part may be a list with commas, `all`, or empty for the default.
+    """The variants in texts of the form LEARNER[:BASE_LEARNER[:SCORER]].
 
-    As a base learner or a scorer, `paper` stands for the paper's six or twelve.
+    A part may be a list with commas, `all`, empty for the default, or `paper` for the paper's six or twelve.
     """
     from learner.learners.paper.base_learners import BASE_LEARNERS
     from learner.learners.paper.scoring import PAPER_SCORERS, SCORERS

@@ -6,6 +6,7 @@ from learner.dataset.page.document import Page
 from learner.dataset.record import Record, Value
 from learner.learners.protocol import Options
 from learner.progress import Monitor
+from learner.validation import cross_validation
 from learner.validation import learning_curve as module
 from learner.validation.learning_curve import learning_curve
 
@@ -19,7 +20,7 @@ def shop(pages):
 
 
 def test_no_page_is_scored_by_a_rule_that_learnt_from_it(monkeypatch):
-    learn, tried = module.learn_bare, []
+    learn, tried = cross_validation.learn_bare, []
 
     class Watched:
         def __init__(self, dataset, *arguments):
@@ -29,7 +30,7 @@ def test_no_page_is_scored_by_a_rule_that_learnt_from_it(monkeypatch):
             tried.append(page.html in self.seen)
             return self.rule.extract(page)
 
-    monkeypatch.setattr(module, "learn_bare", Watched)
+    monkeypatch.setattr(cross_validation, "learn_bare", Watched)
     dataset = shop(4)
     with_copies = Dataset((*dataset.examples, *(Example(one.page) for one in dataset.examples)), dataset.ontology)
     points = learning_curve(with_copies, "roller", Options(), Monitor(), seconds=600)

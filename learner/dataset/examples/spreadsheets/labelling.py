@@ -207,14 +207,14 @@ def _annotation(
         found = [(column, searched) for column, searched in cells if searched.texts]
         # What is left of a row that is not on the page is values that others have too, such as "In stock".
         own = any(uses[column, text] == 1 and len(text) > 3 for column, searched in found for text in searched.texts)
-        stray = not own and 2 * len(found) <= len(cells)
+        is_absent = not own and 2 * len(found) <= len(cells)
         for column, searched in cells:
-            if stray and not searched.problems:
+            if is_absent and not searched.problems:
                 searched.problems.append("left out, as too little else of its row is on the page")
             for problem in searched.problems:
                 warn(f"{listed.sheet}, row {searched.row}, column “{column.title}”: {problem}")
                 whole = False
-        record = None if stray else _record(draft, kept)
+        record = None if is_absent else _record(draft, kept)
         if record and not ((key := msgspec.json.encode(record)) in seen and _stands_once(record, found[0][1].page)):
             records.append(record)
             seen.add(key)

@@ -1,4 +1,4 @@
-"""What the learners that use reduced-error pruning share: the random split, and growing a rule by FOIL's gain."""
+"""Reduced-error pruning, which several base learners use: the random split, and growing a rule by FOIL's gain."""
 
 from collections.abc import Iterator
 from functools import cached_property

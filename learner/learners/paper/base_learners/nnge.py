@@ -15,9 +15,9 @@ from learner.learners.paper.table import Table, Weights
 from learner.rules.paper.exemplars import Axis, Exemplar, Exemplars
 
 ATTEMPTS = 5
-"""Boxes that a vector tries to join."""
+"""The most boxes that a vector tries to join."""
 INTERVALS = 5
-"""For the mutual information of a number."""
+"""The intervals into which a number is put for its mutual information."""
 
 _Sides = tuple[Weights, Weights, Flags]
 """A box's least and greatest numbers, and the categories that it holds."""
@@ -41,7 +41,7 @@ class _Space:
         self.category_axes: list[Axis] = []
         self.number_axes: list[Axis] = []
         self.categories: list[Category] = []
-        """Those of all the category axes, end to end."""
+        """The categories of all the category axes, end to end."""
         starts, categories, numbers = [], [], []
         for number in range(len(tally.starts)):
             table.pulse()

@@ -19,10 +19,9 @@ _STEM = 4
 
 
 class EnclosingList:
-    """The list in which a node stands, described by the block elements above the node."""
+    """The list in which a node stands, described by the blocks above the node. `container` holds all its records."""
 
     def __init__(self, page: ExamplePage, node: int, container: int) -> None:
-        """`container` holds all the list's records."""
         self._page, self.blocks = page, _blocks_above(page, node)
         self._tags = [page.outline.tags[block] for block in self.blocks]
         self.inner = sum(block > container for block in self.blocks)

@@ -15,7 +15,7 @@ from learner.learners.roller.guessing.same_list import Neighbourhood
 from learner.learners.roller.scopes import ExamplePage, Scope
 
 _LONE_LIMIT = GUESS_LIMIT / 2
-"""For a record of one unnamed node, which has nothing but its text to show that it is one."""
+"""The highest cost for a record of one unnamed node, which has only its text to show that it is a record."""
 _OF_A_PATH = 150
 _RUN = 10
 """In a long list, about 150 records are examined, in runs of 10."""

@@ -22,7 +22,7 @@ def slots_apart(parents: Sequence[Scope]) -> Apart:
 
 
 def _column_slots(parents: Sequence[Scope], shared: Apart) -> set[str]:
-    """If records stand side by side in a table, the slots in other rows than the first one's."""
+    """The slots in other rows than the first, in a table that has a column for each record."""
     rows: dict[str, set[tuple[Scope, int]]] = defaultdict(set)
     for scope in parents:
         outline, columns = scope.page.outline, set[tuple[int, int] | None]()
