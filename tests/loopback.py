@@ -1,13 +1,22 @@
 """A small web site on loopback that notes every connection and request."""
 
+import json
 import ssl
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
+from urllib.parse import parse_qsl
 
 RED_SQUARE = (
     b'<svg xmlns="http://www.w3.org/2000/svg" width="40" height="40"><rect width="40" height="40" fill="red"/></svg>'
 )
+
+
+class Asked(NamedTuple):
+    path: str
+    fields: dict
+    cookie: str
 
 
 class LoopbackSite(ThreadingHTTPServer):
@@ -15,6 +24,8 @@ class LoopbackSite(ThreadingHTTPServer):
         """`tls` is a server's SSL context."""
         super().__init__(("127.0.0.1", 0), _Handler)
         self.routes = {}
+        self.answer = None
+        """For paths without a route: a function from an `Asked` to HTML, JSON data, or (status, headers, body)."""
         self.requests = []
         self.connections = 0
         if tls:  # with the handshake put off, a connection is counted even if that fails
@@ -47,7 +58,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         self.server.requests.append(self.path)
-        status, headers, body = self.server.routes.get(self.path, (404, {"Content-Type": "text/html"}, "Not here"))
+        status, headers, body = self.server.routes.get(self.path) or self._answer()
         with suppress(OSError):
             self.send_response(status)
             for name, value in headers.items():
@@ -55,6 +66,22 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             for piece in body() if callable(body) else [body.encode() if isinstance(body, str) else body]:
                 self.wfile.write(piece)
+
+    do_POST = do_GET
+
+    def _answer(self):
+        path, _, query = self.path.partition("?")
+        sent = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+        asked = Asked(path, dict(parse_qsl(f"{query}&{sent}")), self.headers.get("Cookie", ""))
+        match self.server.answer and self.server.answer(asked):
+            case None:
+                return 404, {"Content-Type": "text/html"}, "Not here"
+            case str(html):
+                return 200, {"Content-Type": "text/html; charset=utf-8"}, html
+            case tuple(whole):
+                return whole
+            case data:
+                return 200, {"Content-Type": "application/json"}, json.dumps(data)
 
     def log_message(self, *_):
         pass

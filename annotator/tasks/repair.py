@@ -89,7 +89,7 @@ def _addresses(broken: Run, known: list[Known]) -> list[str]:
     urls = [
         broken.urls[0],
         *(page for alarm in alarms_of(broken) for page in alarm.pages),
-        *(one.url for one in known if one.url and site.is_on_site(one.url)),
+        *(one.url for one in known if one.url and one.url in site.site),
         *broken.failures.filter(error="").values_list("page", flat=True)[:_FAILED_PAGES],
         *broken.samples.values_list("page", flat=True),
     ]

@@ -3,7 +3,7 @@
 import re
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING, Self
@@ -15,10 +15,13 @@ from learner.utilities import limits
 from learner.utilities.browser.discovery import BrowserUnavailable, find_chromium, missing_chromium
 from learner.utilities.guard import Guard
 from learner.utilities.html.from_bytes import snapshot_from_bytes
+from learner.utilities.html.hidden_secrets import without_secrets
+from learner.utilities.html.json_tree import is_json_tree
 from learner.utilities.html.snapshot import Snapshot
 from learner.utilities.urls import is_route, login_in, normalise_url, without_login
 from learner.utilities.web import responses
 from learner.utilities.web.client import PAGE, Around, HttpClient, Request, redirect_target
+from learner.utilities.web.cookies import SavedSession
 from learner.utilities.web.responses import Response, SignInNeeded
 from learner.utilities.web.sign_in import is_sign_in_page
 from learner.utilities.web.visitor import Visitor
@@ -50,6 +53,8 @@ class Loader:
         self._starting = threading.Lock()
         self.missing_browser: str | None = missing_chromium() if render and not find_chromium() else None
         """Why pages are not rendered although that was asked for, and what to do about it."""
+        self.hidden_texts: set[str] = set()
+        """Secrets, which no page that is kept may show."""
 
     def __enter__(self) -> Self:
         return self
@@ -68,7 +73,7 @@ class Loader:
             with suppress(BrowserUnavailable):
                 return self.snapshot(document, url, render=True)
         snapshot = self.snapshot(document, url, render=False)
-        if self.missing_browser:
+        if self.missing_browser and not document.is_json:
             warning = f"The page's scripts were not run, so what they build is missing. {self.missing_browser}"
             return replace(snapshot, warnings=(warning, *snapshot.warnings))
         return snapshot
@@ -76,7 +81,8 @@ class Loader:
     def snapshot(self, document: Response, name: str, *, render: bool) -> Snapshot:
         """A downloaded page as it is kept for labelling. A sign-in page that stands in for it is an error."""
         snapshot = snapshot_of(document, name)
-        snapshot = self._rendered(document, name) if render else snapshot
+        render = render and not is_json_tree(snapshot.html)
+        snapshot = self._rendered(document, name) if render else without_secrets(snapshot, self.hidden_texts)
         if is_sign_in_page(snapshot.html, snapshot.url or name, name):
             raise SignInNeeded(name)
         return self._with_resources(snapshot) if self._resources and not render else snapshot
@@ -87,11 +93,29 @@ class Loader:
             self.client.add_login(login)
         return without_login(url)
 
-    def download(self, url: str, request: Request = PAGE, around: Around = nullcontext) -> Response:
-        """Follows redirects, those in a `meta` element too. A status of 300 or more is an error."""
-        target = url
+    def saved_session(self) -> str:
+        """The cookies and the local storage, for the `Visitor` of a later loader. They are secrets."""
+        storage = self._window.storage() if self._window else None
+        before = SavedSession.read(self.client.visitor.saved)
+        return SavedSession(
+            self.client.jar.cookies(given=False), before.storage if storage is None else storage
+        ).written()
+
+    def download(
+        self,
+        url: str,
+        request: Request = PAGE,
+        around: Around = nullcontext,
+        *,
+        name: str = "",
+        also: Container[int] = (),
+    ) -> Response:
+        """Follows redirects, those in a `meta` element too. A status of 300 or more is an error, if not in `also`."""
+        target, url = url, name or url
         for _ in range(limits.MAX_REDIRECTS + 1):
             response = self.client.fetch(target, request, around, name=url)
+            if response.status in also:
+                return replace(response, status=200)
             responses.check_status(url, response)
             if not (onward := _refresh_target(response, url)):
                 return response
@@ -118,13 +142,17 @@ class Loader:
         try:
             with self.tab(url) as tab:
                 tab.open(document, url, looks=True)
-                tab.settle()
-                tab.reveal()
-                snapshot = tab.capture(layout=True, resources=self._resources)
+                return self.keep(tab)
         except responses.BrowserCrashed:
             if again:
                 return self._rendered(document, url, again=False)
             raise
+
+    def keep(self, tab: "Tab") -> Snapshot:
+        """The page in a tab as it is kept for labelling, once it is at rest."""
+        tab.settle()
+        tab.reveal()
+        snapshot = without_secrets(tab.capture(layout=True, resources=self._resources), self.hidden_texts)
         if self._window and (refused := self._window.refused()):
             warning = f"The page was kept from reaching private addresses: {', '.join(refused[:3])}."
             return replace(snapshot, warnings=(warning, *snapshot.warnings))

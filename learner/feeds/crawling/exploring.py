@@ -68,7 +68,7 @@ class Explorer:
         return [
             url
             for url in addresses
-            if url and self.job.is_on_site(url) and not _ACTION.search(url.split("/", 3)[-1].lower())
+            if url and url in self.job.site and not _ACTION.search(url.split("/", 3)[-1].lower())
         ]
 
 

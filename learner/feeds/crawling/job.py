@@ -8,8 +8,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from learner.errors import RollerError
-from learner.utilities.guard import Guard, endpoint
+from learner.utilities.guard import Guard
 from learner.utilities.urls import login_in, normalise_url, without_login
+from learner.utilities.web.site import Site
 from learner.utilities.web.visitor import Visitor
 
 MAX_WAIT_SECONDS = 600
@@ -79,19 +80,5 @@ class CrawlJob(Struct, frozen=True, dict=True):
         return Visitor.of(self.urls[0], self.options.headers, self.options.language)
 
     @cached_property
-    def sites(self) -> set[tuple[str, int | None]]:
-        return set(map(_site_of, self.urls))
-
-    def is_on_site(self, url: str) -> bool:
-        """The start addresses' hosts, with or without "www.", and the hosts below them."""
-        try:
-            host, port = _site_of(url)
-        except RollerError:
-            return False
-        labels = host.split(".")
-        return any((".".join(labels[at:]), port) in self.sites for at in range(len(labels)))
-
-
-def _site_of(url: str) -> tuple[str, int | None]:
-    host, port = endpoint(url)
-    return host.removeprefix("www."), None if port in (80, 443) else port
+    def site(self) -> Site:
+        return Site(self.urls)

@@ -46,7 +46,7 @@ class Manners:
     @contextmanager
     def turn(self, name: str, url: str) -> Iterator[None]:
         """Surrounds a request for `url`, to which the page `name` has led."""
-        if not self._job.is_on_site(url):
+        if url not in self._job.site:
             if is_sign_in_url(url):
                 raise SignInNeeded(name, f"it led to a sign-in page on {endpoint(url)[0]}")
             raise LoadFailure(name, f"it leads off the site, to {url}")

@@ -57,7 +57,7 @@ class RecordReader:
                 from learner.feeds.crawling.unfolding import unfold
 
                 layout, turn = self._rules.needs_browser, partial(self._manners.spaced, queued.url)
-                links, is_ours = self._links(found.extraction), self._job.is_on_site
+                links, is_ours = self._links(found.extraction), self._job.site.__contains__
                 found, loads, cut_short = unfold(tab, found, links, find, layout, turn, is_ours, spare_loads)
                 warning = f"{queued.url} may have more records than the page limit let it load." if cut_short else None
         wanted: list[tuple[str, Role]] = [(url, "detail") for url in found.details if url]
@@ -74,7 +74,7 @@ class RecordReader:
         return (extraction.fits and self._rules.template_of(extraction).links) or Links()
 
     def _find(self, document: Response, queued: QueuedPage, page: Page) -> Findings:
-        if page.rendered and not self._job.is_on_site(page.url or ""):
+        if page.rendered and (page.url or "") not in self._job.site:
             raise LoadFailure(queued.url, "its scripts lead off the site")
         extraction = self._rules.extract(page)
         links, records = self._links(extraction), extraction.records

@@ -42,7 +42,7 @@ class Spider:
         self._ended = threading.Event()
 
     def run(self) -> None:
-        for _ in range(min(AT_A_TIME * len(self._job.sites), _MAX_THREADS)):
+        for _ in range(min(AT_A_TIME * len(self._job.site.hosts), _MAX_THREADS)):
             threading.Thread(target=self._work, daemon=True).start()
         self._ended.wait()
 
@@ -97,7 +97,7 @@ class Spider:
     def _settle(self, page: QueuedPage, outcome: Outcome) -> None:
         wanted: list[tuple[str, Role]] = []
         for url, role in outcome.wanted:
-            if not self._job.is_on_site(url):
+            if url not in self._job.site:
                 origin = "/".join(without_login(url).split("/")[:3])
                 self._journal.warn(f"Links to {origin} lead off the site and were not followed.")
             elif url == without_login(url) and not self._repeats(outcome.findings, url):

@@ -28,6 +28,12 @@ def frozen_snapshot(frozen: dict[str, Any], mark: str, name: str, *, layout: boo
     return without_passwords(Snapshot(html, frozen["url"], True, rendering=rendering))
 
 
+def marks_of(marked: str, mark: str) -> list[int | None]:
+    """For each element of the parsed page, its number in the script. None for one that the parser added."""
+    elements = LexborHTMLParser(HALF_A_CHARACTER.sub("\ufffd", marked)).css("*")
+    return [int(number) if (number := element.attrs.get(mark)) else None for element in elements]
+
+
 def _marked_rendering(html: str, marked: str, mark: str, rows: list[list[str | float] | None]) -> Rendering | None:
     """Parsing changes a tree that scripts built, so the marks say which row is whose."""
     elements = LexborHTMLParser(marked).css("*")

@@ -5,16 +5,17 @@ import json
 import re
 import secrets
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import suppress
-from typing import Any, TypeVar
+from functools import cache, partial
+from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 from playwright.async_api import CDPSession, Error, Page
 
 from learner.utilities import limits
 from learner.utilities.browser.chromium import Chromium, Crashed, Instance, TooMuchMemory, evaluate_apart
-from learner.utilities.browser.freezing import frozen_snapshot
+from learner.utilities.browser.freezing import frozen_snapshot, marks_of
 from learner.utilities.browser.layout import script_call
 from learner.utilities.browser.traffic import Traffic, explained
 from learner.utilities.html.resources import with_resources
@@ -33,6 +34,18 @@ _TIMER_SECONDS = 3.5
 _REVEAL_SECONDS = 2
 _FEW_ELEMENTS, _FEW_LETTERS = 2, 40
 _ASK = "window[Symbol.for('roller.activity')]?.()"
+
+
+class ScrollState(NamedTuple):
+    """Where a page, or a box that scrolls, stands. All are pixels."""
+
+    top: int
+    view: int
+    height: int
+
+    @property
+    def is_at_end(self) -> bool:
+        return self.top + self.view >= self.height - 2
 
 
 class Tab:
@@ -58,6 +71,7 @@ class Tab:
         self.is_ticking = False
         """Whether it was still changing in small ways."""
         self._acted, self._seen_changes = 0.0, None
+        self._marks: Callable[[], list[int | None]] = list
         page.on("crash", lambda _: self._crashed.set())
         page.on("popup", lambda popup: popup.close())
 
@@ -159,8 +173,39 @@ class Tab:
 
     def act(self, work: Callable[[], Awaitable[T]]) -> T:
         """As `do`, for what makes the page load or build something: the time for that counts from now."""
-        self._acted = time.monotonic()
+        self.begin_action()
         return self.do(work)
+
+    def begin_action(self) -> None:
+        self._acted = time.monotonic()
+
+    def on_elements(self, action: str, numbers: Sequence[int], argument: object = None) -> list[Any]:
+        """Calls an action of `scripts/elements.js` on elements, given by their numbers in the last capture."""
+        marks = self._marks() if numbers else []
+        asked = [marks[number] if number < len(marks) else None for number in numbers]
+        answers: list[Any] = json.loads(self.evaluate("elements", action, asked, argument)) if asked else []
+        return answers
+
+    def type(self, text: str, *, key_by_key: bool = False) -> None:
+        """At once by default, or a search that asks at every key might show the answer to half a word."""
+        self.act(lambda: (self.page.keyboard.type if key_by_key else self.page.keyboard.insert_text)(text))
+
+    def press(self, key: str) -> None:
+        self.act(lambda: self.page.keyboard.press(key))
+
+    def scroll(self, top: int | None) -> ScrollState:
+        """Scrolls what holds the elements whose position was asked last, or else the page. None only asks."""
+        self.begin_action()
+        return ScrollState(**json.loads(self.evaluate("elements", "scroll", [], top)))
+
+    def go_back(self) -> None:
+        self.act(lambda: self.page.go_back(wait_until="commit"))
+
+    def picture(self, secrets: Collection[str]) -> bytes:
+        """A PNG of what is in view, with the secrets covered."""
+        fields = [self.page.locator("input:not([type=submit i], [type=button i]), textarea")] * bool(secrets)
+        covered = [*fields, *(self.page.get_by_text(one) for one in secrets if one.strip())]
+        return self.do(lambda: self.page.screenshot(mask=covered, mask_color="#99a"))
 
     async def _activity(self) -> dict[str, Any] | None:
         """What `scripts/activity.js` says, or None while the tab is between two pages."""
@@ -200,6 +245,7 @@ class Tab:
     def capture(self, *, layout: bool = False, resources: bool = False) -> Snapshot:
         """The page as it stands. `layout` adds its boxes and styles, and `resources` its sheets, images and fonts."""
         frozen = json.loads(self.evaluate("freeze", self._mark, layout))
+        self._marks = cache(partial(marks_of, frozen["html"], self._mark))
         snapshot = frozen_snapshot(frozen, self._mark, self.name, layout=layout)
         if self.is_unfinished:
             warning = f"The page was still loading after {limits.SETTLE_SECONDS:g} seconds; parts may be missing."

@@ -16,7 +16,7 @@ from learner.utilities.browser.tab import Tab
 from learner.utilities.browser.traffic import Traffic
 from learner.utilities.guard import ForbiddenAddress
 from learner.utilities.web.client import HttpClient
-from learner.utilities.web.cookies import Cookie
+from learner.utilities.web.cookies import Cookie, SavedSession
 from learner.utilities.web.responses import BrowserCrashed
 from learner.utilities.web.visitor import USER_AGENT
 
@@ -44,6 +44,18 @@ class Window:
         """The private hosts that pages were kept from since the last call."""
         failures, self._proxy.failures = self._proxy.failures, {}
         return sorted(f"{host}:{port}" for (host, port), why in failures.items() if isinstance(why, ForbiddenAddress))
+
+    def storage(self) -> list[Any] | None:
+        """The local storage of the pages so far, or None if the browser is gone. It hands their cookies over too."""
+
+        async def ask() -> list[Any] | None:
+            if self._open is None or not await quietly(self.share_cookies()):
+                return None
+            return (await asyncio.wait_for(self._open[1].storage_state(), limits.LOAD_SECONDS))["origins"]
+
+        with suppress(Error, TimeoutError):
+            return self._chromium.wait_for(ask())
+        return None
 
     @contextmanager
     def tab(self, name: str) -> Iterator[Tab]:
@@ -77,8 +89,12 @@ class Window:
             await quietly(tab.page.close())
 
     async def _new_context(self, instance: Instance) -> BrowserContext:
+        storage = SavedSession.read(self._client.visitor.saved).storage
         context = await instance.new_context(
-            proxy={"server": self._proxy.url, "bypass": "<-loopback>"}, service_workers="block", user_agent=USER_AGENT
+            proxy={"server": self._proxy.url, "bypass": "<-loopback>"},
+            service_workers="block",
+            user_agent=USER_AGENT,
+            storage_state={"origins": storage} if storage else None,
         )
         await context.add_init_script(script_call("activity"))
         return context

@@ -23,6 +23,7 @@ _SIGNATURES = {
 }
 _ANY_SIGNATURE = tuple(signature for signatures in _SIGNATURES.values() for signature in signatures)
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[\]{"])')
 _ONTOLOGY = re.compile(
     r"(?s)(?>\s++|<!--.*?(?:-->|\Z)|<[?!][^>]*+>|\]\s*+>|#[^\n]*+)*+"
     r"(?:<(?:rdf:RDF|(?:owl:)?Ontology)\s[^>]*?(?:/owl#|/rdf-schema#|&owl;)|@prefix\s|@base\s|PREFIX\s|Prefix[(:])"
@@ -50,6 +51,11 @@ def snapshot_from_bytes(
     html, utf8 = decode_page_with_utf8(body, content_type)
     if not html or html.isspace():
         raise RollerError(f"{name} is empty.")
+    if _JSON.match(html) and (content_type is None or "json" in content_type or "<" not in html):
+        from learner.utilities.html.json_tree import json_as_html
+
+        html = json_as_html(html, name)
+        utf8 = html.encode()
     start = html[:512]
     # Real pages do hold a stray control character; binary formats are full of them.
     if not start.lstrip().startswith("<") and len(_CONTROL.findall(start)) > len(start) // 32:

@@ -1,7 +1,8 @@
 """A session's cookies: those that sites set, which libcurl keeps, and those that the user gave."""
 
+import json
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pycurl
 
@@ -29,6 +30,22 @@ class Cookie(NamedTuple):
         return self.domain, self.path, self.name
 
 
+class SavedSession(NamedTuple):
+    """What keeps a visitor signed in."""
+
+    cookies: list[Cookie]
+    storage: list[Any]
+    """Each origin's local storage, as Playwright gives it."""
+
+    @classmethod
+    def read(cls, text: str) -> "SavedSession":
+        cookies, storage = json.loads(text) if text else ([], [])
+        return cls([Cookie(*one) for one in cookies], storage)
+
+    def written(self) -> str:
+        return json.dumps(self)
+
+
 class CookieJar:
     """The cookies that all of a session's connections share. Any thread may use it."""
 
@@ -39,6 +56,8 @@ class CookieJar:
         pairs = (pair.strip().partition("=") for pair in visitor.headers.get("cookie", "").split(";"))
         self._given = {name: value for name, _, value in pairs if name}
         """The user's. They are kept apart, as libcurl would send them to any port of their host."""
+        if visitor.saved:
+            self.update(SavedSession.read(visitor.saved).cookies)
 
     def given_for(self, url: str) -> str:
         """The user's cookies for a URL, as a header's value."""
@@ -48,9 +67,11 @@ class CookieJar:
         """Forgets the user's cookie of this name, once their site has set one."""
         self._given = {other: value for other, value in self._given.items() if other != name}
 
-    def cookies(self) -> list[Cookie]:
+    def cookies(self, *, given: bool = True) -> list[Cookie]:
+        """With `given`, the user's own too."""
         host = endpoint(self._visitor.home)[0] if self._given else ""
         found = [Cookie(host, "/", *pair, self._visitor.home.startswith("https:")) for pair in self._given.items()]
+        found *= given
         for line in self._handle().getinfo_raw(pycurl.INFO_COOKIELIST):
             domain, _, path, secure, expires, name, value = line.decode(errors="surrogateescape").split("\t", 6)
             bare = domain.removeprefix(_HTTP_ONLY)

@@ -35,6 +35,10 @@ class Response(Struct, frozen=True):
         return self.headers.get("content-type", "").partition(";")[0].strip().lower()
 
     @property
+    def is_json(self) -> bool:
+        return self.media_type.endswith(("/json", "+json"))
+
+    @property
     def retry_after(self) -> float | None:
         """The seconds for which the server asks not to be called."""
         from email.utils import parsedate_to_datetime
@@ -63,7 +67,7 @@ class LoadFailure(RollerError):
 
     def __init__(self, url: str, cause: object) -> None:
         super().__init__(f"{url} could not be loaded: {cause}.")
-        self.cause = str(cause)
+        self.url, self.cause = url, str(cause)
 
 
 class Transient(LoadFailure):
@@ -104,7 +108,7 @@ def check_status(url: str, response: Response) -> None:
 
 def check_is_page(url: str, response: Response) -> None:
     check_status(url, response)
-    if (kind := response.media_type) and kind not in HTML_TYPES:
+    if (kind := response.media_type) and kind not in HTML_TYPES and not response.is_json:
         what = "a PDF" if kind == "application/pdf" else "an image" if kind.startswith("image/") else f"a {kind} file"
         raise RollerError(f"{url} is {what}, not a web page.")
     if (length := response.headers.get("content-length", "")).isdecimal():

@@ -15,6 +15,13 @@ def is_sign_in_url(url: str) -> bool:
     return bool(_SIGN_IN_URL.search(f"{parts.hostname}{parts.path}#{parts.fragment.partition('?')[0]}"))
 
 
+def has_sign_in_cue(tree: LexborHTMLParser) -> bool:
+    """Whether a page offers to sign in, as pages do only for a visitor who has not."""
+    links = tree.css("a[href*=log i], a[href*=sign i], a[href*=anmeld i], a[href*=auth i]")
+    paths = (re.split("[?#]", link.attrs["href"] or "")[0].rstrip("/").rpartition("/")[2] for link in links)
+    return tree.css_first("input[type=password i]") is not None or any(map(_SIGN_IN_URL.search, paths))
+
+
 def is_sign_in_page(html: str, url: str, asked: str) -> bool:
     """Whether the page at `url` stands in for the one at `asked`. Many other pages have a sign-in box too."""
     if is_sign_in_url(asked):

@@ -29,16 +29,20 @@ class Visitor(Struct, frozen=True):
     headers: dict[str, str] = {}
     """Cookie, Authorization and the like, by their names in lower case. They are secrets."""
     language: str = ""
+    saved: str = ""
+    """A session to go on with, from `Loader.saved_session`. It is a secret."""
 
     @classmethod
-    def of(cls, home: str = "", headers: Mapping[str, str] | None = None, language: str = "") -> "Visitor":
+    def of(
+        cls, home: str = "", headers: Mapping[str, str] | None = None, language: str = "", saved: str = ""
+    ) -> "Visitor":
         """Checks and tidies what a user gave."""
         given = {name.lower(): value.strip(" \t") for name, value in (headers or {}).items()}
         for number, (name, value) in enumerate(given.items(), 1):
             if not (_HEADER_NAME.fullmatch(name) and _HEADER_VALUE.fullmatch(value)):
                 raise RollerError(f"Header number {number} holds a character that HTTP does not allow there.")
         kept = {name: value for name, value in given.items() if not _OF_ONE_REQUEST.fullmatch(name)}
-        return cls(home, kept, language_tag(language))
+        return cls(home, kept, language_tag(language), saved)
 
     def is_home(self, url: str) -> bool:
         try:

@@ -151,7 +151,7 @@ def test_secrets_stay_with_their_host_and_the_crawl_on_its_site(rules, site, tmp
 )
 def test_what_counts_as_the_site(url, on_site, trusted):
     job = CrawlJob.of(["www.shop.example/a"], CrawlOptions(headers={"Cookie": "a=b"}), Guard(), None)
-    assert (job.is_on_site(url), job.visitor.is_home(url)) == (on_site, trusted)
+    assert (url in job.site, job.visitor.is_home(url)) == (on_site, trusted)
 
 
 def test_a_long_retry_after_stops_the_crawl_also_when_it_is_resumed(rules, site, tmp_path):

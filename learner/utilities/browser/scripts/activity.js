@@ -8,7 +8,8 @@ function activity() {
   let depth = 0; // how many timers in a row led to the code that is running
   let restless = false;
   let lastFrame = -SHORT;
-  let changes = 0;
+  let leaving = -SHORT;
+  let changes = Math.floor(Math.random() * 1e12); // unlike the count of the page before
 
   window.setTimeout = function (handler, delay, ...rest) {
     if (typeof handler !== "function") return setTimeout.call(window, handler, delay, ...rest);
@@ -54,6 +55,8 @@ function activity() {
   }
   new MutationObserver(() => changes++).observe(document, { subtree: true, childList: true, characterData: true });
 
+  addEventListener("beforeunload", () => (leaving = performance.now()));
+
   const ask = async () => {
     await new Promise((resolve) => requestIdleCallback.call(window, resolve, { timeout: 100 }));
     const moving = document.getAnimations().some((one) => one.playState === "running");
@@ -64,7 +67,7 @@ function activity() {
       letters: document.body?.textContent.length ?? 0,
       timers: due.size > 0,
       restless: restless || moving || framed || repeating.size > 0 || performance.now() - lastFrame < 50,
-      loading: document.readyState === "loading",
+      loading: document.readyState === "loading" || performance.now() - leaving < 500,
       sharedWorkers,
     };
   };

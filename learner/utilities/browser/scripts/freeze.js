@@ -101,6 +101,7 @@ function doctype() {
 function freeze(mark, layout) {
   const out = [doctype()];
   const rows = [];
+  const written = (globalThis.rollerElements = []); // for `elements.js`
   const addedCss = document.adoptedStyleSheets.filter((sheet) => !sheet.disabled).map((sheet) => cssOf(rulesOf(sheet)));
   let initial;
   let endOfHead = null;
@@ -176,8 +177,9 @@ function freeze(mark, layout) {
     else if (tag === "style") raw = sheetText(element);
     else if (RAW_TEXT.has(tag)) raw = element.textContent;
 
-    const written = [...attributes].filter(([name]) => /^[^\s"'<>/=]+$/.test(name));
-    out.push(`<${tag} ${mark}="${rows.length}"`, ...written.map(([name, value]) => ` ${name}="${escapeValue(value)}"`), ">");
+    const named = [...attributes].filter(([name]) => /^[^\s"'<>/=]+$/.test(name));
+    out.push(`<${tag} ${mark}="${rows.length}"`, ...named.map(([name, value]) => ` ${name}="${escapeValue(value)}"`), ">");
+    written.push(element);
     rows.push(layout ? rowOf(element, context.left, context.top) : null);
     const isHtml = element.namespaceURI !== "http://www.w3.org/2000/svg";
     if (VOID.has(tag) && isHtml) return [];
