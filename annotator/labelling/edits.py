@@ -5,7 +5,7 @@ from typing import ClassVar, Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from annotator.labelling.labels import Label, Labels, Rejected, by_record
+from annotator.labelling.labels import EVERY_RECORD, Label, Labels, Rejected, by_record
 from annotator.labelling.place_index import PlaceIndex
 from annotator.labelling.places import Place, control_locator, overlap
 from annotator.labelling.records import partition, placed, regrouped, reunited
@@ -75,9 +75,11 @@ class Accept(Change, frozen=True):
         first = max((label.id for label in labels.labels), default=0) + 1
         taken = (one.label for one in offered if one.number in self.found)
         new = [replace(label, id=number) for number, label in enumerate(taken, first)]
-        every = (*labels.labels, *new)
+        shared = PlaceIndex(((one.slot, one.locator) for one in new if one.is_shared), context.page)
+        every = (*(one for one in labels.labels if not shared.overlapping(one.slot, one.locator)), *new)
         # Only the rule's records can have one place in several of them.
-        as_shown = self.as_shown or len({(one.slot, one.locator) for one in every}) < len(every)
+        as_shown = self.as_shown or any(one.is_shared for one in new)
+        as_shown = as_shown or len({(one.slot, one.locator) for one in every}) < len(every)
         shown, schema = _without_contradictions(replace(labels, labels=every), new, context), context.schema
         added = _formed(shown, context)
         if labels.arranged or (as_shown and partition(added, schema) != partition(shown, schema)):
@@ -191,6 +193,22 @@ class MoveLabel(Change, frozen=True):
         return _moved(labels, [label], _neighbour(labels, label, len(label.records) - 1, self.by, context))
 
 
+class ShareLabel(Change, frozen=True):
+    """The giving of a label to all the page's records or, with `shared` false, to the nearest one alone."""
+
+    label: int
+    shared: bool
+
+    def apply(self, labels: Labels, context: Context) -> Labels:
+        label = _find(labels, self.label, context)
+        others = [one for one in labels.live(context.schema) if one != label and not one.is_shared]
+        if len(label.records) > 1 or not others:
+            raise RollerError("Only a value of the outermost records can be shared, once those have labels.")
+        nearest = min(others, key=lambda one: abs(one.locator.node - label.locator.node))
+        twins = [one for one in others if (one.slot, one.locator) == (label.slot, label.locator) and self.shared]
+        return _without(_moved(labels, [label], EVERY_RECORD if self.shared else nearest.records[:1]), twins, context)
+
+
 class Regroup(Change, frozen=True):
     """The dropping of the user's corrections to the records, which then form by themselves again."""
 
@@ -237,7 +255,7 @@ class SetScroll(Change, frozen=True):
 
 AnyChange = (
     AddLabel | Accept | Reject | SetAbsent | RemoveLabel | ClearLabels | TakeFrom | SplitRecord | JoinRecord | MoveLabel
-    | Regroup | SetComplete | SetLink | SetScroll
+    | ShareLabel | Regroup | SetComplete | SetLink | SetScroll
 )  # fmt: skip
 
 
@@ -287,7 +305,10 @@ def _neighbour(labels: Labels, label: Label, depth: int, by: int, context: Conte
     """The records of the next or previous record of the same class as the label's at that depth."""
     chains = context.schema.chains
     outer = chains[label.slot][:depth]
-    kin = by_record((one for one in labels.live(context.schema) if chains[one.slot][:depth] == outer), depth)
+    if label.is_shared:
+        raise RollerError("That value belongs to every record.")
+    unshared = (one for one in labels.live(context.schema) if not one.is_shared)
+    kin = by_record((one for one in unshared if chains[one.slot][:depth] == outer), depth)
     at = list(kin).index(label.records[depth]) + by
     if not 0 <= at < len(kin):
         raise RollerError(f"There is no record {'before' if by < 0 else 'after'} this one.")

@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from annotator.labelling.edits import Change, Context
-from annotator.labelling.labels import Label, Labels, Rejected
+from annotator.labelling.labels import Label, Labels, Rejected, shared_once
 from annotator.labelling.records import carried_over, reunited
 from learner.dataset.annotation import Annotation, Dataset, Example
 from learner.dataset.examples.json_lines import record_from
@@ -32,7 +32,7 @@ class SetAnnotation(Change, frozen=True):
         covered = set(ids.values())
         kept = [label for label in labels.labels if label.slot not in covered]
         numbers = count(max((number for label in kept for number in (label.id, *label.records)), default=0) + 1)
-        new = list(_labels(given.records, (), (), ids, numbers))
+        new = shared_once(_labels(given.records, (), (), ids, numbers))
         places = {(label.slot, label.locator) for label in new}
         rejected = (*labels.rejected, *(Rejected(ids[x.slot], x.locator) for x in given.rejected if x.slot in ids))
         absent = {*labels.absent, *(ids[slot] for slot in given.absent if slot in ids)}

@@ -9,10 +9,14 @@ from msgspec.structs import replace
 
 from annotator.schema import Schema
 from learner.dataset.annotation import Annotation, LinkLabels, Rejection
+from learner.dataset.page.embedded_json import is_pointer
 from learner.dataset.page.locator import Locator
 from learner.dataset.record import Record, Value
 
 State = Literal["unlabelled", "started", "recheck", "complete"]
+
+EVERY_RECORD = (0,)
+"""The `records` of a value that stands once on a page and belongs to all its records, such as a heading."""
 
 
 class Label(Struct, frozen=True, omit_defaults=True):
@@ -27,8 +31,17 @@ class Label(Struct, frozen=True, omit_defaults=True):
     """Whether it was a suggestion. One that the user had to give tells more about the site."""
 
     @property
-    def position(self) -> tuple[int, int]:
-        return self.locator.node, self.locator.span[0] if self.locator.span else -1
+    def position(self) -> tuple[int, tuple[str, ...], int]:
+        """Its element, its place in that element's JSON, and its place in the text."""
+        at = self.locator
+        keys = (
+            tuple(key.zfill(9) for key in at.attribute.split("/")) if at.attribute and is_pointer(at.attribute) else ()
+        )
+        return at.node, keys, at.span[0] if at.span else -1
+
+    @property
+    def is_shared(self) -> bool:
+        return self.records == EVERY_RECORD
 
 
 class Rejected(Struct, frozen=True):
@@ -105,7 +118,7 @@ class Labels(Struct, frozen=True, omit_defaults=True):
             dict(Counter(one.slot for one in self.labels)),
             checked,
             bool(hints) or self.links != LinkLabels(),
-            len({one.records[0] for one in self.labels}),
+            len({one.records[0] for one in self.labels if not one.is_shared}),
             hints + sum(not one.accepted for one in self.labels),
         )
 
@@ -124,6 +137,20 @@ class Labels(Struct, frozen=True, omit_defaults=True):
         )
 
 
+def shared_once(labels: Iterable[Label]) -> list[Label]:
+    """The labels, with a single shared one for each place that is labelled in all of several records."""
+    every = list(labels)
+    records = len({one.records[0] for one in every})
+    uses = Counter((one.slot, one.locator) for one in every if len(one.records) == 1)
+    own, shared = [], {}
+    for label in every:
+        if uses[label.slot, label.locator] == records > 1:
+            shared[label.slot, label.locator] = replace(label, records=EVERY_RECORD)
+        else:
+            own.append(label)
+    return [*shared.values(), *own] if own else every
+
+
 def by_record(labels: Iterable[Label], depth: int) -> dict[int, list[Label]]:
     records: dict[int, list[Label]] = {}
     for label in labels:
@@ -140,10 +167,11 @@ def by_slot(labels: Iterable[Label], schema: Schema, depth: int) -> dict[int, li
 
 
 def _records(labels: list[Label], schema: Schema, depth: int) -> list[Record]:
-    records = []
-    for members in by_record(labels, depth).values():
+    records, groups = [], by_record(labels, depth)
+    shared = groups.pop(EVERY_RECORD[0], []) if len(groups) > 1 else []
+    for members in groups.values():
         record = Record({}, {})
-        for number, own in by_slot(members, schema, depth).items():
+        for number, own in by_slot((*shared, *members), schema, depth).items():
             slot = schema.slots[number]
             if slot.holds_records:
                 record.nested[slot.name] = _records(own, schema, depth + 1)

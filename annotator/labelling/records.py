@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from annotator.labelling.grouping import grouped
-from annotator.labelling.labels import Label, Labels
+from annotator.labelling.labels import EVERY_RECORD, Label, Labels
 from annotator.schema import Schema
 from learner.dataset.page.document import Page
 
@@ -88,7 +88,7 @@ def _following(labels: Iterable[Label], moves: list[tuple[Label, tuple[int, ...]
     """Each label in the records to which the nearest label of its own record moves. With none, it stays as it is."""
     mates: dict[int, list[tuple[int, tuple[int, ...]]]] = {}
     for mate, records in moves:
-        for number in mate.records:
+        for number in () if mate.is_shared or records == EVERY_RECORD else mate.records:
             mates.setdefault(number, []).append((mate.locator.node, records))
     nested: dict[int, tuple[int, ...]] = {}
     for label in labels:

@@ -10,9 +10,10 @@ from annotator.labelling.places import element_of, lineage
 from annotator.labelling.suggested import FoundValue, suggestions
 from annotator.schema import Schema
 from learner.dataset.annotation import LinkLabels
+from learner.dataset.page import embedded_json
 from learner.dataset.page.document import Page
 from learner.dataset.page.locator import Locator, source_text
-from learner.dataset.page.text import squeezed
+from learner.dataset.page.text import attribute_text, squeezed
 from learner.rules.links import label_of
 
 Shown = dict[str, Any]
@@ -91,9 +92,30 @@ def shown_links(links: LinkLabels, page: Page) -> Shown:
     }
 
 
-def shown_sources(page: Page, node: int) -> list[Shown]:
+def shown_data(page: Page) -> list[Shown]:
+    """The JSON in the page's scripts: for each that has any, its values' pointers and texts."""
+    scripts = []
+    for script in page.tree.css(embedded_json.SCRIPTS):
+        leaves = embedded_json.descendants(embedded_json.document(script))
+        if values := [
+            (pointer, text) for pointer, leaf in leaves if pointer and (text := embedded_json.leaf_text(leaf))
+        ]:
+            kind = "JSON-LD" if "ld+json" in attribute_text(script, "type").lower() else "Script"
+            scripts.append(
+                {"node": page.number(script), "name": attribute_text(script, "id") or kind, "values": values}
+            )
+    return scripts
+
+
+def has_data(page: Page) -> bool:
+    return any(map(embedded_json.document, page.tree.css(embedded_json.SCRIPTS)))
+
+
+def shown_sources(page: Page, node: int, pointer: str = "") -> list[Shown]:
     """Each value that an element offers: its text, its attributes, and those of the link or image that goes with it."""
     element = element_of(page, node)
+    if embedded_json.is_pointer(pointer):
+        return _offered(page, [("its text", element, pointer)])
     if node == 0:
         return _offered(page, _details(page))
     names = sorted(element.attributes, key=lambda name: name in _LAST)

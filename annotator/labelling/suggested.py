@@ -12,7 +12,7 @@ from weakref import WeakKeyDictionary
 from msgspec import Struct
 from msgspec.structs import replace
 
-from annotator.labelling.labels import Label, Labels
+from annotator.labelling.labels import EVERY_RECORD, Label, Labels, shared_once
 from annotator.labelling.place_index import PlaceIndex
 from annotator.labelling.places import element_of
 from annotator.schema import Schema
@@ -66,9 +66,12 @@ def suggestions(found: Sequence[FoundValue], labels: Labels, schema: Schema, pag
     settled = {*labels.absent, *(labels.checked or ())}
     if not found or settled >= schema.attributes.keys():
         return []
-    candidates = list(_candidates(found, schema, page))
+    candidates = [
+        Suggestion(one.id, one, found[one.id].confidence) for one in shared_once(_labels(found, schema, page))
+    ]
     records_at: dict[tuple[int, Locator], dict[tuple[int, ...], None]] = defaultdict(dict)
     said = set()
+    in_every = {(label.slot, squeezed(label.locator.quote)) for label in labels.labels if label.is_shared}
     for label in labels.live(schema):
         records_at[label.slot, label.locator][label.records] = None
         said.add((label.slot, label.records, squeezed(label.locator.quote)))
@@ -84,10 +87,12 @@ def suggestions(found: Sequence[FoundValue], labels: Labels, schema: Schema, pag
     for (number, label, confidence), matched in zip(candidates, matches, strict=True):
         slot, locator = label.slot, label.locator
         # A heading that several records share is labelled in one of them, and still to be confirmed in the others.
-        if slot in settled or (matched and shared[slot, locator] == 1) or rejected.overlapping(slot, locator):
+        is_in_one = shared[slot, locator] == 1 and not label.is_shared
+        if slot in settled or (matched and is_in_one) or rejected.overlapping(slot, locator):
             continue
         records = tuple(map(numbers.__getitem__, label.records))
-        if (slot, records, squeezed(locator.quote)) not in said and not any(records in some for some in matched):
+        quote, is_there = squeezed(locator.quote), any(records in some or EVERY_RECORD in some for some in matched)
+        if (slot, records, quote) not in said and (slot, quote) not in in_every and not is_there:
             offered.append(Suggestion(number, replace(label, records=records), confidence))
     return offered
 
@@ -96,7 +101,8 @@ _LOCATORS: WeakKeyDictionary[Page, dict[tuple[int, str | None], Locator]] = Weak
 """The locators of whole elements and attributes, cached as each click asks about the same places again."""
 
 
-def _candidates(found: Sequence[FoundValue], schema: Schema, page: Page) -> Iterator[Suggestion]:
+def _labels(found: Sequence[FoundValue], schema: Schema, page: Page) -> Iterator[Label]:
+    """The found values as labels, whose ids are their indexes."""
     wholes, depths = _LOCATORS.setdefault(page, {}), {slot: len(schema.chains[slot]) for slot in schema.attributes}
     for index, one in enumerate(found):
         if len(one.records) != depths.get(one.slot):
@@ -108,7 +114,7 @@ def _candidates(found: Sequence[FoundValue], schema: Schema, page: Page) -> Iter
         if one.span:
             locator = replace(locator, quote=locator.quote[slice(*one.span)], span=one.span)
         if locator.quote:
-            yield Suggestion(index, Label(0, one.slot, locator, one.records, True), one.confidence)
+            yield Label(index, one.slot, locator, one.records, True)
 
 
 def _record_numbers(
@@ -121,6 +127,7 @@ def _record_numbers(
         for some in matched
         if len(some) <= _MOST_RECORDS_SHARING
         for records in some
+        if EVERY_RECORD not in (records, one.label.records)
     )
     chains = dict.fromkeys(one.label.records for one in candidates)
     ours = {inner: outer for chain in chains for outer, inner in pairwise(chain)}
@@ -142,7 +149,7 @@ def _record_numbers(
             taken.add(labelled)
     unused = count(labels.unused_record())
     every = dict.fromkeys(number for chain in chains for number in chain)
-    return {number: numbers.get(number) or next(unused) for number in every}
+    return {number: numbers.get(number) or next(unused) for number in every} | {EVERY_RECORD[0]: EVERY_RECORD[0]}
 
 
 def _depth(record: int, parents: dict[int, int]) -> int:

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from annotator.access import in_project, user_of
 from annotator.labelling.edits import AnyChange, ClearLabels, Lacking, SetComplete
-from annotator.labelling.studio_json import Places, shown_labels, shown_links, shown_sources
+from annotator.labelling.studio_json import Places, has_data, shown_data, shown_labels, shown_links, shown_sources
 from annotator.labelling.suggested import FoundValue
 from annotator.models import Annotation, Page, Project
 from annotator.schema import Schema
@@ -80,6 +80,7 @@ def show(request: HttpRequest, project: Project, page_id: int) -> HttpResponse:
         "project": project,
         "page": page,
         "unstyled": bool(document_of(page).tree.css("link[rel=stylesheet]")) and not page.resources.exists(),
+        "has_data": has_data(document_of(page)),
         "groups": [(group, _listed(group.pages, page, PAGES_LISTED // len(groups))) for group in groups],
         "page_count": len(states),
         "next_page": next((one.page for one in states[at + 1 :] + states[:at] if one.state != "complete"), None),
@@ -186,8 +187,13 @@ def _links(_: HttpRequest, page: Page, schema: Schema) -> dict[str, Any]:
 
 
 def _sources(request: HttpRequest, page: Page, _: Schema) -> dict[str, Any]:
-    node = request.GET.get("node", "")
-    return {"sources": shown_sources(document_of(page), int(node)) if node.isdecimal() and len(node) < 10 else []}
+    node, attribute = request.GET.get("node", ""), request.GET.get("attribute", "")
+    is_number = node.isdecimal() and len(node) < 10
+    return {"sources": shown_sources(document_of(page), int(node), attribute) if is_number else []}
+
+
+def _data(_: HttpRequest, page: Page, __: Schema) -> dict[str, Any]:
+    return {"scripts": shown_data(document_of(page))}
 
 
 @require_POST
@@ -212,4 +218,5 @@ urlpatterns = [
     path("label/<int:page_id>/proposal", _question(_proposal)),
     path("label/<int:page_id>/links", _question(_links)),
     path("label/<int:page_id>/sources", _question(_sources)),
+    path("label/<int:page_id>/data", _question(_data)),
 ]

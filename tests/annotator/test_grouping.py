@@ -41,6 +41,18 @@ CASES = {
             {"name": ["La"], "offer": [{"seller": ["s3"]}]},
         ],
     ),
+    "a heading above a list": (
+        "<h1>Fiction</h1><ul><li><b>Ka</b><i>p1</i><li><b>La</b><i>p2</i></ul>",
+        [{"name": ["Ka"], "price": ["p1"], "tag": ["Fiction"]}, {"name": ["La"], "price": ["p2"], "tag": ["Fiction"]}],
+    ),
+    "a footnote beside the records": (
+        "<div><p><b>Ka</b><i>p1</i><p><b>La</b></p><div>Fiction</div></div>",
+        [{"name": ["Ka"], "price": ["p1"], "tag": ["Fiction"]}, {"name": ["La"], "tag": ["Fiction"]}],
+    ),
+    "a value whose counterpart is not labelled yet": (
+        "<dl><dt>t1<dd><b>Ka</b><i>p1</i><dt>t2<dd><b>La</b><i>p2</i></dl>",
+        [{"name": ["Ka"], "price": ["p1"], "tag": ["t1"]}, {"name": ["La"], "price": ["p2"]}],
+    ),
     "three levels": (
         "<h1>Ka</h1><div><h2>s1</h2><p>d1<p>d2</div><div><h2>s2</h2><p>d3</div>",
         [

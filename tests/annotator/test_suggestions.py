@@ -1,7 +1,7 @@
 import msgspec
 import pytest
 
-from annotator.labelling.edits import Accept, AddLabel, Reject, SetAbsent, SetLink, SetScroll
+from annotator.labelling.edits import Accept, AddLabel, Reject, SetAbsent, SetLink, SetScroll, ShareLabel
 from annotator.labelling.places import Place
 from annotator.labelling.suggested import FoundValue, suggestions
 from annotator.schema import Schema
@@ -239,3 +239,20 @@ def test_suggestions_that_do_not_fit_the_page_label_nothing(first, signed_in, va
     edit = {"id": "1", "revision": 3, "changes": [{"type": "Accept", "found": [0]}], "found": values}
     answer = signed_in.post(f"/projects/{first.project.pk}/label/{first.page.pk}/save", edit, "application/json")
     assert len(answer.json()["labels"]) == 3
+
+
+def test_a_heading_is_one_label_and_one_suggestion_for_all_the_records(labeller):
+    page = labeller(shelf("Ka", "Lala", "Mumumu").replace("Shop", "Fiction"))
+    for name, text in ("shelf", "Fiction"), ("name", "Ka"), ("price", "$2"), ("name", "Lala"), ("price", "$4"):
+        page.click(name, text)
+    assert suggested(page) == ["Mumumu", "$6"]
+    accept(page, found(page))
+    assert [record["shelf"] for record in page.records] == [["Fiction"]] * 3
+    other = labeller(shelf("Nu", "Oxo").replace("Shop", "History"), "other.html")
+    assert suggested(other) == ["History", "Nu", "$2", "Oxo", "$3"]
+    accept(other, found(other))
+    assert [record["shelf"] for record in other.records] == [["History"]] * 2
+    other.edit([ShareLabel(other.label("History").id, False)])
+    assert [record.get("shelf") for record in other.records] == [["History"], None]
+    other.edit([ShareLabel(other.label("History").id, True)])
+    assert [record["shelf"] for record in other.records] == [["History"]] * 2

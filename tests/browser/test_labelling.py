@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from playwright.sync_api import expect
 
@@ -95,3 +97,18 @@ def test_a_stored_page_runs_nothing_and_asks_for_nothing(user):
         user.tab.goto(user.tab.locator("iframe").evaluate("frame => frame.src"), wait_until="networkidle")
         expect(user.tab.get_by_text("Still")).to_be_visible()
         assert site.connections == 0
+
+
+def test_json_in_a_script_is_labelled_in_a_tree(user):
+    teas = [{"name": f"Tea {n}", "tags": ["dry", f"lot {n}"], "offer": {"price": n + 0.5}} for n in range(11)]
+    user.start_labelling(
+        "name, price", f"<p>Loading</p><script>window.__STATE__ = {json.dumps({'teas': teas})}</script>"
+    )
+    user.press("Embedded data")
+    for slot, value in ("name", "Tea 10"), ("price", "2.5"), ("name", "Tea 2"), ("price", "10.5"):
+        user.settle()
+        user.press(slot)
+        user.tab.locator("#data").get_by_role("button", name=value, exact=True).click()
+    assert user.records() == [["Tea 2", "2.5"], ["Tea 10", "10.5"]]
+    assert user.suggestions() == [[f"Tea {n}", f"{n}.5"] for n in range(10) if n != 2]
+    expect(user.tab.locator("#data .suggestion")).to_have_count(18)

@@ -5,6 +5,7 @@ import { ask } from "./asking.js";
 import { byId, copyOf, partsOf, shortened } from "./elements.js";
 import { pickOfPlace } from "./selection.js";
 import { lengthOf } from "./text.js";
+import { isShared } from "./values.js";
 
 export class Inspector {
   #asking = null;
@@ -33,7 +34,7 @@ export class Inspector {
     cursor.select(pick, { reveal: false });
     const { node = 0, attribute = null } = pick?.place ?? {};
     this.#asking?.abort();
-    const answer = await ask(`sources?node=${node}`, (this.#asking = new AbortController()).signal);
+    const answer = await ask(`sources?${new URLSearchParams({ node, attribute: attribute ?? "" })}`, (this.#asking = new AbortController()).signal);
     if (!answer?.sources) return answer && notify(answer.error);
     const there = actions.valueAt(pick, store.state.labels);
     this.#label = label ?? (there?.slot === slots.current?.id && there?.place.node === node ? there : null);
@@ -43,6 +44,7 @@ export class Inspector {
     sources.replaceChildren(...answer.sources.map((source) => this.#row(source)));
     nothing.hidden = answer.sources.length > 0;
     corrections.hidden = !this.#label;
+    for (const one of this.#label ? corrections.children : []) one.hidden = isShared(this.#label) !== "ifShared" in one.dataset;
     this.parts.part.hidden = true;
     if (!this.dialog.open) this.dialog.showModal();
     sources.querySelector("button")?.focus();

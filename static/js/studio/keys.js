@@ -3,7 +3,7 @@
 import { notify } from "../notices.js";
 import { byId } from "./elements.js";
 
-function commandsOf({ frame, overlay, cursor, slots, store, actions, inspector, clutter, links }) {
+function commandsOf({ frame, overlay, cursor, slots, store, actions, inspector, clutter, dataTree, links }) {
   const inPage = (action) => () => (action(), overlay.element.focus());
   const scroll = (screens) => () => frame.scroll({ x: frame.stage.clientWidth / 2, y: frame.stage.clientHeight / 2 }, 0, screens * frame.stage.clientHeight);
   const turn = (by) => () => {
@@ -40,6 +40,7 @@ function commandsOf({ frame, overlay, cursor, slots, store, actions, inspector, 
     hide: [() => clutter.hide(cursor.current), "h"],
     banners: [() => clutter.toggleBanners()],
     folded: [() => clutter.toggleFolded(), "r"],
+    data: [() => dataTree.toggle(), "j"],
     links: [() => links.toggle(true)],
     records: [() => links.toggle(false)],
     toggleLinks: [() => links.toggle(), "l"],

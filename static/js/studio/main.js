@@ -5,6 +5,7 @@ import { adviseNextPage } from "./advice.js";
 import { arrive } from "./arrival.js";
 import { Clutter } from "./clutter.js";
 import { Cursor } from "./cursor.js";
+import { DataTree } from "./data_tree.js";
 import { byId } from "./elements.js";
 import { Frame } from "./frame.js";
 import { Inspector } from "./inspector.js";
@@ -37,6 +38,7 @@ export const studio = {
 studio.actions = new Actions(studio);
 studio.inspector = new Inspector(studio);
 studio.clutter = new Clutter(studio);
+studio.dataTree = new DataTree(studio);
 studio.links = new Links(studio);
 
 const parts = [drawLabels, showSelection, followPointer, showRecords, showPanel, proposeColumns, adviseNextPage, searchPage, listenToKeys, watchSaving, announceRemovals, askAboutLacking, arrive];

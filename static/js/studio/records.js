@@ -3,13 +3,13 @@
 import { byId, copyOf, counted, shortened } from "./elements.js";
 import { markOf, trustIn } from "./labels.js";
 import { pickOfPlace } from "./selection.js";
-import { inPageOrder, isSuggestion } from "./values.js";
+import { inPageOrder, isShared, isSuggestion } from "./values.js";
 
 const BATCH = 30; // Records are drawn as the list is scrolled: a table may have thousands of values.
 
 export function showRecords(studio) {
   const { frame, overlay, slots, store, actions, inspector } = studio;
-  const [list, rejections, heading] = ["record-list", "rejections", "records-tab"].map(byId);
+  const [shared, list, rejections, heading] = ["shared-values", "record-list", "rejections", "records-tab"].map(byId);
   const scroller = list.parentElement;
   let known = new Set(store.state.labels.map((label) => label.id));
   let [records, drawn] = [[], 0];
@@ -53,9 +53,9 @@ export function showRecords(studio) {
     const { root, title, join, accept, reject } = copyOf("record-card");
     const suggested = values.filter(isSuggestion);
     const unconfirmed = suggested.length === values.length;
-    title.textContent = `${name} ${index + 1}`;
+    title.textContent = isShared(values[0]) ? `Every ${name}` : `${name} ${index + 1}`;
     root.classList.toggle("suggested", unconfirmed);
-    [join.hidden, accept.hidden, reject.hidden] = [!index || unconfirmed, !suggested.length, !unconfirmed];
+    [join.hidden, accept.hidden, reject.hidden] = [!index || unconfirmed, !suggested.length, !unconfirmed || isShared(values[0])];
     join.onclick = () => store.send([{ type: "JoinRecord", record: values.find((one) => one.id).records[depth] }]);
     accept.onclick = () => actions.accept(suggested, { asShown: true });
     reject.onclick = () => actions.reject(suggested);
@@ -78,7 +78,9 @@ export function showRecords(studio) {
     const buttons = () => [...scroller.querySelectorAll("button")];
     const [scrolled, focused] = [scroller.scrollTop, buttons().indexOf(document.activeElement)];
     const added = labels.filter((label) => !known.has(label.id));
-    records = recordsOf([...labels, ...suggestions], 0);
+    const { true: inEvery, false: inOne = [] } = Object.groupBy([...labels, ...suggestions], isShared);
+    records = recordsOf(inOne, 0);
+    shared.replaceChildren(...(inEvery ? [card(inEvery, 0, list.dataset.name, 0)] : []));
     const newest = added.length === 1 ? records.findIndex((values) => values.includes(added[0])) : -1;
     const wanted = Math.max(drawn, BATCH, newest + 2);
     drawn = 0;

@@ -6,12 +6,22 @@ import { squeezed } from "./text.js";
 
 export const isSuggestion = (value) => value.found !== undefined;
 
-export const inPageOrder = (one, other) => one.place.node - other.place.node || (one.place.before ?? -1) - (other.place.before ?? -1);
+// Whether it belongs to all the page's records.
+export const isShared = (value) => value.records[0] === 0;
+
+// The place's JSON Pointer, if it is in a script's data.
+export const pointerOf = ({ attribute }) => (attribute?.startsWith("/") ? attribute : "");
+
+const KEY_ORDER = new Intl.Collator("en", { numeric: true });
+
+export const inPageOrder = (one, other) =>
+  one.place.node - other.place.node || KEY_ORDER.compare(pointerOf(one.place), pointerOf(other.place)) || (one.place.before ?? -1) - (other.place.before ?? -1);
 
 // Those of the values that a pick is on or in.
 export function valuesUnder(frame, values, pick) {
   const element = frame.element(pick.place.node);
   const isUnder = ({ place }) => {
+    if (pointerOf(place) || pointerOf(pick.place)) return place.node === pick.place.node && place.attribute === pick.place.attribute;
     const holder = frame.element(place.node);
     if (!holder?.contains(element)) return element.contains(holder) && hasSameText(place, pick);
     if (!isPart(place) || place.attribute) return true;
@@ -45,7 +55,7 @@ export function asTheSlotIsRead(frame, pick, slot, { labels, suggestions }) {
   const own = (value) => value.slot === slot.id;
   const model = labels.filter(own).sort((one, other) => other.id - one.id)[0] ?? suggestions.find(own);
   const attribute = model ? model.place.attribute : slot.datatype === "url" && !pick.place.attribute && "href";
-  if (!attribute || attribute === pick.place.attribute || pick.whole) return pick;
+  if (!attribute || pointerOf({ attribute }) || attribute === pick.place.attribute || pick.whole) return pick;
   const element = frame.element(pick.place.node);
   // The displayed copy keeps no addresses, so a link is known by its tag.
   const holder = attribute === "href" ? element.closest("a") : element.hasAttribute(attribute) && element;
