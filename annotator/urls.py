@@ -15,5 +15,5 @@ _IN_PROJECT = [
 urlpatterns = [
     *_screens("accounts", "projects"),
     path("api/", include("annotator.api.urls")),
-    path("projects/<int:project_id>/", include(_IN_PROJECT)),
+    path("projects/<place:place>/", include(_IN_PROJECT)),
 ]

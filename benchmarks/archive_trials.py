@@ -22,7 +22,6 @@ from annotator.archives.exporting import export_project
 from annotator.archives.importing import import_project
 from annotator.labelling.from_records import SetRecords
 from annotator.models import Project
-from annotator.schema import Schema
 from annotator.services.ontology.slots import add_slots
 from annotator.services.pages.store import store_page
 from annotator.services.projects import create_project, delete_project
@@ -47,11 +46,11 @@ def _imported(file: IO[bytes]) -> Project:
 
 
 def _contents(project: Project) -> dict[str, Any]:
-    assert project.live_rule
+    assert project.first_site.live_rule
     return {
-        "labels": [(page.name, page.html, said) for page, said in dataset_of(Schema(project)).labelled],
-        "records": list(results.extractions_of(project.live_rule)),
-        "scores": (project.live_rule.validation, bytes(project.live_rule.body)),
+        "labels": [(page.name, page.html, said) for page, said in dataset_of(project.first_site).labelled],
+        "records": list(results.extractions_of(project.first_site.live_rule)),
+        "scores": (project.first_site.live_rule.validation, bytes(project.first_site.live_rule.body)),
     }
 
 
@@ -60,13 +59,13 @@ def round_trip(site: Path) -> bool:
     add_slots(project, ", ".join(json.loads((site / "site.json").read_bytes())["slots"]))
     for number, row in enumerate(map(json.loads, (site / "truth.jsonl").read_bytes().splitlines())):
         snapshot = snapshot_from_bytes((site / "pages" / row["page"]).read_bytes(), row["page"], url=row.get("url"))
-        if (page := store_page(project, row["page"], snapshot)) and number < 3:
+        if (page := store_page(project.first_site, row["page"], snapshot)) and number < 3:
             annotations.edit(page, 0, [SetRecords(row["records"], [], True)])
-    learn_version(project, Monitor())
+    learn_version(project.first_site, Monitor())
     export_project(project, file := io.BytesIO())
     before, copy = _contents(project), _imported(file)
     differing = [name for name, one in _contents(copy).items() if one != before[name]]
-    learn_version(copy, Monitor())
+    learn_version(copy.first_site, Monitor())
     differing += [f"{name} on learning again" for name, one in _contents(copy).items() if one != before[name]]
     labels = sum(1 for _, _, said in before["labels"] for _ in walk(said.records))
     records = sum(len(one.records) for one in before["records"])
@@ -101,10 +100,10 @@ def cost(pages: int) -> bool:
     for number in range(pages):
         html = f"{shop.detail_page(number)}<!--{chance.randbytes(10_000).hex()}-->"
         image = {f"https://shop.example/{number}.png": Resource("image/png", chance.randbytes(10_000))}
-        page = store_page(project, f"{number}.html", Snapshot(html, resources=image))
+        page = store_page(project.first_site, f"{number}.html", Snapshot(html, resources=image))
         if page and number < 3:
             annotations.edit(page, 0, [SetRecords([shop.product(number)], [], True)])
-    learn_version(project, Monitor())
+    learn_version(project.first_site, Monitor())
     with tempfile.TemporaryFile() as file:
 
         def export() -> None:

@@ -38,7 +38,7 @@ def _project(owner: User, name: str, shape: Shape) -> Project:
     project = create_project(owner, name)
     add_slots(project, ", ".join(SLOTS))
     for number in range(shape.pages):
-        store_page(project, f"{number}.html", Snapshot(shape.page(number)[0]))
+        store_page(project.first_site, f"{number}.html", Snapshot(shape.page(number)[0]))
     return project
 
 
@@ -113,12 +113,12 @@ class Scene:
         crawled = self._shape._replace(records=2 * self._shape.pages)
         with serving([crawled.page(number)[0] for number in range(10)]) as urls:
             for own in (urls[:5], urls[5:]):
-                set_source(large, "\n".join(own), delay=0, obey_robots=False, typed_by=self._account)
+                set_source(large.first_site, "\n".join(own), delay=0, obey_robots=False, typed_by=self._account)
                 number = self.owner.ask("owner", f"{api}/runs", {}).json()["number"]
                 self._await_jobs()
                 self.owner.ask("owner", f"/projects/{large.pk}/runs/{number}/accept", {})  # the lists are longer now
                 self._await_jobs()
-        changes.set_key(large, list(Schema(large).attributes)[:1])
+        changes.set_key(large.first_site, list(Schema(large).attributes)[:1])
         self._await_jobs()
         self.counts["changes stored"] = large.runs.all()[0].changes.count()
         self.counts["jobs"] = Job.objects.count()

@@ -139,9 +139,9 @@ class _Job:
             message = self.work()
         assert f"{self.shape.pages * self.shape.records:,} records" in message, message
         self.project.refresh_from_db()
-        assert self.project.live_rule
-        assert self.project.live_rule.validation
-        assert self.project.live_rule.validation.records.f1 == 1
+        assert self.project.first_site.live_rule
+        assert self.project.first_site.live_rule.validation
+        assert self.project.first_site.live_rule.validation.records.f1 == 1
 
     def read(self) -> None:
         page, api = self.project.pages.all()[0].pk, f"/api/v1{self.home}"
@@ -170,7 +170,7 @@ class _Job:
         crawled = self.shape._replace(records=self.shape.pages * self.shape.records // _CRAWLED)
         with serving([crawled.page(number)[0] for number in range(2 * _CRAWLED)]) as urls:
             for name, own in (("first run", urls[:_CRAWLED]), ("run in which all changed", urls[_CRAWLED:])):
-                set_source(self.project, "\n".join(own), delay=0, obey_robots=False, typed_by=self.user)
+                set_source(self.project.first_site, "\n".join(own), delay=0, obey_robots=False, typed_by=self.user)
                 with self.step(name):
                     self.post("runs/start")
                     self.work()
@@ -179,7 +179,7 @@ class _Job:
                     self.work()
         assert run.added == crawled.records * _CRAWLED
         with self.step("re-key"):
-            run_changes.set_key(self.project, [self.slots["name"]])
+            run_changes.set_key(self.project.first_site, [self.slots["name"]])
             self.work()
         api = f"/api/v1{self.home}runs"
         self.visit(

@@ -9,7 +9,7 @@ from annotator.archives.exporting import export_project
 from annotator.archives.importing import import_project
 
 EARLIER = Path(__file__).parent / "fixtures" / "earlier"
-GOODS = EARLIER / "archive-1" / "goods.roller.zip"
+GOODS = EARLIER / "archive-2" / "goods.roller.zip"
 MANIFEST = "roller-project.json"
 
 

@@ -15,7 +15,7 @@ def teach(project, url):
     slots = {slot.name: slot.pk for slot in add_slots(project, "name, price, code, maker")}
 
     def label(path, html, places, **links):
-        page = store_page(project, url + path, Snapshot(html, url + path))
+        page = store_page(project.first_site, url + path, Snapshot(html, url + path))
         document = document_of(page)
         edits = [
             AddLabel(slots[slot], Place(document.number(node), node.text()))
@@ -29,5 +29,5 @@ def teach(project, url):
     places = {"name": "h1", "price": ".buy b", "code": "dd:first-of-type", "maker": "dd:last-of-type"}
     for number in (1, 2, 3):
         label(f"/item/{number}", shop.detail_page(number), places)
-    learn_version(project, Monitor())
+    learn_version(project.first_site, Monitor())
     return slots

@@ -7,9 +7,8 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.access import projects_of
 from annotator.api.endpoint import Body, Endpoint, ProjectEndpoint, operation
-from annotator.api.projects import ProjectSerializer
+from annotator.api.projects import ProjectSerializer, visible_projects
 from annotator.archives.transfer import archive_response, import_upload
 from learner.errors import RollerError
 
@@ -41,7 +40,7 @@ class Import(Endpoint):
         if len(request.FILES.getlist("archive")) > 1:
             raise RollerError("Send one archive at a time.")
         project, notes = import_upload(file, self.user)
-        shown = ProjectSerializer(projects_of(self.user).get(pk=project.pk)).data
+        shown = ProjectSerializer(visible_projects(self).get(pk=project.pk)).data
         return Response({**shown, "notes": notes}, 201)
 
 

@@ -1,7 +1,9 @@
 """The base classes of the API: access, reading a body, paging, and each operation's entry in the OpenAPI schema."""
 
+import re
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import cached_property
 from inspect import getdoc
 from typing import Any, TypeVar
 
@@ -9,7 +11,7 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
-from drf_spectacular.utils import OpenApiResponse, extend_schema
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework import serializers
 from rest_framework.exceptions import PermissionDenied
 from rest_framework.pagination import PageNumberPagination
@@ -20,10 +22,14 @@ from rest_framework.views import APIView
 from annotator import access
 from annotator.api.errors import RefusalSerializer
 from annotator.locking import taking_turns
-from annotator.models import ApiToken, Project, Role
+from annotator.models import ApiToken, Project, Role, Site
+from learner.errors import RollerError
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 Shape = type[serializers.Serializer[Any]]
+
+SITE = OpenApiParameter("site", int, description="A site's id. Without it, the project's first site is meant.")
+ONLY_SITE = OpenApiParameter("site", int, description="A site's id. Without it, all the project's sites are meant.")
 
 _REFUSALS = {
     400: "The request cannot be carried out as it is.",
@@ -118,6 +124,20 @@ class ProjectEndpoint(Endpoint):
         super().initial(request, *arguments, **named)
         self.project = access.admit(request._request, self._project_id, to_change=self.needed_to_change())
         self._held.enter_context(taking_turns(self.project.pk))
+
+    @cached_property
+    def named_site(self) -> Site | None:
+        """The site that the `site` parameter names."""
+        if (named := self.request.query_params.get("site")) is None:
+            return None
+        if not re.fullmatch("[0-9]{1,18}", named):
+            raise RollerError("The parameter `site` is the id of one of the project's sites.")
+        return access.site_in(self.project, int(named))
+
+    @cached_property
+    def site(self) -> Site:
+        """The named site, or else the first."""
+        return self.named_site or access.site_in(self.project, None)
 
     def needed_to_change(self) -> Role:
         return Role.VIEWER if self.stores_nothing else Role.EDITOR

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator import disk
-from annotator.api.endpoint import ProjectEndpoint, operation
+from annotator.api.endpoint import SITE, ProjectEndpoint, operation
 from annotator.jobs import queue
 from annotator.models import Job
 from annotator.services.rules.learning import start_learning
@@ -17,6 +17,7 @@ from annotator.services.rules.learning import start_learning
 
 class JobSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField()
+    site = serializers.IntegerField(source="site_id")
     kind = serializers.CharField()
     state = serializers.ChoiceField(Job.State.values)
     active = serializers.BooleanField(help_text="Whether it is queued or running. Ask again until it is not.")
@@ -35,10 +36,10 @@ def accepted(job: Job) -> Response:
 
 
 class Learn(ProjectEndpoint):
-    @operation("Learn a rule", JobSerializer, 202)
+    @operation("Learn a rule", JobSerializer, 202, parameters=[SITE])
     def post(self, request: Request) -> Response:
-        """Starts a job that learns a rule from the project's labels, as the Learn button does."""
-        return accepted(start_learning(self.project))
+        """Starts a job that learns a rule from the site's labels, as the Learn button does."""
+        return accepted(start_learning(self.site))
 
 
 class Jobs(ProjectEndpoint):

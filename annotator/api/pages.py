@@ -9,7 +9,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.api.endpoint import Body, ProjectEndpoint, operation
+from annotator.api.endpoint import ONLY_SITE, SITE, Body, ProjectEndpoint, operation
 from annotator.api.jobs import JobSerializer, accepted
 from annotator.services.pages import loading
 from annotator.services.pages.store import delete_page, document_of
@@ -27,6 +27,7 @@ class HtmlField(serializers.CharField):
 
 class PageSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField()
+    site = serializers.IntegerField(source="site_id")
     name = serializers.CharField()
     url = serializers.CharField()
     title = serializers.CharField()
@@ -61,34 +62,34 @@ class Files(Body):
 
 
 class Pages(ProjectEndpoint):
-    @operation("List pages", PageSerializer(many=True))
+    @operation("List pages", PageSerializer(many=True), parameters=[ONLY_SITE])
     def get(self, request: Request) -> Response:
-        return self.paged(self.project.pages.all(), PageSerializer)
+        return self.paged((self.named_site or self.project).pages.all(), PageSerializer)
 
-    @operation("Add a page", PageSerializer, 201, body=NewPage)
+    @operation("Add a page", PageSerializer, 201, body=NewPage, parameters=[SITE])
     def post(self, request: Request) -> Response:
-        """If the project has this very page already, the answer is that page."""
-        return Response(PageSerializer(single_page.add(self.project, **self.read(NewPage))).data, 201)
+        """If the site has this very page already, the answer is that page."""
+        return Response(PageSerializer(single_page.add(self.site, **self.read(NewPage))).data, 201)
 
 
 class Load(ProjectEndpoint):
-    @operation("Load pages from the web", JobSerializer, 202, body=Addresses)
+    @operation("Load pages from the web", JobSerializer, 202, body=Addresses, parameters=[SITE])
     def post(self, request: Request) -> Response:
         given = self.read(Addresses)
         urls = "\n".join(map(normalise_url, given["urls"]))
-        return accepted(loading.load_urls(self.project, urls, render=given["render"], typed_by=self.user))
+        return accepted(loading.load_urls(self.site, urls, render=given["render"], typed_by=self.user))
 
 
 class UploadPages(ProjectEndpoint):
     parser_classes = (MultiPartParser,)
 
-    @operation("Upload pages", JobSerializer, 202, body=Files)
+    @operation("Upload pages", JobSerializer, 202, body=Files, parameters=[SITE])
     def post(self, request: Request) -> Response:
         """HTML, zip, MHTML, HAR or WARC files, lists of addresses, and examples in CSV, XLSX or JSON Lines.
 
         Examples become the labels of those of their pages that have none. The job's `problems` say what was not found.
         """
-        return accepted(loading.load_files(self.project, **self.read(Files), sent_by=self.user))
+        return accepted(loading.load_files(self.site, **self.read(Files), sent_by=self.user))
 
 
 class OnePage(ProjectEndpoint):

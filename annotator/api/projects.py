@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from rest_framework import serializers
@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from annotator.access import projects_of
 from annotator.api.endpoint import Body, Endpoint, ProjectEndpoint, operation
-from annotator.models import Project, Role
+from annotator.models import Project, Role, Site
 from annotator.services.accounts import users
 from annotator.services.accounts.members import members_of, remove_member, set_role
 from annotator.services.projects import MAX_NAME, change_project, create_project, delete_project
@@ -23,7 +23,7 @@ class ProjectSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     role = serializers.ChoiceField(Role.values, help_text="Yours.")
     learner = serializers.CharField()
-    live_rule = serializers.IntegerField(source="live_rule.number", allow_null=True, help_text="Its number.")
+    live_rule = serializers.IntegerField(allow_null=True, help_text="The number of the first site's live rule.")
     created = serializers.DateTimeField()
 
 
@@ -44,20 +44,20 @@ class MemberSerializer(MemberRole):
     name = serializers.CharField(source="user.username")
 
 
-def _visible(endpoint: Endpoint) -> QuerySet[Project]:
-    projects = projects_of(endpoint.user).select_related("live_rule").order_by("id")
-    return projects.defer("live_rule__body", "live_rule__scores")
+def visible_projects(endpoint: Endpoint) -> QuerySet[Project]:
+    first = Site.objects.filter(project=OuterRef("pk")).values("live_rule__number")[:1]
+    return projects_of(endpoint.user).annotate(live_rule=Subquery(first)).order_by("id")
 
 
 class Projects(Endpoint):
     @operation("List projects", ProjectSerializer(many=True))
     def get(self, request: Request) -> Response:
-        return self.paged(_visible(self), ProjectSerializer)
+        return self.paged(visible_projects(self), ProjectSerializer)
 
     @operation("Create a project", ProjectSerializer, 201, body=NewProject)
     def post(self, request: Request) -> Response:
         project = create_project(self.user, self.read(NewProject)["name"])
-        return Response(ProjectSerializer(_visible(self).get(pk=project.pk)).data, 201)
+        return Response(ProjectSerializer(visible_projects(self).get(pk=project.pk)).data, 201)
 
 
 class OneProject(ProjectEndpoint):
@@ -66,7 +66,7 @@ class OneProject(ProjectEndpoint):
 
     @operation("Get a project", ProjectSerializer)
     def get(self, request: Request) -> Response:
-        return Response(ProjectSerializer(_visible(self).get(pk=self.project.pk)).data)
+        return Response(ProjectSerializer(visible_projects(self).get(pk=self.project.pk)).data)
 
     @operation("Change a project", ProjectSerializer, body=ProjectChange)
     def patch(self, request: Request) -> Response:

@@ -14,7 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.access import live_version
-from annotator.api.endpoint import Body, ProjectEndpoint, operation
+from annotator.api.endpoint import SITE, Body, ProjectEndpoint, operation
 from annotator.api.pages import HtmlField
 from annotator.downloads import records_file
 from annotator.models import RuleVersion
@@ -60,22 +60,28 @@ class Records(ProjectEndpoint):
     @operation("List records", RecordSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The records that the live rule finds on the project's pages."""
-        return self.paged(rows_of(live_version(self.project)).prefetch_related("result__version"), RecordSerializer)
+        return self.paged(rows_of(live_version(self.site)).prefetch_related("result__version"), RecordSerializer)
 
 
 class RecordsFile(ProjectEndpoint):
     @operation("Download records", FILES, parameters=[KIND])
     def get(self, request: Request, kind: str) -> FileResponse:
-        return records_file(live_version(self.project), kind)
+        return records_file(live_version(self.site), kind)
 
 
 class Extract(ProjectEndpoint):
     stores_nothing = True
 
-    @operation("Extract from a page", ExtractionSerializer, body=Question, refusals={429: "Too many fetches at once."})
+    @operation(
+        "Extract from a page",
+        ExtractionSerializer,
+        body=Question,
+        parameters=[SITE],
+        refusals={429: "Too many fetches at once."},
+    )
     def post(self, request: Request) -> Response:
         """Runs the live rule on HTML or on an address. Nothing is stored, so a viewer may ask too."""
-        version, given = live_version(self.project), self.read(Question)
+        version, given = live_version(self.site), self.read(Question)
         if "html" in given:
             extraction = single_page.extract_html(version, given["html"], given.get("url"))
         elif "url" in given:

@@ -10,7 +10,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.api.endpoint import ProjectEndpoint, operation
+from annotator.api.endpoint import ONLY_SITE, ProjectEndpoint, operation
 from annotator.api.jobs import JobSerializer, accepted
 from annotator.jobs import queue
 from annotator.models import RuleVersion
@@ -44,6 +44,7 @@ class ScoresSerializer(serializers.Serializer[Any]):
 
 class RuleSerializer(serializers.Serializer[Any]):
     number = serializers.IntegerField()
+    site = serializers.IntegerField(source="site_id")
     live = serializers.SerializerMethodField()
     learner = serializers.CharField()
     labelled_pages = serializers.IntegerField()
@@ -53,14 +54,15 @@ class RuleSerializer(serializers.Serializer[Any]):
     created = serializers.DateTimeField()
 
     def get_live(self, version: RuleVersion) -> bool:
-        return version.pk == version.project.live_rule_id
+        return version.pk == version.site.live_rule_id
 
 
 class Rules(ProjectEndpoint):
-    @operation("List rules", RuleSerializer(many=True))
+    @operation("List rules", RuleSerializer(many=True), parameters=[ONLY_SITE])
     def get(self, request: Request) -> Response:
         """The newest first."""
-        return self.paged(self.project.rule_versions.defer("body").order_by("-number"), RuleSerializer)
+        versions = (self.named_site or self.project).rule_versions.defer("body").prefetch_related("site")
+        return self.paged(versions.order_by("-number"), RuleSerializer)
 
 
 class OneRule(ProjectEndpoint):
@@ -80,9 +82,9 @@ class RuleFile(ProjectEndpoint):
 class MakeLive(ProjectEndpoint):
     @operation("Make a rule live", JobSerializer, 202)
     def post(self, request: Request, number: int) -> Response:
-        """Starts a job that runs the rule on the project's pages, and then makes it the live one."""
+        """Starts a job that runs the rule on its site's pages, and then makes it the live one."""
         version = get_object_or_404(self.project.rule_versions, number=number)
-        return accepted(queue.start(self.project, "extract-again", numbers=[version.number], live=True))
+        return accepted(queue.start(version.site, "extract-again", numbers=[version.number], live=True))
 
 
 urlpatterns = [

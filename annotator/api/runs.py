@@ -10,7 +10,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.api.endpoint import Body, ProjectEndpoint, operation
+from annotator.api.endpoint import ONLY_SITE, SITE, Body, ProjectEndpoint, operation
 from annotator.api.jobs import JobSerializer
 from annotator.api.records import FILES, KIND
 from annotator.downloads import run_file
@@ -54,6 +54,7 @@ class AlarmSerializer(serializers.Serializer[Any]):
 
 class RunSerializer(serializers.Serializer[Any]):
     number = serializers.IntegerField()
+    site = serializers.IntegerField(source="site_id")
     state = serializers.ChoiceField(["queued", "running", *Run.Outcome.values, "failed", "cancelled"])
     paused = serializers.BooleanField(
         help_text="Whether it `failed` for a cause that may pass, such as a site that is down."
@@ -94,43 +95,44 @@ class FailureSerializer(serializers.Serializer[Any]):
 
 
 class RunSource(ProjectEndpoint):
-    @operation("Get the source", SourceSerializer)
+    @operation("Get the source", SourceSerializer, parameters=[SITE])
     def get(self, request: Request) -> Response:
-        return Response(SourceSerializer(sources.source_of(self.project)).data)
+        return Response(SourceSerializer(self.site).data)
 
-    @operation("Change the source", SourceSerializer, body=SourceChange)
+    @operation("Change the source", SourceSerializer, body=SourceChange, parameters=[SITE])
     def patch(self, request: Request) -> Response:
         """What is left out stays as it is."""
-        given, project = self.read(SourceChange), self.project
+        given = self.read(SourceChange)
         with transaction.atomic():
-            source = sources.locked_source(project)
+            source = self.site.locked()
             settings = {name: given.get(name, getattr(source, name)) for name in _CRAWL_SETTINGS}
             if given.keys() & {"urls", "headers", *_CRAWL_SETTINGS}:
                 urls = "\n".join(map(normalise_url, given["urls"]) if "urls" in given else source.urls)
                 typed_by = self.user if "urls" in given else None
-                sources.set_source(project, urls, headers=given.get("headers"), typed_by=typed_by, **settings)
-            set_schedule(project, given.get("schedule", source.schedule), given.get("time_zone", source.time_zone))
+                sources.set_source(source, urls, headers=given.get("headers"), typed_by=typed_by, **settings)
+            set_schedule(source, given.get("schedule", source.schedule), given.get("time_zone", source.time_zone))
             if "key" in given:
-                set_key(project, given["key"])
+                set_key(source, given["key"])
+        self.site.refresh_from_db()
         return self.get(request)
 
 
 class Runs(ProjectEndpoint):
-    @operation("List runs", RunSerializer(many=True))
+    @operation("List runs", RunSerializer(many=True), parameters=[ONLY_SITE])
     def get(self, request: Request) -> Response:
         """The newest first."""
-        return self.paged(lifecycle.runs_of(self.project), RunSerializer)
+        return self.paged(lifecycle.runs_of(self.named_site or self.project), RunSerializer)
 
-    @operation("Start a run", RunSerializer, 202)
+    @operation("Start a run", RunSerializer, 202, parameters=[SITE])
     def post(self, request: Request) -> Response:
-        return Response(RunSerializer(lifecycle.start_run(self.project)).data, 202)
+        return Response(RunSerializer(lifecycle.start_run(self.site)).data, 202)
 
 
 class LastGoodRun(ProjectEndpoint):
-    @operation("Get the last good run", RunSerializer)
+    @operation("Get the last good run", RunSerializer, parameters=[SITE])
     def get(self, request: Request) -> Response:
-        """Its records are the project's current data, which a broken run never replaces."""
-        if run := lifecycle.last_good_run(self.project):
+        """Its records are the site's current data, which a broken run never replaces."""
+        if run := lifecycle.last_good_run(self.site):
             return Response(RunSerializer(run).data)
         raise Http404("No run has been good yet.")
 

@@ -14,7 +14,7 @@ from django.db.models import Q
 from annotator import models
 from annotator.archives import format
 from annotator.archives.container import write_archive
-from annotator.archives.exporting_runs import entry_from, run_entries, source_entry
+from annotator.archives.exporting_runs import entry_from, run_entries, site_entry
 from annotator.archives.format import renumbered_labels
 from annotator.labelling.labels import Labels
 from annotator.schema import Schema
@@ -73,6 +73,8 @@ def _numbered(ids: Iterable[int]) -> dict[int, int]:
 class _Export:
     def __init__(self, project: models.Project) -> None:
         self._project = project
+        self._site_rows = list(project.sites.all())
+        self._sites = _numbered(site.pk for site in self._site_rows)
         self._slots, self._pages, self._resources = (
             _numbered(rows.order_by("id").values_list("id", flat=True))
             for rows in (project.slots.all(), project.pages.all(), project.resources.all())
@@ -97,16 +99,17 @@ class _Export:
             project,
             format.ProjectEntry,
             slots=[msgspec.convert(row | {"parent": self._slots.get(row["parent"])}, format.SlotEntry) for row in rows],
-            live_rule=project.live_rule.number if project.live_rule else None,
             ontology_file=format.OntologyFileEntry(*ontology) if ontology else None,
-            source=source_entry(project, self._slots),
+            sites=[site_entry(site, self._slots) for site in self._site_rows],
+            **dict.fromkeys(("live_rule", "source")),
+            locale="",
         )
 
     def _page_entries(self) -> Iterator[format.PageEntry]:
-        rows = self._project.pages.order_by("id").values_list("name", "created", "content__body")
-        for name, created, body in rows.iterator(_LARGE_ROWS):
+        rows = self._project.pages.order_by("id").values_list("name", "created", "content__body", "site")
+        for name, created, body, site in rows.iterator(_LARGE_ROWS):
             one = unpacked_snapshot(body)
-            yield format.PageEntry(name, created, one.html, one.url, one.rendered, one.rendering, one.warnings)
+            yield entry_from(one, format.PageEntry, name=name, created=created, site=self._sites[site])
 
     def _uses(self) -> Iterator[format.PageResourcesEntry]:
         rows = models.PageResource.objects.filter(page__project=self._project).order_by("page_id", "id")
@@ -127,14 +130,16 @@ class _Export:
             yield format.StepEntry(self._pages[row.annotation_id], row.number, self._labels(row.labels))
 
     def _rules(self) -> Iterator[format.RuleEntry]:
-        basis = basis_of(Schema(self._project))
+        schema = Schema(self._project)
+        bases = {site.pk: basis_of(site, schema) for site in self._site_rows}
         for version in self._project.rule_versions.order_by("number").iterator(_LARGE_ROWS):
             yield entry_from(
                 version,
                 format.RuleEntry,
                 file=bytes(version.body).decode(),
                 slots=[(path, self._slots[slot]) for path, slot in version.slot_ids.items()],
-                current=version.basis == basis,
+                current=version.basis == bases[version.site_id],
+                site=self._sites[version.site_id],
                 scores=version.validation,
                 curve=msgspec.json.decode(version.curve, type=tuple[Point, ...]),
                 warnings=tuple(version.warnings),

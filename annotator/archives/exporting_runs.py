@@ -1,4 +1,4 @@
-"""The export of a project's source and past runs as archive entries."""
+"""The export of a project's sites and past runs as archive entries."""
 
 import msgspec
 
@@ -7,6 +7,7 @@ from annotator.archives import format
 from annotator.archives.format import renumbered_key
 from annotator.services.runs import repairs
 from annotator.services.runs.checks import AcceptedNorms, alarms_of
+from annotator.services.site_steps import inputs_of, steps_of
 from learner.dataset.annotation import Annotation
 
 _BATCH = 500
@@ -17,13 +18,19 @@ def entry_from(row: object, kind: type[format.E], **given: object) -> format.E:
     return kind(**{name: given[name] if name in given else getattr(row, name) for name in kind.__struct_fields__})
 
 
-def source_entry(project: models.Project, slots: dict[int, int]) -> format.SourceEntry | None:
-    """The source without its secrets. A webhook's address is one, as it is often all that it takes to post there."""
-    if (source := models.Source.objects.filter(project=project).first()) is None:
-        return None
-    secrets = {"had_headers": bool(source.sealed_headers), "had_webhook": bool(source.webhook_url)}
-    key = renumbered_key(source.key, slots)
-    return entry_from(source, format.SourceEntry, key=key, last_run=source.last_number, **secrets)
+def site_entry(site: models.Site, slots: dict[int, int]) -> format.SiteEntry:
+    """The site without its secrets. A webhook's address is one, as it is often all that it takes to post there."""
+    source = entry_from(
+        site,
+        format.SourceEntry,
+        key=renumbered_key(site.key, slots),
+        last_run=site.project.last_run,
+        had_headers=bool(site.sealed_headers),
+        had_webhook=bool(site.project.webhook_url),
+        had_secrets=bool(site.secrets_origin),
+    )
+    live_rule = site.live_rule.number if site.live_rule else None
+    return format.SiteEntry(site.name, site.locale, live_rule, source, steps_of(site), inputs_of(site))
 
 
 def run_entries(project: models.Project, slots: dict[int, int]) -> format.Entries:

@@ -1,7 +1,7 @@
 """The entries of a project archive, which docs/archives.md describes.
 
-Slots, pages and resources are numbered from 1 in the order in which they stand, and rules and runs go by the numbers
-that the screens show. Nothing that can be worked out from the rest, such as a digest, is taken from an archive.
+Sites, slots, pages and resources are numbered from 1 in the order in which they stand, and rules and runs go by the
+numbers that the screens show. Nothing that follows from the rest, such as a digest, is taken from an archive.
 """
 
 from collections.abc import Iterable, Iterator
@@ -13,10 +13,12 @@ from msgspec.structs import replace
 
 from annotator.labelling.labels import Labels, Rejected
 from annotator.models.runs import PAGE_ADDRESS
+from annotator.models.sites import MAX_SITES
 from annotator.services.pages.store import MAX_NAME
 from annotator.services.runs.checks import AcceptedNorms
 from annotator.services.runs.repairs import RepairExample
 from learner.dataset.annotation import Annotation
+from learner.dataset.browsing.steps import Steps
 from learner.dataset.ontology import Datatype
 from learner.dataset.owl import Vocabulary
 from learner.dataset.record import Record, SlotPath
@@ -27,7 +29,7 @@ from learner.validation.cross_validation import Validation
 from learner.validation.learning_curve import Point
 
 FORMAT = "roller-project"
-VERSION = 1
+VERSION = 2
 SUFFIX = ".roller.zip"
 MAX_SLOTS = 20_000
 MAX_PAGE_RECORDS = 250_000
@@ -82,10 +84,22 @@ class SourceEntry(Entry, frozen=True):
     language: str = ""
     had_headers: bool = False
     had_webhook: bool = False
+    had_secrets: bool = False
+
+
+class SiteEntry(Entry, frozen=True):
+    """A site, without its secrets."""
+
+    name: Annotated[str, Meta(max_length=100)] = ""
+    locale: Annotated[str, Meta(max_length=20)] = ""
+    live_rule: Number | None = None
+    source: SourceEntry | None = None
+    steps: Steps = Steps()
+    inputs: list[dict[str, str]] = []
 
 
 class ProjectEntry(Entry, frozen=True):
-    """The project's settings, slots and source."""
+    """The project's settings, slots and sites. Version 1 had one site, with its three fields in here."""
 
     name: str
     created: Moment
@@ -100,6 +114,11 @@ class ProjectEntry(Entry, frozen=True):
     live_rule: Number | None = None
     ontology_file: OntologyFileEntry | None = None
     source: SourceEntry | None = None
+    sites: Annotated[list[SiteEntry], Meta(max_length=MAX_SITES)] = []
+
+    @property
+    def all_sites(self) -> list[SiteEntry]:
+        return self.sites or [SiteEntry("", self.locale, self.live_rule, self.source)]
 
 
 class ResourceEntry(Entry, frozen=True):
@@ -119,6 +138,7 @@ class PageEntry(Entry, frozen=True):
     rendered: bool = False
     rendering: Rendering | None = None
     warnings: tuple[str, ...] = ()
+    site: Number = 1
 
 
 class PageResourcesEntry(Entry, frozen=True):
@@ -161,6 +181,8 @@ class RuleEntry(Entry, frozen=True):
     unscored_because: str = ""
     curve: tuple[Point, ...] = ()
     warnings: tuple[str, ...] = ()
+    site: Number = 1
+    guessed: bool = False
 
 
 class ResultEntry(Entry, frozen=True):

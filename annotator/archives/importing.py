@@ -14,14 +14,13 @@ from annotator.archives.checks import ByNumber, as_damage, plausible
 from annotator.archives.container import Archive, Damage
 from annotator.archives.importing_pages import import_labels, import_pages
 from annotator.archives.importing_rules import import_results, import_rules
-from annotator.archives.importing_runs import import_runs, import_source
+from annotator.archives.importing_runs import import_runs, import_site
 from annotator.batches import as_json
 from annotator.jobs import queue
 from annotator.models.ontology import COLOURS
 from annotator.services.ontology.slots import clean_name
 from annotator.services.projects import MAX_NAME, hidden_project, reveal
 from annotator.services.stored_passwords import remove_stored_passwords
-from learner.dataset.datatypes import locales
 from learner.errors import RollerError
 from learner.learners.factory import LEARNERS
 from learner.validation.laboratory.variants import Variant
@@ -50,8 +49,9 @@ def import_project(stream: IO[bytes], name: str, owner: User) -> Imported:
                 raise Damage("holds the same thing twice") from error
             with transaction.atomic():
                 reveal(project, title, owner)
-                queue.catch_up(project)  # pages that were being loaded at the time of the export have no records yet
-    return Imported(project, list(_notes(given.source)) if given.source else [])
+                for site in project.sites.all():
+                    queue.catch_up(site)  # pages that were being loaded at the time of the export have no records yet
+    return Imported(project, list(dict.fromkeys(note for site in given.all_sites for note in _notes(site))))
 
 
 def _only_project(archive: Archive) -> format.ProjectEntry:
@@ -67,12 +67,17 @@ def _only_project(archive: Archive) -> format.ProjectEntry:
 def _fill(project: models.Project, given: format.ProjectEntry, archive: Archive) -> None:
     _describe(project, given)
     slots = _import_slots(project, given.slots)
-    if given.source:
-        import_source(project, given.source, slots)
-    pages = import_pages(project, archive)
+    if len(given.sites) > 1 and not all(site.name for site in given.sites):
+        raise Damage("has a site without a name among several")
+    sites = ByNumber[models.Site]("site")
+    sites.extend(import_site(project, site, slots) for site in given.all_sites)
+    pages = import_pages(project, archive, sites)
     import_labels(project, archive, pages, slots)
-    rules = import_rules(project, archive, slots)
-    project.live_rule_id = rules[given.live_rule].version.pk if given.live_rule else None
+    rules = import_rules(project, archive, sites, slots)
+    for site, entry in zip(sites.values(), given.all_sites, strict=True):
+        if entry.live_rule and rules[entry.live_rule].version.site != site:
+            raise Damage(f"gives a site rule {entry.live_rule}, which is another site's")
+        project.sites.filter(pk=site.pk).update(live_rule=rules[entry.live_rule].version if entry.live_rule else None)
     import_results(archive, rules, pages)
     import_runs(project, archive, rules, slots)
     remove_stored_passwords(apps, project.pk)  # an earlier Roller may have written the archive
@@ -81,10 +86,11 @@ def _fill(project: models.Project, given: format.ProjectEntry, archive: Archive)
 def _describe(project: models.Project, given: format.ProjectEntry) -> None:
     project.learner, project.base_learner, project.scorer = given.learner, given.base_learner, given.scorer
     project.class_name, project.class_iri, project.namespace = given.class_name, given.class_iri, given.namespace
+    project.last_run = max((site.source.last_run for site in given.all_sites if site.source), default=0)
     project.created = plausible(given.created)
     with as_damage():
-        project.locale = given.locale and locales.checked(given.locale)
-        Variant(project.learner, project.options.base_learner, project.options.scorer).check()
+        options = models.Site(project=project).options
+        Variant(project.learner, options.base_learner, options.scorer).check()
     if file := given.ontology_file:
         vocabulary = as_json(file.vocabulary)
         models.OntologyFile.objects.create(project=project, name=file.name, vocabulary=vocabulary)
@@ -115,12 +121,19 @@ def _import_slots(project: models.Project, given: list[format.SlotEntry]) -> ByN
     return slots
 
 
-def _notes(source: format.SourceEntry) -> Iterator[str]:
+def _notes(site: format.SiteEntry) -> Iterator[str]:
+    if (source := site.source) is None:
+        return
+    its = f"{site.name}: its" if site.name else "Its"
     if source.schedule:
-        yield f"Its schedule, “{source.schedule}” in {source.time_zone}, is off until you set it again."
+        yield f"{its} schedule, “{source.schedule}” in {source.time_zone}, is off until you set it again."
     if source.had_headers:
-        yield "Its runs sent cookies or headers, which an archive leaves out. Give them again."
+        yield f"{its} runs sent cookies or headers, which an archive leaves out. Give them again."
+    if source.had_secrets:
+        yield f"{its} steps had secrets or a session, which an archive leaves out. Give them again."
+    if site.steps:
+        yield f"{its} runs do steps on the site. Read them under Runs, Setup before you give them a secret."
     if source.had_webhook:
         yield "It had a webhook, which an archive leaves out. Set it again."
     if not source.obey_robots:
-        yield "Its runs are set to ignore robots.txt."
+        yield f"{its} runs are set to ignore robots.txt."

@@ -17,14 +17,14 @@ from learner.utilities import limits
 from learner.utilities.html.snapshot import Snapshot
 
 
-def import_pages(project: models.Project, archive: Archive) -> ByNumber[int]:
+def import_pages(project: models.Project, archive: Archive, sites: ByNumber[models.Site]) -> ByNumber[int]:
     resources, pages = _import_resources(project, archive), ByNumber[int]("page")
     for batch in archive.batches(format.PageEntry):
         rows, bodies = [], []
         for one in batch:
             snapshot = Snapshot(one.html, one.url, one.rendered, {}, one.rendering, one.warnings)
             check_snapshot(snapshot, one.name[:200])
-            rows.append(page_row(project, one.name, snapshot))
+            rows.append(page_row(sites[one.site], one.name, snapshot))
             rows[-1].created = one.created
             bodies.append(packed_snapshot(snapshot))
         _tell_twins_apart(project, rows)
@@ -49,14 +49,14 @@ def import_pages(project: models.Project, archive: Archive) -> ByNumber[int]:
 def _tell_twins_apart(project: models.Project, rows: list[models.Page]) -> None:
     """Renames pages that have one name, as those whose addresses differed only in a password do."""
     names = set(project.pages.filter(name__in=[row.name for row in rows]).values_list("name", flat=True))
-    digests = set(project.pages.filter(digest__in=[row.digest for row in rows]).values_list("digest", flat=True))
+    digests = set(project.pages.filter(digest__in=[row.digest for row in rows]).values_list("site", "digest"))
     for row in rows:
         if row.name in names:
             row.name = next(name for number in count(2) if (name := f"{row.name} ({number})") not in names)
-        if row.digest in digests:
+        if (row.site_id, row.digest) in digests:
             row.digest = twin_digest(row.digest, row.name)
         names.add(row.name)
-        digests.add(row.digest)
+        digests.add((row.site_id, row.digest))
 
 
 def _import_resources(project: models.Project, archive: Archive) -> ByNumber[int]:

@@ -27,25 +27,29 @@ class ImportedRule(NamedTuple):
 Rules = ByNumber[ImportedRule]
 
 
-def import_rules(project: models.Project, archive: Archive, slots: ByNumber[int]) -> Rules:
+def import_rules(
+    project: models.Project, archive: Archive, sites: ByNumber[models.Site], slots: ByNumber[int]
+) -> Rules:
     """Imports the rule versions. The labels must be in by now, as they decide which version is current."""
-    rules, basis = Rules("rule"), basis_of(Schema(project))
+    rules, schema = Rules("rule"), Schema(project)
+    bases = {number: basis_of(site, schema) for number, site in sites.items()}
     for batch in archive.batches(format.RuleEntry):
-        rows = [_version(project, one, slots, basis) for one in batch]
+        rows = [_version(sites[one.site], one, slots, bases[one.site]) for one in batch]
         with transaction.atomic():
             create_dated(models.RuleVersion, rows)
         for row in rows:
             declared = {path: slot.datatype for path, slot in row.rule.ontology.root.attributes()}
-            light = models.RuleVersion(pk=row.pk, project=project, number=row.number, slots=row.slots)
+            light = models.RuleVersion(pk=row.pk, project=project, site=row.site, number=row.number, slots=row.slots)
             rules[row.number] = ImportedRule(light, {path: declared.get(path, "text") for path in row.slot_ids})
     return rules
 
 
-def _version(project: models.Project, given: format.RuleEntry, slots: ByNumber[int], basis: str) -> models.RuleVersion:
+def _version(site: models.Site, given: format.RuleEntry, slots: ByNumber[int], basis: str) -> models.RuleVersion:
     version = row_from(
         given,
         models.RuleVersion,
-        project=project,
+        project=site.project,
+        site=site,
         body=given.file.encode(),
         slots=[[path, slots[slot]] for path, slot in given.slots],
         basis=basis if given.current else "",

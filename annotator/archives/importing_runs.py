@@ -1,4 +1,4 @@
-"""The import of an archive's source and past runs. It trusts no private address, starts nothing and sends nothing."""
+"""The import of an archive's sites and past runs. It trusts no private address, starts nothing and sends nothing."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -15,9 +15,13 @@ from annotator.archives.container import Archive, Damage
 from annotator.archives.format import renumbered_key
 from annotator.archives.importing_rules import ImportedRule, Rules
 from annotator.batches import as_json
+from annotator.services.ontology.slots import clean_name
+from annotator.services.projects import MAX_NAME
 from annotator.services.runs.lifecycle import MAX_KEPT
 from annotator.services.runs.repairs import packed
 from annotator.services.runs.sources import MAX_PAGES
+from annotator.services.site_steps import checked_inputs
+from learner.dataset.datatypes import locales
 from learner.dataset.record import Record
 from learner.feeds.crawling.job import CrawlOptions
 from learner.utilities.guard import endpoint
@@ -32,22 +36,31 @@ class _Run(NamedTuple):
 Runs = ByNumber[_Run]
 
 
-def import_source(project: models.Project, given: format.SourceEntry, slots: ByNumber[int]) -> None:
+def import_site(project: models.Project, given: format.SiteEntry, slots: ByNumber[int]) -> models.Site:
+    site = _with_source(given.source, slots) if given.source else models.Site()
+    site.project, site.steps = project, as_json(given.steps)
+    with as_damage():
+        site.name = given.name and clean_name(given.name, "site", MAX_NAME)
+        site.locale = given.locale and locales.checked(given.locale)
+        site.inputs = as_json(checked_inputs(given.inputs))
+    create(models.Site, [site])
+    return site
+
+
+def _with_source(given: format.SourceEntry, slots: ByNumber[int]) -> models.Site:
     with as_damage():
         CrawlOptions(delay=given.delay, language=given.language)
-    row_from(
+    return row_from(
         given,
-        models.Source,
-        project=project,
+        models.Site,
         urls=_addresses(given.urls),
         max_pages=min(given.max_pages, MAX_PAGES),
         key=renumbered_key(given.key, slots),
         keep_runs=min(given.keep_runs, MAX_KEPT),
-        last_number=given.last_run,
         language=given.language.strip(),
         schedule="",
         time_zone=given.time_zone if given.time_zone in available_timezones() else "UTC",
-    ).save(force_insert=True)
+    )
 
 
 def _addresses(urls: list[str]) -> list[str]:
@@ -58,12 +71,11 @@ def _addresses(urls: list[str]) -> list[str]:
 
 
 def import_runs(project: models.Project, archive: Archive, rules: Rules, slots: ByNumber[int]) -> None:
-    runs = Runs("run")
-    last = models.Source.objects.filter(project=project).values_list("last_number", flat=True).first() or 0
+    runs, last = Runs("run"), project.last_run
     for batch in archive.batches(format.RunEntry):
         if any(one.number > last for one in batch):
             raise Damage(f"has a run after run {last}, which the source gives as its last")
-        jobs = [_job(project, "run", one.number, one.work) for one in batch]
+        jobs = [_job(rules[one.rule].version.site, "run", one.number, one.work) for one in batch]
         rows = [_run(one, job, rules[one.rule].version, slots) for one, job in zip(batch, jobs, strict=True)]
         with transaction.atomic():
             create_dated(models.Job, jobs)
@@ -71,16 +83,17 @@ def import_runs(project: models.Project, archive: Archive, rules: Rules, slots: 
         runs.update((row.number, _Run(row.pk, rules[row.version.number])) for row in rows)
     _import_findings(archive, runs)
     for offers in archive.batches(format.RepairEntry):
-        jobs = [_job(project, "repair", one.run, one.work) for one in offers]
+        jobs = [_job(runs[one.run].rule.version.site, "repair", one.run, one.work) for one in offers]
         repairs = [_repair(one, job, runs[one.run], rules) for one, job in zip(offers, jobs, strict=True)]
         with transaction.atomic():
             create_dated(models.Job, jobs)
             models.Repair.objects.bulk_create(repairs)
 
 
-def _job(project: models.Project, kind: str, run: int, work: format.JobEntry) -> models.Job:
+def _job(site: models.Site, kind: str, run: int, work: format.JobEntry) -> models.Job:
     ended = work.ended and plausible(work.ended)
-    return row_from(work, models.Job, project=project, kind=kind, arguments={"run": run}, ended=ended, dismissed=True)
+    given = {"kind": kind, "arguments": {"run": run}, "ended": ended, "dismissed": True}
+    return row_from(work, models.Job, project=site.project, site=site, **given)
 
 
 def _run(given: format.RunEntry, job: models.Job, version: models.RuleVersion, slots: ByNumber[int]) -> models.Run:
@@ -88,6 +101,7 @@ def _run(given: format.RunEntry, job: models.Job, version: models.RuleVersion, s
         given,
         models.Run,
         project=job.project,
+        site=job.site,
         job=job,
         version=version,
         urls=_addresses(given.urls),

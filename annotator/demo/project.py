@@ -29,10 +29,11 @@ _LABELLED = (
 def create_demo(owner: User) -> Project:
     project = Project.objects.create(name="Demo: a tea shop", class_name="Tea", is_demo=True)
     project.memberships.create(user=owner, role=Role.OWNER)
+    site = project.sites.create()
     slots = add_slots(project, ", ".join(_SELECTORS))
     selectors = {slot.pk: selector for slot, selector in zip(slots, _SELECTORS.values(), strict=True)}
     for snapshot in snapshots():
-        page = store_page(project, snapshot.url or "", snapshot)
+        page = store_page(site, snapshot.url or "", snapshot)
         if page and page.url.removeprefix(ADDRESS) in _LABELLED:
             _label(page, selectors)
     return project

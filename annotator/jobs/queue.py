@@ -19,7 +19,7 @@ from annotator.jobs import uploads
 from annotator.jobs.monitor import Cancelled, JobMonitor
 from annotator.jobs.time_limits import Limit
 from annotator.locking import taking_turns
-from annotator.models import Job, Project
+from annotator.models import Job, Site
 from learner.errors import RollerError
 from learner.utilities.full_disk import is_full_disk
 
@@ -51,16 +51,18 @@ KINDS = {
 }
 
 
-def start(project: Project, kind: str, files: Sequence["File[bytes]"] = (), **arguments: Any) -> Job:
+def start(site: Site, kind: str, files: Sequence["File[bytes]"] = (), **arguments: Any) -> Job:
     """Queues a job. If one just like it is still waiting, that one is returned."""
     with ExitStack() as unless_queued:
         folder = unless_queued.enter_context(uploads.received(files)) if files else None
-        with taking_turns(project.pk), transaction.atomic():
-            waiting = project.jobs.filter(kind=kind, state=Job.State.QUEUED)
+        with taking_turns(site.project_id), transaction.atomic():
+            waiting = site.jobs.filter(kind=kind, state=Job.State.QUEUED)
             if not files and (same := next((job for job in waiting if job.arguments == arguments), None)):
                 return same
-            project.jobs.filter(kind=kind).exclude(state__in=Job.ACTIVE).update(dismissed=True)
-            job = project.jobs.create(kind=kind, arguments=arguments, message="Waiting to start")
+            site.jobs.filter(kind=kind).exclude(state__in=Job.ACTIVE).update(dismissed=True)
+            job = site.jobs.create(
+                project_id=site.project_id, kind=kind, arguments=arguments, message="Waiting to start"
+            )
             enqueue(job)
             if folder:
                 uploads.give(job, folder)
@@ -158,14 +160,14 @@ def end(job: Job, row: QuerySet[Job], state: Job.State, message: str, **more: An
             return
         _enqueue_next(job)
         if state != Job.State.DONE and job.kind != "catch-up":
-            catch_up(Project.objects.get(pk=job.project_id))
+            catch_up(Site.objects.get(pk=job.site_id))
     uploads.discard(job)
 
 
-def catch_up(project: Project) -> None:
+def catch_up(site: Site) -> None:
     """Queues the live rule for pages that a job stored before it was cut short, which results would lack."""
-    if project.live_rule and project.live_rule.pending_pages().exists():
-        start(project, "catch-up")
+    if site.live_rule and site.live_rule.pending_pages().exists():
+        start(site, "catch-up")
 
 
 @transaction.atomic

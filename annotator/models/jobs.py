@@ -16,6 +16,7 @@ class Job(models.Model):
     ACTIVE = (State.QUEUED, State.RUNNING)
 
     project = models.ForeignKey("Project", models.CASCADE, related_name="jobs")
+    site = models.ForeignKey("Site", models.CASCADE, related_name="jobs")
     kind = models.CharField(max_length=20)
     arguments = models.JSONField(default=dict)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)

@@ -7,6 +7,7 @@ class Page(models.Model):
     """A stored page, with what lists show of it. Its HTML is in `PageContent`."""
 
     project = models.ForeignKey("Project", models.CASCADE, related_name="pages")
+    site = models.ForeignKey("Site", models.CASCADE, related_name="pages")
     name = models.TextField()
     """The address or file name, made unique in the project: results and messages name a page by it."""
     url = models.TextField(blank=True)
@@ -22,7 +23,7 @@ class Page(models.Model):
     class Meta:
         ordering = ("id",)
         constraints = (
-            models.UniqueConstraint(fields=["project", "digest"], name="page_stored_once"),
+            models.UniqueConstraint(fields=["site", "digest"], name="page_stored_once"),
             models.UniqueConstraint(fields=["project", "name"], name="page_named_once"),
         )
 

@@ -14,9 +14,10 @@ from learner.validation.cross_validation import Validation
 
 
 class RuleVersion(models.Model):
-    """A rule that was learnt in a project, with its scores."""
+    """A rule that was learnt for a site, with its scores. Its number counts through the project."""
 
     project = models.ForeignKey("Project", models.CASCADE, related_name="rule_versions")
+    site = models.ForeignKey("Site", models.CASCADE, related_name="rule_versions")
     number = models.IntegerField()
     learner = models.CharField(max_length=130)
     """With its base learner and scorer, as the laboratory names a variant."""
@@ -27,6 +28,8 @@ class RuleVersion(models.Model):
     basis = models.CharField(max_length=64)
     """A digest of the slots, labels and learner, which tells when they have changed since."""
     labelled_pages = models.IntegerField()
+    guessed = models.BooleanField(default=False)
+    """Whether it was learnt from Roller's guesses, which nobody had confirmed, and from no label of its site."""
     scores = models.TextField(blank=True)
     """A `Validation` as JSON, or nothing where there were too few pages."""
     unscored_because = models.TextField(blank=True)
@@ -41,8 +44,8 @@ class RuleVersion(models.Model):
         constraints = (models.UniqueConstraint(fields=["project", "number"], name="version_numbered_once"),)
 
     def pending_pages(self) -> models.QuerySet[Page]:
-        """The project's pages for which this version has no stored result."""
-        return Page.objects.filter(project_id=self.project_id).exclude(results__version=self)
+        """The site's pages for which this version has no stored result."""
+        return Page.objects.filter(site_id=self.site_id).exclude(results__version=self)
 
     @cached_property
     def rule(self) -> RuleSet:

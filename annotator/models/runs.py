@@ -1,3 +1,5 @@
+"""The tables of runs, of what they found, and of their repairs and webhook messages."""
+
 from functools import cached_property
 
 import msgspec
@@ -10,36 +12,6 @@ PAGE_ADDRESS = 0
 """In a key, in place of a slot's id: the address of the record's own page."""
 
 
-class Source(models.Model):
-    """Where a project's runs get their pages, when they start, and who is told."""
-
-    project = models.OneToOneField("Project", models.CASCADE, primary_key=True, related_name="source")
-    urls = models.JSONField(default=list)
-    vouched = models.JSONField(default=list)
-    """Those that may be private: see `annotator.services.network`."""
-    sitemap = models.BooleanField(default=False)
-    max_pages = models.IntegerField(default=1000)
-    delay = models.FloatField(default=1)
-    obey_robots = models.BooleanField(default=True)
-    language = models.CharField(max_length=40, blank=True)
-    """In which the site's pages are asked for, such as "de". Empty for the default."""
-    sealed_headers = models.TextField(blank=True)
-    """Encrypted, and never to be shown."""
-    headers_origin = models.TextField(blank=True)
-    """The scheme, host and port that they were given for."""
-    key = models.JSONField(default=list)
-    """Ids of the slots that tell one record from another. Without any, the whole record does."""
-    keep_runs = models.IntegerField(default=30)
-    last_number = models.IntegerField(default=0)
-    schedule = models.CharField(max_length=200, blank=True)
-    """A cron expression."""
-    time_zone = models.CharField(max_length=64, default="UTC")
-    next_run = models.DateTimeField(null=True, db_index=True)
-    webhook_url = models.TextField(blank=True)
-    webhook_vouched = models.JSONField(default=list)
-    sealed_webhook_secret = models.TextField(blank=True)
-
-
 class Run(models.Model):
     """One crawl with one rule version. Query with `select_related("job")`: the job has its progress."""
 
@@ -48,6 +20,7 @@ class Run(models.Model):
         BROKEN = "broken"
 
     project = models.ForeignKey("Project", models.CASCADE, related_name="runs")
+    site = models.ForeignKey("Site", models.CASCADE, related_name="runs")
     number = models.IntegerField()
     job = models.OneToOneField(Job, models.RESTRICT, related_name="+")
     version = models.ForeignKey("RuleVersion", models.RESTRICT, related_name="runs")

@@ -1,14 +1,21 @@
 """Which addresses the server connects to on a user's behalf, and as whom."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import msgspec
 from django.conf import settings
 from django.contrib.auth.models import User
+from msgspec.structs import replace
 
-from annotator.models import Project, Source
+from annotator.models import Site
+from annotator.services import site_secrets
 from annotator.services.encryption import decrypt
+from annotator.services.site_steps import steps_of
+from learner.dataset.browsing.session import SiteSession
 from learner.utilities.guard import Guard
+from learner.utilities.loader import Loader
+from learner.utilities.web.site import Site as Hosts
 from learner.utilities.web.visitor import Visitor
 
 
@@ -25,8 +32,23 @@ def guard(vouched: Iterable[str] = ()) -> Guard:
     return Guard(tuple(settings.ALLOWED_NETWORKS)).trusting(() if settings.SHARED else vouched)
 
 
-def visitor_of(project: Project) -> Visitor:
-    """The project's language, and its cookies and headers with the origin that they were given for."""
-    source = Source.objects.filter(project=project).first() or Source()
-    stored = decrypt(source.sealed_headers, "source's cookies and headers") if source.sealed_headers else b"{}"
-    return Visitor.of(source.headers_origin, msgspec.json.decode(stored, type=dict[str, str]), source.language)
+def visitor_of(site: Site) -> Visitor:
+    """The site's language, and its cookies and headers with the origin that they were given for."""
+    stored = decrypt(site.sealed_headers, "source's cookies and headers") if site.sealed_headers else b"{}"
+    return Visitor.of(site.headers_origin, msgspec.json.decode(stored, type=dict[str, str]), site.language)
+
+
+@contextmanager
+def site_session(
+    site: Site, url: str, vouched: Iterable[str] = (), *, render: bool = True, resources: bool = True
+) -> Iterator[SiteSession]:
+    """The site's session for work that begins at `url`. It signs in only if that is on the site, and is then saved."""
+    start = site_secrets.home_of(site) or url
+    home = start if url in Hosts([start]) else url
+    visitor = replace(visitor_of(site), saved=site_secrets.session_for(site, home))
+    with Loader(guard(vouched), render=render, resources=resources, visitor=visitor) as loader:
+        sign_in = steps_of(site).sign_in if home == start else ()
+        secrets, hosts = site_secrets.secrets_for(site, home), site_secrets.sign_in_hosts_for(site, home)
+        yield SiteSession(loader, [home], sign_in, secrets, sign_in_hosts=hosts)
+        if sign_in or visitor.saved:
+            site_secrets.renew_session(site, home, loader.saved_session())

@@ -17,7 +17,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from annotator.access import projects_of
 from annotator.batches import delete_gradually
 from annotator.jobs import uploads
-from annotator.models import Job, PageResource, Project, RecordRow, Role, RunChange, RunRecord, Source
+from annotator.models import Job, PageResource, Project, RecordRow, Role, RunChange, RunRecord
 from annotator.services.ontology.slots import clean_name
 from annotator.services.runs.lifecycle import forget_crawls
 from learner.errors import RollerError
@@ -30,6 +30,7 @@ _ROWS, _BULKY_ROWS = 5_000, 100
 @transaction.atomic
 def create_project(owner: User, name: str) -> Project:
     project = Project.objects.create(name=clean_name(name, "project", MAX_NAME))
+    project.sites.create()
     project.memberships.create(user=owner, role=Role.OWNER)
     return project
 
@@ -48,11 +49,11 @@ def change_project(project: Project, name: str | None = None, learner: str | Non
 def delete_project(project: Project) -> None:
     """Hides the project at once, and then removes it. If that is cut off, `remove_abandoned` finishes it."""
     with transaction.atomic():
-        Project.objects.filter(pk=project.pk).update(name="", live_rule=None)
+        Project.objects.filter(pk=project.pk).update(name="", webhook_url="")
         project.memberships.all().delete()
         project.jobs.filter(state__in=Job.ACTIVE).update(state=Job.State.CANCELLED)
         project.deliveries.all().delete()
-        Source.objects.filter(project=project).update(next_run=None, webhook_url="")
+        project.sites.update(next_run=None, live_rule=None)
     _remove(project)
 
 

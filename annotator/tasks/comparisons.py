@@ -3,7 +3,7 @@
 from django.template.defaultfilters import pluralize
 
 from annotator.models import Job
-from annotator.models.projects import PAPER_LEARNER
+from annotator.models.sites import PAPER_LEARNER
 from annotator.services.rules.comparing import record_search, run_plan
 from annotator.services.runs.changes import compare_again
 from learner.errors import RollerError
@@ -21,7 +21,7 @@ def compare_learners(job: Job, monitor: Monitor) -> str:
 def trace_search(job: Job, monitor: Monitor) -> str:
     comparison = job.project.comparisons.get(pk=job.arguments["comparison"])
     variant = Variant(PAPER_LEARNER, job.arguments["base_learner"], job.arguments["scorer"])
-    steps = sum(len(steps) for _, steps in record_search(comparison, variant, monitor).searches)
+    steps = sum(len(steps) for _, steps in record_search(comparison, job.site, variant, monitor).searches)
     return f"The search took {steps} step{pluralize(steps)}."
 
 

@@ -17,7 +17,7 @@ from annotator.services import network
 from annotator.services.runs import lifecycle
 from annotator.services.runs.changes import RunComparison, baseline_of
 from annotator.services.runs.checks import Review, losses
-from annotator.services.runs.sources import crawl_options, locked_source, source_of
+from annotator.services.runs.sources import crawl_options
 from learner.dataset.record import Extraction, SlotPath
 from learner.errors import RollerError
 from learner.feeds.crawling import Crawl, CrawlPaused
@@ -30,21 +30,23 @@ _TALLIED = ("pages_read", "pages_failed", "pages_waiting", "record_count", "paus
 
 
 def run(job: Job, monitor: JobMonitor) -> str:
-    crawled = Run.objects.select_related("project", "version").get(job=job)
+    crawled = Run.objects.select_related("site", "version").get(job=job)
     if not crawled.outcome:  # or its worker died at the very end
         _tidy(crawled)
         _Recorder(crawled, monitor).record()
         _conclude(crawled, monitor)
     shutil.rmtree(lifecycle.state_folder(crawled), ignore_errors=True)
-    lifecycle.prune(crawled.project)
+    lifecycle.prune(crawled.site)
     return f"Found {crawled.record_count:,} record{pluralize(crawled.record_count)}."
 
 
 def _tidy(crawled: Run) -> None:
-    """Only the newest run can be resumed."""
-    for folder in set(lifecycle.crawls_folder(crawled.project_id).glob("*")) - {lifecycle.state_folder(crawled)}:
+    """Only the newest run of each site can be resumed."""
+    newest = (lifecycle.runs_of(site).first() for site in crawled.project.sites.only("project"))
+    resumable = {lifecycle.state_folder(one) for one in newest if one}
+    for folder in set(lifecycle.crawls_folder(crawled.project_id).glob("*")) - resumable:
         shutil.rmtree(folder, ignore_errors=True)
-    lifecycle.prune(crawled.project)
+    lifecycle.prune(crawled.site)
 
 
 @contextmanager
@@ -61,7 +63,7 @@ class _Recorder(Monitor):
 
     def __init__(self, crawled: Run, monitor: JobMonitor) -> None:
         self._run, self._monitor = crawled, monitor
-        options = crawl_options(source_of(crawled.project), crawled.urls, crawled.max_pages, sitemap=crawled.sitemap)
+        options = crawl_options(crawled.site, crawled.urls, crawled.max_pages, sitemap=crawled.sitemap)
         self._crawl = Crawl(crawled.version.rule, crawled.urls, network.guard(crawled.vouched), options)
         self._records: list[RunRecord] = []
         self._failures: list[FailedPage] = []
@@ -136,7 +138,7 @@ def _conclude(crawled: Run, monitor: JobMonitor) -> None:
     alarms = review.alarms or list(losses(crawled, baseline, review.last_pages))
     comparison = RunComparison(crawled, baseline, monitor, trusted=crawled.complete and not alarms)
     with transaction.atomic():
-        locked_source(crawled.project)
+        crawled.site.locked()
         with _writing(monitor):
             comparison.store()
             RunSample.objects.bulk_create(review.samples)

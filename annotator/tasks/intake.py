@@ -1,4 +1,4 @@
-"""The pages that a job adds to its project. Taken up again, the job does not fetch those that it has."""
+"""The pages that a job adds to its site. Taken up again, the job does not fetch those that it has."""
 
 from collections import Counter
 
@@ -27,19 +27,19 @@ class Intake:
         self.outcomes["failed"] += 1
 
     def store(self, name: str, snapshot: Snapshot) -> Page:
-        page = store_page(self._job.project, name, snapshot)
+        page = store_page(self._job.site, name, snapshot)
         self.outcomes["added" if page or name in self._earlier else "known"] += 1
-        return page or stored_twin(self._job.project, snapshot)
+        return page or stored_twin(self._job.site, snapshot)
 
     def fetch(self, urls: list[str], vouched: list[str], stage: Monitor) -> dict[str, Page]:
-        pages, project = {}, self._job.project
+        pages, site = {}, self._job.site
         render = self._job.arguments.get("render", True)
-        with Loader(network.guard(vouched), render=render, visitor=network.visitor_of(project)) as loader:
+        with Loader(network.guard(vouched), render=render, visitor=network.visitor_of(site)) as loader:
             for number, url in enumerate(urls):
                 name = without_login(url)
                 stage.progress(number / len(urls), f"{number + 1} of {len(urls)}: {name}")
                 named = Q(name=name) | Q(name__startswith=f"{name} (")
-                if name in self._earlier and (page := project.pages.filter(named).last()):
+                if name in self._earlier and (page := site.pages.filter(named).last()):
                     pages[url] = page
                     self.outcomes["added"] += 1
                     continue
@@ -57,5 +57,5 @@ def _names_since(job: Job) -> set[str]:
 
     Fetched again, a page with the time or a token in it would count as another page.
     """
-    names = set(job.project.pages.filter(created__gte=job.created).values_list("name", flat=True))
+    names = set(job.site.pages.filter(created__gte=job.created).values_list("name", flat=True))
     return names | {name.rpartition(" (")[0] for name in names}  # a name that was taken got a number

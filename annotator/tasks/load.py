@@ -34,7 +34,7 @@ def run(job: Job, monitor: Monitor) -> str:
         else:
             intake.fetch(job.arguments["urls"], job.arguments["vouched"], Stage(monitor, 0, 0.95))
     finally:  # the pages that came before a cancel stay, so they get their records too
-        results.catch_up(job.project, Monitor())
+        results.catch_up(job.site, Monitor())
     outcomes = intake.outcomes
     if not outcomes["added"] and not outcomes["known"] and not reports:
         raise RollerError("No page could be loaded.")
@@ -100,7 +100,7 @@ class _Upload:
 
     def _is_stored(self, snapshot: Snapshot) -> bool:
         with suppress(Page.DoesNotExist):
-            return bool(stored_twin(self._job.project, snapshot))
+            return bool(stored_twin(self._job.site, snapshot))
         return False
 
     def _described(self) -> dict[str, PageReference]:
@@ -123,7 +123,7 @@ class _Upload:
         return self._intake.fetch(urls, network.vouched_for(self._sender, urls), Stage(self._monitor, 0.5, 0.8))
 
     def _pages_of(self, file: ExamplesFile, uploaded: PageIndex[Page]) -> list[Page | None]:
-        stored = PageIndex((page.name, page.url, page) for page in self._job.project.pages.defer("sketch"))
+        stored = PageIndex((page.name, page.url, page) for page in self._job.site.pages.defer("sketch"))
         references, pages, wanted = file.references, list[Page | None](), {}
         for number, (where, location, url, *_) in enumerate(references):
             page = None

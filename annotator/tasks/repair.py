@@ -15,7 +15,7 @@ from annotator.services.rules.datasets import dataset_of
 from annotator.services.runs.changes import baseline_of, renaming
 from annotator.services.runs.checks import alarms_of
 from annotator.services.runs.repairs import packed_examples
-from annotator.services.runs.sources import crawl_options, source_of
+from annotator.services.runs.sources import crawl_options
 from learner.dataset.annotation import Annotation
 from learner.dataset.page.document import Page
 from learner.errors import RollerError
@@ -38,7 +38,7 @@ def run(job: Job, monitor: JobMonitor) -> str:
     broken, rules = offer.run, offer.run.version.rule
     known = list(_known(broken))
     urls = _addresses(broken, known)
-    options = crawl_options(source_of(job.project), urls, len(urls))
+    options = crawl_options(job.site, urls, len(urls))
     fetching = Stage(monitor, 0, 0.6, message="Fetching the known pages as they are now")
     render = rules.rendered or rules.needs_browser
     snapshots = fetch_pages(urls, network.guard(broken.vouched), options, fetching, render=render)
@@ -54,6 +54,8 @@ def run(job: Job, monitor: JobMonitor) -> str:
     offer.examples = packed_examples(repaired.rules, repaired.examples, snapshots)
     offer.version = version = RuleVersion(
         project=job.project,
+        site=job.site,
+        guessed=broken.version.guessed,
         learner=broken.version.learner,
         body=encode_rule(replace(repaired.rules, language=options.language)),
         slots=broken.version.slots,
@@ -65,7 +67,7 @@ def run(job: Job, monitor: JobMonitor) -> str:
     with transaction.atomic():
         versions.save_new(version)
         offer.save(force_update=True)
-    versions.bring_back(job.project, [version], Stage(monitor, 0.95, 1))
+    versions.bring_back(job.site, [version], Stage(monitor, 0.95, 1))
     return f"Learnt rule {version.number}."
 
 
@@ -79,7 +81,7 @@ def _known(broken: Run) -> Iterator[Known]:
             yield Known(sample.page, sample.page, Annotation(tuple(map(renamed, said.records)), links=said.links))
     schema = Schema(broken.project)
     renamed = renaming({schema.path(slot): slot for slot in schema.slots}, slots)
-    for page, said in dataset_of(schema).labelled:
+    for page, said in dataset_of(broken.site, schema).labelled:
         yield Known(page.name, page.url, Annotation(tuple(map(renamed, said.records)), said.complete, links=said.links))
 
 

@@ -1,4 +1,4 @@
-"""The jobs that learn rules and run them on a project's stored pages."""
+"""The jobs that learn rules and run them on a site's stored pages."""
 
 from django.template.defaultfilters import pluralize
 
@@ -9,23 +9,23 @@ from learner.progress import Monitor
 
 
 def learn(job: Job, monitor: Monitor) -> str:
-    version = learn_version(job.project, monitor)
+    version = learn_version(job.site, monitor)
     records = results.rows_of(version).count()
     return f"Learnt rule {version.number}, which finds {records:,} record{pluralize(records)}."
 
 
 def catch_up(job: Job, monitor: Monitor) -> str:
     """Extracts from the pages that a job had stored before it was cut short."""
-    results.catch_up(job.project, monitor)
+    results.catch_up(job.site, monitor)
     return "Ran the live rule on the new pages."
 
 
 def extract_again(job: Job, monitor: Monitor) -> str:
     """Extracts the records of older rule versions, to compare them or to make one live."""
-    chosen = list(job.project.rule_versions.filter(number__in=job.arguments["numbers"]).order_by("number"))
-    versions.bring_back(job.project, chosen, monitor)
+    chosen = list(job.site.rule_versions.filter(number__in=job.arguments["numbers"]).order_by("number"))
+    versions.bring_back(job.site, chosen, monitor)
     if not job.arguments.get("live"):
         return f"Ran rule {' and rule '.join(str(version.number) for version in chosen)} on all the pages."
     versions.make_live(chosen[0])
-    results.catch_up(job.project, Monitor())
+    results.catch_up(job.site, Monitor())
     return f"Rule {chosen[0].number} is live."

@@ -15,7 +15,7 @@ WANTED = 9
 
 def run(job: Job, monitor: Monitor) -> str:
     first, guard = job.arguments["url"], network.guard(job.arguments["vouched"])
-    visitor = network.visitor_of(job.project)
+    visitor = network.visitor_of(job.site)
     headers = visitor.headers if visitor.is_home(first) else {}
     options = replace(search_options(WANTED), headers=headers, language=visitor.language)
     found = find_similar_pages(first, guard, WANTED, options, monitor=Stage(monitor, 0, 0.5, quiet=True))
@@ -23,7 +23,7 @@ def run(job: Job, monitor: Monitor) -> str:
     try:
         intake.fetch([first, *found], job.arguments["vouched"], Stage(monitor, 0.5, 1))
     finally:
-        results.catch_up(job.project, Monitor())
+        results.catch_up(job.site, Monitor())
     if not found:
         monitor.warn("No link near that page leads to a page like it. Paste a few more addresses yourself.")
     return f"Found {len(found)} more page{pluralize(len(found))} like it, and added {intake.outcomes['added']} in all."

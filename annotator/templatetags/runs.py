@@ -3,24 +3,35 @@
 import re
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from django import template
-from django.db.models import F
+from django.db.models import OuterRef, Subquery, Value
+from django.db.models.functions import Coalesce, NullIf
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from annotator.models import Job, Project, Run
+from annotator.models import Job, Project, Run, Site
 
 register = template.Library()
 
 
+class Trouble(NamedTuple):
+    """A site, by its project's id and its own, and the state of its newest run."""
+
+    project: int
+    site: int
+    state: str
+
+
 @register.simple_tag
-def troubled(projects: Iterable[Project] | Project) -> dict[int, str]:
-    """The state of the newest run by project id, for the projects where it is broken or has failed."""
+def troubled(projects: Iterable[Project] | Project) -> list[Trouble]:
+    """The projects' sites whose newest run is broken or has failed."""
     ids = [one.pk for one in ([projects] if isinstance(projects, Project) else projects)]
-    newest = Run.objects.filter(project__in=ids, number=F("project__source__last_number"))
-    states = {one: outcome or state for one, outcome, state in newest.values_list("project", "outcome", "job__state")}
-    return {one: state for one, state in states.items() if state in (Run.Outcome.BROKEN, Job.State.FAILED)}
+    runs = Run.objects.filter(site=OuterRef("pk")).values_list(Coalesce(NullIf("outcome", Value("")), "job__state"))
+    sites = Site.objects.filter(project__in=ids).annotate(state=Subquery(runs[:1]))
+    wrong = sites.filter(state__in=(Run.Outcome.BROKEN, Job.State.FAILED))
+    return [Trouble(*row) for row in wrong.values_list("project", "id", "state")]
 
 
 @register.filter

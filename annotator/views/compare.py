@@ -9,10 +9,10 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
-from annotator.access import in_project, projects_of, user_of
+from annotator.access import in_project, projects_of, site_of, user_of
 from annotator.jobs import queue
 from annotator.models import Comparison, Project
-from annotator.models.projects import PAPER_LEARNER
+from annotator.models.sites import PAPER_LEARNER
 from annotator.reporting import charts, search_steps
 from annotator.services.rules import comparing, learner_choice
 from annotator.services.rules.comparing import trace_of
@@ -29,15 +29,15 @@ from learner.validation.laboratory import Protocol, Variant
 def show(request: HttpRequest, project: Project) -> HttpResponse:
     user = user_of(request)
     comparison = comparing.comparison_of(project, user)
-    pages = {one: comparing.complete_pages(one) for one in projects_of(user).order_by("id")}
+    pages = {one: max(comparing.complete_pages(one).values(), default=0) for one in projects_of(user).order_by("id")}
     offered = [(one, count) for one, count in pages.items() if count > 1 or one == project]
     form = PlanForm(
         request.POST or None, offered, comparing.plan_of(comparison) or _first_plan(project, pages[project])
     )
     if request.method == "POST":
         with showing_errors(request), transaction.atomic():
-            queue.start(project, "compare", comparison=comparing.set_plan(project, user, form.plan()).pk)
-            return redirect("compare", project.pk)
+            queue.start(site_of(request), "compare", comparison=comparing.set_plan(project, user, form.plan()).pk)
+            return redirect("compare", site_of(request).address)
     context = {"form": form, "too_few": not any(count > 1 for count in pages.values())}
     return render(request, "compare/compare.html", context | _findings(comparison))
 
@@ -72,7 +72,8 @@ def _findings(comparison: Comparison) -> dict[str, Any]:
             winners = {report.most_accurate: "the highest F1", report.winner: "the highest K"}
             if report.winner == report.most_accurate:
                 winners[report.winner] = "the highest K and F1"
-            in_use = Variant(project.learner, project.options.base_learner, project.options.scorer)
+            options = project.first_site.options
+            in_use = Variant(project.learner, options.base_learner, options.scorer)
             context |= {
                 "report": report,
                 "verdict": laboratory.verdict(report),
@@ -89,7 +90,7 @@ def resume(request: HttpRequest, project: Project) -> None:
     user = user_of(request)
     with transaction.atomic():
         if plan := comparing.plan_of(comparing.comparison_of(project, user)):
-            queue.start(project, "compare", comparison=comparing.set_plan(project, user, plan).pk)
+            queue.start(site_of(request), "compare", comparison=comparing.set_plan(project, user, plan).pk)
 
 
 @action("compare")
@@ -100,7 +101,7 @@ def adopt(request: HttpRequest, project: Project) -> None:
         if others:
             raise RollerError("A project has one learner.")
         learner_choice.choose_learner(project, variant)
-        start_learning(project)
+        start_learning(site_of(request))
 
 
 @in_project
@@ -117,10 +118,10 @@ def search(request: HttpRequest, project: Project) -> HttpResponse:
         with showing_errors(request):
             points: dict[str, Any] = {name: request.POST.get(name) or None for name in ("base_learner", "scorer")}
             Variant(PAPER_LEARNER, **points).check()
-            check_ready(project)
+            check_ready(site_of(request))
             comparison, _ = project.comparisons.get_or_create(user=user_of(request))
-            queue.start(project, "trace-search", comparison=comparison.pk, **points)
-        return redirect("search", project.pk)
+            queue.start(site_of(request), "trace-search", comparison=comparison.pk, **points)
+        return redirect("search", site_of(request).address)
     context: dict[str, Any] = {"project": project, "chosen": project, **learner_choice.variation_points()}
     comparison = comparing.comparison_of(project, user_of(request))
     if trace := trace_of(comparison):

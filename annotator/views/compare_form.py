@@ -7,7 +7,7 @@ from django import forms
 from msgspec.structs import asdict
 
 from annotator.models import Project
-from annotator.models.projects import PAPER_LEARNER
+from annotator.models.sites import PAPER_LEARNER
 from annotator.services.rules.comparing import MAX_JOBS, Plan
 from learner.errors import RollerError
 from learner.learners.factory import LEARNERS

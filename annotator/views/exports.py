@@ -5,7 +5,7 @@ from django.shortcuts import render
 from django.urls import path
 from django.views.decorators.http import require_safe
 
-from annotator.access import in_project, live_version
+from annotator.access import in_project, live_version, site_of
 from annotator.archives.transfer import archive_response
 from annotator.downloads import records_file, whole_file
 from annotator.models import Project
@@ -22,8 +22,9 @@ OWL_FORMATS = {name: FORMATS[name] for name in ("turtle", "rdfxml", "jsonld")}
 
 @in_project
 def show(request: HttpRequest, project: Project) -> HttpResponse:
-    count = rows_of(project.live_rule).count() if project.live_rule else 0
-    return render(request, "exports/exports.html", version_context(project) | {"formats": FORMATS, "count": count})
+    site = site_of(request)
+    count = rows_of(site.live_rule).count() if site.live_rule else 0
+    return render(request, "exports/exports.html", version_context(site) | {"formats": FORMATS, "count": count})
 
 
 download = action("exports", method=require_safe)
@@ -31,12 +32,12 @@ download = action("exports", method=require_safe)
 
 @download
 def records(request: HttpRequest, project: Project, format: str) -> FileResponse:
-    return records_file(live_version(project), format)
+    return records_file(live_version(site_of(request)), format)
 
 
 @download
 def rule(request: HttpRequest, project: Project) -> FileResponse:
-    body = (version_numbered(project, request.GET.get("version")) or live_version(project)).body
+    body = (version_numbered(site_of(request), request.GET.get("version")) or live_version(site_of(request))).body
     return whole_file(project, ".rule.json", "application/json", lambda file: file.write(body))
 
 
@@ -50,7 +51,7 @@ def ontology(request: HttpRequest, project: Project) -> FileResponse:
 
 @download
 def examples(request: HttpRequest, project: Project) -> FileResponse:
-    return whole_file(project, "-examples.zip", "application/zip", lambda file: write_examples(Schema(project), file))
+    return whole_file(project, "-examples.zip", "application/zip", lambda file: write_examples(site_of(request), file))
 
 
 @download

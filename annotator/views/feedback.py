@@ -11,7 +11,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from annotator.access import View, in_project
+from annotator.access import View, in_project, site_of
 from annotator.models import Project
 from learner.errors import RollerError
 
@@ -37,8 +37,8 @@ def action(
         @wraps(act)
         def view(request: HttpRequest, project: Project, **arguments: Any) -> HttpResponseBase:
             with showing_errors(request):
-                return act(request, project, **arguments) or redirect(screen, project.pk)
-            return redirect(screen, project.pk)
+                return act(request, project, **arguments) or redirect(screen, site_of(request).address)
+            return redirect(screen, site_of(request).address)
 
         return method(allowed(view))
 

@@ -13,10 +13,10 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from annotator import disk
-from annotator.access import in_project, requiring
+from annotator.access import in_project, requiring, site_of
 from annotator.jobs import queue
 from annotator.models import Job, Project, Role
-from annotator.models.projects import PAPER_LEARNER
+from annotator.models.sites import PAPER_LEARNER
 from annotator.services.rules import learner_choice
 from annotator.services.rules.learning import start_learning
 from annotator.views.forms import edited_fields
@@ -34,7 +34,8 @@ def status_context(project: Project, *, arrived: datetime | None = None) -> dict
     passing = Q(state__in=Job.ACTIVE) | (recent & ~Q(kind="learn") | Q(ended__gte=arrived) if arrived else recent)
     passing &= ~Q(ended__gt=timezone.now() + LINGER)  # it ended before the clock was set back
     worth_showing = passing | Q(state=Job.State.FAILED) | ~Q(problems=[])
-    jobs = list(project.jobs.filter(worth_showing, dismissed=False).defer("arguments"))
+    with_sites = project.jobs.select_related("site").defer("arguments", "site__urls", "site__vouched", "site__inputs")
+    jobs = list(with_sites.filter(worth_showing, dismissed=False))
     # The screen may have been drawn from what stood before such a job ended, so the first poll must report its end.
     late = {job.pk for job in jobs if arrived and job.ended and job.ended >= arrived}
     states = [f"{job.pk}-{Job.State.RUNNING if job.pk in late else job.state}" for job in jobs]
@@ -79,8 +80,12 @@ def _refusal(request: HttpRequest, project: Project, error: RollerError) -> Http
 @require_POST
 @in_project
 def learn(request: HttpRequest, project: Project) -> HttpResponse:
+    return _learn(request, project)
+
+
+def _learn(request: HttpRequest, project: Project) -> HttpResponse:
     try:
-        job = start_learning(project)
+        job = start_learning(site_of(request))
     except RollerError as error:
         return _refusal(request, project, error)
     return _status(request, status_context(project), f"{job.pk}-{job.state}")
@@ -90,7 +95,11 @@ def learn(request: HttpRequest, project: Project) -> HttpResponse:
 def learn_options(request: HttpRequest, project: Project) -> HttpResponseBase:
     """The form of the learner's options. A POST keeps those that the user changed, and learns."""
     if request.method != "POST":
-        context = {"project": project, "learners": list(LEARNERS), "locales": learner_choice.locale_choices(project)}
+        context = {
+            "project": project,
+            "learners": list(LEARNERS),
+            "locales": learner_choice.locale_choices(site_of(request)),
+        }
         return render(request, "results/learn_options.html", context | learner_choice.variation_points())
     edited = edited_fields(request, ["learner", "base_learner", "scorer", "locale"])
     try:
@@ -101,10 +110,10 @@ def learn_options(request: HttpRequest, project: Project) -> HttpResponseBase:
                 points = (edited.get(name, getattr(project, name)) or None for name in ("base_learner", "scorer"))
                 learner_choice.choose_learner(project, Variant(learner, *(points if learner == PAPER_LEARNER else ())))
             if "locale" in edited:
-                learner_choice.choose_locale(project, edited["locale"])
+                learner_choice.choose_locale(site_of(request), edited["locale"])
     except RollerError as error:
         return _refusal(request, project, error)
-    return learn(request, project_id=project.pk)
+    return _learn(request, project)
 
 
 @require_POST

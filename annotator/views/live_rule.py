@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
-from annotator.models import Project, RuleVersion, Slot
+from annotator.models import RuleVersion, Site, Slot
 from annotator.schema import Schema
 from annotator.services.rules.datasets import basis_of
 from learner.dataset.record import SlotPath, path_name
@@ -29,12 +29,13 @@ def kind_of(change: RecordChange) -> str:
     return "added" if change.before is None else "removed" if change.after is None else "changed"
 
 
-def version_context(project: Project, version: RuleVersion | None = None) -> dict[str, Any]:
+def version_context(site: Site, version: RuleVersion | None = None) -> dict[str, Any]:
     """The version, by default the live one, its slots, and whether the labels have moved on from the live one."""
-    version, schema = version or project.live_rule, Schema(project)
+    project = site.project
+    version, schema = version or site.live_rule, Schema(project)
     if version is None:
         return {"project": project}
-    stale = version == project.live_rule and version.basis != basis_of(schema)
+    stale = version == site.live_rule and version.basis != basis_of(site, schema)
     return {"project": project, "version": version, "columns": columns_of(version, schema), "stale": stale}
 
 
@@ -47,7 +48,7 @@ def number_in(text: str | None) -> int | None:
     return int(text)
 
 
-def version_numbered(project: Project, text: str | None) -> RuleVersion | None:
+def version_numbered(site: Site, text: str | None) -> RuleVersion | None:
     """Without a number, the live one."""
     number = number_in(text)
-    return project.live_rule if number is None else get_object_or_404(project.rule_versions, number=number)
+    return site.live_rule if number is None else get_object_or_404(site.rule_versions, number=number)

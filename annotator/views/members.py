@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from annotator.access import owners_change, requiring, user_of
+from annotator.access import owners_change, requiring, site_of, user_of
 from annotator.models import Project, Role
 from annotator.services.accounts import users
 from annotator.services.accounts.members import add_member, members_of, remove_member, set_role
@@ -18,7 +18,7 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
     if request.method == "POST":
         with showing_errors(request):
             add_member(project, users.named(request.POST.get("name", "")), request.POST.get("role", ""))
-            return redirect("members", project.pk)
+            return redirect("members", site_of(request).address)
     members = members_of(project)
     owners = [member for member in members if member.role == Role.OWNER]
     context = {

@@ -9,7 +9,7 @@ from django.template.defaultfilters import pluralize
 from django.urls import path
 from django.utils.text import get_text_list
 
-from annotator.access import in_project
+from annotator.access import in_project, site_of
 from annotator.models import Project
 from annotator.schema import Schema
 from annotator.services.ontology import files, slots
@@ -59,7 +59,7 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
     if request.method == "POST":
         with showing_errors(request):
             slots.add_slots(project, request.POST.get("names", ""))
-            return redirect("ontology", project.pk)
+            return redirect("ontology", site_of(request).address)
     everything = Schema(project, with_deleted=True)
     contents = _slot_contents(project, everything)
     context = {

@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
-from annotator.access import in_project
+from annotator.access import in_project, site_of
 from annotator.models import Project
 from annotator.services.ontology import files
 from annotator.views.feedback import action, showing_errors
@@ -31,13 +31,13 @@ def upload(request: HttpRequest, project: Project) -> HttpResponse:
         raise RollerError("Choose an OWL file first.")
     adopted, warnings = files.upload_ontology(project, file.name or "the file", file.read(MAX_BYTES + 1))
     _warn(request, warnings)
-    return redirect("ontology" if adopted else "classes", project.pk)
+    return redirect("ontology" if adopted else "classes", site_of(request).address)
 
 
 @in_project
 def classes(request: HttpRequest, project: Project) -> HttpResponse:
     if (stored := files.stored_vocabulary(project)) is None:
-        return redirect("ontology", project.pk)
+        return redirect("ontology", site_of(request).address)
     (name, vocabulary), words = stored, request.GET.get("q", "")
     found = files.search_classes(vocabulary, words)
     iri = request.GET.get("iri") or project.class_iri or vocabulary.suggested_root()
@@ -65,8 +65,8 @@ def adopt(request: HttpRequest, project: Project) -> HttpResponse:
     iri = request.POST.get("iri", "")
     with showing_errors(request):
         _warn(request, files.adopt_class(project, iri, request.POST.getlist("slot")))
-        return redirect("ontology", project.pk)
-    return redirect(reverse("classes", args=[project.pk], query={"iri": iri}))
+        return redirect("ontology", site_of(request).address)
+    return redirect(reverse("classes", args=[site_of(request).address], query={"iri": iri}))
 
 
 urlpatterns = [

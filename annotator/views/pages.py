@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from annotator.access import in_project, user_of
+from annotator.access import in_project, site_of, user_of
 from annotator.models import Project
 from annotator.schema import Schema
 from annotator.services.pages import loading
@@ -24,9 +24,11 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
     if request.method == "POST":
         with showing_errors(request):
             typed = request.POST.get("urls", "")
-            loading.load_urls(project, typed, render="render" in request.POST, typed_by=user_of(request))
-            return redirect("pages", project.pk)
-    paging = Paginator(project.pages.values_list("id", flat=True), PAGES_SHOWN).get_page(request.GET.get("page"))
+            loading.load_urls(site_of(request), typed, render="render" in request.POST, typed_by=user_of(request))
+            return redirect("pages", site_of(request).address)
+    paging = Paginator(site_of(request).pages.values_list("id", flat=True), PAGES_SHOWN).get_page(
+        request.GET.get("page")
+    )
     context = {
         "project": project,
         "paging": paging,
@@ -42,8 +44,8 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
 def similar(request: HttpRequest, project: Project) -> HttpResponse:
     with showing_errors(request):
         text = request.POST.get("urls", "")
-        loading.find_more_pages(project, text, render="render" in request.POST, typed_by=user_of(request))
-    return redirect("pages", project.pk)
+        loading.find_more_pages(site_of(request), text, render="render" in request.POST, typed_by=user_of(request))
+    return redirect("pages", site_of(request).address)
 
 
 @require_POST
@@ -51,8 +53,8 @@ def similar(request: HttpRequest, project: Project) -> HttpResponse:
 def upload(request: HttpRequest, project: Project) -> HttpResponse:
     with showing_errors(request):
         files = request.FILES.getlist("files") + request.FILES.getlist("examples")
-        loading.load_files(project, files, complete="complete" in request.POST, sent_by=user_of(request))
-    return redirect("pages", project.pk)
+        loading.load_files(site_of(request), files, complete="complete" in request.POST, sent_by=user_of(request))
+    return redirect("pages", site_of(request).address)
 
 
 @require_POST
@@ -65,7 +67,7 @@ def delete(request: HttpRequest, project: Project, page_id: int) -> HttpResponse
     else:
         delete_page(page)
         messages.success(request, f"Deleted {page.name}.")
-    return redirect("pages", project.pk)
+    return redirect("pages", site_of(request).address)
 
 
 urlpatterns = [

@@ -1,16 +1,16 @@
 """The list of projects, the import of one, and a project's settings."""
 
 from django.contrib import messages
-from django.db.models import Count
+from django.db.models import Count, Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from annotator.access import in_project, owners_change, projects_of, requiring, rights, user_of
+from annotator.access import in_project, owners_change, projects_of, requiring, rights, site_of, user_of
 from annotator.archives.transfer import import_upload
 from annotator.demo.project import create_demo
-from annotator.models import Project, Role
+from annotator.models import Project, Role, Site
 from annotator.services.projects import change_project, create_project, delete_project
 from annotator.views.feedback import showing_errors
 from annotator.views.forms import edited_fields
@@ -23,7 +23,10 @@ def index(request: HttpRequest) -> HttpResponse:
         with showing_errors(request):
             project = create_project(user_of(request), request.POST.get("name", ""))
             return redirect("ontology", project.pk)
-    projects = projects_of(user_of(request)).annotate(page_count=Count("pages")).order_by("-id")
+    with_rule = Site.objects.filter(project=OuterRef("pk")).exclude(live_rule=None)
+    projects = (
+        projects_of(user_of(request)).annotate(page_count=Count("pages"), has_rule=Exists(with_rule)).order_by("-id")
+    )
     has_demo = any(project.is_demo for project in projects)
     context = {"projects": projects, "has_demo": has_demo}
     return render(request, "projects/index.html", context)
@@ -50,11 +53,12 @@ def import_archive(request: HttpRequest) -> HttpResponse:
 @in_project
 def enter(request: HttpRequest, project: Project) -> HttpResponse:
     """Opens the first step that is still to do or, for a viewer, what has come of them."""
-    if project.live_rule_id and not rights(request)["can_edit"]:
-        return redirect("results", project.pk)
+    site = site_of(request)
+    if site.live_rule_id and not rights(request)["can_edit"]:
+        return redirect("results", site.address)
     if not project.slots.filter(deleted=False).exists():
-        return redirect("ontology", project.pk)
-    return redirect("studio" if project.pages.exists() else "pages", project.pk)
+        return redirect("ontology", site.address)
+    return redirect("studio" if site.pages.exists() else "pages", site.address)
 
 
 @requiring(to_read=Role.EDITOR)
@@ -63,7 +67,7 @@ def settings(request: HttpRequest, project: Project) -> HttpResponse:
         with showing_errors(request):
             change_project(project, **edited_fields(request, ["name", "learner"]))
             messages.success(request, "Saved.")
-        return redirect("settings", project.pk)
+        return redirect("settings", site_of(request).address)
     return render(request, "projects/settings.html", {"project": project, "learners": list(LEARNERS)})
 
 
@@ -79,7 +83,7 @@ urlpatterns = [
     path("", index, name="projects"),
     path("projects/import", import_archive, name="import-project"),
     path("projects/demo", add_demo, name="add-demo"),
-    path("projects/<int:project_id>/", enter, name="project"),
-    path("projects/<int:project_id>/settings/", settings, name="settings"),
-    path("projects/<int:project_id>/delete", delete, name="delete-project"),
+    path("projects/<place:place>/", enter, name="project"),
+    path("projects/<place:place>/settings/", settings, name="settings"),
+    path("projects/<place:place>/delete", delete, name="delete-project"),
 ]

@@ -11,7 +11,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
-from annotator.access import in_project, user_of
+from annotator.access import in_project, site_of, user_of
 from annotator.models import Project, Repair
 from annotator.services.runs import repairs
 from annotator.services.runs.lifecycle import start_run
@@ -69,7 +69,7 @@ def adopt(request: HttpRequest, project: Project, number: int) -> None:
     repairs.adopt_repair(_offer(project, number), user_of(request))
     messages.success(request, "The repaired rule is live.")
     with suppress(RollerError):  # a run is under way, which the screen shows
-        start_run(project)
+        start_run(site_of(request))
 
 
 urlpatterns = [

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
-from annotator.access import in_project
+from annotator.access import in_project, site_of
 from annotator.models import Project, RuleVersion
 from annotator.reporting import cells, charts
 from annotator.schema import Schema
@@ -48,8 +48,8 @@ class ShownValue(NamedTuple):
 
 @in_project
 def show(request: HttpRequest, project: Project) -> HttpResponse:
-    context = version_context(project)
-    if version := project.live_rule:
+    context = version_context(site_of(request))
+    if version := site_of(request).live_rule:
         misfits = version.results.filter(fits=False).select_related("page").order_by("page_id")
         context |= {
             "record_count": rows_of(version).count(),
@@ -64,12 +64,12 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
         if unsettled := record_table.unsettled_value(version):
             slot, value = unsettled
             context["question"] = {"slot": path_name(slot), "text": value.text, "doubt": cells.doubt(value)}
-            context["locales"] = locale_choices(project)
+            context["locales"] = locale_choices(version.site)
     return render(request, "results/results.html", context)
 
 
 def _scores(version: RuleVersion, columns: list[ResultColumn]) -> dict[str, Any]:
-    states = page_states(version.project.pages.exclude(annotation=None), Schema(version.project))
+    states = page_states(version.site.pages.exclude(annotation=None), Schema(version.project))
     pages, empty, fills = record_table.coverage(version, {one.page.pk for one in states if one.state != "unlabelled"})
     counts = {score.slot: score.counts for score in version.validation.slots} if version.validation else {}
     points = msgspec.json.decode(version.curve, type=list[Point])
@@ -93,7 +93,7 @@ def _mistakes(version: RuleVersion, columns: list[ResultColumn]) -> list[dict[st
     for mistake in version.validation.mistakes if version.validation else ():
         by_slot[mistake.slot].append(mistake)
     names = {mistake.page for mistakes in by_slot.values() for mistake in mistakes[:MISTAKES_SHOWN]}
-    pages = {page.name: page for page in version.project.pages.filter(name__in=names)}
+    pages = {page.name: page for page in version.site.pages.filter(name__in=names)}
     return [
         {
             "column": column,

@@ -4,7 +4,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
 
-from annotator.access import in_project
+from annotator.access import in_project, site_of
 from annotator.labelling.studio_json import Places
 from annotator.models import Page, Project, RuleVersion
 from annotator.services.pages.store import document_of
@@ -23,7 +23,8 @@ NODES_SHOWN = 500
 
 @in_project
 def show(request: HttpRequest, project: Project) -> HttpResponse:
-    context = version_context(project, version_numbered(project, request.GET.get("version")))
+    site = site_of(request)
+    context = version_context(site, version_numbered(site, request.GET.get("version")))
     if version := context.get("version"):
         template, columns = _template(request, version), {column.path: column for column in context["columns"]}
         pages, wanted = _pages_like(version, template), number_in(request.GET.get("page"))
@@ -37,7 +38,7 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
             "testable": isinstance(template.rule, SlotsRule),
             "pages": pages,
             "page": next((page for page in pages if page.pk == wanted), pages[0] if pages else None),
-            "version_count": project.rule_versions.count(),
+            "version_count": site.rule_versions.count(),
         }
     return render(request, "rule/rule.html", context)
 
@@ -52,16 +53,16 @@ def _template(request: HttpRequest, version: RuleVersion) -> Template:
 def _pages_like(version: RuleVersion, template: Template) -> list[Page]:
     """The pages on which the template gave records or, if none are stored, the first pages, likest first."""
     found = version.results.filter(record_count__gt=0, template__in=["", template.name])
-    if pages := list(version.project.pages.filter(results__in=found)[:PAGES_OFFERED]):
+    if pages := list(version.site.pages.filter(results__in=found)[:PAGES_OFFERED]):
         return pages
-    return sorted(version.project.pages.all()[:12], key=lambda page: -template.profile.likeness(document_of(page)))
+    return sorted(version.site.pages.all()[:12], key=lambda page: -template.profile.likeness(document_of(page)))
 
 
 @in_project
 def matches(request: HttpRequest, project: Project, page_id: int) -> HttpResponse:
     """Where a condition or a clause of the explanation `slot` holds or, with neither, where the slot's values stand."""
     page = get_object_or_404(project.pages, pk=page_id)
-    if (version := version_numbered(project, request.GET.get("version"))) is None:
+    if (version := version_numbered(site_of(request), request.GET.get("version"))) is None:
         raise Http404
     rule, document = _template(request, version).rule, document_of(page)
     places = Places(document)

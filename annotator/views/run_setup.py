@@ -1,4 +1,4 @@
-"""A project's source, key, schedule and webhook."""
+"""A site's source, key and schedule, and its project's webhook."""
 
 import re
 from collections.abc import Callable
@@ -13,8 +13,8 @@ from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django.views.decorators.cache import never_cache
 
-from annotator.access import in_project, user_of
-from annotator.models import Project, Source
+from annotator.access import in_project, site_of, user_of
+from annotator.models import Project, Site
 from annotator.models.runs import PAGE_ADDRESS
 from annotator.schema import Schema
 from annotator.services.runs import lifecycle, schedules, sources, webhooks
@@ -39,13 +39,13 @@ def _field(fields: Fields, name: str, label: str, field: forms.Field) -> Any:
         raise RollerError(f"{label}: {error.messages[0]}") from error
 
 
-def _save_source(request: HttpRequest, project: Project, fields: Fields) -> None:
-    before, headers = sources.source_of(project).headers_origin, request.POST.get("headers", "").strip()
+def _save_source(request: HttpRequest, site: Site, fields: Fields) -> None:
+    before, headers = site.headers_origin, request.POST.get("headers", "").strip()
     saw_urls = fields["urls"].split() == request.POST.get("urls", "").split()
     if headers and not saw_urls:
         raise RollerError("The start pages have been changed meanwhile. Check them, and give the cookies again.")
-    source = sources.set_source(
-        project,
+    sources.set_source(
+        site,
         fields["urls"],
         sitemap=bool(fields["sitemap"]),
         max_pages=_field(fields, "max_pages", "Page limit", forms.IntegerField()),
@@ -55,21 +55,21 @@ def _save_source(request: HttpRequest, project: Project, fields: Fields) -> None
         headers=headers or ("" if "forget" in request.POST else None),
         typed_by=user_of(request) if saw_urls else None,
     )
-    if before and not source.headers_origin and "forget" not in request.POST:
+    if before and not site.headers_origin and "forget" not in request.POST:
         messages.warning(request, f"The cookies and headers were for {before}, so they have been forgotten.")
 
 
-def _save_key(request: HttpRequest, project: Project, _: Fields) -> None:
+def _save_key(request: HttpRequest, site: Site, _: Fields) -> None:
     def ids(texts: list[str]) -> set[int]:
         return {int(one) for one in texts if re.fullmatch(r"[0-9]{1,18}", one)}
 
-    ticked, stored = ids(request.POST.getlist("key")), set(sources.source_of(project).key)
+    ticked, stored = ids(request.POST.getlist("key")), set(site.key)
     shown = ids(request.POST.get(SHOWN + "key", "").split()) if SHOWN + "key" in request.POST else stored
-    kept = (stored - (shown - ticked)) & {PAGE_ADDRESS, *Schema(project).attributes}
-    set_key(project, list(kept | (ticked - shown)))
+    kept = (stored - (shown - ticked)) & {PAGE_ADDRESS, *Schema(site.project).attributes}
+    set_key(site, list(kept | (ticked - shown)))
 
 
-def _save_schedule(_: HttpRequest, project: Project, fields: Fields) -> None:
+def _save_schedule(_: HttpRequest, site: Site, fields: Fields) -> None:
     repeat, schedule = fields["repeat"], ""
     if repeat == "hourly":
         schedule = _HOURLY
@@ -78,23 +78,23 @@ def _save_schedule(_: HttpRequest, project: Project, fields: Fields) -> None:
     elif repeat in ("daily", "weekly"):
         time = _field(fields, "time", "Time", forms.TimeField())
         schedule = f"{time.minute} {time.hour} * * {fields['weekday'] if repeat == 'weekly' else '*'}"
-    schedules.set_schedule(project, schedule, fields["time_zone"].strip() or "UTC")
+    schedules.set_schedule(site, schedule, fields["time_zone"].strip() or "UTC")
 
 
-def _save_keeping(request: HttpRequest, project: Project, fields: Fields) -> None:
-    if pruned := lifecycle.set_kept_runs(project, _field(fields, "keep_runs", "Runs to keep", forms.IntegerField())):
+def _save_keeping(request: HttpRequest, site: Site, fields: Fields) -> None:
+    if pruned := lifecycle.set_kept_runs(site, _field(fields, "keep_runs", "Runs to keep", forms.IntegerField())):
         messages.info(request, f"Old runs deleted: {pruned}.")
 
 
-def _save_webhook(request: HttpRequest, project: Project, fields: Fields) -> str | None:
+def _save_webhook(request: HttpRequest, site: Site, fields: Fields) -> str | None:
     typed_by = user_of(request) if fields["webhook_url"] == request.POST.get("webhook_url") else None
-    secret = webhooks.set_webhook(project, fields["webhook_url"], typed_by=typed_by)
+    secret = webhooks.set_webhook(site.project, fields["webhook_url"], typed_by=typed_by)
     if "test" in request.POST:
-        webhooks.send_test(project)
-    return webhooks.renew_secret(project) if "renew" in request.POST else secret
+        webhooks.send_test(site.project)
+    return webhooks.renew_secret(site.project) if "renew" in request.POST else secret
 
 
-_PARTS: dict[str, Callable[[HttpRequest, Project, Fields], str | None]] = {
+_PARTS: dict[str, Callable[[HttpRequest, Site, Fields], str | None]] = {
     "source": _save_source,
     "key": _save_key,
     "schedule": _save_schedule,
@@ -103,23 +103,23 @@ _PARTS: dict[str, Callable[[HttpRequest, Project, Fields], str | None]] = {
 }
 
 
-def _fields_of(source: Source) -> Fields:
-    fields = {"repeat": "cron" if source.schedule else "", "time": "06:00", "weekday": "1", "cron": source.schedule}
-    if source.schedule == _HOURLY:
+def _fields_of(site: Site) -> Fields:
+    fields = {"repeat": "cron" if site.schedule else "", "time": "06:00", "weekday": "1", "cron": site.schedule}
+    if site.schedule == _HOURLY:
         fields["repeat"] = "hourly"
-    elif match := _AT_A_TIME.fullmatch(source.schedule):
+    elif match := _AT_A_TIME.fullmatch(site.schedule):
         fields["time"] = f"{int(match[2]):02}:{int(match[1]):02}"
         fields |= {"repeat": "daily"} if match[3] == "*" else {"repeat": "weekly", "weekday": match[3]}
     return fields | {
-        "urls": "\n".join(source.urls or source.project.pages.exclude(url="").values_list("url", flat=True)[:1]),
-        "sitemap": "on" * source.sitemap,
-        "ignore_robots": "on" * (not source.obey_robots),
-        "max_pages": str(source.max_pages),
-        "delay": f"{source.delay:g}",
-        "language": source.language,
-        "time_zone": source.time_zone,
-        "keep_runs": str(source.keep_runs),
-        "webhook_url": source.webhook_url,
+        "urls": "\n".join(site.urls or site.pages.exclude(url="").values_list("url", flat=True)[:1]),
+        "sitemap": "on" * site.sitemap,
+        "ignore_robots": "on" * (not site.obey_robots),
+        "max_pages": str(site.max_pages),
+        "delay": f"{site.delay:g}",
+        "language": site.language,
+        "time_zone": site.time_zone,
+        "keep_runs": str(site.keep_runs),
+        "webhook_url": site.project.webhook_url,
     }
 
 
@@ -127,32 +127,31 @@ def _fields_of(source: Source) -> Fields:
 @in_project
 def setup(request: HttpRequest, project: Project) -> HttpResponse:
     part, secret, typed = request.POST.get("part", ""), None, {}
+    site = site_of(request)
     if part in _PARTS:
-        source = sources.source_of(project)
-        first_source, stored = part == "source" and not source.urls, _fields_of(source)
+        first_source, stored = part == "source" and not site.urls, _fields_of(site)
         edited = edited_fields(request, stored)
         try:
-            secret = _PARTS[part](request, project, stored | edited)
+            secret = _PARTS[part](request, site, stored | edited)
         except RollerError as error:
             messages.error(request, str(error))
             typed = edited
         else:
             messages.success(request, "A test message is on its way." if "test" in request.POST else "Saved.")
             if not secret:  # which is shown in this answer, and kept in no session
-                here = f"{reverse('run-setup', args=[project.pk])}#{part}"
-                return redirect("runs", project.pk) if first_source else redirect(here)
-    source = sources.source_of(project)
-    stored = _fields_of(source)
+                here = f"{reverse('run-setup', args=[site_of(request).address])}#{part}"
+                return redirect("runs", site_of(request).address) if first_source else redirect(here)
+    site.refresh_from_db()
+    stored = _fields_of(site)
     fields = stored | typed
     for values in (stored, fields):
         values |= {name: sources.without_logins(values[name]) for name in ("urls", "webhook_url")}
     context = {
         "project": project,
-        "source": source,
         "fields": fields,
         "stored": stored,
         "slots": [one for one in Schema(project).entries() if not one.slot.holds_records],
-        "schedule": schedules.in_words(source),
+        "schedule": schedules.in_words(site),
         "weekdays": [(str(number), name) for number, name in enumerate(WEEKDAYS)],
         "zones": sorted(available_timezones()),
         "secret": secret,

@@ -1,4 +1,4 @@
-"""The list of a project's runs, and the screen of one."""
+"""The list of a site's runs, and the screen of one."""
 
 from typing import Any
 
@@ -10,14 +10,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from annotator.access import in_project
+from annotator.access import in_project, site_of
 from annotator.downloads import run_file
 from annotator.models import Project, Run, RunChange
 from annotator.models.runs import PAGE_ADDRESS
 from annotator.schema import Schema
 from annotator.services.runs import checks, lifecycle, schedules
 from annotator.services.runs.repairs import repair_of
-from annotator.services.runs.sources import source_of
 from annotator.views.feedback import showing_errors
 from annotator.views.run_tables import RecordTable
 from learner.dataset.export import FORMATS
@@ -51,16 +50,16 @@ def _trouble(run: Run) -> dict[str, Any]:
 
 @in_project
 def index(request: HttpRequest, project: Project) -> HttpResponse:
-    newest, source = lifecycle.runs_of(project).first(), source_of(project)
+    site = site_of(request)
+    newest = lifecycle.runs_of(site).first()
     context = {
         "project": project,
-        "source": source,
-        "key": _key_names(project, source.key),
-        "schedule": schedules.in_words(source),
-        "paging": Paginator(lifecycle.runs_of(project), RUNS_SHOWN).get_page(request.GET.get("page")),
+        "key": _key_names(project, site.key),
+        "schedule": schedules.in_words(site),
+        "paging": Paginator(lifecycle.runs_of(site), RUNS_SHOWN).get_page(request.GET.get("page")),
         "run": newest,
         "mark": _mark(newest),
-        "good": lifecycle.last_good_run(project),
+        "good": lifecycle.last_good_run(site_of(request)),
         "formats": FORMATS,
     }
     return render(request, "runs/index.html", context | (_trouble(newest) if newest else {}))
@@ -68,7 +67,7 @@ def index(request: HttpRequest, project: Project) -> HttpResponse:
 
 @in_project
 def progress(request: HttpRequest, project: Project) -> HttpResponse:
-    newest = lifecycle.runs_of(project).first()
+    newest = lifecycle.runs_of(site_of(request)).first()
     if request.GET.get("mark", "") != _mark(newest):
         return HttpResponse(headers={"HX-Refresh": "true"})
     return render(request, "runs/progress.html", {"run": newest}) if newest and newest.active else HttpResponse()
@@ -78,8 +77,8 @@ def progress(request: HttpRequest, project: Project) -> HttpResponse:
 @in_project
 def start(request: HttpRequest, project: Project) -> HttpResponse:
     with showing_errors(request):
-        lifecycle.start_run(project)
-    return redirect("runs", project.pk)
+        lifecycle.start_run(site_of(request))
+    return redirect("runs", site_of(request).address)
 
 
 @in_project
@@ -106,8 +105,7 @@ def show(request: HttpRequest, project: Project, number: int) -> HttpResponse:
         "project": project,
         "run": run,
         "mark": _mark(run),
-        "good": lifecycle.last_good_run(project),
-        "source": source_of(project),
+        "good": lifecycle.last_good_run(site_of(request)),
         "shown": shown,
         "paging": paging,
         "columns": table.columns,
@@ -123,7 +121,7 @@ def show(request: HttpRequest, project: Project, number: int) -> HttpResponse:
 @in_project
 def cancel(request: HttpRequest, project: Project, number: int) -> HttpResponse:
     lifecycle.cancel_run(run_of(project, number))
-    return redirect("runs", project.pk)
+    return redirect("runs", site_of(request).address)
 
 
 @require_POST
@@ -131,7 +129,7 @@ def cancel(request: HttpRequest, project: Project, number: int) -> HttpResponse:
 def resume(request: HttpRequest, project: Project, number: int) -> HttpResponse:
     with showing_errors(request):
         lifecycle.resume_run(run_of(project, number))
-    return redirect("runs", project.pk)
+    return redirect("runs", site_of(request).address)
 
 
 @require_POST
@@ -148,7 +146,7 @@ def delete(request: HttpRequest, project: Project, number: int) -> HttpResponse:
     with showing_errors(request):
         lifecycle.delete_run(run_of(project, number))
         messages.success(request, f"Deleted run {number}.")
-    return redirect("runs", project.pk)
+    return redirect("runs", site_of(request).address)
 
 
 @in_project

@@ -12,7 +12,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 from msgspec.structs import replace
 
-from annotator.access import in_project, user_of
+from annotator.access import in_project, site_of, user_of
 from annotator.labelling.edits import AnyChange, ClearLabels, Lacking, SetComplete
 from annotator.labelling.studio_json import Places, has_data, shown_data, shown_labels, shown_links, shown_sources
 from annotator.labelling.suggested import FoundValue
@@ -56,7 +56,8 @@ def _json(answer: dict[str, Any], status: int = 200) -> HttpResponse:
 @in_project
 def enter(request: HttpRequest, project: Project) -> HttpResponse:
     """Opens the page that was open last, or else the first."""
-    page = project.pages.filter(pk=request.session.get(f"page-{project.pk}", 0)).first() or project.pages.first()
+    pages = site_of(request).pages
+    page = pages.filter(pk=request.session.get(f"page-{project.pk}", 0)).first() or pages.first()
     if page is None:
         return render(request, "studio/empty.html", {"project": project})
     return redirect("label", project.pk, page.pk)
@@ -73,7 +74,7 @@ def show(request: HttpRequest, project: Project, page_id: int) -> HttpResponse:
     if request.session.get(f"page-{project.pk}") != page.pk:
         request.session[f"page-{project.pk}"] = page.pk
     schema = Schema(project)
-    groups = next_page.groups_of(schema)
+    groups = next_page.groups_of(page, schema)
     states = [one for group in groups for one in group.pages]
     at = next(number for number, one in enumerate(states) if one.page.pk == page.pk)
     context = {

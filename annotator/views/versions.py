@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from annotator.access import in_project
+from annotator.access import in_project, site_of
 from annotator.jobs import queue
 from annotator.models import Project
 from annotator.schema import Schema
@@ -25,35 +25,35 @@ CHANGES_SHOWN = 200
 
 @in_project
 def index(request: HttpRequest, project: Project) -> HttpResponse:
-    stored = project.rule_versions.order_by("-number")
+    stored = site_of(request).rule_versions.order_by("-number")
     context = {
         "paging": Paginator(stored.defer("body"), VERSIONS_SHOWN).get_page(request.GET.get("page")),
         "numbers": list(stored.values_list("number", flat=True)),
     }
-    return render(request, "rule/versions.html", version_context(project) | context)
+    return render(request, "rule/versions.html", version_context(site_of(request)) | context)
 
 
 @require_POST
 @in_project
 def make_live(request: HttpRequest, project: Project) -> HttpResponse:
-    if (version := version_numbered(project, request.POST.get("version"))) is None:
+    if (version := version_numbered(site_of(request), request.POST.get("version"))) is None:
         raise Http404
     if version.pending_pages().exists():
-        queue.start(project, "extract-again", numbers=[version.number], live=True)
+        queue.start(site_of(request), "extract-again", numbers=[version.number], live=True)
     else:
         versions.make_live(version)
         messages.success(request, f"Rule {version.number} is live.")
-    return redirect("versions", project.pk)
+    return redirect("versions", site_of(request).address)
 
 
 @in_project
 def difference(request: HttpRequest, project: Project) -> HttpResponse:
     """A POST runs both versions on the pages that they have no records for."""
-    before, after = (version_numbered(project, request.GET.get(side)) for side in ("before", "after"))
+    before, after = (version_numbered(site_of(request), request.GET.get(side)) for side in ("before", "after"))
     if before is None or after is None:
-        return redirect("versions", project.pk)
+        return redirect("versions", site_of(request).address)
     if request.method == "POST":
-        queue.start(project, "extract-again", numbers=[before.number, after.number])
+        queue.start(site_of(request), "extract-again", numbers=[before.number, after.number])
         return redirect(request.get_full_path())
     differing, shared = versions.differing_pages(before, after)
     paging = Paginator(differing, PAGES_SHOWN).get_page(request.GET.get("page"))
@@ -66,9 +66,9 @@ def difference(request: HttpRequest, project: Project) -> HttpResponse:
         "version": after,
         "before": before,
         "after": after,
-        "numbers": list(project.rule_versions.order_by("-number").values_list("number", flat=True)),
+        "numbers": list(site_of(request).rule_versions.order_by("-number").values_list("number", flat=True)),
         "shared": shared,
-        "uncompared": project.pages.count() - shared,
+        "uncompared": after.site.pages.count() - shared,
         "paging": paging,
         "pages": [
             (page, len(changes), [_shown(change, columns) for change in changes[:CHANGES_SHOWN]])

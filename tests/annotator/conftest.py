@@ -57,7 +57,7 @@ class Labeller:
     """Labels one page, naming slots by their paths and elements by their text."""
 
     def __init__(self, project, html, name):
-        self.project, self.page = project, store_page(project, name, Snapshot(html))
+        self.project, self.page = project, store_page(project.first_site, name, Snapshot(html))
 
     def edit(self, changes):
         return annotations.edit(self.page, annotations.annotation_of(self.page).revision, changes)

@@ -24,10 +24,10 @@ def routes(patterns=urls.urlpatterns, prefix="/"):
 @pytest.fixture
 def addresses(demo, work):
     """Every route of a project that has the given part, filled in with things of the demo."""
-    queue.start(demo, "learn")
+    queue.start(demo.first_site, "learn")
     page, job = demo.pages.first(), work()
-    sources.set_source(demo, "https://shop.example/")
-    run = lifecycle.start_run(demo)
+    sources.set_source(demo.first_site, "https://shop.example/")
+    run = lifecycle.start_run(demo.first_site)
     Job.objects.filter(pk=run.job_id).update(state="done")
     demo.runs.update(outcome="good")
     things = {
@@ -43,8 +43,9 @@ def addresses(demo, work):
         "kind": "csv",
     }
 
-    def addresses(part="project_id", **others):
+    def addresses(part="projects/<", **others):
         filled = things | others
+        filled["place"] = filled["project_id"]
         found = [re.sub(r"<\w+:(\w+)>", lambda m: str(filled[m[1]]), route) for route in routes() if part in route]
         assert found
         return found
@@ -106,7 +107,7 @@ def test_a_viewer_is_offered_no_control_that_would_be_refused(client, demo, addr
     viewer = User.objects.create_user("bo")
     demo.memberships.create(user=viewer, role="viewer")
     client.force_login(viewer)
-    queue.start(demo, "learn")
+    queue.start(demo.first_site, "learn")
     offered, screens = [], 0
     for address in addresses():
         response = client.get(address)

@@ -33,8 +33,8 @@ def half_deleted(project, monkeypatch):
 
 
 def test_its_jobs_and_its_webhook_stop_at_once(project, half_deleted):
-    running = project.jobs.create(kind="run", state="running")
-    queue.start(project, "learn")
+    running = project.jobs.create(site=project.first_site, kind="run", state="running")
+    queue.start(project.first_site, "learn")
     webhooks.set_webhook(project, "https://hooks.example/roller")
     webhooks.send_test(project)
 

@@ -60,7 +60,7 @@ def test_a_job_fails_with_the_cause_and_that_is_stored_once_there_is_room(demo, 
 
     monkeypatch.setattr("annotator.tasks.rules.learn_version", fill_the_disk)
     monkeypatch.setattr(queue, "time", SimpleNamespace(sleep=lambda _: room.close()))
-    queue.start(demo, "learn")
+    queue.start(demo.first_site, "learn")
     job = work()
     assert (job.state, job.message) == ("failed", disk.FULL)
 
@@ -73,5 +73,5 @@ def test_half_an_upload_is_not_kept(project, settings, tmp_path):
 
     settings.UPLOADS_FOLDER = tmp_path / "halves"
     with pytest.raises(OSError, match="No space"):
-        loading.load_files(project, [SimpleUploadedFile("a.html", b"<p>A"), Endless("b.html", b"")])
+        loading.load_files(project.first_site, [SimpleUploadedFile("a.html", b"<p>A"), Endless("b.html", b"")])
     assert (Job.objects.count(), list(settings.UPLOADS_FOLDER.iterdir())) == (0, [])

@@ -33,7 +33,9 @@ LINES = "\n".join(json.dumps({"page": name, "records": own}) for name, own in zi
 @pytest.fixture
 def upload(project, user, work):
     def upload(files, to=project, by=user, **options):
-        job = loading.load_files(to, [SimpleUploadedFile(*one) for one in files.items()], sent_by=by, **options)
+        job = loading.load_files(
+            to.first_site, [SimpleUploadedFile(*one) for one in files.items()], sent_by=by, **options
+        )
         Job.objects.filter(pk=job.pk).update(arguments=job.arguments | {"render": False})
         return work()
 
@@ -41,7 +43,7 @@ def upload(project, user, work):
 
 
 def records(project):
-    return [[record.plain() for record in one.records] for _, one in datasets.dataset_of(Schema(project)).labelled]
+    return [[record.plain() for record in one.records] for _, one in datasets.dataset_of(project.first_site).labelled]
 
 
 def states(project):
@@ -68,9 +70,9 @@ def test_examples_with_their_pages_make_slots_and_labels(project, upload, files)
 def test_pages_are_matched_by_address_or_file_name_and_else_loaded(project, upload, monkeypatch):
     monkeypatch.setattr(import_examples, "_BATCH", 2)
     add_slots(project, "Name, Unit price")
-    store_page(project, "old.zip/item0.html", Snapshot(detail_page(0)[0].html))
+    store_page(project.first_site, "old.zip/item0.html", Snapshot(detail_page(0)[0].html))
     with LoopbackSite() as site:
-        store_page(project, "saved.html", Snapshot(detail_page(1)[0].html, f"{site.url}/1/"))
+        store_page(project.first_site, "saved.html", Snapshot(detail_page(1)[0].html, f"{site.url}/1/"))
         pages = ["Item0.html", f"{site.url}/1", site.serve("/2", detail_page(2)[0].html)]
         rows = [["URL", "NAME", "unit_price"], *([page, *good] for page, good in zip(pages, GOODS, strict=False))]
         job = upload({"goods.csv": delimited(rows)})
@@ -133,16 +135,16 @@ def test_a_sites_own_data_in_a_zip_loads_nothing(project, upload):
 
 def test_the_apps_own_examples_say_nothing_of_a_slot_that_they_lack(demo, project, upload):
     add_slots(project, "weight in stones")
-    datasets.write_examples(Schema(demo), file := io.BytesIO())
+    datasets.write_examples(demo.first_site, file := io.BytesIO())
     upload({"examples.zip": file.getvalue()})
     assert "recheck" in states(project) and "complete" not in states(project)
 
 
 def test_the_apps_own_examples_come_back_whole(demo, project, upload):
-    datasets.write_examples(Schema(demo), file := io.BytesIO())
+    datasets.write_examples(demo.first_site, file := io.BytesIO())
     assert upload({"examples.zip": file.getvalue()}).problems == []
     project.refresh_from_db()
-    ours, theirs = (datasets.dataset_of(Schema(one)) for one in (project, demo))
+    ours, theirs = (datasets.dataset_of(one.first_site) for one in (project, demo))
     assert ours.ontology.root == theirs.ontology.root
     assert [(x.page.url, x.page.html, x.annotation) for x in ours.examples] == [
         (x.page.url, x.page.html, x.annotation) for x in theirs.examples

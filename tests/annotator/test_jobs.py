@@ -26,7 +26,7 @@ def zipped(**pages):
 
 
 def upload(project, files):
-    return loading.load_files(project, [SimpleUploadedFile(name, body) for name, body in files])
+    return loading.load_files(project.first_site, [SimpleUploadedFile(name, body) for name, body in files])
 
 
 def test_bad_files_are_named_and_the_rest_go_on(project, work):
@@ -59,7 +59,7 @@ def test_without_chromium_pages_are_downloaded_and_the_app_says_so(signed_in, pr
     with LoopbackSite() as site:
         site.serve("/red.svg", RED_SQUARE, "image/svg+xml")
         urls = [site.serve(f"/{name}", f"<p>{name}<img src=red.svg>") for name in ("one", "two")]
-        loading.load_urls(project, "\n".join([site.url + "/gone", *urls]), render=True, typed_by=user)
+        loading.load_urls(project.first_site, "\n".join([site.url + "/gone", *urls]), render=True, typed_by=user)
         job = work()
     assert "/gone" in job.problems[0]
     assert "404" in job.problems[0]
@@ -73,18 +73,20 @@ def test_without_chromium_pages_are_downloaded_and_the_app_says_so(signed_in, pr
 
 def test_a_redirect_leads_to_no_private_address_that_was_not_typed(project, work, user):
     with LoopbackSite() as typed, LoopbackSite() as other:
-        loading.load_urls(project, typed.redirect("/", other.serve("/", "<p>Private")), render=False, typed_by=user)
+        loading.load_urls(
+            project.first_site, typed.redirect("/", other.serve("/", "<p>Private")), render=False, typed_by=user
+        )
         assert (work().state, other.connections, project.pages.count()) == ("failed", 0, 0)
 
 
 def test_loading_and_learning_wait_in_different_queues(demo):
     upload(demo, [("a.html", b"<p>A")])
-    assert queue.start(demo, "learn") == queue.start(demo, "learn")
+    assert queue.start(demo.first_site, "learn") == queue.start(demo.first_site, "learn")
     assert sorted(DBTaskResult.objects.values_list("queue_name", flat=True)) == ["learning", "loading"]
 
 
 def test_a_page_added_later_gets_its_records(demo, work):
-    queue.start(demo, "learn")
+    queue.start(demo.first_site, "learn")
     work()
     html = document_of(demo.pages.first()).html.replace("Morning Ferry", "Evening Train")
     upload(demo, [("new.html", html.encode())])
@@ -93,14 +95,14 @@ def test_a_page_added_later_gets_its_records(demo, work):
 
 
 def test_a_waiting_job_is_cancelled_at_once(demo):
-    job = queue.start(demo, "learn")
+    job = queue.start(demo.first_site, "learn")
     queue.cancel(job)
     queue.run_job.call(job.pk)
     assert (Job.objects.get().state, demo.rule_versions.count()) == ("cancelled", 0)
 
 
 def test_a_job_cancelled_half_way_writes_nothing(demo, work, monkeypatch):
-    job, score = queue.start(demo, "learn"), learning.cross_validate
+    job, score = queue.start(demo.first_site, "learn"), learning.cross_validate
 
     def cancel_then_score(*arguments, **options):
         assert Job.objects.get().progress > 0
@@ -114,7 +116,7 @@ def test_a_job_cancelled_half_way_writes_nothing(demo, work, monkeypatch):
 
 def test_a_crash_ends_the_job_with_a_message(demo, work, monkeypatch):
     monkeypatch.setattr("annotator.tasks.rules.learn_version", lambda *_: 1 / 0)
-    queue.start(demo, "learn")
+    queue.start(demo.first_site, "learn")
     job = work()
     assert job.state == "failed"
     assert "ZeroDivisionError" in job.message
@@ -142,18 +144,18 @@ def test_a_dead_workers_job_is_taken_up(project, work, row, blameless, state):
 def test_a_job_that_is_taken_up_stores_no_page_twice(project, work, user, attempts):
     with LoopbackSite() as site:
         urls = [site.serve(f"/{name}", f"<p>{name} at noon") for name in ("one", "two")]
-        loading.load_urls(project, "\n".join(urls), render=False, typed_by=user)
-        store_page(project, urls[0], Snapshot("<p>one in the morning", urls[0]))
+        loading.load_urls(project.first_site, "\n".join(urls), render=False, typed_by=user)
+        store_page(project.first_site, urls[0], Snapshot("<p>one in the morning", urls[0]))
         Job.objects.update(attempts=attempts)
         assert work().message == "Added 2 pages."
     assert [page.name for page in project.pages.all()] == urls
 
 
 def test_the_pages_of_a_job_that_was_given_up_get_their_records(demo, work):
-    queue.start(demo, "learn")
+    queue.start(demo.first_site, "learn")
     work()
     job = upload(demo, [("a.html", b"<p>A")])
-    page = store_page(demo, "new.html", Snapshot(document_of(demo.pages.first()).html))
+    page = store_page(demo.first_site, "new.html", Snapshot(document_of(demo.pages.first()).html))
     Job.objects.filter(pk=job.pk).update(state="running", attempts=2)
     recovery.recover("loading")
     assert work().state == "done"
@@ -177,6 +179,6 @@ def test_nobody_waits_for_the_database_while_an_upload_is_copied(project):
             depths.append(len(connection.atomic_blocks))
             return super().chunks()
 
-    job = loading.load_files(project, [Watched("a.html", b"<p>A")])
+    job = loading.load_files(project.first_site, [Watched("a.html", b"<p>A")])
     assert depths == [len(connection.atomic_blocks)]
     assert (uploads.folder_of(job) / "0").read_bytes() == b"<p>A"

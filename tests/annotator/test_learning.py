@@ -26,7 +26,7 @@ def screen(client, name, project, *arguments):
 
 
 def test_the_demo_gives_records_and_scores_at_once(demo):
-    version = learn_version(demo, Monitor())
+    version = learn_version(demo.first_site, Monitor())
     found = {one.page.rpartition("example")[2]: [r.plain() for r in one.records] for one in extractions_of(version)}
     assert (len(found), version.labelled_pages, version.validation.pages, version.warnings) == (12, 7, 7, [])
     assert version.validation.records.f1 == 1
@@ -41,7 +41,7 @@ def test_with_one_complete_page_there_are_records_and_no_score(signed_in, projec
     labeller("<h1>&lt;b&gt;La</h1><p>About", "other.html")
     page.click("name", "Ka")
     page.complete()
-    learn_version(project, Monitor())
+    learn_version(project.first_site, Monitor())
     text = screen(signed_in, "results", project).text
     assert "No score yet" in text
     assert "Precision" not in text
@@ -54,11 +54,11 @@ def test_learning_without_labels_is_refused(signed_in, project):
 
 
 def test_a_new_slot_makes_the_rule_stale_and_takes_the_scores_away(signed_in, demo):
-    first = learn_version(demo, Monitor())
+    first = learn_version(demo.first_site, Monitor())
     assert "have changed since" not in screen(signed_in, "results", demo).text
     slots.add_slots(demo, "weight")
     assert "have changed since" in screen(signed_in, "results", demo).text
-    second = learn_version(demo, Monitor())
+    second = learn_version(demo.first_site, Monitor())
     assert (second.number, second.validation) == (2, None)
     assert demo.rule_versions.get(number=1).body == first.body
 
@@ -66,7 +66,7 @@ def test_a_new_slot_makes_the_rule_stale_and_takes_the_scores_away(signed_in, de
 @pytest.mark.parametrize("datatype", ["text", "price"])
 def test_exported_examples_give_the_same_rule_on_the_command_line(signed_in, demo, tmp_path, datatype):
     demo.slots.filter(name="price").update(datatype=datatype)
-    learn_version(demo, Monitor())
+    learn_version(demo.first_site, Monitor())
     zipfile.ZipFile(io.BytesIO(screen(signed_in, "export-examples", demo).getvalue())).extractall(tmp_path)
     command = [ROLLER, "learn", "examples.jsonl", "--ontology", "ontology.ttl", "-o", "rule.json"]
     subprocess.run(command, cwd=tmp_path, check=True, timeout=120)
@@ -76,7 +76,7 @@ def test_exported_examples_give_the_same_rule_on_the_command_line(signed_in, dem
 def test_every_format_downloads(signed_in, demo):
     demo.name = 'Tea "shop"\u202e/..'
     demo.save()
-    learn_version(demo, Monitor())
+    learn_version(demo.first_site, Monitor())
     for name, format in FORMATS.items():
         response = screen(signed_in, "export-records", demo, name)
         assert response["Content-Disposition"] == f'attachment; filename="tea-shop{format.suffix}"'
@@ -94,16 +94,16 @@ def test_screens_need_no_more_queries_for_more_pages(signed_in, demo):
             counts[name] = len(captured)
         return counts
 
-    learn_version(demo, Monitor())
+    learn_version(demo.first_site, Monitor())
     before = queries()
     for snapshot in snapshots():
-        store_page(demo, "copy", Snapshot(snapshot.html))
-    catch_up(demo, Monitor())
+        store_page(demo.first_site, "copy", Snapshot(snapshot.html))
+    catch_up(demo.first_site, Monitor())
     assert queries() == before
 
 
 def test_deleting_a_project_leaves_nothing(signed_in, demo):
-    learn_version(demo, Monitor())
+    learn_version(demo.first_site, Monitor())
     signed_in.post(reverse("delete-project", args=[demo.pk]))
     assert (PageContent.objects.count(), RecordRow.objects.count(), Schema(demo).slots) == (0, 0, {})
 
@@ -118,5 +118,5 @@ def test_two_records_of_a_page_that_is_not_complete_teach_the_rest(project, labe
     page = labeller("<h1>Shop</h1><ul>" + "".join(f"<li><b>Thing {n}</b> <i>${n}</i>" for n in range(1, 6)))
     for slot, text in (("name", "Thing 1"), ("price", "$1"), ("name", "Thing 2")):
         page.click(slot, text)
-    (found,) = extractions_of(learn_version(project, Monitor()))
+    (found,) = extractions_of(learn_version(project.first_site, Monitor()))
     assert [one.plain() for one in found.records] == [{"name": [f"Thing {n}"], "price": [f"${n}"]} for n in range(1, 6)]

@@ -63,4 +63,4 @@ def test_large_labels_keep_a_shorter_history(accepted, monkeypatch):
 def test_fewer_unlabelled_pages_are_taken_where_they_are_large(labeller, project, monkeypatch):
     pages = [labeller(shelf(word), word).page for word in "ABCDEFGH"]
     monkeypatch.setattr(datasets, "UNLABELLED_BYTES", 2.5 * memory_of(document_of(pages[0])))
-    assert [one.name for one in datasets.dataset_of(Schema(project)).unlabelled] == ["A", "E"]
+    assert [one.name for one in datasets.dataset_of(project.first_site).unlabelled] == ["A", "E"]

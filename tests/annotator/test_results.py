@@ -46,7 +46,7 @@ def names(screen):
 @pytest.mark.parametrize("datatype", ["text", "price"])
 def test_records_sort_as_people_would_with_empty_cells_last(shop, screen, datatype):
     shop.slots.filter(name="price").update(datatype=datatype)
-    ids = learn_version(shop, Monitor()).slot_ids
+    ids = learn_version(shop.first_site, Monitor()).slot_ids
     assert names(screen(shop, sort=ids["name",])) == ["100% wool", "Anvil", "Élan", "Hose", "Rake", "zinc"]
     assert names(screen(shop, sort=ids["price",])) == ["Rake", "Hose", "zinc", "Anvil", "Élan", "100% wool"]
     assert names(screen(shop, sort=-ids["price",])) == ["Élan", "Anvil", "zinc", "Hose", "Rake", "100% wool"]
@@ -58,18 +58,18 @@ def test_records_sort_as_people_would_with_empty_cells_last(shop, screen, dataty
     [(" ELAN\u00a0", ["Élan"]), ("%", ["100% wool"]), ("garden 4.0", ["Hose"]), ("xpath", []), ("zi\0nc", ["zinc"])],
 )
 def test_a_search_looks_in_values_and_page_names(shop, screen, words, found):
-    learn_version(shop, Monitor())
+    learn_version(shop.first_site, Monitor())
     assert names(screen(shop, q=words)) == found
 
 
 def test_records_are_stored_whole_in_small_batches(shop, screen, monkeypatch):
     monkeypatch.setattr("annotator.services.rules.results.BATCH_ROWS", 2)
-    learn_version(shop, Monitor())
+    learn_version(shop.first_site, Monitor())
     assert names(screen(shop)) == ["Rake", "Hose", *STOCK]
 
 
 def test_a_cell_leads_to_its_node(shop, screen):
-    version = learn_version(shop, Monitor())
+    version = learn_version(shop.first_site, Monitor())
     page = shop.pages.get(name="other.html")
     node = document_of(page).number(document_of(page).tree.css("i")[1])
     (link,) = (one for one in screen(shop).css(".cell-value") if one.text() == "$9.50")
@@ -78,12 +78,12 @@ def test_a_cell_leads_to_its_node(shop, screen):
 
 
 def test_the_fill_rate_leaves_labelled_pages_out(shop, screen):
-    learn_version(shop, Monitor())
+    learn_version(shop.first_site, Monitor())
     assert [one.text() for one in screen(shop).css(".fill")] == ["100% 4 of 4 records", "75% 3 of 4 records"]
 
 
 def test_a_slot_of_the_detail_pages_is_not_missing_from_the_lists(demo):
-    version = learn_version(demo, Monitor())
+    version = learn_version(demo.first_site, Monitor())
     author, name = version.slot_ids["review", "author"], version.slot_ids["name",]
     *_, rates = record_table.coverage(version, ())
     assert rates[author].records == version.results.filter(template="detail").count() < rates[name].records
@@ -112,7 +112,7 @@ def test_typed_values_sort_by_their_type():
 def test_an_ambiguous_date_is_asked_about_and_the_answer_is_used(signed_in, project, labeller, screen, work):
     labeller("<h1>Fair</h1><time>03/04/2021</time>").click("day", "03/04/2021")
     project.slots.update(datatype="date")
-    learn_version(project, Monitor())
+    learn_version(project.first_site, Monitor())
     asking = screen(project, doubtful="only")
     assert "“03/04/2021” in day" in asking.css_first("#locale-question").text()
     assert len(asking.css(".cell-value.doubtful")) == 1
@@ -145,7 +145,7 @@ def test_only_the_papers_learner_gets_a_base_learner(signed_in, shop, work):
     assert (work().state, shop.rule_versions.get().rule.learner) == ("done", "nlr")
     signed_in.post(reverse("learn-options", args=[shop.pk]), choice | {"learner": "roller-paper"})
     shop.refresh_from_db()
-    assert (shop.options.base_learner, shop.options.scorer) == ("part", "phi")
+    assert (shop.first_site.options.base_learner, shop.first_site.options.scorer) == ("part", "phi")
 
 
 def test_mistakes_are_listed_with_their_pages(shop, labeller, screen):
@@ -153,7 +153,7 @@ def test_mistakes_are_listed_with_their_pages(shop, labeller, screen):
     for slot, text in (("name", "Pot"), ("price", "$1.00"), ("name", "Pan")):
         page.click(slot, text)
     page.complete()
-    learn_version(shop, Monitor())
+    learn_version(shop.first_site, Monitor())
     (row,) = (one for one in screen(shop).css("#mistakes tbody tr") if "kitchen.html" in one.text())
     assert [cell.text(strip=True) for cell in row.css("td")] == ["kitchen.html", "$2.00", "–"]
 
@@ -168,7 +168,7 @@ def test_the_values_of_a_nested_record_stand_side_by_side():
 
 def test_scores_come_with_an_interval_and_a_curve(demo, screen, monkeypatch):
     monkeypatch.setattr("annotator.services.rules.learning.CURVE_SECONDS", 600)
-    learn_version(demo, Monitor())
+    learn_version(demo.first_site, Monitor())
     row = screen(demo).css_first("#scores tbody tr")
     assert row.css_first(".interval").text() == "0.64–1.00"
     assert [one.text() for one in row.css(".curve text")] == ["1", "2", "4", "6"]
@@ -181,6 +181,6 @@ def test_a_curve_always_spans_zero_to_one():
 
 
 def test_a_deleted_slot_leaves_the_screen_whole(shop, screen):
-    learn_version(shop, Monitor())
+    learn_version(shop.first_site, Monitor())
     slots.delete_slot(shop.slots.get(name="price"))
     assert len(names(screen(shop))) == 6

@@ -26,9 +26,16 @@ LISTS = "pages records records.csv rules jobs runs runs/2/records runs/2/changes
 
 
 def add_run(project, number, rows):
-    job = project.jobs.create(kind="run", state=Job.State.DONE)
+    job = project.jobs.create(site=project.first_site, kind="run", state=Job.State.DONE)
     facts = {"urls": [], "sitemap": False, "max_pages": 9, "outcome": "good", "complete": True}
-    run = project.runs.create(number=number, job=job, version=project.live_rule, record_count=len(rows), **facts)
+    run = project.runs.create(
+        site=project.first_site,
+        number=number,
+        job=job,
+        version=project.first_site.live_rule,
+        record_count=len(rows),
+        **facts,
+    )
     RunRecord.objects.bulk_create(
         RunRecord(run=run, position=at, page="http://shop.example/", data=row.data) for at, row in enumerate(rows)
     )
@@ -50,10 +57,10 @@ def queries(client, user, shape):
 
     project = create_project(user, "Stock")
     slot = add_slots(project, ", ".join(SLOTS))[0]
-    pages = [store_page(project, f"{n}.html", Snapshot(shape.page(n)[0])) for n in range(shape.pages)]
+    pages = [store_page(project.first_site, f"{n}.html", Snapshot(shape.page(n)[0])) for n in range(shape.pages)]
     for number, page in enumerate(pages[:2]):
         counted("label", annotations.edit, page, 0, [SetRecords(shape.page(number)[1], [], True)])
-    version = counted("learn", learn_version, project, Monitor())
+    version = counted("learn", learn_version, project.first_site, Monitor())
     rows = list(RecordRow.objects.filter(result__version=version))
     add_run(project, 1, rows[::2])
     counted("compare", changes.compare_again, run := add_run(project, 2, rows[1::2]), Monitor())
@@ -83,7 +90,7 @@ def test_no_cursor_is_open_while_a_comparison_reports(labeller, project, monkeyp
     """Its report is a write, which SQLite would refuse at once if someone had saved a label since."""
     page = labeller("<ul><li><b>Pot</b><li><b>Mug</b><li><b>Jug</b></ul>")
     page.click("name", "Pot")
-    rows = list(RecordRow.objects.filter(result__version=learn_version(project, Monitor())))
+    rows = list(RecordRow.objects.filter(result__version=learn_version(project.first_site, Monitor())))
     add_run(project, 1, rows[:1])
     monkeypatch.setattr(connection, "chunked_cursor", None)  # what `iterator` reads through
     changes.compare_again(run := add_run(project, 2, rows), Monitor())

@@ -8,7 +8,6 @@ import msgspec
 import pytest
 from django.apps import apps
 from django.db import connection
-from django.db.migrations.loader import MigrationLoader
 
 from annotator import models
 from annotator.labelling.edits import Accept, SetComplete, SetLink
@@ -60,37 +59,47 @@ def earlier(project):
     """Labelled pages with a rule and its results, stored as they were before passwords were removed."""
     slots = add_slots(project, "name, price, maker, key")
     for number in (1, 2, 3):
-        page = store.store_page(project, f"{BEHIND_LOGIN}{number}", snapshot_of(number, BEHIND_LOGIN))
+        page = store.store_page(project.first_site, f"{BEHIND_LOGIN}{number}", snapshot_of(number, BEHIND_LOGIN))
         document = store.document_of(page)
         found = found_in([record_on(document, number)], Schema(project))
         onward = SetLink("next", (len(document.elements) - 1,))
         complete = SetComplete(True, tuple(slot.pk for slot in slots))
         annotations.edit(page, 0, [Accept(frozenset(range(4))), onward, complete], found=found)
-    learn_version(project, Monitor())
+    learn_version(project.first_site, Monitor())
     project.refresh_from_db()
     return project
 
 
 def add_a_run(project):
-    [extraction, *_] = results.extractions_of(project.live_rule)
+    [extraction, *_] = results.extractions_of(project.first_site.live_rule)
     bare = extraction.records[0].mapped(lambda _, value: Value(value.text))
     data, url = msgspec.json.encode(bare).decode(), extraction.url
-    job = project.jobs.create(kind="run", state="done", message=f"Read {url}", problems=[f"{url} is empty."])
-    models.Source.objects.create(project=project, urls=[SHOP], last_number=1)
-    run = project.runs.create(number=1, job=job, version=project.live_rule, urls=[SHOP], sitemap=False, max_pages=9)
+    job = project.jobs.create(
+        site=project.first_site, kind="run", state="done", message=f"Read {url}", problems=[f"{url} is empty."]
+    )
+    project.sites.update(urls=[SHOP])
+    models.Project.objects.filter(pk=project.pk).update(last_run=1)
+    run = project.runs.create(
+        site=project.first_site,
+        number=1,
+        job=job,
+        version=project.first_site.live_rule,
+        urls=[SHOP],
+        sitemap=False,
+        max_pages=9,
+    )
     run.records.create(position=0, page=url, url=url, detail=url, data=data)
     run.changes.create(kind="added", page=url, after=data)
     run.failures.create(page=url, error=f"{url} is empty.")
     run.samples.create(page=url, annotation=f'{{"records":[{data}]}}')
     example = repairs.RepairExample(url, Snapshot(snapshot_of(1, BEHIND_LOGIN).html, url), tuple(extraction.records))
-    job = project.jobs.create(kind="repair", state="done")
+    job = project.jobs.create(site=project.first_site, kind="repair", state="done")
     return models.Repair.objects.create(run=run, job=job, examples=repairs.packed([example])).run
 
 
 def migrate():
     migration = import_module("annotator.migrations.0003_remove_passwords")
-    models_then = MigrationLoader(connection).project_state(migration.Migration.dependencies).apps
-    migration.remove_passwords(models_then, connection.schema_editor())
+    migration.remove_passwords(apps, connection.schema_editor())
 
 
 def tables_with_secrets():
@@ -134,18 +143,20 @@ def test_migrated_results_are_as_if_they_had_been_stored_so(earlier):
         return list(models.RecordRow.objects.values("data", "text", "sort_keys", "result__filled", "result__digest"))
 
     migrate()
-    migrated, extractions = stored(), list(results.extractions_of(earlier.live_rule))
+    migrated, extractions = stored(), list(results.extractions_of(earlier.first_site.live_rule))
     models.PageResult.objects.all().delete()
-    results.store(earlier.live_rule, zip(earlier.pages.values_list("id", flat=True), extractions, strict=True))
+    results.store(
+        earlier.first_site.live_rule, zip(earlier.pages.values_list("id", flat=True), extractions, strict=True)
+    )
     assert stored() == migrated
 
 
 def test_pages_that_differed_only_in_a_password_are_both_kept(earlier):
-    twin = store.store_page(earlier, f"{SHOP}1", without_passwords(snapshot_of(1, SHOP)))
+    twin = store.store_page(earlier.first_site, f"{SHOP}1", without_passwords(snapshot_of(1, SHOP)))
     migrate()
     assert [page.name for page in earlier.pages.filter(url=twin.url)] == [f"{SHOP}1 (2)", f"{SHOP}1"]
     assert earlier.resources.get().uses.count() == 4
-    assert store.store_page(earlier, "again", without_passwords(snapshot_of(2, BEHIND_LOGIN))) is None
+    assert store.store_page(earlier.first_site, "again", without_passwords(snapshot_of(2, BEHIND_LOGIN))) is None
 
 
 def test_a_project_without_passwords_stays_as_it_is(signed_in, user):

@@ -59,7 +59,7 @@ def test_the_rest_is_suggested_but_is_no_truth_until_accepted(first, labeller):
     other = labeller(shelf("Lamp", "Bookend"), "other.html")
     assert suggested(first) == ["$5", "Kettle", "$6"]
     assert suggested(other) == ["Lamp", "$4", "Bookend", "$7"]
-    assert [len(one.records) for _, one in dataset_of(Schema(first.project)).labelled] == [2]
+    assert [len(one.records) for _, one in dataset_of(first.project.first_site).labelled] == [2]
     accept(first, found(first))
     assert first.records == [{"name": [name], "price": [f"${len(name)}"]} for name in ("Pot", "Whisk", "Kettle")]
     assert not first.labels.arranged
@@ -198,7 +198,7 @@ def test_a_page_on_which_rules_disagree_is_proposed(first, labeller):
 
 
 def test_the_demo_has_lists_and_single_records(demo):
-    assert [(one.name, len(one.pages)) for one in next_page.groups_of(Schema(demo))] == [
+    assert [(one.name, len(one.pages)) for one in next_page.groups_of(demo.pages.first(), Schema(demo))] == [
         ("Lists", 4),
         ("Single records", 8),
     ]
@@ -218,7 +218,7 @@ def test_proposed_columns_become_slots_and_labels_or_nothing_does(labeller):
 def test_taught_links_reach_the_rule(first):
     clicks = {"next": node(first, "body > a"), "detail": node(first, "h2"), "more": node(first, "button")}
     first.edit([*(SetLink(kind, (at,)) for kind, at in clicks.items()), SetScroll(True)])
-    rule, document = learn(dataset_of(Schema(first.project))), document_of(first.page)
+    rule, document = learn(dataset_of(first.project.first_site)), document_of(first.page)
     links = rule.templates[0].links
     assert links.next_page(document) == "/2"
     assert links.detail_pages(document, rule.extract(document).records) == ["/Pot", "/Whisk", "/Kettle"]

@@ -26,7 +26,7 @@ from annotator import first_start
 from annotator.services.runs import sources
 client, view_of = Client(headers={"Host": "localhost"}), runpy.run_path(sys.argv[1])["view_of"]
 client.force_login(first_start.owner())
-source = sources.source_of(Project.objects.get(pk=2))
+source = Project.objects.get(pk=2).first_site
 print(json.dumps({
     "projects": {project.name: view_of(client, project.pk) for project in Project.objects.all()},
     "headers": sources.crawl_options(source, source.urls, 1).headers,

@@ -79,7 +79,7 @@ def test_two_owners_who_leave_at_once_leave_an_owner(ann):
 
 def test_text_that_postgresql_cannot_hold_is_marked(ann):
     project = create_project(ann, "Shop")
-    project.jobs.create(kind="load", message="a\0b", problems=["c\0d\ud800", "\\u0000"])
+    project.jobs.create(site=project.first_site, kind="load", message="a\0b", problems=["c\0d\ud800", "\\u0000"])
     assert project.jobs.filter(message__contains="\0").get().problems == ["c\ufffdd\ufffd", "\\u0000"]
 
 
@@ -121,7 +121,7 @@ def test_workers_share_the_jobs_and_only_a_dead_ones_is_taken_up(ann, tmp_path, 
 
         shop, library = create_project(ann, "Shop"), create_project(ann, "Library")
         doomed, behind, spared = (
-            loading.load_urls(project, site.serve(f"/{number}", f"<p>{number}"), render=False, typed_by=ann)
+            loading.load_urls(project.first_site, site.serve(f"/{number}", f"<p>{number}"), render=False, typed_by=ann)
             for number, project in enumerate([shop, shop, library])
         )
         for job in (doomed, behind, spared) * 3:

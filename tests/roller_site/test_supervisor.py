@@ -36,7 +36,7 @@ def workers(monkeypatch):
 def test_a_job_is_taken_up_only_once_its_worker_has_ended(db, workers, fate):
     watching, user = supervisor.Supervisor(["loading"], 2), User.objects.create_user("ann")
     for worker in workers:
-        job = queue.start(create_project(user, "Shop"), "load")
+        job = queue.start(create_project(user, "Shop").first_site, "load")
         Job.objects.filter(pk=job.pk).update(state="running", attempts=1, worker=worker.name, heartbeat=timezone.now())
     workers[0].alive = fate != "dies"
     for _ in range(5):
@@ -49,14 +49,14 @@ def test_a_job_is_taken_up_only_once_its_worker_has_ended(db, workers, fate):
 def test_a_new_job_wakes_the_workers_of_its_queue_once(db, workers):
     watching, user = supervisor.Supervisor(["loading", "learning"], 2), User.objects.create_user("ann")
     for jobs in (1, 2):
-        queue.start(create_project(user, "Shop"), "learn")
+        queue.start(create_project(user, "Shop").first_site, "learn")
         for _ in range(3):
             watching.wake_workers()
         assert [worker.wakings for worker in workers] == [0, 0, jobs, jobs]
 
 
 def running(kind, worker, **row):
-    job = queue.start(create_project(User.objects.create_user(kind), "Shop"), kind)
+    job = queue.start(create_project(User.objects.create_user(kind), "Shop").first_site, kind)
     Job.objects.filter(pk=job.pk).update(**{"state": "running", "attempts": 1, "worker": worker.name, **row})
     return Job.objects.filter(pk=job.pk)
 

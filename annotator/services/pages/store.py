@@ -11,7 +11,7 @@ import msgspec
 from cachetools import LRUCache, cached
 from django.db import transaction
 
-from annotator.models import Page, PageContent, PageResource, Project, Resource
+from annotator.models import Page, PageContent, PageResource, Project, Resource, Site
 from learner.dataset.page.document import Page as Document
 from learner.dataset.page.text import reader_text
 from learner.learners.discovery.clustering import sketch
@@ -25,22 +25,22 @@ KEPT_BYTES = 700 * MEGABYTE
 """Of memory, for the pages that stay parsed."""
 
 
-def store_page(project: Project, name: str, snapshot: Snapshot) -> Page | None:
-    """Stores a page and returns its row, or None if the project has this very page already."""
-    page, body = page_row(project, name, snapshot), packed_snapshot(snapshot)
+def store_page(site: Site, name: str, snapshot: Snapshot) -> Page | None:
+    """Stores a page and returns its row, or None if the site has this very page already."""
+    page, body = page_row(site, name, snapshot), packed_snapshot(snapshot)
     with transaction.atomic():
-        if project.pages.filter(digest=page.digest).exists():
+        if site.pages.filter(digest=page.digest).exists():
             return None
-        page.name = free_name(project, page.name)
+        page.name = free_name(site.project, page.name)
         page.save()
         PageContent.objects.create(page=page, body=body)
         _store_resources(page, snapshot)
     return page
 
 
-def page_row(project: Project, name: str, snapshot: Snapshot) -> Page:
+def page_row(site: Site, name: str, snapshot: Snapshot) -> Page:
     """An unsaved row for the page. Its name may be one that another page has."""
-    return Page(project=project, name=name, **page_fields(snapshot))
+    return Page(project=site.project, site=site, name=name, **page_fields(snapshot))
 
 
 def page_fields(snapshot: Snapshot) -> dict[str, Any]:
@@ -65,9 +65,9 @@ def unpacked_snapshot(body: bytes | memoryview) -> Snapshot:
     return msgspec.msgpack.decode(zlib.decompress(body), type=Snapshot)
 
 
-def stored_twin(project: Project, snapshot: Snapshot) -> Page:
+def stored_twin(site: Site, snapshot: Snapshot) -> Page:
     """The page for which `store_page` passed over this snapshot."""
-    return project.pages.get(digest=_page_digest(snapshot))
+    return site.pages.get(digest=_page_digest(snapshot))
 
 
 def _page_digest(snapshot: Snapshot) -> str:

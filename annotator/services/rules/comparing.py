@@ -1,6 +1,7 @@
 """Comparisons of learners over a user's projects, and traces of the paper's search, both stored to be shown."""
 
 import os
+from collections import Counter
 from contextlib import closing
 from itertools import count
 
@@ -12,7 +13,7 @@ from django.utils import timezone
 
 from annotator.access import projects_of
 from annotator.batches import as_json
-from annotator.models import Comparison, ComparisonRun, Job, Project
+from annotator.models import Comparison, ComparisonRun, Job, Project, Site
 from annotator.schema import Schema
 from annotator.services.rules.datasets import dataset_of
 from annotator.services.studio.annotations import page_states
@@ -63,8 +64,22 @@ def active_job(comparison: Comparison, kind: str = "compare") -> Job | None:
     return next((job for job in jobs if job.arguments["comparison"] == comparison.pk), None)
 
 
-def complete_pages(project: Project) -> int:
-    return sum(one.state == "complete" for one in page_states(project.pages.exclude(annotation=None), Schema(project)))
+def complete_pages(project: Project) -> Counter[int]:
+    """The number of complete pages, by the id of each site that has some."""
+    states = page_states(project.pages.exclude(annotation=None), Schema(project))
+    return Counter(one.page.site_id for one in states if one.state == "complete")
+
+
+def _sites_compared(project: Project, plan: Plan) -> list[Site]:
+    """Each site is a dataset of its own, if it has pages enough. A project must have one that does."""
+    pages = complete_pages(project)
+    if sites := [site for site in project.sites.all() if pages[site.pk] > plan.protocol.training_pages]:
+        return sites
+    most = max(pages.values(), default=0)
+    raise RollerError(
+        f"“{project.name}” has {most} complete page{'s' * (most != 1)}, which leaves none to score after "
+        f"learning from {plan.protocol.training_pages}. Mark more pages complete, or learn from fewer."
+    )
 
 
 @transaction.atomic
@@ -77,14 +92,9 @@ def set_plan(project: Project, user: User, plan: Plan) -> Comparison:
         raise RollerError("Tick at least one learner and one project.")
     if not 1 <= plan.jobs <= MAX_JOBS:
         raise RollerError(f"This machine can make 1 to {MAX_JOBS} runs at a time.")
-    if (runs := len(plan.projects) * len(plan.variants) * plan.protocol.splits * plan.protocol.repeats) > MAX_RUNS:
+    sites = sum(len(_sites_compared(one, plan)) for one in _projects(user, plan))
+    if (runs := sites * len(plan.variants) * plan.protocol.splits * plan.protocol.repeats) > MAX_RUNS:
         raise RollerError(f"That is {runs:,} runs, and a comparison may have {MAX_RUNS:,}.")
-    for one in _projects(user, plan):
-        if (pages := complete_pages(one)) <= plan.protocol.training_pages:
-            raise RollerError(
-                f"“{one.name}” has {pages} complete page{'s' * (pages != 1)}, which leaves none to score after "
-                f"learning from {plan.protocol.training_pages}. Mark more pages complete, or learn from fewer."
-            )
     comparison.plan, comparison.total, comparison.problems = as_json(plan), runs, []
     comparison.started = timezone.now()
     comparison.save(update_fields=["plan", "total", "problems", "started"])
@@ -119,10 +129,11 @@ def run_plan(comparison: Comparison, monitor: Monitor) -> int:
     assert plan is not None  # a job is started only with one
     try:
         datasets: dict[str, Dataset] = {}
-        for project in _projects(comparison.user, plan):
+        for site in (one for project in _projects(comparison.user, plan) for one in _sites_compared(project, plan)):
             private.progress(0, "Reading the projects")
-            names = (project.name if number == 1 else f"{project.name} ({number})" for number in count(1))
-            datasets[next(name for name in names if name not in datasets)] = dataset_of(Schema(project))
+            title = f"{site.project.name}: {site.name}" if site.name else site.project.name
+            names = (title if number == 1 else f"{title} ({number})" for number in count(1))
+            datasets[next(name for name in names if name not in datasets)] = dataset_of(site)
         trial = laboratory.Comparison(datasets, plan.variants, plan.protocol, plan.limits)
         done = trial.reusable(_decoded(comparison.runs.order_by("id")))
         _begin_with(comparison, done)
@@ -162,7 +173,7 @@ class Trace(msgspec.Struct, frozen=True):
     searches: list[tuple[str, list[Step]]]
 
 
-def record_search(comparison: Comparison, variant: Variant, monitor: Monitor) -> Trace:
+def record_search(comparison: Comparison, site: Site, variant: Variant, monitor: Monitor) -> Trace:
     """Learns a rule only to store the steps of its search. The rule becomes no version."""
     searches: list[list[Step]] = []
 
@@ -173,7 +184,7 @@ def record_search(comparison: Comparison, variant: Variant, monitor: Monitor) ->
 
     with observing(note):
         quiet = Stage(monitor, 0, 1, quiet=True)
-        rule = learn(dataset_of(Schema(comparison.project)), variant.learner, variant.options, quiet)
+        rule = learn(dataset_of(site), variant.learner, variant.options, quiet)
     names = [template.name for template in rule.templates]
     if len(names) != len(searches):  # a kind of page with nothing to learn has no search
         names = [f"kind {number + 1}" for number in range(len(searches))]

@@ -1,4 +1,4 @@
-"""A project's pages and labels as the learner's `Dataset`."""
+"""A site's pages and labels as the learner's `Dataset`."""
 
 import hashlib
 from dataclasses import replace
@@ -7,7 +7,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import msgspec
 
-from annotator.models import Annotation
+from annotator.models import Annotation, Site
 from annotator.schema import Schema
 from annotator.services.pages.store import documents, within_memory
 from annotator.services.studio.annotations import labels_of
@@ -17,13 +17,13 @@ from learner.dataset.owl import write_ontology
 from learner.utilities.limits import MEGABYTE
 
 MAX_UNLABELLED = 200
-"""Unlabelled pages that are handed to the learner, evenly spread over the project."""
+"""Unlabelled pages that are handed to the learner, evenly spread over the site."""
 UNLABELLED_BYTES = 500 * MEGABYTE
 
 
-def dataset_of(schema: Schema) -> Dataset:
-    pages = schema.project.pages
-    stored = Annotation.objects.filter(page__project=schema.project)
+def dataset_of(site: Site, schema: Schema | None = None) -> Dataset:
+    pages, schema = site.pages, schema or Schema(site.project)
+    stored = Annotation.objects.filter(page__site=site)
     said = {one.pk: annotation for one in stored if (annotation := labels_of(one).annotation(schema))}
     unlabelled = [number for number in pages.values_list("id", flat=True) if number not in said]
     spread = list(pages.filter(id__in=unlabelled[:: len(unlabelled) // (MAX_UNLABELLED + 1) + 1]))
@@ -34,16 +34,16 @@ def dataset_of(schema: Schema) -> Dataset:
     return Dataset(tuple(Example(document, said.get(page.pk)) for page, document in chosen), schema.ontology())
 
 
-def basis_of(schema: Schema) -> str:
+def basis_of(site: Site, schema: Schema) -> str:
     """A digest that changes whenever the slots, the labels or the learner do."""
-    revisions = Annotation.objects.filter(page__project=schema.project).order_by("pk").values_list("pk", "revision")
-    basis = [schema.project.learner, schema.project.options, schema.ontology(), list(revisions)]
+    revisions = Annotation.objects.filter(page__site=site).order_by("pk").values_list("pk", "revision")
+    basis = [schema.project.learner, site.options, schema.ontology(), list(revisions)]
     return hashlib.sha256(msgspec.json.encode(basis)).hexdigest()
 
 
-def write_examples(schema: Schema, stream: BinaryIO) -> None:
+def write_examples(site: Site, stream: BinaryIO) -> None:
     """A zip from which `roller learn examples.jsonl --ontology ontology.ttl` learns the rule that the app does."""
-    dataset, examples = dataset_of(schema), []
+    dataset, examples = dataset_of(site), []
     with ZipFile(stream, "w", ZIP_DEFLATED) as archive:
         for number, example in enumerate(dataset.examples, 1):
             name = f"pages/{number:04}.html"

@@ -1,9 +1,9 @@
-"""The choice of a project's learner, and of the locale in which its site writes dates and numbers."""
+"""The choice of a project's learner, and of the locale in which a site writes dates and numbers."""
 
 from datetime import date
 from functools import cache
 
-from annotator.models import Project
+from annotator.models import Project, Site
 from learner.dataset.datatypes import locales
 from learner.validation.laboratory.variants import Variant
 
@@ -21,15 +21,15 @@ def choose_learner(project: Project, variant: Variant) -> None:
     project.save(update_fields=["learner", "base_learner", "scorer"])
 
 
-def choose_locale(project: Project, locale: str) -> None:
-    """Sets the project's locale. With none, the pages and their values decide."""
-    project.locale = locales.checked(locale) if locale.strip() else ""
-    project.save(update_fields=["locale"])
+def choose_locale(site: Site, locale: str) -> None:
+    """Sets the site's locale. With none, the pages and their values decide."""
+    site.locale = locales.checked(locale) if locale.strip() else ""
+    site.save(update_fields=["locale"])
 
 
-def locale_choices(project: Project) -> list[tuple[str, str]]:
+def locale_choices(site: Site) -> list[tuple[str, str]]:
     """Each locale with its name, a date and a number, since the answer settles both."""
-    return [(locale, _described(locale)) for locale in dict.fromkeys(filter(None, (*_LOCALES, project.locale)))]
+    return [(locale, _described(locale)) for locale in dict.fromkeys(filter(None, (*_LOCALES, site.locale)))]
 
 
 @cache

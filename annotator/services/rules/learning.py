@@ -1,10 +1,10 @@
-"""The learning of a new rule version from a project's labels, with its scores and its records."""
+"""The learning of a new rule version from a site's labels, with its scores and its records."""
 
 from dataclasses import replace
 
 from annotator.batches import as_json
 from annotator.jobs import queue
-from annotator.models import Job, Project, RuleVersion, Source
+from annotator.models import Job, RuleVersion, Site
 from annotator.schema import Schema
 from annotator.services.rules import results, versions
 from annotator.services.rules.datasets import basis_of, dataset_of
@@ -32,29 +32,29 @@ class _WarningKeeper(Stage):
         self.warnings.append(message)
 
 
-def check_ready(project: Project) -> None:
-    schema = Schema(project)
-    if not any(one.values for one in page_states(project.pages.exclude(annotation=None), schema)):
+def check_ready(site: Site) -> None:
+    if not any(one.values for one in page_states(site.pages.exclude(annotation=None), Schema(site.project))):
         raise RollerError("There is nothing to learn from yet. Open a page, choose a slot and click its value.")
 
 
-def start_learning(project: Project) -> Job:
-    check_ready(project)
-    return queue.start(project, "learn")
+def start_learning(site: Site) -> Job:
+    check_ready(site)
+    return queue.start(site, "learn")
 
 
-def learn_version(project: Project, monitor: Monitor) -> RuleVersion:
+def learn_version(site: Site, monitor: Monitor) -> RuleVersion:
     """Learns a version, which goes live once it has all its records. A failure or a cancel writes nothing."""
+    project = site.project
     schema = Schema(project)
-    basis = basis_of(schema)  # before the labels are read, so that a change meanwhile shows as one
-    dataset = dataset_of(schema)
-    noting, options = _WarningKeeper(monitor, 0, 0.2), project.options
+    basis = basis_of(site, schema)  # before the labels are read, so that a change meanwhile shows as one
+    dataset = dataset_of(site, schema)
+    noting, options = _WarningKeeper(monitor, 0, 0.2), site.options
     rule = learn(dataset, project.learner, options, noting)
-    language = Source.objects.filter(project=project).values_list("language", flat=True).first() or ""
     version = RuleVersion(
         project=project,
+        site=site,
         learner=Variant(project.learner, options.base_learner, options.scorer).name,
-        body=encode_rule(replace(rule, language=language)),
+        body=encode_rule(replace(rule, language=site.language)),
         slots=[[schema.path(slot), slot] for slot in schema.slots],
         basis=basis,
         labelled_pages=len(dataset.labelled),
@@ -67,9 +67,9 @@ def learn_version(project: Project, monitor: Monitor) -> RuleVersion:
         version.curve = as_json(curve)
     except TooFewPages as reason:
         version.unscored_because = str(reason)
-    extracted = results.extract(version, project.pages.all(), Stage(monitor, 0.8, 1))
+    extracted = results.extract(version, site.pages.all(), Stage(monitor, 0.8, 1))
     versions.save_new(version)
     results.store(version, extracted)
     versions.make_live(version)
-    results.catch_up(project, Monitor())
+    results.catch_up(site, Monitor())
     return version

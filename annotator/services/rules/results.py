@@ -1,4 +1,4 @@
-"""The records that a rule version finds on a project's pages: extracting, storing and reading them."""
+"""The records that a rule version finds on its site's pages: extracting, storing and reading them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.batches import Packed, as_json
-from annotator.models import Page, PageResult, Project, RecordRow, RuleVersion
+from annotator.models import Page, PageResult, RecordRow, RuleVersion, Site
 from annotator.reporting.cells import doubt, folded, sort_key
 from annotator.services.pages.store import documents
 from learner.dataset.record import Extraction, Record, SlotPath
@@ -109,10 +109,10 @@ def fill_in(version: RuleVersion, monitor: Monitor) -> None:
     store(version, extract(version, version.pending_pages(), monitor))
 
 
-def catch_up(project: Project, monitor: Monitor) -> None:
+def catch_up(site: Site, monitor: Monitor) -> None:
     """Runs the live rule on the pages that were added since it was learnt."""
-    project.refresh_from_db(fields=["live_rule"])
-    if version := project.live_rule:
+    site.refresh_from_db(fields=["live_rule"])
+    if version := site.live_rule:
         fill_in(version, monitor)
 
 

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from annotator.models import Page, Project, RuleVersion
+from annotator.models import Page, RuleVersion, Site
 from annotator.services import network
 from annotator.services.pages.store import store_page, stored_twin
 from annotator.services.rules import results
@@ -23,10 +23,10 @@ def _snapshot(html: str, url: str | None) -> Snapshot:
     return snapshot_from_bytes(body, "The HTML", url=without_login(normalise_url(url)) if url else None)
 
 
-def add(project: Project, html: str, url: str | None = None, name: str | None = None) -> Page:
+def add(site: Site, html: str, url: str | None = None, name: str | None = None) -> Page:
     snapshot = _snapshot(html, url)
-    page = store_page(project, name or snapshot.url or "page.html", snapshot) or stored_twin(project, snapshot)
-    results.catch_up(project, Monitor())
+    page = store_page(site, name or snapshot.url or "page.html", snapshot) or stored_twin(site, snapshot)
+    results.catch_up(site, Monitor())
     return page
 
 
@@ -40,6 +40,6 @@ def extract_html(version: RuleVersion, html: str, url: str | None) -> Extraction
 
 def extract_url(version: RuleVersion, url: str, vouched: list[str]) -> Extraction:
     """The page is loaded as the rule's examples were, or not at all: without its scripts it could pass for empty."""
-    with Loader(network.guard(vouched), resources=False, visitor=network.visitor_of(version.project)) as loader:
+    with Loader(network.guard(vouched), resources=False, visitor=network.visitor_of(version.site)) as loader:
         page, extraction, *_ = LiveReader(version.rule, loader).load(url)
     return replace(extraction.located(page), page=page.url or url)

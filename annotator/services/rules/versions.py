@@ -1,4 +1,4 @@
-"""A project's rule versions: which is live, how two differ, and whose records are kept.
+"""A site's rule versions: which is live, how two differ, and whose records are kept.
 
 Every version keeps its rule and its scores. Records can be extracted again from the stored pages at any time, so only
 the live version and the few that were used last keep theirs.
@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
-from annotator.models import Page, PageResult, Project, RecordRow, RuleVersion
+from annotator.models import Page, PageResult, RecordRow, RuleVersion, Site
 from annotator.reporting.cells import as_text
 from annotator.services.rules import results
 from learner.dataset.record import Record
@@ -29,25 +29,25 @@ def save_new(version: RuleVersion) -> None:
 
 @transaction.atomic
 def make_live(version: RuleVersion) -> None:
-    """Makes the version, which must have its records by now, the project's live one."""
-    project = version.project
-    project.live_rule = version
-    project.save(update_fields=["live_rule"])
-    _note_use(project, [version])
+    """Makes the version, which must have its records by now, its site's live one."""
+    site = version.site
+    site.live_rule = version
+    site.save(update_fields=["live_rule"])
+    _note_use(site, [version])
 
 
-def bring_back(project: Project, versions: list[RuleVersion], monitor: Monitor) -> None:
+def bring_back(site: Site, versions: list[RuleVersion], monitor: Monitor) -> None:
     """Extracts whatever records the versions lack."""
-    _note_use(project, versions)
+    _note_use(site, versions)
     for version in versions:
         results.fill_in(version, monitor)
 
 
 @transaction.atomic
-def _note_use(project: Project, versions: list[RuleVersion]) -> None:
-    project.rule_versions.filter(pk__in=[version.pk for version in versions]).update(used=timezone.now())
-    live = Project.objects.values_list("live_rule", flat=True).get(pk=project.pk)
-    idle = project.rule_versions.exclude(pk=live or 0).order_by("-used", "-number").values_list("pk", flat=True)
+def _note_use(site: Site, versions: list[RuleVersion]) -> None:
+    site.rule_versions.filter(pk__in=[version.pk for version in versions]).update(used=timezone.now())
+    live = Site.objects.values_list("live_rule", flat=True).get(pk=site.pk)
+    idle = site.rule_versions.exclude(pk=live or 0).order_by("-used", "-number").values_list("pk", flat=True)
     PageResult.objects.filter(version__in=list(idle[KEPT:])).only("id").delete()
 
 

@@ -14,11 +14,10 @@ from django.db import transaction
 
 from annotator.batches import ROWS, Packed, as_json, each, insert
 from annotator.jobs import queue
-from annotator.models import Project, Run, RunChange, RunRecord
+from annotator.models import Run, RunChange, RunRecord, Site
 from annotator.models.runs import PAGE_ADDRESS
 from annotator.schema import Schema
 from annotator.services.runs.lifecycle import active_run, runs_of
-from annotator.services.runs.sources import locked_source, source_of
 from learner.dataset.record import Record, SlotPath
 from learner.dataset.record_diff import fingerprint
 from learner.errors import RollerError
@@ -64,21 +63,20 @@ class Finding(NamedTuple):
 
 
 @transaction.atomic
-def set_key(project: Project, slot_ids: Sequence[int]) -> None:
+def set_key(site: Site, slot_ids: Sequence[int]) -> None:
     """Sets the slots, or `PAGE_ADDRESS`, that tell records apart. A job then compares the newest run again."""
     key = sorted(set(slot_ids))
-    if strange := set(key) - {PAGE_ADDRESS, *Schema(project).attributes}:
+    if strange := set(key) - {PAGE_ADDRESS, *Schema(site.project).attributes}:
         raise RollerError(f"There is no slot number {min(strange)} with values in this project.")
-    source = locked_source(project)
-    if key != source.key:
-        source.key = key
-        source.save(update_fields=["key"])
-        if (newest := project.runs.exclude(outcome="").first()) and not active_run(project):
-            queue.start(project, "rekey", run=newest.number)
+    if key != site.locked().key:
+        site.key = key
+        site.save(update_fields=["key"])
+        if (newest := site.runs.exclude(outcome="").first()) and not active_run(site):
+            queue.start(site, "rekey", run=newest.number)
 
 
 def baseline_of(run: Run) -> Run | None:
-    return runs_of(run.project).filter(outcome=Run.Outcome.GOOD, number__lt=run.number).first()
+    return runs_of(run.site).filter(outcome=Run.Outcome.GOOD, number__lt=run.number).first()
 
 
 def renaming(old: dict[SlotPath, int], new: dict[SlotPath, int]) -> Callable[[Record], Record]:
@@ -104,7 +102,7 @@ class RunComparison:
     def __init__(self, run: Run, baseline: Run | None, monitor: Monitor, *, trusted: bool) -> None:
         """A run that is not `trusted`, being broken or cut off, shows no record to be gone."""
         self._run, self._baseline, self._monitor = run, baseline, monitor
-        self._key = source_of(run.project).key
+        self._key = Site.objects.values_list("key", flat=True).get(pk=run.site_id)
         paths = {slot: path for path, slot in run.version.slot_ids.items()}
         self._paths = [paths[slot] for slot in self._key if slot in paths]
         self._renamed = renaming((baseline or run).version.slot_ids, run.version.slot_ids)
@@ -216,12 +214,12 @@ def compare_again(run: Run, monitor: Monitor) -> None:
         raise RollerError(f"Run {run.compared_with} has been deleted, so run {run.number} cannot be compared again.")
     comparison = RunComparison(run, baseline, monitor, trusted=run.complete and run.outcome == Run.Outcome.GOOD)
     with transaction.atomic():
-        locked_source(run.project)
-        numbers = set(run.project.runs.values_list("number", flat=True))
+        run.site.locked()
+        numbers = set(run.site.runs.values_list("number", flat=True))
         if not {run.number, (baseline or run).number} <= numbers:
             raise _deleted_meanwhile(run)
         if any(
-            one.active or one.outcome == Run.Outcome.GOOD for one in runs_of(run.project).filter(number__gt=run.number)
+            one.active or one.outcome == Run.Outcome.GOOD for one in runs_of(run.site).filter(number__gt=run.number)
         ):
             raise RollerError(
                 f"A newer run builds on run {run.number}, which stays as it is. The key counts from now on."

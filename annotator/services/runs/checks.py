@@ -12,7 +12,6 @@ from annotator.batches import as_json
 from annotator.jobs import queue
 from annotator.models import Run, RunSample
 from annotator.services.runs.lifecycle import state_folder
-from annotator.services.runs.sources import locked_source
 from learner.dataset.annotation import Annotation, LinkLabels
 from learner.dataset.record import Extraction, Value, path_name
 from learner.errors import RollerError
@@ -115,17 +114,17 @@ def losses(run: Run, baseline: Run | None, last_pages: tuple[str, ...]) -> Itera
 
 
 def can_accept(run: Run) -> bool:
-    superseded = run.project.runs.filter(number__gt=run.number).exists()
+    superseded = run.site.runs.filter(number__gt=run.number).exists()
     return run.outcome == Run.Outcome.BROKEN and run.record_count > 0 and not superseded
 
 
 @transaction.atomic
 def accept_run(run: Run) -> None:
     """Makes a broken run's records the current data, for a site that has really changed its content."""
-    locked_source(run.project)
+    run.site.locked()
     run.refresh_from_db()
     if not can_accept(run):
         raise RollerError(f"Run {run.number} cannot be accepted: only the newest run can, if broken and not empty.")
     run.outcome, run.announced = Run.Outcome.GOOD, False
     run.save(update_fields=["outcome", "announced"])
-    queue.start(run.project, "rekey", run=run.number)  # what it did not see now counts as removed
+    queue.start(run.site, "rekey", run=run.number)  # what it did not see now counts as removed

@@ -6,30 +6,29 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from annotator.jobs import queue
-from annotator.models import Job, Project, Run
-from annotator.services.runs.sources import locked_source, source_of
+from annotator.models import Job, Project, Run, Site
 from learner.errors import RollerError
 
 MAX_KEPT = 1000
 
 
-def runs_of(project: Project) -> QuerySet[Run]:
+def runs_of(owner: Project | Site) -> QuerySet[Run]:
     """Newest first."""
-    return project.runs.select_related("job", "version").defer(
+    return owner.runs.select_related("job", "version").defer(
         "urls", "vouched", "standard", "version__body", "version__scores"
     )
 
 
-def last_good_run(project: Project) -> Run | None:
-    """The run whose records are the project's current data."""
-    return runs_of(project).filter(outcome=Run.Outcome.GOOD).first()
+def last_good_run(site: Site) -> Run | None:
+    """The run whose records are the site's current data."""
+    return runs_of(site).filter(outcome=Run.Outcome.GOOD).first()
 
 
-def active_run(project: Project) -> Run | None:
-    return runs_of(project).filter(outcome="", job__state__in=Job.ACTIVE).first()
+def active_run(site: Site) -> Run | None:
+    return runs_of(site).filter(outcome="", job__state__in=Job.ACTIVE).first()
 
 
 def crawls_folder(project_id: int) -> Path:
@@ -45,34 +44,34 @@ def state_folder(run: Run) -> Path:
     return crawls_folder(run.project_id) / f"{run.number}-{run.created.timestamp():.0f}"
 
 
-def quiet_job(project: Project, kind: str, number: int) -> Job:
+def quiet_job(site: Site, kind: str, number: int) -> Job:
     """A job for the run of that number. It may last hours, so the run's screen shows it and no notice does."""
-    job = queue.start(project, kind, run=number)
+    job = queue.start(site, kind, run=number)
     Job.objects.filter(pk=job.pk).update(dismissed=True)
     return job
 
 
 @transaction.atomic
-def start_run(project: Project, *, scheduled: bool = False) -> Run:
-    source = locked_source(project)
-    project.refresh_from_db(fields=["live_rule"])
-    if project.live_rule is None:
+def start_run(site: Site, *, scheduled: bool = False) -> Run:
+    site, project = site.locked(), site.project
+    if site.live_rule is None:
         raise RollerError("There is no rule to run yet. Label a page and press Learn.")
-    if not source.urls:
+    if not site.urls:
         raise RollerError("There is no address to start from yet. Set the source first.")
-    if under_way := active_run(project):
+    if under_way := active_run(site):
         raise RollerError(f"Run {under_way.number} is still under way.")
-    source.last_number += 1
-    source.save(update_fields=["last_number"])
-    return project.runs.create(
-        number=source.last_number,
-        job=quiet_job(project, "run", source.last_number),
-        version=project.live_rule,
+    Project.objects.filter(pk=project.pk).update(last_run=F("last_run") + 1)
+    project.refresh_from_db(fields=["last_run"])
+    return site.runs.create(
+        project=project,
+        number=project.last_run,
+        job=quiet_job(site, "run", project.last_run),
+        version=site.live_rule,
         scheduled=scheduled,
-        urls=source.urls,
-        vouched=source.vouched,
-        sitemap=source.sitemap,
-        max_pages=source.max_pages,
+        urls=site.urls,
+        vouched=site.vouched,
+        sitemap=site.sitemap,
+        max_pages=site.max_pages,
     )
 
 
@@ -82,50 +81,48 @@ def cancel_run(run: Run) -> None:
 
 def can_resume(run: Run) -> bool:
     stopped = run.state in (Job.State.FAILED, Job.State.CANCELLED)
-    return stopped and not run.project.runs.filter(number__gt=run.number).exists()
+    return stopped and not run.site.runs.filter(number__gt=run.number).exists()
 
 
 @transaction.atomic
 def resume_run(run: Run) -> None:
     """Goes on from where it was cancelled or failed."""
-    locked_source(run.project)
+    run.site.locked()
     run.refresh_from_db()
     if not can_resume(run):
         raise RollerError(f"Run {run.number} cannot be resumed: only the newest run can, after it was stopped.")
     stopped = run.job
-    run.job, run.announced, run.paused = quiet_job(run.project, "run", run.number), False, False
+    run.job, run.announced, run.paused = quiet_job(run.site, "run", run.number), False, False
     run.save(update_fields=["job", "announced", "paused"])
     stopped.delete()
 
 
 @transaction.atomic
 def delete_run(run: Run) -> None:
-    locked_source(run.project)
+    run.site.locked()
     run.refresh_from_db()
     if run.active:
         raise RollerError(f"Run {run.number} is still under way. Cancel it first.")
-    if run == last_good_run(run.project):
+    if run == last_good_run(run.site):
         raise RollerError(f"Run {run.number} holds the last good data, and stays until a newer run is good.")
     _delete([run])
 
 
 @transaction.atomic
-def set_kept_runs(project: Project, count: int) -> int:
+def set_kept_runs(site: Site, count: int) -> int:
     """Returns how many runs that pruned."""
     if not 1 <= count <= MAX_KEPT:
         raise RollerError(f"The number of runs to keep must be from 1 to {MAX_KEPT:,}.")
-    source = locked_source(project)
-    source.keep_runs = count
-    source.save(update_fields=["keep_runs"])
-    return prune(project)
+    site.keep_runs = count
+    site.save(update_fields=["keep_runs"])
+    return prune(site)
 
 
 @transaction.atomic
-def prune(project: Project) -> int:
+def prune(site: Site) -> int:
     """The last good run stays, however many bad ones have followed it."""
-    locked_source(project)
-    good = last_good_run(project)
-    old = [run for run in runs_of(project)[source_of(project).keep_runs :] if run != good and not run.active]
+    kept, good = site.locked().keep_runs, last_good_run(site)
+    old = [run for run in runs_of(site)[kept:] if run != good and not run.active]
     _delete(old)
     return len(old)
 

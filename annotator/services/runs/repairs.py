@@ -16,7 +16,6 @@ from annotator.services.pages.store import store_page
 from annotator.services.rules import versions
 from annotator.services.runs.changes import renaming
 from annotator.services.runs.lifecycle import quiet_job
-from annotator.services.runs.sources import locked_source
 from annotator.services.studio import annotations
 from learner.dataset import record_diff
 from learner.dataset.annotation import Dataset
@@ -52,7 +51,7 @@ def changes_of(repair: Repair) -> list[record_diff.RecordChange]:
 @transaction.atomic
 def start_repair(run: Run) -> Repair:
     """Queues a repair. It replaces an earlier offer for the run, whose rule stays among the versions."""
-    locked_source(run.project)
+    run.site.locked()
     run.refresh_from_db()
     if run.outcome != Run.Outcome.BROKEN:
         raise RollerError(f"Run {run.number} is not broken, so there is nothing to repair.")
@@ -60,7 +59,7 @@ def start_repair(run: Run) -> Repair:
         if earlier.job.active:
             return earlier
         earlier.delete()
-    return Repair.objects.create(run=run, job=quiet_job(run.project, "repair", run.number))
+    return Repair.objects.create(run=run, job=quiet_job(run.site, "repair", run.number))
 
 
 def packed_examples(rules: RuleSet, dataset: Dataset, snapshots: dict[str, Snapshot]) -> bytes:
@@ -85,18 +84,18 @@ def examples_of(repair: Repair) -> list[RepairExample]:
 
 def adopt_repair(repair: Repair, author: User | None = None) -> None:
     """Makes the repaired rule live, and stores its examples, or the next Learn would go back to the old site."""
-    project, version = repair.run.project, repair.version
+    site, version = repair.run.site, repair.version
     if version is None:
         raise RollerError(f"No repaired rule is on offer for run {repair.run.number}.")
-    schema = Schema(project)
+    schema = Schema(site.project)
     renamed = renaming(version.slot_ids, {schema.path(slot): slot for slot in schema.slots})
     with transaction.atomic():
         for example in examples_of(repair):
-            if page := store_page(project, example.name, example.snapshot):
+            if page := store_page(site, example.name, example.snapshot):
                 found = found_in([renamed(record) for record in example.records], schema)
                 links = _link_edits(version.rule, Page.from_snapshot(example.snapshot, example.name))
                 annotations.edit(page, 0, [Accept(frozenset(range(len(found)))), *links], found=found, author=author)
-    versions.bring_back(project, [version], Monitor())
+    versions.bring_back(site, [version], Monitor())
     versions.make_live(version)
 
 

@@ -15,11 +15,10 @@ from django.utils import timezone
 from standardwebhooks import Webhook
 
 from annotator.locking import taking_turns
-from annotator.models import Delivery, Job, Project, Run, Source
+from annotator.models import Delivery, Job, Project, Run
 from annotator.services import network
 from annotator.services.encryption import decrypt, encrypt
 from annotator.services.runs.checks import alarms_of
-from annotator.services.runs.sources import locked_source, source_of
 from learner.dataset.record import path_name
 from learner.errors import RollerError
 from learner.utilities.urls import login_in, normalise_url, without_login
@@ -42,20 +41,21 @@ def set_webhook(project: Project, url: str, *, typed_by: User | None = None) -> 
     url = normalise_url(url) if url.strip() else ""
     if url != without_login(url):
         raise RollerError("Leave the user and password out of the webhook's address: the signature shows who sent it.")
-    source = locked_source(project)
-    source.webhook_vouched = network.vouched_for(typed_by, [url]) or [url] * (url in source.webhook_vouched)
-    source.webhook_url = url
+    project.refresh_from_db()
+    project.webhook_vouched = network.vouched_for(typed_by, [url]) or [url] * (url in project.webhook_vouched)
+    project.webhook_url = url
     if not url:
-        source.sealed_webhook_secret = ""
+        project.sealed_webhook_secret = ""
         project.deliveries.all().delete()
-    source.save(update_fields=["webhook_url", "webhook_vouched", "sealed_webhook_secret"])
-    return renew_secret(project) if url and not source.sealed_webhook_secret else None
+    project.save(update_fields=["webhook_url", "webhook_vouched", "sealed_webhook_secret"])
+    return renew_secret(project) if url and not project.sealed_webhook_secret else None
 
 
 def renew_secret(project: Project) -> str:
     _require_webhook(project)
     secret = "whsec_" + b64encode(secrets.token_bytes(32)).decode()
-    Source.objects.filter(project=project).update(sealed_webhook_secret=encrypt(secret.encode()))
+    project.sealed_webhook_secret = encrypt(secret.encode())
+    project.save(update_fields=["sealed_webhook_secret"])
     return secret
 
 
@@ -65,17 +65,17 @@ def send_test(project: Project) -> None:
 
 
 def _require_webhook(project: Project) -> None:
-    if not source_of(project).webhook_url:
+    if not project.webhook_url:
         raise RollerError("Give the webhook's address first.")
 
 
 def announce_ended_runs() -> None:
     """Not left to the run's own job, which cannot speak of a worker that died."""
     ended = Run.objects.filter(announced=False).exclude(job__state__in=Job.ACTIVE)
-    for run in ended.select_related("job", "project", "version").order_by("id"):
+    for run in ended.select_related("job", "project", "site", "version").order_by("id"):
         with taking_turns(run.project_id), transaction.atomic():
             ours = Run.objects.filter(pk=run.pk, announced=False, job=run.job, outcome=run.outcome)
-            if ours.update(announced=True) and run.state != Job.State.CANCELLED and source_of(run.project).webhook_url:
+            if ours.update(announced=True) and run.state != Job.State.CANCELLED and run.project.webhook_url:
                 _post_later(run.project, f"run.{run.state}", _described(run))
 
 
@@ -83,6 +83,8 @@ def _described(run: Run) -> dict[str, Any]:
     counts = ("complete", "pages_read", "pages_failed", "compared_with", "added", "changed", "removed", "unseen")
     return {
         "run": run.number,
+        "site": run.site_id,
+        "site_name": run.site.name,
         "url": f"{settings.PUBLIC_URL.rstrip('/')}/projects/{run.project_id}/runs/{run.number}/",
         "rule": run.version.number,
         "records": run.record_count,
@@ -116,7 +118,7 @@ def claim_due(now: datetime, most: int) -> list[Delivery]:
 
 def deliver(delivery: Delivery) -> None:
     try:
-        status = _post(Source.objects.filter(project_id=delivery.project_id).first() or Source(), delivery)
+        status = _post(Project.objects.filter(pk=delivery.project_id).first() or Project(), delivery)
         delivered, answer = 200 <= status < 300, f"The server answered {status}."
     except RollerError as error:
         delivered, answer = False, f"{str(error).removesuffix('.')}."
@@ -126,9 +128,9 @@ def deliver(delivery: Delivery) -> None:
     )
 
 
-def _post(source: Source, delivery: Delivery) -> int:
+def _post(project: Project, delivery: Delivery) -> int:
     """No redirect is followed, and the answer's body is not read."""
-    now, signer = timezone.now(), Webhook(decrypt(source.sealed_webhook_secret, "webhook's secret").decode())
+    now, signer = timezone.now(), Webhook(decrypt(project.sealed_webhook_secret, "webhook's secret").decode())
     headers = {
         "content-type": "application/json",
         "user-agent": "Roller",
@@ -137,11 +139,11 @@ def _post(source: Source, delivery: Delivery) -> int:
         "webhook-signature": signer.sign(delivery.message_id, now, delivery.body),
     }
     request = Request(headers, delivery.body.encode(), "*/*", max_bytes=0, seconds=_ANSWER_SECONDS)
-    with closing(HttpClient(network.guard(source.webhook_vouched))) as client:
-        if login := login_in(source.webhook_url):
+    with closing(HttpClient(network.guard(project.webhook_vouched))) as client:
+        if login := login_in(project.webhook_url):
             client.add_login(login)
         try:
-            return client.send(without_login(source.webhook_url), request).status
+            return client.send(without_login(project.webhook_url), request).status
         except TooSlow:
             raise RollerError(f"No answer came in {_ANSWER_SECONDS} seconds") from None
         except LoadFailure as error:

@@ -160,7 +160,7 @@ def draft_learner_of(_project_id: int) -> DraftLearner:
 
 def training_pages_for(page: Page, schema: Schema) -> TrainingPages:
     """The pages for this page's draft: itself, then those of its template where the user corrected most."""
-    pages = schema.project.pages
+    pages = page.site.pages
     first = list(pages.values_list("pk", flat=True)[:_CONSIDERED])
     rows = summaries(pages.filter(Q(annotation__isnull=False) | Q(pk__in=first)))
     likenesses = likeness(bytes(page.sketch), [bytes(one.sketch) for one, _ in rows])

@@ -34,10 +34,10 @@ class Advice(NamedTuple):
     gain: float = 0
 
 
-def groups_of(schema: Schema) -> list[Group]:
-    """The project's pages by template. A group is named by what its labelled pages hold."""
+def groups_of(open_page: Page, schema: Schema) -> list[Group]:
+    """The pages of the open page's site, by template. A group is named by what its labelled pages hold."""
     groups, names = [], Counter[str]()
-    for rows in _by_template(summaries(schema.project.pages.all())):
+    for rows in _by_template(summaries(open_page.site.pages.all())):
         most = max(summary.records for _, summary in rows)
         name = "Lists" if most > 1 else "Single records" if most else "Layout"
         names[name] += 1
@@ -51,7 +51,7 @@ def expected_slots(page: Page, schema: Schema) -> frozenset[int]:
 
     A page that is only begun counts for the slots that it has, and not against those that it lacks so far.
     """
-    groups = _by_template(summaries(schema.project.pages.all()))
+    groups = _by_template(summaries(page.site.pages.all()))
     group = next((rows for rows in groups if any(one.pk == page.pk for one, _ in rows)), [])
     others = [summary for one, summary in group if one.pk != page.pk and summary.values(schema)]
     lacked = {slot for one in others for slot in one.checked or () if slot not in one.counts}
@@ -72,7 +72,7 @@ def _clusters(sketches: tuple[bytes, ...]) -> list[int]:
 
 def most_instructive(page: Page, schema: Schema) -> Advice | None:
     """The other unfinished page that would teach most. It gives way to suggestions by raising `Dropped`."""
-    rows = summaries(schema.project.pages.all())
+    rows = summaries(page.site.pages.all())
     labelled = [one for one, summary in rows if summary.values(schema)]
     waiting = [one for one, summary in rows if one.pk != page.pk and summary.state(schema) != "complete"]
     waiting.sort(key=lambda one: one.pk < page.pk)

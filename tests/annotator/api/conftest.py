@@ -31,7 +31,7 @@ def api(user):
 
 @pytest.fixture
 def learnt(demo, work):
-    queue.start(demo, "learn")
+    queue.start(demo.first_site, "learn")
     assert work().state == "done"
     demo.refresh_from_db()
     return demo

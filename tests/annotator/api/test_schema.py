@@ -55,8 +55,8 @@ def offline(monkeypatch, learnt):
 
 @pytest.fixture
 def things(learnt):
-    sources.set_source(learnt, "https://shop.example/")
-    run = lifecycle.start_run(learnt)
+    sources.set_source(learnt.first_site, "https://shop.example/")
+    run = lifecycle.start_run(learnt.first_site)
     run.records.create(position=0, page="https://shop.example/", data='{"values": {"name": [{"text": "Tea"}]}}')
     run.changes.create(kind="added", page="https://shop.example/", after="{}")
     run.failures.create(page="https://shop.example/gone", error="404")

@@ -10,19 +10,21 @@ from annotator.archives import format
 from tests.archive_files import changed, exported, imported, zipped
 
 CARRIED = {
-    "Project": "name learner base_learner scorer locale class_name class_iri namespace live_rule created",
+    "Project": "name learner base_learner scorer class_name class_iri namespace last_run created",
     "Slot": "parent name iri datatype range many class_name class_iri position colour deleted",
     "OntologyFile": "name vocabulary",
-    "Page": "name url rendered warnings created",
+    "Page": "site name url rendered warnings created",
     "PageContent": "page body",
     "Resource": "content_type body",
     "PageResource": "page url resource",
     "Annotation": "page labels revision step last_step",
     "AnnotationStep": "annotation number labels",
-    "RuleVersion": "number learner body slots labelled_pages scores unscored_because curve warnings created used",
+    "RuleVersion": "site number learner body slots labelled_pages guessed scores unscored_because curve warnings "
+    "created used",
     "PageResult": "version page fits template",
     "RecordRow": "result position data",
-    "Source": "urls sitemap max_pages delay obey_robots language key keep_runs last_number time_zone",
+    "Site": "name locale live_rule urls sitemap max_pages delay obey_robots language steps inputs key keep_runs "
+    "time_zone",
     "Run": "number job version scheduled urls sitemap max_pages created outcome complete pages_read pages_failed "
     "pages_waiting record_count filled alarms standard compared_with key added changed removed unseen without_key "
     "sharing_key",
@@ -40,26 +42,27 @@ WORKED_OUT = {
     "RuleVersion": "basis",
     "PageResult": "record_count filled digest",
     "RecordRow": "text sort_keys doubtful",
-    "Job": "kind arguments",
+    "Run": "site",
+    "Job": "site kind arguments",
 }
 LEFT_OUT = {
     # Secrets, trust, and whatever would start by itself.
-    "Source": "vouched sealed_headers headers_origin schedule next_run webhook_url webhook_vouched "
-    "sealed_webhook_secret",
+    "Site": "vouched sealed_headers headers_origin sealed_secrets sealed_session sign_in_hosts secrets_origin "
+    "schedule next_run",
+    "Project": "webhook_url webhook_vouched sealed_webhook_secret is_demo",
     "Run": "vouched announced paused",
     "AnnotationStep": "author",
     # What means something only on this server, at this moment.
-    "Project": "is_demo",
     "Annotation": "last_edit",
     "Job": "progress cancel_requested worker heartbeat attempts dismissed",
 }
-# Accounts and members; one user's comparisons, which name their other projects; messages to the webhook.
-MODELS_LEFT_OUT = {"ApiToken", "SignInToken", "Membership", "Comparison", "ComparisonRun", "Delivery"}
+# Accounts and members; one user's comparisons, which name their other projects; messages to the webhook; tabs.
+MODELS_LEFT_OUT = {"ApiToken", "SignInToken", "Membership", "Comparison", "ComparisonRun", "Delivery", "LiveTab"}
 HOLD_SLOT_IDS = {
     "Annotation.labels",
     "AnnotationStep.labels",
     "RuleVersion.slots",
-    "Source.key",
+    "Site.key",
     "Run.key",
     "Run.filled",
 }
@@ -82,10 +85,12 @@ def test_every_field_is_carried_or_deliberately_not():
 
 def _with_nothing_left_at_its_default():
     source = {"sitemap": True, "obey_robots": False, "language": "de"}
-    files = changed("project.jsonl", lambda some: some[0]["source"].update(source))
+    files = changed("project.jsonl", lambda some: some[0]["sites"][0]["source"].update(source))
+    site = {"name": "Shop", "steps": {"steps": [{"click": "All"}]}, "inputs": [{"term": "pot", "a": ""}]}
+    files = changed("project.jsonl", lambda some: some[0]["sites"][0].update(site), files)
     paper = {"learner": "roller-paper", "base_learner": "part", "scorer": "kappa"}
     files = changed("project.jsonl", lambda some: some[0].update(paper), files)
-    files = changed("rules.jsonl", lambda some: some[0].update(warnings=["Few pages"]), files)
+    files = changed("rules.jsonl", lambda some: some[0].update(warnings=["Few pages"], guessed=True), files)
     files = changed("runs.jsonl", lambda some: some[0].update(tally=dict.fromkeys(some[0]["tally"], 7)), files)
     return zipped(changed("runs.jsonl", lambda some: some[0]["work"].update(problems=["Slow"]), files))
 

@@ -11,7 +11,8 @@ from django.utils import timezone
 
 from annotator.archives import format, transfer
 from annotator.jobs import queue
-from annotator.models import Delivery, Job, Page, Resource, Source
+from annotator.models import Delivery, Job, Page, Resource
+from annotator.services import site_secrets
 from annotator.services.accounts.tokens import create_api_token
 from annotator.services.ontology import slots
 from annotator.services.pages.store import store_page
@@ -46,13 +47,13 @@ def test_a_copy_has_the_same_archive_and_learns_the_same_rule(project, labeller,
         page.click("name", name)
         page.click("offer.price", price)
         page.complete()
-    original = learn_version(project, Monitor())
+    original = learn_version(project.first_site, Monitor())
     copy = imported(user, archive := exported(project))
     assert copy.name == "Shop (2)"
     copy.name = project.name
     copy.save()
     assert files_of(exported(copy)) == files_of(archive)
-    again = learn_version(copy, Monitor())
+    again = learn_version(copy.first_site, Monitor())
     assert (bytes(again.body), again.scores) == (bytes(original.body), original.scores)
 
 
@@ -80,22 +81,26 @@ def test_undoing_restoring_and_repairing_go_on_where_they_were(goods):
     pages = goods.pages.count()
     repairs.adopt_repair(repairs.repair_of(goods.runs.get(number=3)))
     goods.refresh_from_db()
-    assert (goods.live_rule.number, goods.pages.count() > pages) == (3, True)
-    assert lifecycle.start_run(goods).number == 5
+    assert (goods.first_site.live_rule.number, goods.pages.count() > pages) == (3, True)
+    assert lifecycle.start_run(goods.first_site).number == 5
 
 
 def test_no_secret_is_exported(goods, user):
-    sources.set_source(goods, "https://ann:SECRET@shop.example/", headers="Cookie: id=SECRET")
+    sources.set_source(goods.first_site, "https://ann:SECRET@shop.example/", headers="Cookie: id=SECRET")
+    site_secrets.set_sign_in_hosts(goods.first_site, "https://shop.example/", ["SECRET.example"])
+    site_secrets.set_secrets(goods.first_site, "https://shop.example/", {"password": "SECRET"})
+    site_secrets.save_session(goods.first_site, "https://shop.example/", "SECRET")
     signing = webhooks.set_webhook(goods, "https://hooks.example/SECRET")
     webhooks.send_test(goods)
     goods.memberships.create(user=User.objects.create_user("SECRET"), role="viewer")
     for login in ("ann:SECRET@", ""):
         url = f"https://{login}shop.example/"
         look = {url + "a.css": snapshot.Resource("text/css", b"p {}")}
-        store_page(goods, url, Snapshot("<link rel=stylesheet href=a.css><p>Members", url, resources=look))
-    source, archive = Source.objects.get(), exported(goods)
+        store_page(goods.first_site, url, Snapshot("<link rel=stylesheet href=a.css><p>Members", url, resources=look))
+    source, archive = goods.first_site, exported(goods)
     everything = b"".join(files_of(archive).values()).decode()
-    for secret in ("SECRET", signing, source.sealed_headers, source.sealed_webhook_secret):
+    sealed = (source.sealed_headers, source.sealed_secrets, source.sealed_session, goods.sealed_webhook_secret)
+    for secret in ("SECRET", "secret.example", signing, *sealed):
         assert secret not in everything
     pages = imported(user, archive).pages.filter(url="https://shop.example/")
     assert [(one.name, one.resources.get().url) for one in pages] == [
@@ -105,17 +110,17 @@ def test_no_secret_is_exported(goods, user):
 
 
 def test_an_import_trusts_no_host_and_starts_nothing(goods, user):
-    sources.set_source(goods, "http://127.0.0.1:9/", typed_by=user)
-    schedules.set_schedule(goods, "* * * * *")
+    sources.set_source(goods.first_site, "http://127.0.0.1:9/", typed_by=user)
+    schedules.set_schedule(goods.first_site, "* * * * *")
     webhooks.set_webhook(goods, "http://127.0.0.1:9/hook", typed_by=user)
-    assert lifecycle.start_run(goods).vouched
+    assert lifecycle.start_run(goods.first_site).vouched
     archive = exported(goods)
     goods.delete()
     copy = imported(user, archive)
     schedules.start_due_runs(timezone.now() + timedelta(days=400))
     webhooks.set_webhook(copy, "https://hooks.example/")
     webhooks.announce_ended_runs()
-    assert (copy.source.vouched, copy.source.schedule, copy.runs.first().state) == ([], "", "cancelled")
+    assert (copy.first_site.vouched, copy.first_site.schedule, copy.runs.first().state) == ([], "", "cancelled")
     assert not any(run.vouched for run in copy.runs.all())
     assert not Job.objects.filter(state__in=Job.ACTIVE).exists()
     assert not Delivery.objects.exists()
@@ -131,10 +136,10 @@ def test_content_is_stored_under_its_own_digest_and_project(goods, user):
 
 
 def test_pages_that_had_no_records_yet_get_them(goods, user, work):
-    count = results.rows_of(goods.live_rule).count()
-    store_page(goods, "late.html", Snapshot(shop.detail_page(8)))
+    count = results.rows_of(goods.first_site.live_rule).count()
+    store_page(goods.first_site, "late.html", Snapshot(shop.detail_page(8)))
     copy = imported(user, exported(goods))
-    assert (work().state, results.rows_of(copy.live_rule).count()) == ("done", count + 1)
+    assert (work().state, results.rows_of(copy.first_site.live_rule).count()) == ("done", count + 1)
 
 
 def test_queries_do_not_grow_with_the_pages(goods, user):
@@ -145,9 +150,9 @@ def test_queries_do_not_grow_with_the_pages(goods, user):
 
     few = queries()
     for number in range(40):
-        store_page(goods, f"{number}.html", Snapshot(f"<p>{number}"))
-    queue.run_job.call(queue.start(goods, "extract-again", numbers=[2]).pk)
-    assert goods.live_rule.results.count() == goods.pages.count()
+        store_page(goods.first_site, f"{number}.html", Snapshot(f"<p>{number}"))
+    queue.run_job.call(queue.start(goods.first_site, "extract-again", numbers=[2]).pk)
+    assert goods.first_site.live_rule.results.count() == goods.pages.count()
     assert queries() <= few + 2
 
 

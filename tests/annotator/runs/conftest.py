@@ -21,14 +21,14 @@ def site():
 def slots(project, site, user):
     """The project has a rule for the site, and the site for its source."""
     slots = teach(project, site.url)
-    set_source(project, f"{site.url}/list/1", delay=0, typed_by=user)
+    set_source(project.first_site, f"{site.url}/list/1", delay=0, typed_by=user)
     return slots
 
 
 @pytest.fixture
 def run_now(project, slots, work):
     def run_now():
-        number = lifecycle.start_run(project).number
+        number = lifecycle.start_run(project.first_site).number
         work()
         return lifecycle.runs_of(project).get(number=number)
 

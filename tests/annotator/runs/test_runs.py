@@ -38,11 +38,11 @@ def counts(run):
 
 
 def test_runs_tell_what_was_added_changed_and_removed(project, site, slots, run_now, signed_in):
-    set_key(project, [slots["code"]])
+    set_key(project.first_site, [slots["code"]])
     before = dict(site.routes)
     site.drop(30)
     first = run_now()
-    assert (first.state, first.complete, first.version) == ("good", True, project.live_rule)
+    assert (first.state, first.complete, first.version) == ("good", True, project.first_site.live_rule)
     assert records(first) == GOODS[:30] + GOODS[31:]
 
     site.routes = before
@@ -62,7 +62,7 @@ def test_runs_tell_what_was_added_changed_and_removed(project, site, slots, run_
 
 
 def test_a_failed_page_or_a_cut_off_crawl_removes_nothing(project, site, slots, run_now, user):
-    set_key(project, [slots["code"]])
+    set_key(project.first_site, [slots["code"]])
     run_now()
     detail = site.routes.pop("/item/5")
     failed = run_now()
@@ -71,11 +71,11 @@ def test_a_failed_page_or_a_cut_off_crawl_removes_nothing(project, site, slots, 
 
     site.routes["/item/5"] = detail
     site.drop(37)
-    set_source(project, f"{site.url}/list/1", delay=0, max_pages=12, typed_by=user)
+    set_source(project.first_site, f"{site.url}/list/1", delay=0, max_pages=12, typed_by=user)
     cut_off = run_now()
     assert (cut_off.complete, *counts(cut_off)) == (False, "good", 0, 0, 0, 27)
 
-    set_source(project, f"{site.url}/list/1", delay=0, typed_by=user)
+    set_source(project.first_site, f"{site.url}/list/1", delay=0, typed_by=user)
     assert counts(run_now()) == ("good", 0, 0, 1, 0)
 
 
@@ -94,7 +94,7 @@ def test_a_run_that_quietly_loses_its_way_is_broken(project, site, slots, run_no
     else:
         site.edit(lambda html: html.replace("<h3><a href=", "<h3><a href='#' data-to="))
     run = run_now()
-    assert (run.state, run.removed, lifecycle.last_good_run(project)) == ("broken", 0, good)
+    assert (run.state, run.removed, lifecycle.last_good_run(project.first_site)) == ("broken", 0, good)
     assert checks.alarms_of(run)[0].pages
 
 
@@ -106,14 +106,14 @@ def test_a_broken_run_can_be_accepted(project, site, run_now, work):
     assert counts(run) == ("broken", 0, 0, 0, 20)
     checks.accept_run(run)
     work()
-    assert counts(lifecycle.last_good_run(project)) == ("good", 0, 0, 20, 0)
+    assert counts(lifecycle.last_good_run(project.first_site)) == ("good", 0, 0, 20, 0)
 
 
 def test_an_alarm_names_the_slot_and_sample_pages(project, site, run_now, signed_in):
     site.edit(lambda html: html.partition("<dt>Maker")[0] + html.partition("wright</dd>")[2], "/item/")
     alarm = next(one for one in checks.alarms_of(run_now()) if one.slot == ("maker",))
     assert alarm.pages[0].startswith(f"{site.url}/item/")
-    assert lifecycle.last_good_run(project) is None
+    assert lifecycle.last_good_run(project.first_site) is None
     screen = signed_in.get(f"/projects/{project.pk}/runs/").text
     assert alarm.message in screen
     assert alarm.pages[0] in screen
@@ -126,11 +126,11 @@ def test_an_alarm_names_the_slot_and_sample_pages(project, site, run_now, signed
 
 
 def test_a_repair_is_only_offered_and_then_restores_the_records(project, site, slots, run_now, work, user):
-    set_source(project, f"{site.url}/list/1", delay=0, headers="session=s3cret", typed_by=user)
-    good, old_rule = run_now(), project.live_rule
+    set_source(project.first_site, f"{site.url}/list/1", delay=0, headers="session=s3cret", typed_by=user)
+    good, old_rule = run_now(), project.first_site.live_rule
     site.redesign()
     broken = run_now()
-    assert (broken.state, lifecycle.last_good_run(project)) == ("broken", good)
+    assert (broken.state, lifecycle.last_good_run(project.first_site)) == ("broken", good)
 
     site.headers.clear()
     repairs.start_repair(broken)
@@ -138,14 +138,14 @@ def test_a_repair_is_only_offered_and_then_restores_the_records(project, site, s
     assert {headers["Cookie"] for headers in site.headers} == {"session=s3cret"}
     offer = repairs.repair_of(broken)
     project.refresh_from_db()
-    assert (project.live_rule, project.pages.count()) == (old_rule, 4)
+    assert (project.first_site.live_rule, project.pages.count()) == (old_rule, 4)
     assert GOODS[1] in [change.after for change in repairs.changes_of(offer)]
 
     repairs.adopt_repair(offer)
     mended = run_now()
     assert (mended.version, records(mended), *counts(mended)) == (offer.version, GOODS, "good", 0, 0, 0, 0)
 
-    learn_version(project, Monitor())
+    learn_version(project.first_site, Monitor())
     assert records(relearnt := run_now()) == GOODS
     assert relearnt.state == "good"
 
@@ -170,7 +170,7 @@ def test_a_site_with_nothing_known_on_it_gets_no_offer(project, site, run_now, w
 
 
 def test_a_cancelled_run_resumes_without_asking_again(project, site, slots, work, monkeypatch):
-    run, take = lifecycle.start_run(project), crawl._Recorder._take
+    run, take = lifecycle.start_run(project.first_site), crawl._Recorder._take
 
     def cancelling(recorder, *page):
         take(recorder, *page)
@@ -182,16 +182,20 @@ def test_a_cancelled_run_resumes_without_asking_again(project, site, slots, work
         patch.setattr(crawl._Recorder, "_take", cancelling)
         work()
     run = lifecycle.runs_of(project).get()
-    assert (run.state, records(run), lifecycle.last_good_run(project)) == ("cancelled", GOODS[: shop.PER_PAGE], None)
+    assert (run.state, records(run), lifecycle.last_good_run(project.first_site)) == (
+        "cancelled",
+        GOODS[: shop.PER_PAGE],
+        None,
+    )
 
     lifecycle.resume_run(run)
     work()
-    assert records(lifecycle.last_good_run(project)) == GOODS
+    assert records(lifecycle.last_good_run(project.first_site)) == GOODS
     assert site.requests.count("/list/1") == site.requests.count("/item/3") == 1
 
 
 def test_a_worker_that_was_given_up_writes_nothing(project, slots):
-    run = lifecycle.start_run(project)
+    run = lifecycle.start_run(project.first_site)
     Job.objects.filter(pk=run.job_id).update(state="running", attempts=2)
     RunRecord.objects.create(run=run, position=0, data="{}")
     with pytest.raises(queue.Cancelled):
@@ -201,7 +205,7 @@ def test_a_worker_that_was_given_up_writes_nothing(project, slots):
 
 def test_private_addresses_are_for_the_owner_who_typed_them(project, site, run_now, settings):
     with LoopbackSite() as other:
-        set_source(project, other.url, delay=0, typed_by=User.objects.create_user("bob"))
+        set_source(project.first_site, other.url, delay=0, typed_by=User.objects.create_user("bob"))
         assert "private address" in run_now().failures.get().error
         assert other.connections == 0
         settings.ALLOWED_NETWORKS = ["127.0.0.1/32"]
@@ -215,7 +219,7 @@ def test_a_sitemap_may_list_other_pages_too(project, site, run_now, user):
         site.serve(path, "<h2>About us</h2><ol><li>We sell things</li></ol>")
     listed = "".join(f"<url><loc>{site.url}{path}</loc></url>" for path in paths)
     sitemap = f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{listed}</urlset>'
-    set_source(project, site.serve("/sitemap.xml", sitemap, "application/xml"), delay=0, typed_by=user)
+    set_source(project.first_site, site.serve("/sitemap.xml", sitemap, "application/xml"), delay=0, typed_by=user)
     run = run_now()
     assert (run.state, records(run), run.failures.count()) == ("good", GOODS[:5], 3)
     del site.routes["/item/2"]

@@ -6,16 +6,16 @@ import pytest
 from django.core import serializers
 from django.utils import timezone
 
-from annotator.models import Job, Run, Source
+from annotator.models import Job, Project, Run, Site
 from annotator.services.ontology.slots import add_slots
 from annotator.services.runs import schedules
-from annotator.services.runs.sources import crawl_options, set_source, source_of
+from annotator.services.runs.sources import crawl_options, set_source
 from annotator.tasks import clock
 from tests.loopback import LoopbackSite
 
 
 def headers_of(project):
-    source = source_of(project)
+    source = project.first_site
     return crawl_options(source, source.urls, 1).headers
 
 
@@ -29,17 +29,17 @@ def headers_of(project):
     ],
 )
 def test_headers_are_taken_as_people_paste_them(project, typed):
-    set_source(project, "shop.example", headers=typed)
+    set_source(project.first_site, "shop.example", headers=typed)
     assert headers_of(project) == {"cookie": "a=1; b=x:y"}
 
 
 def test_headers_stay_with_the_host_that_they_were_given_for(project):
-    set_source(project, "https://shop.example/a", headers="X-Key: 1")
-    set_source(project, "https://shop.example/b")
+    set_source(project.first_site, "https://shop.example/a", headers="X-Key: 1")
+    set_source(project.first_site, "https://shop.example/b")
     assert headers_of(project) == {"x-key": "1"}
-    assert crawl_options(source_of(project), ["https://other.example/"], 1).headers == {}
-    set_source(project, "http://shop.example/b")
-    set_source(project, "https://shop.example/b")
+    assert crawl_options(project.first_site, ["https://other.example/"], 1).headers == {}
+    set_source(project.first_site, "http://shop.example/b")
+    set_source(project.first_site, "https://shop.example/b")
     assert headers_of(project) == {}
 
 
@@ -56,7 +56,7 @@ def test_secrets_reach_the_site_and_nothing_else(project, site, run_now, signed_
     assert {(one["Cookie"], one["Authorization"]) for one in site.headers} == {("id=s3cret", "Basic YW5uOnMzY3JldA==")}
     for path in ("runs/", "runs/setup/", "runs/1/?show=failed", "runs/1/export/jsonl", "export/rule"):
         seen.append(signed_in.get(base + path).getvalue().decode())
-    seen += [serializers.serialize("json", model.objects.all()) for model in (Source, Run, Job)]
+    seen += [serializers.serialize("json", model.objects.all()) for model in (Site, Run, Job)]
     assert not [text for text in (*seen, caplog.text) if "s3cret" in text or "YW5uOnMzY3JldA" in text]
 
 
@@ -77,26 +77,28 @@ def test_secrets_reach_the_site_and_nothing_else(project, site, run_now, signed_
     ],
 )
 def test_bad_input_is_refused_with_its_cause(project, signed_in, form, message):
+    before = Site.objects.values().get(), Project.objects.values().get()
     assert message in signed_in.post(f"/projects/{project.pk}/runs/setup/", form).text
-    assert not Source.objects.exists()
+    assert (Site.objects.values().get(), Project.objects.values().get()) == before
 
 
 def test_a_weekly_schedule_comes_back_as_it_was_set(project, signed_in):
     form = {"part": "schedule", "repeat": "weekly", "weekday": "3", "time": "07:05", "time_zone": "Asia/Tokyo"}
     fields = signed_in.post(f"/projects/{project.pk}/runs/setup/", form, follow=True).context["fields"]
     assert fields.items() >= form.items() - {("part", "schedule")}
-    assert f"{source_of(project).next_run:%A %H:%M}" == "Tuesday 22:05"
+    assert f"{project.first_site.next_run:%A %H:%M}" == "Tuesday 22:05"
 
 
 @pytest.fixture
 def ready(project):
-    project.live_rule = project.rule_versions.create(number=1, slots=[], labelled_pages=0)
-    project.save()
-    set_source(project, "shop.example")
+    project.sites.update(
+        live_rule=project.rule_versions.create(site=project.first_site, number=1, slots=[], labelled_pages=0)
+    )
+    set_source(project.first_site, "shop.example")
 
 
 def test_one_run_makes_up_for_a_long_pause(project, ready):
-    due = schedules.set_schedule(project, "0 * * * *").next_run
+    due = schedules.set_schedule(project.first_site, "0 * * * *").next_run
     schedules.start_due_runs(due - timedelta(seconds=1))
     assert not project.runs.exists()
     late = due + timedelta(days=3, minutes=10)
@@ -104,18 +106,18 @@ def test_one_run_makes_up_for_a_long_pause(project, ready):
         schedules.start_due_runs(late)
         project.jobs.update(state="failed")
     assert project.runs.get().scheduled
-    assert source_of(project).next_run == late + timedelta(minutes=50)
+    assert project.first_site.next_run == late + timedelta(minutes=50)
 
 
 def test_a_time_that_finds_a_run_under_way_is_left_out(project, ready):
-    due = schedules.set_schedule(project, "0 * * * *").next_run
+    due = schedules.set_schedule(project.first_site, "0 * * * *").next_run
     schedules.start_due_runs(due)
     schedules.start_due_runs(due + timedelta(hours=1))
-    assert (project.runs.count(), source_of(project).next_run) == (1, due + timedelta(hours=2))
+    assert (project.runs.count(), project.first_site.next_run) == (1, due + timedelta(hours=2))
 
 
 def test_of_two_clocks_that_see_a_run_due_one_starts_it(project, ready, monkeypatch):
-    due, next_after = schedules.set_schedule(project, "0 * * * *").next_run, schedules._next_after
+    due, next_after = schedules.set_schedule(project.first_site, "0 * * * *").next_run, schedules._next_after
 
     def overtaken(source, now):
         monkeypatch.undo()
@@ -130,9 +132,9 @@ def test_of_two_clocks_that_see_a_run_due_one_starts_it(project, ready, monkeypa
 
 def test_the_hour_that_comes_twice_in_autumn_has_one_run(project, ready, monkeypatch):
     monkeypatch.setattr(timezone, "now", lambda: datetime(2027, 10, 30, 12, tzinfo=UTC))
-    first = schedules.set_schedule(project, "30 2 * * *", "Europe/Paris").next_run
+    first = schedules.set_schedule(project.first_site, "30 2 * * *", "Europe/Paris").next_run
     schedules.start_due_runs(first)
-    assert (first, source_of(project).next_run) == (
+    assert (first, project.first_site.next_run) == (
         datetime(2027, 10, 31, 0, 30, tzinfo=UTC),
         datetime(2027, 11, 1, 1, 30, tzinfo=UTC),
     )
@@ -144,7 +146,7 @@ def test_the_hour_that_comes_twice_in_autumn_has_one_run(project, ready, monkeyp
 def test_waking_in_the_hour_that_comes_twice_repeats_no_run(project, ready, monkeypatch, schedule, runs):
     second_pass = datetime(2027, 10, 31, 1, 5, tzinfo=UTC)  # 02:05 in Paris
     monkeypatch.setattr(timezone, "now", lambda: second_pass - timedelta(hours=5))
-    schedules.set_schedule(project, schedule, "Europe/Paris")
+    schedules.set_schedule(project.first_site, schedule, "Europe/Paris")
     for minute in range(0, 55, 5):
         schedules.start_due_runs(second_pass + timedelta(minutes=minute))
         project.jobs.update(state="failed")
@@ -155,11 +157,11 @@ def test_waking_in_the_hour_that_comes_twice_repeats_no_run(project, ready, monk
 def test_a_schedule_goes_on_after_the_clock_is_set_back(project, ready, monkeypatch, ahead, hours_to_wait):
     now, noon = datetime(2027, 3, 1, 11, 59, 30, tzinfo=UTC), datetime(2027, 3, 1, 12, tzinfo=UTC)
     monkeypatch.setattr(timezone, "now", lambda: now)
-    schedules.set_schedule(project, "0 * * * *")
+    schedules.set_schedule(project.first_site, "0 * * * *")
     for error in (ahead, timedelta()):
         monkeypatch.setattr(timezone, "now", lambda error=error: now + error)
         clock.tick()
-    assert (project.runs.count(), source_of(project).next_run) == (1, noon + timedelta(hours=hours_to_wait))
+    assert (project.runs.count(), project.first_site.next_run) == (1, noon + timedelta(hours=hours_to_wait))
 
 
 def test_a_form_from_an_older_tab_saves_only_what_was_changed_in_it(project, signed_in):
@@ -170,15 +172,15 @@ def test_a_form_from_an_older_tab_saves_only_what_was_changed_in_it(project, sig
         return fields | {f"shown-{name}": value for name, value in fields.items()}
 
     name, code, price = (slot.pk for slot in add_slots(project, "name, code, price"))
-    set_source(project, "https://new.example/")
-    schedules.set_schedule(project, "0 6 * * *", "Europe/Paris")
+    set_source(project.first_site, "https://new.example/")
+    schedules.set_schedule(project.first_site, "0 6 * * *", "Europe/Paris")
     save("key", key=[name, code])
     save("keeping", keep_runs=50)
 
     save("key", key=[price], **{"shown-key": name})
     save("keeping", **untouched(keep_runs=30))
     save("schedule", time="07:30", **untouched(repeat="daily", time_zone="UTC"))
-    source = source_of(project)
+    source = project.first_site
     assert (source.key, source.keep_runs) == ([code, price], 50)
     assert (source.schedule, source.time_zone) == ("30 7 * * *", "Europe/Paris")
     assert "changed meanwhile" in save("source", headers="Cookie: id=1", **untouched(urls="https://old.example/"))

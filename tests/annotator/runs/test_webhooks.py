@@ -66,7 +66,7 @@ def test_a_breakage_is_sent_once_and_passes_the_documented_check(project, site, 
 
 def test_a_run_whose_worker_died_is_announced(project, slots, receiver, user):
     webhooks.set_webhook(project, receiver.hook, typed_by=user)
-    lifecycle.start_run(project)
+    lifecycle.start_run(project.first_site)
     send_due()
     project.jobs.update(state="failed", message="Its worker stopped twice.")
     send_due()
