@@ -11,6 +11,8 @@ import uuid
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from learner.utilities.threads import take_standard_input
+
 if TYPE_CHECKING:
     from django_tasks import TaskResult
 
@@ -30,6 +32,7 @@ class Worker:
             bufsize=0,
             env=os.environ | {"ROLLER_WORKER": self.name},
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same on Windows
         )
 
     @property
@@ -59,17 +62,6 @@ class Worker:
             self._process.wait()
 
 
-def _take_server_pipe() -> int:
-    """Moves the pipe from the server off standard input, and returns its new file number.
-
-    On Windows, importing numpy or scipy hangs while another thread waits on standard input.
-    """
-    pipe = os.dup(0)
-    with open(os.devnull, "rb") as nothing:  # noqa: PTH123
-        os.dup2(nothing.fileno(), 0)
-    return pipe
-
-
 def _listen_to_server(pipe: int, woken: threading.Event) -> None:
     """Any byte says that there is a new task. However the server ends, even killed, the system closes the pipe."""
     while os.read(pipe, 4096):
@@ -88,7 +80,7 @@ def _work(queue: str) -> None:
     if sys.platform == "linux":  # the thread gets no turn while a learner is inside one long native call
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     woken = threading.Event()
-    threading.Thread(target=_listen_to_server, args=(_take_server_pipe(), woken), daemon=True).start()
+    threading.Thread(target=_listen_to_server, args=(take_standard_input(), woken), daemon=True).start()
     from django.core.management import call_command
     from django.db import Error
     from django_tasks.signals import task_finished

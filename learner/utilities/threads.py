@@ -1,5 +1,6 @@
 """Work that mostly waits, done by several threads at once."""
 
+import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -26,3 +27,14 @@ def mapped_ahead(work: Callable[[T], R], items: Iterable[T], *, threads: int) ->
         if len(under_way) >= threads:
             yield under_way.popleft().result()
     yield from (result.result() for result in under_way)
+
+
+def take_standard_input() -> int:
+    """Moves standard input to a new file number, on which a thread may wait, and returns that.
+
+    On Windows, importing numpy or scipy hangs while another thread waits on standard input itself.
+    """
+    pipe = os.dup(0)
+    with open(os.devnull, "rb") as nothing:  # noqa: PTH123
+        os.dup2(nothing.fileno(), 0)
+    return pipe

@@ -19,7 +19,7 @@ def fetch_pages(
     """By the address that was asked for, without style sheets or images. A page that fails is a warning."""
     job = replace(CrawlJob.of(urls, options, guard, None), keep="rendered" if render else "plain")
     pages = {}
-    with TemporaryDirectory() as folder, started(job, Path(folder), monitor) as engine:
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder, started(job, Path(folder), monitor) as engine:
         for entry in engine.entries():
             if entry.visit and entry.visit.snapshot:
                 pages[entry.url] = entry.visit.snapshot

@@ -24,7 +24,10 @@ def find_similar_pages(
     """Up to `count` other addresses on the site whose markup is like that of `url`, the most alike first."""
     job = CrawlJob.of([url], options or search_options(count), guard, None)
     found: dict[str, tuple[float, str]] = {}
-    with TemporaryDirectory() as folder, started(job, Path(folder), monitor or Monitor()) as engine:
+    with (
+        TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+        started(job, Path(folder), monitor or Monitor()) as engine,
+    ):
         for entry in engine.entries():
             if entry.visit and (page := entry.visit.extraction):
                 if page.error and not found:

@@ -6,7 +6,7 @@ import socket
 import threading
 import time
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -126,7 +126,8 @@ class HttpClient:
         curl.setopt(pycurl.HTTP_CONTENT_DECODING, False)  # it takes a stream that ends early for a whole one
         curl.setopt(pycurl.BUFFERSIZE, 1 << 18)
         curl.setopt(pycurl.CONNECTTIMEOUT_MS, int(1000 * limits.CONNECT_SECONDS))
-        curl.setopt(pycurl.CAPATH, None)  # with a folder of authorities, they would be read for each connection
+        with suppress(pycurl.error):  # Windows' own TLS has no such option
+            curl.setopt(pycurl.CAPATH, None)  # with a folder of authorities, they would be read for each connection
         return curl
 
     def _route(self, scheme: str, host: str, port: int) -> _Route:

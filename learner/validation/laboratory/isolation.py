@@ -32,6 +32,7 @@ def run_apart(task: trial.Task, limits: Limits, stop: Event) -> Result | Failure
             stderr=noise,
             env=os.environ | _STEADY | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
             start_new_session=True,  # Ctrl-C must not reach it and be recorded as the learner's failure
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same on Windows
         )
         assert process.stdin is not None
         watched = psutil.Process(process.pid)

@@ -15,6 +15,7 @@ from learner.errors import RollerError
 from learner.learners.training import learn
 from learner.progress import Monitor, Stage
 from learner.utilities.html.snapshot import Rendering
+from learner.utilities.threads import take_standard_input
 from learner.validation.cross_validation import score
 from learner.validation.laboratory.runs import Failure, Result
 from learner.validation.laboratory.variants import Variant
@@ -60,8 +61,8 @@ def attempt(task: Task) -> Result:
     return Result(scores.slots, scores.records, learnt - start, extracted - learnt, rule.needs_browser)
 
 
-def _leave_with_parent() -> None:
-    os.read(0, 1)
+def _leave_with_parent(pipe: int) -> None:
+    os.read(pipe, 1)
     os._exit(1)
 
 
@@ -70,7 +71,7 @@ def main() -> None:
     os.dup2(2, 1)  # a learner may print
     length = int.from_bytes(sys.stdin.buffer.read(LENGTH_BYTES))
     task = msgspec.msgpack.decode(sys.stdin.buffer.read(length), type=Task)
-    Thread(target=_leave_with_parent, daemon=True).start()
+    Thread(target=_leave_with_parent, args=(take_standard_input(),), daemon=True).start()
     outcome: Result | Failure
     try:
         outcome = attempt(task)
