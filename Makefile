@@ -1,10 +1,10 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --prefer-binary --constraint requirements-lock.txt
 
 BENCH ?= ../shared/bench
 
-.PHONY: run test test-postgres lint browser bench-studio bench bench-floor trials
+.PHONY: run test test-postgres lint lock browser bench-studio bench bench-floor trials
 
 # Roller works without a browser, and says what it then lacks, so a failed install does not stop it.
 run: .venv/installed
@@ -67,9 +67,17 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Roller needs Python 3.11 or later: make PYTHON=...")'
 	@$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
 
-.venv/installed: pyproject.toml requirements.txt | $(BIN)/python
+# One lock for every system and Python. Versions that are in it stay, unless ARGS is --upgrade.
+lock: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate --custom-compile-command "make lock" \
+	  requirements.txt requirements-dev.txt --output-file requirements-lock.txt $(ARGS)
+
+# pip would also compile the tests that the libraries ship, which takes 80 MB.
+.venv/installed: pyproject.toml requirements.txt requirements-lock.txt | $(BIN)/python
 	@echo "Installing Roller and its libraries in .venv" >&2
-	@$(PIP) --editable .
+	@$(PIP) --no-compile --editable .
+	@$(BIN)/python -m compileall -qq -j 0 -x /tests/ .venv/lib annotator learner roller_site || true
 	@touch $@
 
 .venv/installed-dev: requirements-dev.txt .venv/installed

@@ -1,6 +1,7 @@
 import os
 import signal
 import subprocess
+import sys
 
 import requests
 
@@ -25,3 +26,9 @@ def test_make_run_serves_the_demo(tmp_path):
 def test_the_commands_give_a_table(folder):
     shell(INSTALLED, folder)
     assert "Brisk Lamp 1,$42.13" in (folder / "records.csv").read_text("utf-8-sig")
+
+
+def test_pip_takes_the_options_of_the_way_without_make():
+    (way,) = blocks("README", "bat")
+    arguments = way.splitlines()[1].split()[1:-1]
+    subprocess.run([sys.executable, *arguments, "--dry-run", "--no-index", "msgspec"], cwd=ROOT, check=True, timeout=60)

@@ -66,13 +66,18 @@ def iman_davenport(ranks: Sequence[float], datasets: int) -> tuple[float, float]
 def hommel(ranks: Sequence[float], datasets: int) -> tuple[float | None, ...]:
     """Two-sided p-values of each mean rank against the best, adjusted for their number."""
     from scipy.stats import norm
-    from statsmodels.stats.multitest import multipletests
 
     k, best = len(ranks), ranks.index(min(ranks))
     error = sqrt(k * (k + 1) / (6 * datasets))
     raw = [2 * norm.sf((rank - ranks[best]) / error) for number, rank in enumerate(ranks) if number != best]
-    adjusted = multipletests(raw, method="hommel")[1].tolist()
+    adjusted = [_largest_simes(own, sorted(raw[:at] + raw[at + 1 :])) for at, own in enumerate(raw)]
     return (*adjusted[:best], None, *adjusted[best:])
+
+
+def _largest_simes(own: float, others: list[float]) -> float:
+    """The largest Simes p-value of a set that holds `own`. For each size, that set has the last of the others."""
+    sets = (sorted([own, *others[start:]]) for start in range(len(others) + 1))
+    return float(max(min(len(each) * p / place for place, p in enumerate(each, 1)) for each in sets))
 
 
 def kendall(first: Sequence[float], second: Sequence[float]) -> Correlation:
