@@ -65,7 +65,8 @@ class LabelledNode:
 
     def learn_from(self, peers: list["LabelledNode"], pages: Sequence[ExamplePage]) -> None:
         """Learns the slot's typical texts and its caption from all its labelled nodes, and from the other pages."""
-        self.likeness = Likeness([peer.text for peer in peers if peer.attribute == self.attribute])
+        # This node need not be among its peers, which may all be read from another attribute.
+        self.likeness = Likeness([peer.text for peer in peers if peer.attribute == self.attribute] or [self.text])
         self.caption = caption_of(self.page, self.node, self.attribute, pages)
         texts = ((peer.page, naming_text(peer.page, peer.node, peer.attribute)) for peer in peers)
         keys = {text is not None and label_key(own.text_of(text)) for own, text in texts}

@@ -80,6 +80,13 @@ def test_whatever_is_learnt_loads(name):
         assert decode_rule(encode_rule(rule)) == rule
 
 
+def test_a_slot_that_is_labelled_at_several_places_in_json_is_learnt():
+    clicked = labellings("nested_records_in_json_ld", 0, "nothing")[0]
+    typed = labellings("nested_records_in_json_ld", 1, "nothing", lambda one: Value(one.text))[0]
+    for labels in clicked[1::2] + typed[1::2]:
+        assert learn(labels, monitor=Warnings()).extract(labels.labelled[0][0]).records
+
+
 def book(number, *, subtitle=False, leaves=False):
     title, author = GOODS[number][0], f"{GOODS[-number - 1][0]}son"
     record = {"title": [title], "author": [author]}
