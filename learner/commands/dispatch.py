@@ -25,6 +25,8 @@ class Command(NamedTuple):
 
 COMMANDS = {
     "learn": Command("learner.commands.learn", "learn a rule from examples"),
+    "propose": Command("learner.commands.propose", "make a rule from pages or one address, with no label"),
+    "adapt": Command("learner.commands.adapt", "make a rule for a new site from the examples of other sites"),
     "extract": Command("learner.commands.extract", "extract records from pages with a rule"),
     "crawl": Command("learner.commands.crawl", "follow a rule's links through a site and extract its records"),
     "check": Command("learner.commands.check", "tell whether pages still fit a rule; exit 3 if not"),

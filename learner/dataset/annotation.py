@@ -51,6 +51,8 @@ class Example:
 
     page: Page
     annotation: Annotation | None = None
+    site: str | None = None
+    """The name of the page's site, where its address does not tell."""
 
 
 @dataclass(frozen=True)
@@ -67,3 +69,10 @@ class Dataset:
     @property
     def unlabelled(self) -> list[Page]:
         return [example.page for example in self.examples if example.annotation is None]
+
+    def by_site(self) -> list["Dataset"]:
+        """A dataset for each site: the examples that name it or, if they name none, have its host."""
+        sites: dict[str, list[Example]] = {}
+        for example in self.examples:
+            sites.setdefault(example.site or "".join((example.page.url or "").split("/")[2:3]), []).append(example)
+        return [Dataset(tuple(examples), self.ontology) for examples in sites.values()]

@@ -32,6 +32,7 @@ class ExampleLine(msgspec.Struct, frozen=True, omit_defaults=True):
     rejected: tuple[Rejection, ...] = ()
     absent: tuple[SlotPath, ...] = ()
     links: LinkLabels | None = None
+    site: str | None = None
 
 
 # What `extract` adds to a line is let through, so that its output, corrected, serves as examples.
@@ -123,7 +124,7 @@ def encode_examples(examples: Iterable[Example]) -> bytes:
     lines = []
     for example in examples:
         page, annotation = example.page, example.annotation
-        line = ExampleLine(page.name, page.url, page.rendered)
+        line = ExampleLine(page.name, page.url, page.rendered, site=example.site)
         if annotation is not None:
             line = msgspec.structs.replace(
                 line,

@@ -52,7 +52,7 @@ def load_examples(
         for _, line, annotation in lines:
             for page in _pages_of(line.page, sources, path.parent, warn, labelled=annotation is not None):
                 named = replace(page, url=line.url or page.url, rendered=line.rendered or page.rendered)
-                examples.append(Example(named, annotation))
+                examples.append(Example(named, annotation, line.site))
     implied = _implied(examples, path)
     if ontology is not None and not isinstance(ontology, Ontology):
         slots = [slot for slot, _ in implied.root.attributes()]

@@ -1,0 +1,113 @@
+"""Rows, cells and columns: the table that is read from unlabelled pages."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple, TypeVar
+
+from learner.dataset.occurrences import Occurrence, locator_of
+from learner.dataset.page.asides import aside_of
+from learner.dataset.page.document import Page
+from learner.dataset.page.outline import outline_of
+from learner.dataset.page.text import squeezed
+from learner.dataset.record import Value
+
+Kind = Literal["text", "link", "image"]
+_Item = TypeVar("_Item")
+
+
+class Row(NamedTuple):
+    """The place of one record: some sibling nodes of a page's outline, or its root for a whole page."""
+
+    page: Page
+    tops: tuple[int, ...] = (0,)
+
+    def nodes(self) -> Iterator[int]:
+        ends = outline_of(self.page).ends
+        return (node for top in self.tops for node in range(top, ends[top]))
+
+
+class Cell(NamedTuple):
+    """One value of a column: text that runs from one text node to another, or stands in an attribute."""
+
+    row: int
+    page: Page
+    first: int
+    last: int
+    text: str
+    attribute: str | None = None
+    before: str = ""
+    """The text that was cut off in front of it."""
+
+    def part(self, start: int, end: int | None = None) -> "Cell":
+        return self._replace(text=self.text[start:end].strip(), before=self.before + self.text[:start])
+
+    def overlaps(self, other: "Cell") -> bool:
+        if self.attribute != other.attribute or self.last < other.first or other.last < self.first:
+            return False
+        start, others = len(self.before), len(other.before)
+        return self.first != other.first or (start < others + len(other.text) and others < start + len(self.text))
+
+    def value(self) -> Value:
+        start, text = len(squeezed(self.before)), squeezed(self.text)
+        locator = locator_of(self.page, Occurrence(self.first, start, self.last, 0, self.attribute, text, False))
+        return Value(locator.quote, locator=locator)
+
+
+@dataclass(eq=False)
+class Column:
+    """The values that stand at the same place in each row. A row may have none, or several."""
+
+    cells: list[Cell]
+    kind: Kind = "text"
+    form: Literal["plain", "joined", "part", "heading", "unseen"] = "plain"
+    """Whether a value is one text, several in a line, part of one, a heading above rows, or data that is not shown."""
+    alternative: bool = False
+    """Whether it is a less natural reading of text that another column has too. Only a slot can ask for it."""
+    parts: list["Column"] = field(default_factory=list)
+
+    @cached_property
+    def by_row(self) -> dict[int, list[Cell]]:
+        rows: dict[int, list[Cell]] = {}
+        for cell in self.cells:
+            rows.setdefault(cell.row, []).append(cell)
+        return rows
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [cell.text for cell in self.cells]
+
+    @cached_property
+    def variety(self) -> float:
+        """From 0, if all rows have the same values, to 1, if no two have."""
+        different = {tuple(cell.text for cell in cells) for cells in self.by_row.values()}
+        return (len(different) - 1) / (len(self.by_row) - 1) if len(self.by_row) > 1 else 1.0
+
+    @property
+    def is_split(self) -> bool:
+        """Whether a reader would see several parts in each value."""
+        return any(not part.alternative for part in self.parts)
+
+    @cached_property
+    def is_struck(self) -> bool:
+        """Whether the values are struck out, as an old price is."""
+        outline, node = outline_of(self.cells[0].page), self.cells[0].first
+        return any(aside_of(outline.nodes[outline.up(node, steps)]) == "struck" for steps in (1, 2, 3))
+
+    def overlaps(self, other: "Column") -> bool:
+        """Whether the two mostly read the same characters of the page."""
+        return self._agrees(other, Cell.overlaps)
+
+    def repeats(self, other: "Column") -> bool:
+        """Whether the two mostly have the same values, wherever those stand."""
+        return self._agrees(other, lambda ours, theirs: ours.text == theirs.text)
+
+    def _agrees(self, other: "Column", test: Callable[[Cell, Cell], bool]) -> bool:
+        shared = [row for row in self.by_row if row in other.by_row][:12]
+        agreeing = sum(any(test(a, b) for a in self.by_row[row][:8] for b in other.by_row[row][:8]) for row in shared)
+        return agreeing > 0.7 * len(shared)
+
+
+def spread(items: Sequence[_Item], most: int) -> list[_Item]:
+    """At most so many of the items, from the first on at even distances."""
+    return list(items) if len(items) <= most else [items[at * len(items) // most] for at in range(most)]

@@ -1,0 +1,139 @@
+"""Finds the columns of some rows: the records of a list, or whole pages of one template."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+
+from learner.dataset.page.outline import outline_of
+from learner.dataset.page.text import TEXT, reader_text
+from learner.learners.proposing.cells import Cell, Column, Kind, Row
+from learner.learners.proposing.parts import parts_of
+from learner.learners.proposing.row_items import Key, items_of
+from learner.learners.proposing.text_kinds import kind_of, usual_kind
+
+_MOST_RANKS = 8
+_MOST_VALUES = 30
+"""The usual number of values in a row from which they are a list of their own, and no slot's values."""
+_HEADINGS = 12
+"""How many texts before a row are tried as its headings."""
+_KINDS: dict[str, Kind] = {"href": "link", "src": "image", "data-src": "image"}
+
+_LOOSER_KEYS: tuple[Callable[[Key], Hashable], ...] = (
+    lambda key: (key.what, key.label, key.cell, key.near),
+    lambda key: (key.what, key.label, key.cell, key.tags),
+    lambda key: (key.what, key.cell, key.tags, key.marks) if key.what != "content" else key,
+    lambda key: (key.what, key.label) if key.label else (key.what, key.cell) if isinstance(key.cell, tuple) else key,
+)
+"""Keys that agree in one of these ways, and never occur in the same row, are variants of one place."""
+
+
+def find_columns(rows: Sequence[Row]) -> list[Column]:
+    """All the readings of the rows as columns, in the page's order. They may overlap."""
+    groups: dict[Key, list[Cell]] = defaultdict(list)
+    for key, cell in items_of(rows):
+        groups[key].append(cell)
+    for number, looser in enumerate(_LOOSER_KEYS):
+        groups = _merged(groups, looser, across_labels=number == 2)
+    least = 1 if len(rows) < 3 else max(2, len(rows) // 10)
+    columns: dict[Hashable, Column] = {}
+    for key, cells in sorted(groups.items(), key=lambda group: group[0].what != "text"):
+        for column in _readings(key, sorted(cells, key=lambda cell: (cell.row, cell.first)), len(rows)):
+            if len(column.by_row) >= least:
+                same = columns.setdefault(tuple((c.row, c.first, c.text, c.attribute) for c in column.cells), column)
+                same.alternative &= column.alternative or column.form == "joined"
+    found = [*columns.values(), *(_headings(rows) if rows[0].tops != (0,) else ())]
+    for column in found:
+        if column.kind == "text" and 2 * len(column.by_row) >= len(rows) and len(column.cells) < 2 * len(rows):
+            column.parts = parts_of(column) if column.variety or column.form == "heading" else []
+    return sorted(found, key=lambda column: _position(column, rows))
+
+
+def _position(column: Column, rows: Sequence[Row]) -> float:
+    offsets = sorted(cells[0].first - rows[row].tops[0] for row, cells in column.by_row.items())
+    return offsets[len(offsets) // 2]
+
+
+def _merged(
+    groups: dict[Key, list[Cell]], looser: Callable[[Key], Hashable], *, across_labels: bool
+) -> dict[Key, list[Cell]]:
+    merged: dict[Key, list[Cell]] = {}
+    alike: dict[Hashable, list[tuple[Key, set[int]]]] = defaultdict(list)
+    for key, cells in sorted(groups.items(), key=lambda group: -len(group[1])):
+        rows, others = {cell.row for cell in cells}, alike[looser(key)]
+        for other, taken in others[:20]:
+            # Two labels name two things, but a word that was taken for a label may be missing in some rows.
+            fits = not (across_labels and key.label and other.label) and _is_struck(key) == _is_struck(other)
+            if fits and taken.isdisjoint(rows) and _are_alike(cells, merged[other]):
+                merged[other] += cells
+                taken |= rows
+                break
+        else:
+            merged[key] = list(cells)
+            others.append((key, rows))
+    return merged
+
+
+def _is_struck(key: Key) -> bool:
+    return isinstance(key.near, tuple) and any(isinstance(one, tuple) and one[2] for one in key.near)
+
+
+def _are_alike(cells: list[Cell], others: list[Cell]) -> bool:
+    def kinds(some: list[Cell]) -> set[str]:
+        return {"code" if kind == "number" else kind for kind in (kind_of(cell.text) for cell in some[:20])}
+
+    return bool(cells[0].attribute) or not kinds(cells).isdisjoint(kinds(others))
+
+
+def _readings(key: Key, cells: list[Cell], rows: int) -> Iterator[Column]:
+    """The cells as one column and, if a row may have several, as a column for the first of each row, and so on."""
+    kind = _KINDS.get(key.what, "text")
+    if kind == "image" and outline_of(cells[0].page).tags[cells[0].first] != "img":
+        kind = "link"
+    whole = Column(cells, kind, alternative=key.what in ("labelled", "cell"))
+    if key.what in ("line", "cell"):
+        whole.form = "joined"
+    elif kind == "text" and cells[0].attribute:
+        whole.form = "unseen"
+    counts = Counter(map(len, whole.by_row.values()))
+    usual, frequency = counts.most_common(1)[0]
+    if max(counts) == 1:
+        yield whole
+        return
+    ranked = [
+        Column([some[rank] for some in whole.by_row.values() if rank < len(some)], kind, whole.form, whole.alternative)
+        for rank in range(min(max(counts), _MOST_RANKS))
+    ]
+    one_kind = bool(cells[0].attribute) or usual_kind(ranked[0].texts)[0] == usual_kind(ranked[1].texts)[0]
+    steady = rows > 1 and frequency >= 0.8 * len(whole.by_row) and 1 < usual <= _MOST_RANKS
+    several = one_kind and not steady and (whole.form != "joined" or bool(key.label))
+    for column in ranked:
+        column.alternative |= several
+    whole.alternative |= not several
+    if usual < _MOST_VALUES:
+        yield whole
+    yield from ranked
+
+
+def _headings(rows: Sequence[Row]) -> Iterator[Column]:
+    """Texts that stand before rows and hold for all that follow, up to the next such text."""
+    groups: dict[Hashable, list[Cell]] = defaultdict(list)
+    current: dict[Hashable, Cell] = {}
+    start = 0
+    for number, row in enumerate(rows):
+        outline = outline_of(row.page)
+        if number and row.page is not rows[number - 1].page:
+            current, start = {}, 0
+        gap = [node for node in range(start, row.tops[0]) if outline.tags[node] == TEXT and outline.veils[node] < 0]
+        gap = [node for node in gap if outline.tags[outline.parents[node]] != "option"]
+        ranks: Counter[Hashable] = Counter()
+        for node in reversed(gap[-3 * _HEADINGS :]):
+            text, parent = reader_text(outline.nodes[node]), outline.nodes[outline.parents[node]]
+            place = (outline.paths[node], parent.attrs.get("class"), kind_of(text) == "date")
+            ranks[place] += 1
+            if any(map(str.isalnum, text)) and len(text) < 150 and ranks[place] <= 2 and len(ranks) <= _HEADINGS:
+                current[place, ranks[place]] = Cell(number, row.page, node, node, text)
+        for key, cell in current.items():
+            groups[key].append(cell._replace(row=number))
+        start = outline.ends[row.tops[-1]]
+    for cells in groups.values():
+        if len(cells) >= 0.9 * len(rows):
+            yield Column(cells, form="heading")

@@ -1,0 +1,118 @@
+"""Describes a column, or a slot's labelled values, in terms that hold from one site to another."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from math import log, sqrt
+from statistics import fmean
+
+from learner.dataset.page.document import Page, once_per_page
+from learner.dataset.page.outline import outline_of
+from learner.dataset.page.text import reader_text
+from learner.learners.proposing.captions import Caption, Captions
+from learner.learners.proposing.cells import Cell, Kind, spread
+from learner.learners.proposing.text_kinds import kind_of
+
+_SAMPLE = 24
+_TOKEN = re.compile(r"[^\W\d_]+|\d+|\S")
+_ENDING = re.compile(r"\.([A-Za-z]\w{1,3})(?:$|[?#])")
+_Vector = Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Description:
+    """What some values look like and, where their pages are at hand, how those present them."""
+
+    kind: Kind
+    values: frozenset[str]
+    kinds: _Vector
+    """The share of each `TextKind`."""
+    shapes: _Vector
+    """Short runs of character classes, as a vector of length 1."""
+    words: _Vector
+    endings: _Vector
+    """The endings of file names."""
+    length: float
+    """The mean logarithm."""
+    digits: float
+    variety: float | None
+    """The share of different values, if there are enough rows to tell."""
+    several: float
+    """The share of rows with more than one value."""
+    captions: Sequence[Caption] = ()
+    setting: _Vector = field(default_factory=dict)
+    """The share of the values that are in a link, in a heading, in the main heading, and in the page's title."""
+
+
+def describe_texts(rows: Sequence[Sequence[str]], kind: Kind) -> Description:
+    """From each row's values."""
+    sample = [text[:200] for row in spread(rows, _SAMPLE) for text in row[:4]]
+    tokens = [_TOKEN.findall(text)[:24] for text in dict.fromkeys(sample)]
+    kinds = Counter("code" if (name := kind_of(text)) == "number" else name for text in sample)
+    return Description(
+        kind,
+        frozenset(text.casefold() for row in rows for text in row),
+        {name: count / len(sample) for name, count in kinds.items()},
+        _unit_vector(run for some in tokens for run in _shape_runs(some)),
+        _unit_vector(word for some in tokens for word in {one.casefold() for one in some if one.isalpha()}),
+        _unit_vector(ending.lower() for row in spread(rows, _SAMPLE) for ending in _ENDING.findall(row[0])[-1:]),
+        fmean(log(len(text) + 2) for text in sample),
+        fmean(sum(map(str.isdigit, text)) / len(text) for text in sample),
+        (len(set(map(tuple, rows))) - 1) / (len(rows) - 1) if len(rows) > 1 else None,
+        fmean(len(set(row)) > 1 for row in rows),
+    )
+
+
+def describe(rows: Sequence[Sequence[Cell]], kind: Kind, captions: Captions) -> Description:
+    """From each row's cells."""
+    firsts = [row[0] for row in rows]
+    settings = [_setting(cell) for cell in spread(firsts, 6)]
+    return replace(
+        describe_texts([[cell.text for cell in row] for row in rows], kind),
+        captions=captions.of(firsts),
+        setting={name: fmean(one[name] for one in settings) for name in settings[0]},
+    )
+
+
+def cosine(first: _Vector, second: _Vector) -> float:
+    return sum(weight * second[key] for key, weight in first.items() if key in second)
+
+
+def _unit_vector(items: Iterable[str]) -> dict[str, float]:
+    counts = Counter(items)
+    size = sqrt(sum(count * count for count in counts.values()))
+    return {item: count / size for item, count in counts.items()}
+
+
+def _shape_runs(tokens: list[str]) -> set[str]:
+    shapes = ["^", *map(_shape, tokens), "$"]
+    return {
+        *shapes[1:-1],
+        *(" ".join(shapes[at : at + size]) for size in (2, 3) for at in range(len(shapes) - size + 1)),
+    }
+
+
+def _shape(token: str) -> str:
+    if token.isdigit():
+        return "9" * (len(token) if len(token) > 2 else 1)
+    if not token.isalpha():
+        return token
+    return "a" if token.islower() else "A" if len(token) == 1 else "Aa"
+
+
+def _setting(cell: Cell) -> dict[str, bool]:
+    outline = outline_of(cell.page)
+    tags = {outline.tags[outline.up(cell.first, steps)] for steps in range(5)}
+    return {
+        "link": "a" in tags,
+        "heading": not tags.isdisjoint(("h1", "h2", "h3", "h4", "h5")),
+        "main heading": "h1" in tags,
+        "title": len(cell.text) > 3 and cell.text[:25].casefold() in _title(cell.page),
+    }
+
+
+@once_per_page
+def _title(page: Page) -> str:
+    title = page.tree.css_first("title")
+    return reader_text(title).casefold() if title else ""

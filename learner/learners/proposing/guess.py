@@ -1,0 +1,196 @@
+"""The pipeline: finds the columns of unlabelled pages, matches or names them, and learns a rule from them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count, islice
+from math import log
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from learner.dataset.annotation import Annotation, Dataset, Example
+from learner.dataset.ontology import Datatype, Ontology, RecordClass, Slot
+from learner.dataset.page.document import Page
+from learner.dataset.record import Record, SlotPath, path_name, walk
+from learner.errors import RollerError
+from learner.learners.factory import DEFAULT
+from learner.learners.proposing.cells import Column, spread
+from learner.learners.proposing.matching import Match, match
+from learner.learners.proposing.naming import named_columns
+from learner.learners.proposing.tables import Table, by_template, list_tables, main_table, page_table
+from learner.learners.proposing.wanted import Wanted, wanted_slots
+from learner.learners.protocol import Options
+from learner.learners.training import learn
+from learner.progress import Monitor, Stage
+from learner.rules.rule_set import RuleSet
+
+_TEMPLATES = 4
+_LISTS = 5
+_TAUGHT_RECORDS = 40
+_AS_IT_IS = re.compile(r"\d+|\d{4}-\d\d-\d\d")
+"""Numbers and dates that are written out just as the page has them."""
+
+
+class SlotGuess(NamedTuple):
+    """A slot that was filled, why from that place, and how sure that is."""
+
+    path: SlotPath
+    datatype: Datatype
+    reason: str
+    confidence: float
+    """From 0 to 1. It ranks guesses; it is not a score."""
+
+    @property
+    def name(self) -> str:
+        return path_name(self.path)
+
+
+@dataclass(frozen=True)
+class Guess:
+    """Labels that nobody has confirmed."""
+
+    dataset: Dataset
+    """The pages in their order. The first few of each template have guessed labels, whose values have locators."""
+    slots: tuple[SlotGuess, ...]
+    empty: tuple[SlotPath, ...] = ()
+    """The slots that were asked for, and that no place fits well enough."""
+
+
+class _Filled(NamedTuple):
+    table: Table
+    columns: dict[SlotGuess, Column]
+
+
+def guess_labels(
+    pages: Sequence[Page],
+    ontology: Ontology | None = None,
+    sites: Sequence[Dataset] = (),
+    *,
+    aliases: Mapping[SlotPath, Sequence[str]] | None = None,
+    known: Sequence[Sequence[Record]] = (),
+    monitor: Monitor | None = None,
+) -> Guess:
+    """Guesses the labels of one site's pages.
+
+    With an ontology, or with the labelled pages of other `sites`, it fills those slots. With neither it proposes slots
+    of its own. `aliases` are the slots' other names, and `known` the records of pages that are no longer at hand.
+    """
+    monitor = monitor or Monitor()
+    if ontology is None and sites:
+        ontology = Ontology.describing(one for site in sites for _, labels in site.labelled for one in labels.records)
+    slots = wanted_slots(ontology, sites, aliases, known) if ontology else []
+    filled: list[_Filled] = []
+    groups = by_template(pages)
+    # A stray page among many, such as an error page, is no template.
+    groups = [one for one in groups if one is groups[0] or 5 * len(one) > max(map(len, groups))][:_TEMPLATES]
+    for number, group in enumerate(groups):
+        monitor.progress(number / len(groups), "Looking for columns")
+        filled.append(_matched(group, slots) if slots else _proposed(main_table(group), filled))
+    guesses = {one.path: one for some in filled for one in some.columns}
+    if not slots:
+        ontology = Ontology(
+            RecordClass("Record", tuple(Slot(one.name, None, one.datatype) for one in guesses.values()))
+        )
+    assert ontology is not None
+    labels = {page: labels for some in filled for page, labels in _annotations(some).items()}
+    dataset = Dataset(tuple(Example(page, labels.get(page)) for page in pages), ontology)
+    return Guess(dataset, tuple(guesses.values()), tuple(one.path for one in slots if one.path not in guesses))
+
+
+def learn_guessed(guess: Guess, options: Options | None = None, monitor: Monitor | None = None) -> RuleSet:
+    """An ordinary rule, from the default learner."""
+    if not guess.slots:
+        raise RollerError(
+            "no place on these pages fits any of the slots well enough; label a record and use `learn`"
+            if guess.empty
+            else "these pages have no list, and nothing that varies between them; give more pages, or label a record"
+        )
+    examples = [Example(one.page, one.annotation and _taught(one.annotation)) for one in guess.dataset.examples]
+    return learn(
+        Dataset(tuple(examples), guess.dataset.ontology),
+        DEFAULT,
+        options,
+        Stage(monitor or Monitor(), 0, 1, quiet=True),
+    )
+
+
+def with_texts(guess: Guess) -> Guess:
+    """Adds a slot with the page's own text beside each one that a guessed datatype rewrites, such as `price_text`."""
+    root, texts = guess.dataset.ontology.root, defaultdict(list)
+    for path, value in walk(record for _, labels in guess.dataset.labelled for record in labels.records):
+        texts[path].append(value.text)
+    twins = {
+        slot.name: next(name for name in _spellings(f"{slot.name}_text") if root.slot(name) is None)
+        for slot in root.slots
+        if slot.datatype not in ("text", "url") and not all(map(_AS_IT_IS.fullmatch, texts[slot.name,]))
+    }
+
+    def doubled(labels: Annotation) -> Annotation:
+        more = ({twins[name]: one.values[name] for name in twins if name in one.values} for one in labels.records)
+        return replace(labels, records=tuple(Record(a.values | b) for a, b in zip(labels.records, more, strict=True)))
+
+    slots = [one for slot in root.slots for one in ([slot, Slot(twins[slot.name])] if slot.name in twins else [slot])]
+    examples = (Example(one.page, one.annotation and doubled(one.annotation)) for one in guess.dataset.examples)
+    return Guess(Dataset(tuple(examples), Ontology(RecordClass(root.name, tuple(slots)))), guess.slots)
+
+
+def _taught(labels: Annotation) -> Annotation:
+    if len(labels.records) <= _TAUGHT_RECORDS:
+        return labels
+    return replace(labels, records=tuple(spread(labels.records, _TAUGHT_RECORDS)), complete=False)
+
+
+def _proposed(table: Table, earlier: list[_Filled]) -> _Filled:
+    columns: dict[SlotGuess, Column] = {}
+    for one in named_columns(table):
+        taken = {guess.name for guess in columns}
+        name = next(name for name in _spellings(one.name) if name not in taken)
+        columns[SlotGuess((name,), one.datatype, one.reason, one.confidence)] = one.column
+    return _Filled(table, columns)
+
+
+def _spellings(name: str) -> Iterator[str]:
+    return (f"{name}_{number}" if number > 1 else name for number in count(1))
+
+
+def _matched(pages: list[Page], slots: list[Wanted]) -> _Filled:
+    """The table that fills the slots best, of those that have records as the examples have them."""
+    in_lists = set[bool]().union(*(one.in_lists for one in slots))
+    tables = [one for one in islice(list_tables(pages), _LISTS) if one.prominence > 0.02] if True in in_lists else []
+    if in_lists == {False}:
+        tables = [page_table(pages)]
+    elif not in_lists or len(pages) > 1 or not tables:
+        main = main_table(pages)
+        tables = tables if main.is_list and tables else [*tables, main] if in_lists == {True} else [main]
+    matches = {table: match(table, slots) for table in tables}
+    table = max(tables, key=lambda one: _worth(one, matches[one]))
+    return _Filled(
+        table,
+        {
+            SlotGuess(one.wanted.path, one.wanted.slot.datatype, one.reason, one.confidence): one.column
+            for one in matches[table]
+        },
+    )
+
+
+def _worth(table: Table, matches: list[Match]) -> float:
+    return sum(2 + min(one.score, 6) for one in matches) * (1 + 0.15 * log(table.prominence))
+
+
+def _annotations(filled: _Filled) -> dict[Page, Annotation]:
+    records: dict[Page, list[Record]] = {}
+    for number, row in enumerate(filled.table.rows):
+        record = Record({}, {})
+        cells = {
+            guess.path: column.by_row[number] for guess, column in filled.columns.items() if number in column.by_row
+        }
+        for path, some in cells.items():
+            owner = record
+            for name in path[:-1]:
+                owner = owner.nested.setdefault(name, [Record({}, {})])[0]
+            owner.values[path[-1]] = [cell.value() for cell in some]
+        if cells:
+            records.setdefault(row.page, []).append(record)
+    return {page: Annotation(tuple(some)) for page, some in records.items()}

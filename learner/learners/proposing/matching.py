@@ -1,0 +1,129 @@
+"""Matches a table's columns to slots, all at once, and leaves a slot empty rather than guess."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import exp
+
+from learner.learners.proposing.captions import Captions
+from learner.learners.proposing.cells import Column
+from learner.learners.proposing.descriptions import Description, describe
+from learner.learners.proposing.evidence import WEIGHTS, evidence, name_likeness
+from learner.learners.proposing.naming import datatype_fits, usual_captions
+from learner.learners.proposing.tables import Table
+from learner.learners.proposing.wanted import Wanted
+
+SURE = 0.5
+"""The confidence below which a slot is left empty."""
+_HOPELESS = -6.0
+_REASONS = {
+    "values": "some of its values are known",
+    "words": "its values have the same words as the known ones",
+    "shape": "its values have the form of the known ones",
+    "datatype": "its values are of the same datatype as the known ones",
+    "ending": "it links to the same kind of file as the known values",
+    "headline": "it is the page's main heading, as in the examples",
+    "in title": "it also stands in the page's title, as in the examples",
+}
+
+
+@dataclass(eq=False)
+class Match:
+    """A column that may hold a slot's values."""
+
+    wanted: Wanted
+    column: Column
+    found: Description
+    evidence: dict[str, float]
+    """The log odds that each kind of evidence gives."""
+    confidence: float = 0.0
+
+    @property
+    def score(self) -> float:
+        return sum(self.evidence.values())
+
+    @property
+    def reason(self) -> str:
+        names = [*self.wanted.names, *(one.text for seen in self.wanted.seen for one in seen.captions)]
+        caption = max(self.found.captions, key=lambda one: name_likeness(names, [one]), default=None)
+        phrases = _REASONS | dict.fromkeys(
+            ("name", "caption"), f"its {caption.source} is “{caption.text}”" if caption else ""
+        )
+        strong = sorted(
+            (name for name in phrases if self.evidence.get(name, 0) >= 1), key=lambda name: -self.evidence[name]
+        )
+        return (
+            "; ".join(list(dict.fromkeys(filter(None, map(phrases.get, strong))))[:3]) or "no other place fits as well"
+        )
+
+
+def match(table: Table, slots: Sequence[Wanted]) -> list[Match]:
+    """The sure matches, in the order of the slots. A column that one slot has taken is no rival for the others."""
+    options = {wanted.path: sorted(some, key=lambda one: -one.score) for wanted, some in candidates(table, slots)}
+    chosen: list[Match] = []
+    while options := {path: some for path, some in options.items() if some}:
+        for some in options.values():
+            some[0].confidence = _confidence(some)
+        sure = [some[0] for some in options.values() if some[0].confidence >= SURE]
+        if not sure:
+            break
+        best = max(sure, key=lambda one: one.score)
+        # Two slots that want one column equally leave it to neither.
+        rivals = [one.score for one in sure if one is not best and one.column is best.column]
+        del options[best.wanted.path]
+        if all(best.score - score > 0.3 for score in rivals):
+            chosen.append(best)
+        options = {
+            path: [one for one in some if not (one.column.overlaps(best.column) or one.column.repeats(best.column))]
+            for path, some in options.items()
+        }
+    return sorted(chosen, key=lambda one: slots.index(one.wanted))
+
+
+def _confidence(options: list[Match]) -> float:
+    """The best option's share of the odds, against the others and against there being none. Copies do not compete."""
+    best = options[0]
+    rivals = [one for one in options[1:20] if not (one.column.repeats(best.column) or one.column.overlaps(best.column))]
+    return exp(best.score) / (1 + exp(best.score) + sum(exp(one.score) for one in rivals))
+
+
+def described(table: Table) -> list[tuple[Column, Description, float]]:
+    """Each column and part, with how far down its row it stands."""
+    captions = Captions()
+    return [
+        (one, describe(list(one.by_row.values()), one.kind, captions), at / len(table.columns))
+        for at, column in enumerate(table.columns)
+        if table.is_list or 3 * len(column.by_row) >= len(table.rows)
+        for one in (column, *column.parts)
+    ]
+
+
+def candidates(table: Table, slots: Sequence[Wanted]) -> Iterator[tuple[Wanted, list[Match]]]:
+    columns, rows = described(table), len(table.rows)
+    for wanted in slots:
+        matches = []
+        for column, found, place in columns:
+            if wanted.slot.many is False and found.several > 0.3:
+                continue
+            if len(wanted.path) > 1 and found.several:  # nothing here tells which nested record has which value
+                continue
+            if not wanted.seen:
+                matches.append(Match(wanted, column, found, _by_name(wanted, column, found, rows)))
+            elif any(seen.kind == found.kind for seen in wanted.seen):
+                amounts = evidence(wanted, column, found, rows, place)
+                matches.append(Match(wanted, column, found, {name: WEIGHTS[name] * amounts[name] for name in amounts}))
+        yield wanted, [one for one in matches if one.score > _HOPELESS]
+
+
+def _by_name(wanted: Wanted, column: Column, found: Description, rows: int) -> dict[str, float]:
+    """The evidence for a slot that no site has shown: only its names and its datatype."""
+    fits = datatype_fits(wanted.slot.datatype, column)
+    own = name_likeness(wanted.names, found.captions) if column.kind == "text" or wanted.slot.datatype == "url" else 0
+    return {
+        "base": -4.0 if column.variety or len(column.by_row) < 3 else -6.0,
+        "name": 8 * max(own, 0.8 * name_likeness(wanted.names, usual_captions(column))),
+        "datatype": {True: 4.8 if wanted.slot.datatype in ("price", "date", "datetime") else 1, None: 0, False: -9}[
+            fits
+        ],
+        "gaps": -2 * (1 - len(column.by_row) / rows),
+        "reading": -1.5 * column.alternative - (column.form == "unseen") - 3 * column.is_struck,
+    }
