@@ -112,7 +112,7 @@ TEMPLATES = [
 DATABASES = {"default": environment.database(DATA_FOLDER)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-JOB_QUEUES = ["loading", "learning", "crawling", "comparing"]
+JOB_QUEUES = ["loading", "learning", "crawling", "comparing", "browsing"]
 """Each has a worker of its own, so that a long list of addresses never holds up learning."""
 TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": ["default", *JOB_QUEUES]}}
 

@@ -92,6 +92,12 @@ def run_job(job_id: int) -> None:
             _run(job)
 
 
+@task(queue_name="browsing")
+def keep_tab(tab_id: int) -> None:
+    """Has a worker take on a live tab. That is no job: it shows no progress, and is not taken up again after a kill."""
+    resolve_name("annotator.tasks.live_tab:start")(tab_id)
+
+
 def _wait_for_room() -> None:
     while disk.is_full():
         time.sleep(_ROOM_POLL_SECONDS)

@@ -38,6 +38,7 @@ def addresses(demo, work):
         "job_id": job.pk,
         "member_id": demo.memberships.get().pk,
         "name": "ann",
+        "digest": "0",
         "number": 1,
         "format": "csv",
         "kind": "csv",

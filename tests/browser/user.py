@@ -122,3 +122,34 @@ class User:
         with self.tab.expect_download() as download:
             self.tab.get_by_role("link", name=name, exact=True).click()
         return download.value.path().read_bytes()
+
+    def settle_tab(self):
+        """Waits until the live tab has answered, and its copy is shown."""
+        self.tab.locator("#browse[data-busy=false]").wait_for()
+
+    def browse(self, url):
+        self.tab.get_by_label("Address", exact=True).fill(url)
+        self.press("Open")
+        self.settle_tab()
+
+    def use(self, control):
+        """Clicks a control on the copy of the live page."""
+        self.settle_tab()
+        control.scroll_into_view_if_needed()
+        box = control.bounding_box()
+        self.tab.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+    def type_into(self, field, text, *keys):
+        self.use(field)
+        self.tab.keyboard.type(text)
+        for key in keys:
+            self.tab.keyboard.press(key)
+
+    def steps(self, title):
+        self.settle_tab()
+        return self.tab.get_by_role("region", name=title).locator("li .spacer").all_text_contents()
+
+    def keep(self):
+        self.settle_tab()
+        self.press("Keep this page for labelling")
+        self.settle()

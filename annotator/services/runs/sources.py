@@ -65,6 +65,18 @@ def set_source(
     site.refresh_from_db()
 
 
+def set_start(site: Site, url: str, *, is_vouched: bool) -> None:
+    """Has runs start at one page, with all else as it is. A list of start pages that has it stays."""
+    if url not in site.urls:
+        if len(site.urls) > 1:
+            raise RollerError(f"Runs start at {len(site.urls):,} other addresses. Change those under Runs, Setup.")
+        options = {name: getattr(site, name) for name in ("max_pages", "delay", "obey_robots", "language")}
+        set_source(site, url, **options)
+    if is_vouched and url not in site.vouched:
+        site.vouched.append(url)
+        site.save(update_fields=["vouched"])
+
+
 def without_logins(text: str) -> str:
     """For showing again what was typed."""
     return re.sub(r"(?<!\S)(\w+://)?[^\s/?#]+@", r"\1", text)
