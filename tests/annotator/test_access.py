@@ -97,7 +97,7 @@ def test_no_get_fails_and_each_has_a_policy_against_outside_scripts(signed_in, a
     for address in [*addresses(), "/", "/account/", "/api/"]:
         response = signed_in.get(address)
         assert response.status_code < 500, address
-        stored = address.endswith("/frame") or "/resources/" in address
+        stored = response.status_code != 404 and (address.endswith("/frame") or "/resources/" in address)
         policy = response["Content-Security-Policy"]
         assert policy.startswith("default-src 'none'" if stored else "default-src 'self'"), address
         assert ("sandbox" in policy) == stored
