@@ -12,9 +12,12 @@ from django.http import FileResponse, Http404, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
-from annotator.models import Project, RuleVersion, Run
+from annotator.access import live_version
+from annotator.models import Project, Run, Site
 from annotator.services.rules.results import extractions_of
-from annotator.services.runs.exports import export_run
+from annotator.services.runs.exports import export_runs
+from annotator.services.runs.lifecycle import newest_runs
+from annotator.services.runs.tables import Part, Table
 from learner.dataset.export import FORMATS, Format, write
 
 
@@ -30,20 +33,46 @@ def whole_file(
     return FileResponse(file, as_attachment=True, filename=_name(project, ending), content_type=media_type)
 
 
-def records_file(version: RuleVersion, format: str) -> FileResponse:
-    kind = _format(format)
-    fill = partial(write, format, extractions_of(version), version.rule.ontology)
-    return whole_file(version.project, kind.suffix, kind.media_type, fill)
+def records_file(owner: Project | Site, format: str) -> FileResponse:
+    """The records that the live rule of a site, or of each of a project's sites, finds on the stored pages."""
+    sites = list(owner.sites.all()) if isinstance(owner, Project) else [owner]
+    versions = [site.live_rule for site in sites if site.live_rule] or [live_version(sites[0])]
+    project, kind = sites[0].project, _format(format)
+    table = Table([Part(one) for one in versions], project if owner is project and sites[0].name else None)
+    fill = partial(write, format, table.extractions(map(extractions_of, versions)), table.ontology)
+    ending = _share(len(versions), len(sites)) if owner is project else site_ending(sites[0])
+    return whole_file(project, ending + kind.suffix, kind.media_type, fill)
 
 
 def run_file(run: Run, format: str) -> StreamingHttpResponse:
-    kind, pieces = _format(format), export_run(run, format)
-    first = next(pieces, b"")  # while a refusal can still be the answer
     # The name must not let a broken or unfinished run pass for the data.
     state = "" if run.outcome == Run.Outcome.GOOD else f"-{run.state}"
-    name = _name(run.project, f"-run-{run.number}{state}{kind.suffix}")
+    return _streamed([run], format, f"{site_ending(run.site)}-run-{run.number}{state}")
+
+
+def data_file(project: Project, format: str) -> StreamingHttpResponse:
+    """The last good run of each site."""
+    if not (runs := list(newest_runs(project, good=True).values())):
+        raise Http404("No run has been good yet.")
+    ending = f"-data{_share(len(runs), project.sites.count())}"
+    return _streamed(runs, format, ending, project if runs[0].site.name else None)
+
+
+def _streamed(runs: list[Run], format: str, ending: str, joint: Project | None = None) -> StreamingHttpResponse:
+    kind, pieces = _format(format), export_runs(runs, format, joint)
+    first = next(pieces, b"")  # while a refusal can still be the answer
+    name = _name(runs[0].project, ending + kind.suffix)
     headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
     return StreamingHttpResponse(chain([first], pieces), content_type=kind.media_type, headers=headers)
+
+
+def site_ending(site: Site) -> str:
+    """What follows the project's name in the name of a file of one site."""
+    return f"-{slugify(site.name.replace('.', ' '), allow_unicode=True) or site.pk}" if site.name else ""
+
+
+def _share(taken: int, sites: int) -> str:
+    return f"-{taken}-of-{sites}-sites" if taken < sites else ""
 
 
 def _format(name: str) -> Format:

@@ -8,7 +8,7 @@ def _screens(*names: str) -> list[URLResolver]:
 
 
 _IN_PROJECT = [
-    *_screens("members", "jobs", "ontology", "ontology_file", "pages", "frame", "studio", "browse"),
+    *_screens("members", "sites", "jobs", "ontology", "ontology_file", "pages", "frame", "studio", "browse"),
     *_screens("results", "rule", "versions", "compare", "exports", "runs", "run_setup", "repairs"),
 ]
 

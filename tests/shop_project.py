@@ -10,12 +10,13 @@ from learner import Monitor
 from learner.utilities.html.snapshot import Snapshot
 
 
-def teach(project, url):
+def teach(project, url, site=None):
     """Labels the first list page, with its links, and three detail pages; then learns."""
+    site = site or project.first_site
     slots = {slot.name: slot.pk for slot in add_slots(project, "name, price, code, maker")}
 
     def label(path, html, places, **links):
-        page = store_page(project.first_site, url + path, Snapshot(html, url + path))
+        page = store_page(site, url + path, Snapshot(html, url + path))
         document = document_of(page)
         edits = [
             AddLabel(slots[slot], Place(document.number(node), node.text()))
@@ -29,5 +30,5 @@ def teach(project, url):
     places = {"name": "h1", "price": ".buy b", "code": "dd:first-of-type", "maker": "dd:last-of-type"}
     for number in (1, 2, 3):
         label(f"/item/{number}", shop.detail_page(number), places)
-    learn_version(project.first_site, Monitor())
+    learn_version(site, Monitor())
     return slots

@@ -14,8 +14,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.access import live_version
-from annotator.api.endpoint import SITE, Body, ProjectEndpoint, operation
+from annotator.api.endpoint import ONLY_SITE, SITE, Body, ProjectEndpoint, operation
 from annotator.api.pages import HtmlField
+from annotator.api.rules import UNCONFIRMED
 from annotator.downloads import records_file
 from annotator.models import RuleVersion
 from annotator.services import network
@@ -36,6 +37,8 @@ KIND = OpenApiParameter("kind", str, "path", enum=list(FORMATS))
 
 class RecordSerializer(serializers.Serializer[Any]):
     rule = serializers.IntegerField(source="result.version.number")
+    site = serializers.IntegerField(source="result.page.site_id")
+    unconfirmed = serializers.BooleanField(source="result.version.guessed", help_text=UNCONFIRMED)
     page_id = serializers.IntegerField(source="result.page_id")
     page = serializers.CharField(source="result.page.name")
     record = serializers.DictField(source="record.plain", help_text="Each slot with a list of values or records.")
@@ -49,6 +52,7 @@ class Question(Body):
 
 class ExtractionSerializer(serializers.Serializer[Any]):
     rule = serializers.IntegerField()
+    unconfirmed = serializers.BooleanField(help_text=UNCONFIRMED)
     url = serializers.CharField(allow_null=True)
     fits = serializers.BooleanField(help_text="False for a page that the rule was not made for, such as an error page.")
     records = serializers.ListField(child=serializers.DictField())
@@ -57,16 +61,19 @@ class ExtractionSerializer(serializers.Serializer[Any]):
 
 
 class Records(ProjectEndpoint):
-    @operation("List records", RecordSerializer(many=True))
+    @operation("List records", RecordSerializer(many=True), parameters=[ONLY_SITE])
     def get(self, request: Request) -> Response:
-        """The records that the live rule finds on the project's pages."""
-        return self.paged(rows_of(live_version(self.site)).prefetch_related("result__version"), RecordSerializer)
+        """The records that each site's live rule finds on its stored pages."""
+        sites = [self.named_site] if self.named_site else self.project.sites.select_related("live_rule")
+        versions = [site.live_rule for site in sites if site.live_rule] or [live_version(self.site)]
+        return self.paged(rows_of(*versions).prefetch_related("result__version"), RecordSerializer)
 
 
 class RecordsFile(ProjectEndpoint):
-    @operation("Download records", FILES, parameters=[KIND])
+    @operation("Download records", FILES, parameters=[KIND, ONLY_SITE])
     def get(self, request: Request, kind: str) -> FileResponse:
-        return records_file(live_version(self.site), kind)
+        """The records of several sites are one table or graph, with a column `site`."""
+        return records_file(self.named_site or self.project, kind)
 
 
 class Extract(ProjectEndpoint):
@@ -89,8 +96,8 @@ class Extract(ProjectEndpoint):
         else:
             raise RollerError("Give the page's html, its url, or both.")
         (line,) = encoded_pages([extraction], version.rule.ontology, given["details"])
-        answer = {"rule": version.number, "fits": True, "problems": []} | msgspec.json.decode(line)
-        return Response(ExtractionSerializer(answer).data)
+        answer = {"rule": version.number, "unconfirmed": version.guessed, "fits": True, "problems": []}
+        return Response(ExtractionSerializer(answer | msgspec.json.decode(line)).data)
 
     def _fetched(self, version: RuleVersion, url: str) -> Extraction:
         if not FETCHES.acquire(blocking=False):

@@ -17,6 +17,8 @@ from annotator.models import RuleVersion
 from learner.dataset.record import path_name
 from learner.validation.cross_validation import SlotScore
 
+UNCONFIRMED = "Whether the rule comes from guesses that nobody has looked at."
+
 
 class CountsSerializer(serializers.Serializer[Any]):
     """Counts of values, and the measures from them. A measure is null where it is undefined."""
@@ -46,6 +48,7 @@ class RuleSerializer(serializers.Serializer[Any]):
     number = serializers.IntegerField()
     site = serializers.IntegerField(source="site_id")
     live = serializers.SerializerMethodField()
+    unconfirmed = serializers.BooleanField(source="guessed", help_text=UNCONFIRMED)
     learner = serializers.CharField()
     labelled_pages = serializers.IntegerField()
     scores = ScoresSerializer(source="validation", allow_null=True)

@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from annotator.api.endpoint import ONLY_SITE, SITE, Body, ProjectEndpoint, operation
 from annotator.api.jobs import JobSerializer
 from annotator.api.records import FILES, KIND
+from annotator.api.rules import UNCONFIRMED
 from annotator.downloads import run_file
 from annotator.models import Run, RunChange
 from annotator.services.runs import lifecycle, sources
@@ -61,6 +62,7 @@ class RunSerializer(serializers.Serializer[Any]):
     )
     active = serializers.BooleanField()
     rule = serializers.IntegerField(source="version.number")
+    unconfirmed = serializers.BooleanField(source="version.guessed", help_text=UNCONFIRMED)
     scheduled = serializers.BooleanField()
     complete = serializers.BooleanField(help_text="Whether it got to the end of the site.")
     pages_read = serializers.IntegerField()

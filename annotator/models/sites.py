@@ -2,6 +2,7 @@
 
 from django.db import models
 
+from learner.errors import RollerError
 from learner.learners.protocol import Options
 
 MAX_SITES = 200
@@ -69,4 +70,6 @@ class Site(models.Model):
 
     def locked(self) -> "Site":
         """The site as it is now, within a transaction. Whoever changes it or starts or ends its runs takes this."""
-        return self.project.sites.select_for_update(no_key=True).get(pk=self.pk)
+        if site := self.project.sites.select_for_update(no_key=True).filter(pk=self.pk).first():
+            return site
+        raise RollerError("The site has been deleted.")

@@ -1,7 +1,8 @@
 """Which addresses the server connects to on a user's behalf, and as whom."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple, TypeVar
 
 import msgspec
 from django.conf import settings
@@ -15,8 +16,24 @@ from annotator.services.site_steps import steps_of
 from learner.dataset.browsing.session import SiteSession
 from learner.utilities.guard import Guard
 from learner.utilities.loader import Loader
+from learner.utilities.urls import completed
 from learner.utilities.web.site import Site as Hosts
 from learner.utilities.web.visitor import Visitor
+
+T = TypeVar("T")
+
+
+class SiteLoader(NamedTuple):
+    """A loader, with the session of its site if that has an address yet."""
+
+    loader: Loader
+    session: SiteSession | None
+
+    def signed_in(self, url: str, load: Callable[[str], T]) -> T:
+        """Loads an address, and signs in for it if it is on the site."""
+        if self.session and completed(url) in self.session.site:
+            return self.session.signed_in(lambda: load(url))
+        return load(url)
 
 
 def vouched_for(user: User | None, urls: Iterable[str]) -> list[str]:
@@ -52,3 +69,16 @@ def site_session(
         yield SiteSession(loader, [home], sign_in, secrets, sign_in_hosts=hosts)
         if sign_in or visitor.saved:
             site_secrets.renew_session(site, home, loader.saved_session())
+
+
+@contextmanager
+def site_loader(
+    site: Site, vouched: Iterable[str], *, render: bool = True, resources: bool = True
+) -> Iterator[SiteLoader]:
+    """A loader for any addresses, such as a user has pasted."""
+    if home := site_secrets.home_of(site):
+        with site_session(site, home, vouched, render=render, resources=resources) as session:
+            yield SiteLoader(session.loader, session)
+    else:
+        with Loader(guard(vouched), render=render, resources=resources, visitor=visitor_of(site)) as loader:
+            yield SiteLoader(loader, None)

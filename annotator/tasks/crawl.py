@@ -42,8 +42,7 @@ def run(job: Job, monitor: JobMonitor) -> str:
 
 def _tidy(crawled: Run) -> None:
     """Only the newest run of each site can be resumed."""
-    newest = (lifecycle.runs_of(site).first() for site in crawled.project.sites.only("project"))
-    resumable = {lifecycle.state_folder(one) for one in newest if one}
+    resumable = set(map(lifecycle.state_folder, lifecycle.newest_runs(crawled.project).values()))
     for folder in set(lifecycle.crawls_folder(crawled.project_id).glob("*")) - resumable:
         shutil.rmtree(folder, ignore_errors=True)
     lifecycle.prune(crawled.site)

@@ -10,7 +10,6 @@ from annotator.services.pages.store import store_page, stored_twin
 from learner.errors import RollerError
 from learner.progress import Monitor
 from learner.utilities.html.snapshot import Snapshot
-from learner.utilities.loader import Loader
 from learner.utilities.urls import without_login
 
 
@@ -34,7 +33,7 @@ class Intake:
     def fetch(self, urls: list[str], vouched: list[str], stage: Monitor) -> dict[str, Page]:
         pages, site = {}, self._job.site
         render = self._job.arguments.get("render", True)
-        with Loader(network.guard(vouched), render=render, visitor=network.visitor_of(site)) as loader:
+        with network.site_loader(site, vouched, render=render) as web:
             for number, url in enumerate(urls):
                 name = without_login(url)
                 stage.progress(number / len(urls), f"{number + 1} of {len(urls)}: {name}")
@@ -44,11 +43,11 @@ class Intake:
                     self.outcomes["added"] += 1
                     continue
                 try:
-                    pages[url] = self.store(name, loader.load(url))
+                    pages[url] = self.store(name, web.signed_in(url, web.loader.load))
                 except RollerError as error:
                     self.fail(error)
-            if loader.missing_browser:
-                stage.warn(f"The pages' scripts were not run. {loader.missing_browser}")
+            if web.loader.missing_browser:
+                stage.warn(f"The pages' scripts were not run. {web.loader.missing_browser}")
         return pages
 
 

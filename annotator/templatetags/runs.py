@@ -1,4 +1,4 @@
-"""Template tags for the screens about runs, and for the signs of a broken run on other screens."""
+"""Template tags for the screens about runs, and for the signs of a broken run and the menu of sites on the others."""
 
 import re
 from collections.abc import Iterable
@@ -14,6 +14,9 @@ from django.utils.safestring import SafeString
 from annotator.models import Job, Project, Run, Site
 
 register = template.Library()
+
+_SCREENS_OF_EACH_SITE = ("ontology", "pages", "studio", "results", "rule", "versions", "exports", "runs", "run-setup")
+_LEADS_TO = {"label": "studio", "run": "runs", "repair": "runs", "difference": "versions"}
 
 
 class Trouble(NamedTuple):
@@ -32,6 +35,15 @@ def troubled(projects: Iterable[Project] | Project) -> list[Trouble]:
     sites = Site.objects.filter(project__in=ids).annotate(state=Subquery(runs[:1]))
     wrong = sites.filter(state__in=(Run.Outcome.BROKEN, Job.State.FAILED))
     return [Trouble(*row) for row in wrong.values_list("project", "id", "state")]
+
+
+@register.inclusion_tag("sites/switch.html", takes_context=True)
+def site_switch(context: template.Context) -> dict[str, object]:
+    """The menu that leads to the same screen of another site."""
+    site, name = context["site"], context["request"].resolver_match.url_name
+    screen = name if name in _SCREENS_OF_EACH_SITE else _LEADS_TO.get(name, "project")
+    sites = site.project.sites.only("project", "name")
+    return {"site": site, "sites": sites, "screen": screen, "troubled": troubled(site.project)}
 
 
 @register.filter

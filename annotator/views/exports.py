@@ -1,5 +1,7 @@
 """The Export screen and its downloads: records, the rule, the ontology, the examples and the whole project."""
 
+from functools import partial
+
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
@@ -7,7 +9,7 @@ from django.views.decorators.http import require_safe
 
 from annotator.access import in_project, live_version, site_of
 from annotator.archives.transfer import archive_response
-from annotator.downloads import records_file, whole_file
+from annotator.downloads import records_file, site_ending, whole_file
 from annotator.models import Project
 from annotator.schema import Schema
 from annotator.services.rules.datasets import write_examples
@@ -32,13 +34,15 @@ download = action("exports", method=require_safe)
 
 @download
 def records(request: HttpRequest, project: Project, format: str) -> FileResponse:
-    return records_file(live_version(site_of(request)), format)
+    return records_file(site_of(request), format)
 
 
 @download
 def rule(request: HttpRequest, project: Project) -> FileResponse:
     body = (version_numbered(site_of(request), request.GET.get("version")) or live_version(site_of(request))).body
-    return whole_file(project, ".rule.json", "application/json", lambda file: file.write(body))
+    return whole_file(
+        project, f"{site_ending(site_of(request))}.rule.json", "application/json", lambda file: file.write(body)
+    )
 
 
 @download
@@ -51,7 +55,8 @@ def ontology(request: HttpRequest, project: Project) -> FileResponse:
 
 @download
 def examples(request: HttpRequest, project: Project) -> FileResponse:
-    return whole_file(project, "-examples.zip", "application/zip", lambda file: write_examples(site_of(request), file))
+    site = site_of(request)
+    return whole_file(project, f"{site_ending(site)}-examples.zip", "application/zip", partial(write_examples, site))
 
 
 @download

@@ -45,7 +45,7 @@ def show(request: HttpRequest, project: Project, number: int) -> HttpResponse:
     repair = _offer(project, number)
     context: dict[str, Any] = {"project": project, "run": repair.run, "repair": repair}
     if repair.version and not repair.job.active:
-        changes, table = _page_by_page(repairs.changes_of(repair)), RecordTable(repair.version)
+        changes, table = _page_by_page(repairs.changes_of(repair)), RecordTable.of(repair.version)
         paging = Paginator(changes, ROWS_SHOWN).get_page(request.GET.get("page"))
         context |= {
             "paging": paging,

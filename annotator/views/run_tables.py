@@ -1,14 +1,15 @@
 """Records and their changes, laid out as the rows of a table."""
 
 from collections import defaultdict
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self
 
-from annotator.models import RuleVersion
+from annotator.models import RuleVersion, Slot
 from annotator.reporting.cells import as_text
 from annotator.schema import Schema
-from annotator.views.live_rule import columns_of
-from learner.dataset.ontology import RecordClass
-from learner.dataset.record import SlotPath
+from annotator.views.live_rule import ResultColumn, columns_of
+from learner.dataset.ontology import Ontology, RecordClass
+from learner.dataset.record import SlotPath, path_name
 from learner.dataset.record_diff import Plain
 
 
@@ -29,10 +30,17 @@ class RecordLine(NamedTuple):
 
 
 class RecordTable:
-    """The maker of rows in the columns of a rule version."""
+    """The maker of rows in the columns of an ontology."""
 
-    def __init__(self, version: RuleVersion) -> None:
-        self._root, self.columns = version.rule.ontology.root, columns_of(version, Schema(version.project))
+    def __init__(self, ontology: Ontology, slots: Mapping[SlotPath, Slot | None]) -> None:
+        self._root = ontology.root
+        self.columns = [ResultColumn(path, path_name(path), slots.get(path)) for path, _ in self._root.attributes()]
+
+    @classmethod
+    def of(cls, version: RuleVersion, ontology: Ontology | None = None) -> Self:
+        """In the version's own columns, or in those of an ontology that adds some."""
+        columns = columns_of(version, Schema(version.project))
+        return cls(ontology or version.rule.ontology, {one.path: one.slot for one in columns})
 
     def row(
         self, page: str, before: Plain | None, after: Plain | None, kind: str = "", partial: bool = False

@@ -84,7 +84,7 @@ def start(request: HttpRequest, project: Project) -> HttpResponse:
 @in_project
 def show(request: HttpRequest, project: Project, number: int) -> HttpResponse:
     run, shown = run_of(project, number), request.GET.get("show", "records")
-    table, failures = RecordTable(run.version), run.failures.all()
+    table, failures = RecordTable.of(run.version), run.failures.all()
     listed: Any = run.records.all()
     if shown == "failed":
         listed = failures

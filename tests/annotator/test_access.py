@@ -36,6 +36,7 @@ def addresses(demo, work):
         "resource_id": page.resources.first().pk,
         "slot_id": demo.slots.first().pk,
         "job_id": job.pk,
+        "site_id": job.site_id,
         "member_id": demo.memberships.get().pk,
         "name": "ann",
         "digest": "0",
@@ -60,7 +61,7 @@ def test_another_projects_things_cannot_be_reached_through_ones_own(client, addr
     client.force_login(stranger)
     assert "tea shop" not in client.get("/").text
     own = create_project(stranger, "Mine").pk
-    for part in ("page_id", "slot_id", "job_id", "member_id", ":number"):
+    for part in ("page_id", "slot_id", "job_id", "site_id", "member_id", ":number"):
         for address in addresses(part, project_id=own):
             statuses = {
                 client.generic(method, address).status_code for method in ("GET", "POST", "PUT", "PATCH", "DELETE")

@@ -13,7 +13,8 @@ OUTSIDE_PROJECTS = PUBLIC | {
     *("projects", "add-demo", "import-project", "api-projects", "api-import", "api-docs", "api-schema"),
 }
 """The views that name no project. One belongs here only if it shows nothing but the user's own things."""
-VIEWERS_MAY_POST = {"/projects/<int:project_id>/leave", "/api/v1/projects/<int:project_id>/extract"}
+PROJECT = "<int:project_id>|<place:place>"
+VIEWERS_MAY_POST = {"/projects/<place:place>/leave", "/api/v1/projects/<int:project_id>/extract"}
 
 
 def routes(patterns=None, prefix="/"):
@@ -26,7 +27,7 @@ def answers(client, project, wanted):
     """Access is decided before anything but the project is looked up, so any number will do for the rest."""
     for route, name in routes():
         if wanted(route, name):
-            address = re.sub(r"<[^>]+>", "999999", route.replace("<int:project_id>", str(project.pk)))
+            address = re.sub(r"<[^>]+>", "999999", re.sub(PROJECT, str(project.pk), route))
             found = [(method, client.generic(method, address)) for method in METHODS]
             offered = [(method, response) for method, response in found if response.status_code != 405]
             assert offered, route
@@ -34,7 +35,7 @@ def answers(client, project, wanted):
 
 
 def in_a_project(route, name):
-    return "<int:project_id>" in route
+    return re.search(PROJECT, route)
 
 
 @pytest.fixture

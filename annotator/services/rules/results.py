@@ -116,8 +116,8 @@ def catch_up(site: Site, monitor: Monitor) -> None:
         fill_in(version, monitor)
 
 
-def rows_of(version: RuleVersion) -> QuerySet[RecordRow]:
-    rows = RecordRow.objects.filter(result__version=version).select_related("result__page")
+def rows_of(*versions: RuleVersion) -> QuerySet[RecordRow]:
+    rows = RecordRow.objects.filter(result__version__in=versions).select_related("result__page")
     return rows.defer("text", "sort_keys").order_by("result__page_id", "position")
 
 

@@ -13,7 +13,6 @@ from learner.progress import Monitor
 from learner.rules.live_reading import LiveReader
 from learner.utilities.html.from_bytes import snapshot_from_bytes
 from learner.utilities.html.snapshot import Snapshot
-from learner.utilities.loader import Loader
 from learner.utilities.urls import normalise_url, without_login
 
 
@@ -40,6 +39,6 @@ def extract_html(version: RuleVersion, html: str, url: str | None) -> Extraction
 
 def extract_url(version: RuleVersion, url: str, vouched: list[str]) -> Extraction:
     """The page is loaded as the rule's examples were, or not at all: without its scripts it could pass for empty."""
-    with Loader(network.guard(vouched), resources=False, visitor=network.visitor_of(version.site)) as loader:
-        page, extraction, *_ = LiveReader(version.rule, loader).load(url)
+    with network.site_loader(version.site, vouched, resources=False) as web:
+        page, extraction, *_ = web.signed_in(url, LiveReader(version.rule, web.loader).load)
     return replace(extraction.located(page), page=page.url or url)

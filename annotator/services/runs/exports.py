@@ -1,14 +1,15 @@
-"""A run's records as a file that is sent while it is written."""
+"""The records of runs as a file that is sent while it is written."""
 
 import io
 import threading
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby, islice
 from queue import Full, Queue
 from typing import Any, BinaryIO, cast
 
-from annotator.models import Run, RunRecord
+from annotator.models import Project, Run, RunRecord
+from annotator.services.runs.tables import Part, Table
 from learner.dataset.export import write
 from learner.dataset.ontology import Ontology
 from learner.dataset.record import Extraction
@@ -38,12 +39,17 @@ def _rows(run: Run) -> Iterator[RunRecord]:
         yield from rows
 
 
-def export_run(run: Run, format: str) -> Generator[bytes, None, None]:
+def table_of(runs: Sequence[Run], joint: Project | None = None) -> Table:
+    return Table([Part(run.version) for run in runs], joint)
+
+
+def export_runs(runs: Sequence[Run], format: str, joint: Project | None = None) -> Generator[bytes, None, None]:
     """The file's pieces. A failure is raised, at whichever piece, so that it cannot pass for the file's end."""
-    if run.active:
-        raise RollerError(f"Run {run.number} is still under way.")
-    extractions, pipe = extractions_of(run), _Pipe()
-    threading.Thread(target=pipe.fill, args=(format, run.version.rule.ontology), daemon=True).start()
+    if active := next((run for run in runs if run.active), None):
+        raise RollerError(f"Run {active.number} is still under way.")
+    table, pipe = table_of(runs, joint), _Pipe()
+    extractions = table.extractions(map(extractions_of, runs))
+    threading.Thread(target=pipe.fill, args=(format, table.ontology), daemon=True).start()
     try:
         while (event := pipe.events.get()) is not _END:
             if isinstance(event, BaseException):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Max, QuerySet
 
 from annotator.jobs import queue
 from annotator.models import Job, Project, Run, Site
@@ -25,6 +25,13 @@ def runs_of(owner: Project | Site) -> QuerySet[Run]:
 def last_good_run(site: Site) -> Run | None:
     """The run whose records are the site's current data."""
     return runs_of(site).filter(outcome=Run.Outcome.GOOD).first()
+
+
+def newest_runs(project: Project, *, good: bool = False) -> dict[int, Run]:
+    """The newest run, or the last good one, of each site that has one, by the site's id and in the sites' order."""
+    runs = project.runs.filter(outcome=Run.Outcome.GOOD) if good else project.runs.all()
+    numbers = runs.order_by().values("site").annotate(last=Max("number")).values("last")
+    return {run.site_id: run for run in runs_of(project).filter(number__in=numbers).order_by("site")}
 
 
 def active_run(site: Site) -> Run | None:

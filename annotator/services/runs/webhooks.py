@@ -87,6 +87,7 @@ def _described(run: Run) -> dict[str, Any]:
         "site_name": run.site.name,
         "url": f"{settings.PUBLIC_URL.rstrip('/')}/projects/{run.project_id}/runs/{run.number}/",
         "rule": run.version.number,
+        "unconfirmed": run.version.guessed,
         "records": run.record_count,
         **{name: getattr(run, name) for name in counts},
         "alarms": [

@@ -62,7 +62,7 @@ def things(learnt):
     run.failures.create(page="https://shop.example/gone", error="404")
     Job.objects.filter(pk=run.job_id).update(state="cancelled")
     ids = {"project_id": learnt, "page_id": learnt.pages.first(), "slot_id": learnt.slots.first(), "job_id": run.job}
-    return {name: row.pk for name, row in ids.items()} | {"number": 1, "name": "ann"}
+    return {name: row.pk for name, row in ids.items()} | {"site_id": run.site_id, "number": 1, "name": "ann"}
 
 
 def test_generated_requests_get_the_answers_that_the_schema_promises(api, things, offline):

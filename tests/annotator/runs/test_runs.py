@@ -243,7 +243,7 @@ def test_every_format_is_streamed_and_whole(project, run_now, signed_in, monkeyp
 
     run.records.filter(position=30).delete()
     with pytest.raises(RollerError, match="deleted"):
-        list(exports.export_run(run, "csv"))
+        list(exports.export_runs([run], "csv"))
 
 
 def test_queries_do_not_grow_with_rows_and_a_project_goes_with_its_runs(project, site, run_now, signed_in):
