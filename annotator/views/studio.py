@@ -46,6 +46,8 @@ class Columns(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     revision: int
     names: dict[int, str]
+    further: tuple[AnyChange, ...] = ()
+    """The links that were proposed with them."""
 
 
 def _json(answer: dict[str, Any], status: int = 200) -> HttpResponse:
@@ -161,8 +163,9 @@ def _suggestions(_: HttpRequest, page: Page, schema: Schema) -> dict[str, Any]:
     """The suggestions for a page. A complete one gets none: the user has had the last word on it."""
     annotation = annotations.annotation_of(page)
     complete = annotations.labels_of(annotation).summary().state(schema) == "complete"
-    found = () if complete else suggestions.find_values(page, schema, suggestions.monitor_until_edited(annotation))
-    return {"found": found, "state": _state(page, annotation, schema, found)}
+    monitor = suggestions.monitor_until_edited(annotation)
+    found, reasons = ((), {}) if complete else suggestions.find_values(page, schema, monitor)
+    return {"found": found, "reasons": reasons, "state": _state(page, annotation, schema, found)}
 
 
 def _advice(_: HttpRequest, page: Page, schema: Schema) -> dict[str, Any]:
@@ -172,14 +175,12 @@ def _advice(_: HttpRequest, page: Page, schema: Schema) -> dict[str, Any]:
 
 
 def _proposal(_: HttpRequest, page: Page, __: Schema) -> dict[str, Any]:
-    if (proposal := suggestions.proposed_list(page)) is None:
-        return {}
-    places = Places(document_of(page))
+    proposed, places = suggestions.proposed_columns(page), Places(document_of(page))
     columns = [
-        {"name": column.name, "places": [places.of(one) for cells in column.cells for one in cells]}
-        for column in proposal.columns
+        {"name": guess.name, "datatype": guess.datatype, "places": [places.of(one) for some in cells for one in some]}
+        for guess, cells in proposed
     ]
-    return {"records": len(proposal.records), "columns": columns}
+    return {"records": len(proposed[0].cells) if proposed else 0, "columns": columns}
 
 
 def _links(_: HttpRequest, page: Page, schema: Schema) -> dict[str, Any]:
@@ -203,7 +204,7 @@ def adopt_columns(request: HttpRequest, project: Project, page_id: int) -> HttpR
     page = get_object_or_404(project.pages, pk=page_id)
     try:
         asked = msgspec.json.decode(request.body, type=Columns)
-        suggestions.adopt_columns(page, asked.revision, asked.names, user_of(request))
+        suggestions.adopt_columns(page, asked.revision, asked.names, user_of(request), asked.further)
     except (RollerError, msgspec.DecodeError) as error:
         return _json({"error": str(error)}, status=400)
     return _json({})

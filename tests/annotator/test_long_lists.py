@@ -24,7 +24,7 @@ def shelf(word):
 
 
 def found(page):
-    return find_values(page.page, Schema(page.project), drafts.DraftMonitor(bool))
+    return find_values(page.page, Schema(page.project), drafts.DraftMonitor(bool)).values
 
 
 @pytest.fixture

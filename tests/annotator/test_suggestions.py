@@ -6,12 +6,15 @@ from annotator.labelling.places import Place
 from annotator.labelling.suggested import FoundValue, suggestions
 from annotator.schema import Schema
 from annotator.services.ontology.slots import add_slots
-from annotator.services.pages.store import document_of
+from annotator.services.pages.store import document_of, store_page
 from annotator.services.rules.datasets import dataset_of
+from annotator.services.rules.learning import start_learning
 from annotator.services.studio import annotations, drafts, next_page
-from annotator.services.studio.suggestions import adopt_columns, find_values, monitor_until_edited, proposed_list
+from annotator.services.studio.suggestions import adopt_columns, find_values, monitor_until_edited, proposed_columns
 from learner.errors import RollerError
 from learner.learners.training import learn
+from learner.rules.rule_file import decode_rule
+from learner.utilities.html.snapshot import Snapshot
 
 
 def shelf(*names, price="<b class=price>${}</b>"):
@@ -24,7 +27,7 @@ def watch(page):
 
 
 def found(page):
-    return find_values(page.page, Schema(page.project), watch(page))
+    return find_values(page.page, Schema(page.project), watch(page)).values
 
 
 def suggested(page, values=None):
@@ -100,7 +103,7 @@ def test_nested_suggestions_are_accepted_as_they_were_labelled_by_hand(demo):
     schema, page = Schema(demo), demo.pages.get(url__endswith="morning-ferry")
     truth = annotations.labels_of(annotations.annotation_of(page)).annotation(schema).records
     annotations.edit(page, 1, annotations.HistoryMove(-1))
-    values = find_values(page, schema, drafts.DraftMonitor(bool))
+    values = find_values(page, schema, drafts.DraftMonitor(bool)).values
     annotations.edit(page, 2, [Accept(frozenset({len(values) - 1}))], found=values)
     stored = annotations.edit(page, 3, [Accept(frozenset(range(len(values))))], found=values)
     assert [one.plain() for one in annotations.labels_of(stored).annotation(schema).records] == [truth[0].plain()]
@@ -206,13 +209,41 @@ def test_the_demo_has_lists_and_single_records(demo):
 
 def test_proposed_columns_become_slots_and_labels_or_nothing_does(labeller):
     page = labeller(shelf("Pot", "Whisk", "Kettle"))
-    columns = {one.cells[0][0].quote: number for number, one in enumerate(proposed_list(page.page).columns)}
+    columns = {one.cells[0][0].quote: number for number, one in enumerate(proposed_columns(page.page))}
     for revision, name in ((0, " "), (0, "a, b"), (7, "cost")):
         with pytest.raises(RollerError):
             adopt_columns(page.page, revision, {columns["Pot"]: "name", columns["$3"]: name})
     assert not page.project.slots.exists()
     adopt_columns(page.page, 0, {columns["Pot"]: "name", columns["$3"]: "offer.cost"})
     assert page.records[2] == {"name": ["Kettle"], "offer": [{"cost": ["$6"]}]}
+    assert page.project.slots.get(name="cost").datatype == "price"
+
+
+def test_a_new_slot_whose_name_says_enough_is_guessed_into_the_records(labeller):
+    rows = "".join(f"<tr><td>{name}<td>{town}" for name, town in (("Ka", "Ely"), ("Lala", "Rye"), ("Mumu", "Diss")))
+    page = labeller(f"<table><tr><th>Firm<th>Town{rows}</table>")
+    page.click("name", "Ka")
+    page.click("name", "Lala")
+    add_slots(page.project, "town, colour")
+    assert suggested(page) == ["Mumu", "Ely", "Rye", "Diss"]
+    assert page.records == [{"name": ["Ka"]}, {"name": ["Lala"]}]
+    accept(page, found(page))
+    assert page.records[2] == {"name": ["Mumu"], "town": ["Diss"]}
+
+
+def test_a_new_site_is_guessed_from_another_and_its_rule_has_no_score(first, work):
+    accept(first, found(first))
+    site = first.project.sites.create(name="Other")
+    rows = "".join(f"<tr><td>${len(name)}<td><a href=/{name}>{name}</a>" for name in ("Pot", "Ladle", "Kettle", "Jar"))
+    page = store_page(site, "other.html", Snapshot(f"<table>{rows}</table>"))
+    offer = find_values(page, Schema(first.project), drafts.DraftMonitor(bool))
+    assert (len(offer.values), len(offer.reasons)) == (8, 2)
+    start_learning(site)
+    assert work().state == "done"
+    site.refresh_from_db()
+    assert (site.live_rule.guessed, bool(site.live_rule.scores)) == (True, False)
+    records = decode_rule(site.live_rule.body, "rule").extract(document_of(page)).records
+    assert records[1].plain() == {"name": ["Ladle"], "price": ["$5"]}
 
 
 def test_taught_links_reach_the_rule(first):

@@ -86,14 +86,15 @@ def test_the_page_where_a_slot_goes_missing_comes_next(user):
 
 
 def test_a_fresh_list_has_its_columns_proposed(user):
-    user.start_labelling("price", KITCHEN, STUDY)
+    user.start_labelling("", KITCHEN, STUDY)
     expect(user.tab.locator("#proposal")).to_contain_text("a list of 4 records")
     user.tab.locator(".column", has_text="Pot · Whisk").get_by_role("combobox").fill("product")
+    user.tab.locator(".column", has_text="/Pot").get_by_role("checkbox").uncheck()
     expect(user.tab.locator(".box.proposed")).to_have_count(8)
     with user.tab.expect_navigation():
-        user.press("Label 2 columns")
-    assert user.records() == [["$3", "Pot"], ["$5", "Whisk"], ["$6", "Kettle"], ["$9", "Ladle set"]]
-    expect(user.tab.locator(".slot-button .clipped")).to_have_text(["price", "product"])
+        user.keys("a")
+    assert user.records() == [["Pot", "$3"], ["Whisk", "$5"], ["Kettle", "$6"], ["Ladle set", "$9"]]
+    expect(user.tab.locator(".slot-button .clipped")).to_have_text(["product", "price"])
 
 
 def test_links_are_taught_from_a_proposal_or_by_a_click(user):
@@ -114,10 +115,10 @@ def test_links_are_taught_from_a_proposal_or_by_a_click(user):
 
 
 def test_axe_finds_nothing_serious(user):
-    user.start_labelling("name, price", shelf("Pot", "Whisk", "Kettle", more=ADVERT), "<dl><dt>Another<dd>layout</dl>")
+    user.start_labelling("aaa, bbb", shelf("Pot", "Whisk", "Kettle", more=ADVERT), "<dl><dt>Another<dd>layout</dl>")
     user.tab.locator("#proposal").wait_for()
     assert serious_findings(user.tab) == []
-    user.label("name", user.page.get_by_text("Pot"), user.page.get_by_text("Whisk"))
+    user.label("aaa", user.page.get_by_text("Pot"), user.page.get_by_text("Whisk"))
     user.point_at(user.page.get_by_text("Win"))
     user.keys("x", "2", "m")
     assert user.suggestions()

@@ -9,7 +9,11 @@ from annotator.schema import Schema
 from annotator.services.rules import results, versions
 from annotator.services.rules.datasets import basis_of, dataset_of
 from annotator.services.studio.annotations import page_states
+from annotator.services.studio.guesses import guess_for
 from learner.errors import RollerError
+from learner.learners.factory import DEFAULT
+from learner.learners.proposing import learn_guessed
+from learner.learners.protocol import Options
 from learner.learners.training import learn
 from learner.progress import Monitor, Stage
 from learner.rules.rule_file import encode_rule
@@ -19,6 +23,7 @@ from learner.validation.learning_curve import learning_curve
 
 CURVE_SECONDS = 5
 """Of CPU time. The user is waiting for the records, and a shorter curve is no less true."""
+_NOTHING = "There is nothing to learn from yet. Open a page, choose a slot and click its value."
 
 
 class _WarningKeeper(Stage):
@@ -32,13 +37,19 @@ class _WarningKeeper(Stage):
         self.warnings.append(message)
 
 
+def _has_labels(site: Site) -> bool:
+    return any(one.values for one in page_states(site.pages.exclude(annotation=None), Schema(site.project)))
+
+
 def check_ready(site: Site) -> None:
-    if not any(one.values for one in page_states(site.pages.exclude(annotation=None), Schema(site.project))):
-        raise RollerError("There is nothing to learn from yet. Open a page, choose a slot and click its value.")
+    if not _has_labels(site):
+        raise RollerError(_NOTHING)
 
 
 def start_learning(site: Site) -> Job:
-    check_ready(site)
+    """A site with pages and no label gets a guessed rule, if there are slots to fill."""
+    if not (site.pages.exists() and Schema(site.project).attributes):
+        check_ready(site)
     return queue.start(site, "learn")
 
 
@@ -49,11 +60,17 @@ def learn_version(site: Site, monitor: Monitor) -> RuleVersion:
     basis = basis_of(site, schema)  # before the labels are read, so that a change meanwhile shows as one
     dataset = dataset_of(site, schema)
     noting, options = _WarningKeeper(monitor, 0, 0.2), site.options
-    rule = learn(dataset, project.learner, options, noting)
+    if is_guessed := not _has_labels(site):
+        if not (guess := guess_for(site, dataset, Stage(noting, 0, 0.5))).slots:
+            raise RollerError(_NOTHING)
+        rule = learn_guessed(guess, Options(locale=options.locale), Stage(noting, 0.5, 1))
+    else:
+        rule = learn(dataset, project.learner, options, noting)
     version = RuleVersion(
         project=project,
         site=site,
-        learner=Variant(project.learner, options.base_learner, options.scorer).name,
+        guessed=is_guessed,
+        learner=DEFAULT if is_guessed else Variant(project.learner, options.base_learner, options.scorer).name,
         body=encode_rule(replace(rule, language=site.language)),
         slots=[[schema.path(slot), slot] for slot in schema.slots],
         basis=basis,

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import ExitStack, contextmanager
 from hashlib import sha256
+from math import inf
 from typing import NamedTuple
 
 import msgspec
@@ -60,9 +61,9 @@ class TrainingPages(NamedTuple):
 class DraftMonitor(Monitor):
     """A monitor that stops work at the time limit, or once `is_stale` says so."""
 
-    def __init__(self, is_stale: Callable[[], bool]) -> None:
+    def __init__(self, is_stale: Callable[[], bool], seconds: float = inf) -> None:
         self._is_stale, self._begun, self._asked = is_stale, time.monotonic(), 0.0
-        self._seconds = time_limits.seconds("suggesting")
+        self._seconds = min(seconds, time_limits.seconds("suggesting"))
 
     def progress(self, fraction: float = 0, message: str = "") -> None:
         if (now := time.monotonic()) - self._asked < 0.03:
@@ -158,13 +159,18 @@ def draft_learner_of(_project_id: int) -> DraftLearner:
     return DraftLearner()
 
 
+def alike_pages(page: Page, others: list[Page]) -> list[Page]:
+    """Those of the others that have the page's template."""
+    likenesses = likeness(bytes(page.sketch), [bytes(one.sketch) for one in others])
+    return [one for one, share in zip(others, likenesses, strict=True) if share >= ALIKE]
+
+
 def training_pages_for(page: Page, schema: Schema) -> TrainingPages:
     """The pages for this page's draft: itself, then those of its template where the user corrected most."""
     pages = page.site.pages
     first = list(pages.values_list("pk", flat=True)[:_CONSIDERED])
     rows = summaries(pages.filter(Q(annotation__isnull=False) | Q(pk__in=first)))
-    likenesses = likeness(bytes(page.sketch), [bytes(one.sketch) for one, _ in rows])
-    alike = {one.pk for (one, _), share in zip(rows, likenesses, strict=True) if share >= ALIKE}
+    alike = {one.pk for one in alike_pages(page, [one for one, _ in rows])}
 
     def worth(row: tuple[Page, Summary]) -> tuple[bool, bool, int]:
         return row[0].pk == page.pk, row[0].pk in alike, row[1].taught

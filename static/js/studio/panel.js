@@ -15,6 +15,8 @@ export function showPanel({ slots, store }) {
       const names = unchecked.map((id) => slots.byId(id)?.name).join(", ");
       return `New since you marked this page complete: ${names}. Label what is there, then mark it again.`;
     }
+    const guessed = slots.all.filter(({ id }) => id in store.reasons && suggestions.some((one) => one.slot === id));
+    if (guessed.length) return `Guessed, as this site has no label for ${guessed.map((slot) => slot.name).join(", ")} yet. Look them over.`;
     if (suggestions.length) return `${counted(suggestions.length, "suggestion")}. Correct any wrong ones.`;
     return labels.length ? "Mark the page complete once every value on it is labelled." : "";
   }

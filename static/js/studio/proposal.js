@@ -1,4 +1,4 @@
-// On a list about which nothing is known yet, offers its columns to be named or dropped.
+// On a page about which nothing is known yet, offers its columns to be named or dropped.
 
 import { notify } from "../notices.js";
 import { ask } from "./asking.js";
@@ -23,13 +23,13 @@ export function proposeColumns({ frame, overlay, cursor, slots, store }) {
 
   function render() {
     form.hidden = !rows.length || !isWanted();
-    use.textContent = `Label ${counted(kept().length, "column")}`;
+    use.firstChild.textContent = `Label ${counted(kept().length, "column")}`;
     use.disabled = !kept().length;
     overlay.show("proposal", form.hidden ? [] : kept().flatMap((row) => marksOf(row, "proposed")));
   }
 
   // A project that has slots already gets no new ones unless the user asks.
-  function rowOf({ name: proposed, places }, number) {
+  function rowOf({ name: proposed, datatype, places }, number) {
     const row = { ...copyOf("column-row"), places, number };
     const slot = slots.all.find((one) => one.name.toLowerCase() === proposed.toLowerCase());
     row.colour = slot?.colour ?? (slots.all.length + number) % COLOURS;
@@ -37,6 +37,7 @@ export function proposeColumns({ frame, overlay, cursor, slots, store }) {
     row.keep.checked = slots.all.length ? Boolean(slot) : number < KEPT;
     row.keep.ariaLabel = `Keep ${proposed}`;
     Object.assign(row.name, { value: slot?.name ?? proposed, ariaLabel: `Name for ${proposed}`, oninput: () => (row.keep.checked = true) });
+    row.datatype.textContent = datatype === "text" || slot ? "" : datatype;
     row.sample.textContent = shortened(places.slice(0, 3).map((place) => place.quote).join(" · "), 120);
     row.root.onpointerenter = row.name.onfocus = () => overlay.show("lit", marksOf(row, "lit"));
     return row;
@@ -46,7 +47,7 @@ export function proposeColumns({ frame, overlay, cursor, slots, store }) {
     asked = true;
     const proposal = await ask("proposal");
     rows = proposal.columns?.map(rowOf) ?? [];
-    title.textContent = `There is a list of ${counted(proposal.records ?? 0, "record")} here`;
+    title.textContent = proposal.records > 1 ? `There is a list of ${counted(proposal.records, "record")} here` : "These look like the page’s values";
     columns.replaceChildren(...rows.map((row) => row.root));
     frame.whenReady(() => {
       render();

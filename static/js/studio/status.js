@@ -17,6 +17,8 @@ export function showSelection({ frame, overlay, cursor, slots, store, actions })
   function describe(pick, value) {
     const text = shortened(tidy(pick.text.trimStart().slice(0, READ)), 300) || "No text. I lists its attributes";
     const suggestion = actions.valueAt(cursor.current, store.state.suggestions);
+    const reason = store.reasons[suggestion?.slot];
+    if (reason) return `Guessed as ${slots.byId(suggestion.slot)?.name} (${reason}): A accepts, X rejects`;
     if (suggestion) return `Suggested as ${slots.byId(suggestion.slot)?.name}, ${trustIn(suggestion)} confidence: A accepts, X rejects · ${shortened(suggestion.place.quote, 300)}`;
     return !value && pick.point && isPart(pick.place) ? `Shift takes the whole element · ${text}` : text;
   }

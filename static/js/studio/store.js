@@ -23,6 +23,8 @@ export class Store extends EventTarget {
   status = "saved";
   learning = true;
   learningError = null;
+  // For each slot whose suggestions are guesses, why they were taken.
+  reasons = {};
   // Takes the ids of slots that a page which is being completed lacks, and resolves to whether to complete it anyway.
   confirmLacking = null;
   #history;
@@ -66,7 +68,7 @@ export class Store extends EventTarget {
     if (!answer) return;
     this.learningError = answer.error;
     if (answer.state) {
-      this.#found = answer.found;
+      [this.#found, this.reasons] = [answer.found, answer.reasons];
       if (this.#take(answer.state, false)) this.#refuse(OVERTAKEN);
     }
     this.#setLearning(false);
