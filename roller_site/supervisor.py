@@ -20,6 +20,8 @@ SILENT_CHECKS = 120
 """Counted in checks that reached the database, so that an outage or a laptop's sleep is not held against a worker."""
 CANCEL_SECONDS = 5
 """How long a cancelled job has to stop by itself."""
+MOST_WORKERS = {"crawling": 16, "loading": 4}
+"""The queues whose jobs mostly wait for a site, and how many workers each may grow to. A loader has a browser."""
 # Building this query with the ORM would take most of an idle server's time.
 _READY_TASKS = f"SELECT id, queue_name FROM {DBTaskResult._meta.db_table} WHERE status = 'READY'"
 
@@ -30,7 +32,7 @@ class Supervisor:
     def __init__(
         self, queues: Sequence[str], workers_each: int = 1, renew_lock: Callable[[], None] = lambda: None
     ) -> None:
-        self._queues, self._renew_lock = queues, renew_lock
+        self._queues, self._workers_each, self._renew_lock = queues, workers_each, renew_lock
         self._ready: set[tuple[object, str]] = set()
         recovery.tidy()
         for name in queues:
@@ -72,6 +74,8 @@ class Supervisor:
             for number, worker in enumerate(self._workers):
                 if worker.name in stuck or not worker.alive:
                     self._workers[number] = self._replace(worker, stuck.get(worker.name))
+            for name, most in MOST_WORKERS.items():
+                self._fit_to_demand(name, most)
             clock.tick()
             self._trouble = ""
         except Error as error:  # a busy database, a restart of it or a full disk may pass
@@ -80,6 +84,20 @@ class Supervisor:
             # would have no room for another, without which nothing can be read.
             if connection.connection and not connection.is_usable():
                 connection.close()
+
+    def _fit_to_demand(self, name: str, most: int) -> None:
+        """Gives each project with jobs in a queue a worker, so that a slow site holds up no other project."""
+        own = [worker for worker in self._workers if worker.queue == name]
+        if len(own) <= self._workers_each and all(waiting != name for _, waiting in self._ready):
+            return
+        projects = queue.in_queue(name).filter(state__in=Job.ACTIVE).values("project").distinct().count()
+        wanted = max(self._workers_each, min(projects, most))
+        self._workers += [Worker(name) for _ in range(wanted - len(own))]
+        if len(own) > wanted and (idle := next((one for one in own[::-1] if one.name not in self._busy), None)):
+            idle.stop()
+            others = [one.name for one in own if one is not idle]
+            recovery.recover(name, sparing=others, blameless=True)  # it may just have taken a job
+            self._workers.remove(idle)
 
     def _report(self, error: Error) -> None:
         if str(error) != self._trouble:

@@ -55,6 +55,29 @@ def test_a_new_job_wakes_the_workers_of_its_queue_once(db, workers):
         assert [worker.wakings for worker in workers] == [0, 0, jobs, jobs]
 
 
+def test_each_waiting_project_gets_a_crawler_up_to_a_bound_and_idle_ones_end(db, workers, monkeypatch):
+    def alive_after_checks():
+        for _ in range(4):
+            watching.wake_workers()
+            watching.check()
+        return [worker.name for worker in workers if worker.alive and worker.queue == "crawling"]
+
+    monkeypatch.setattr(supervisor, "MOST_WORKERS", {"crawling": 3})
+    monkeypatch.setattr(supervisor, "SILENT_CHECKS", 100)
+    watching, user = supervisor.Supervisor(["crawling", "learning"]), User.objects.create_user("ann")
+    slow = running("run", workers[0])
+    queue.start(slow.get().site, "run")
+    assert alive_after_checks() == ["0"]  # a project's own runs take turns
+
+    others = [queue.start(create_project(user, "Shop").first_site, "run") for _ in range(3)]
+    assert alive_after_checks() == ["0", "2", "3"]
+
+    Job.objects.update(state="done")
+    Job.objects.filter(pk=others[0].pk).update(state="running", worker="3")
+    assert alive_after_checks() == ["3"]
+    assert Job.objects.get(pk=others[0].pk).state == "running"
+
+
 def running(kind, worker, **row):
     job = queue.start(create_project(User.objects.create_user(kind), "Shop").first_site, kind)
     Job.objects.filter(pk=job.pk).update(**{"state": "running", "attempts": 1, "worker": worker.name, **row})
