@@ -3,15 +3,12 @@
 import os
 import shlex
 import shutil
+import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from learner.errors import RollerError
-
-if TYPE_CHECKING:
-    pass
 
 _COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge")
 _PLACES = (
@@ -25,12 +22,14 @@ _PLACES = (
     r"%ProgramFiles(x86)%\Microsoft\Edge\Application\msedge.exe",
 )
 _STORES = ("~/.cache/ms-playwright", "~/Library/Caches/ms-playwright", "~/AppData/Local/ms-playwright")
-_IN_STORE = ("chrome-linux*/chrome", "chrome-mac*/*.app/Contents/MacOS/*", "chrome-win*/chrome.exe")
+_SHELLS = ("*/chrome-headless-shell", "*/chrome-headless-shell.exe")
+"""Chromium without its windows, which starts in less than half the time."""
+_WHOLE_BROWSERS = ("chrome-linux*/chrome", "chrome-mac*/*.app/Contents/MacOS/*", "chrome-win*/chrome.exe")
 INSTALL = (sys.executable, "-m", "playwright", "install", "chromium")
 
 
 def find_chromium() -> str | None:
-    """ROLLER_CHROMIUM alone decides if it is set; otherwise PATH, the usual places, then Playwright's store."""
+    """ROLLER_CHROMIUM alone decides if it is set; otherwise Playwright's headless shell, then any whole browser."""
     if chosen := os.environ.get("ROLLER_CHROMIUM"):
         return shutil.which(chosen)
     return next(filter(None, map(shutil.which, _candidates())), None)
@@ -47,15 +46,21 @@ def missing_chromium() -> str:
 
 def _how_to_install(verb: str) -> str:
     has_apt = shutil.which("apt-get") is not None
-    return f"{verb} it with: {'sudo apt-get install chromium' if has_apt else shlex.join(INSTALL)}"
+    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+    return f"{verb} it with: {'sudo apt-get install chromium' if has_apt else join(INSTALL)}"
 
 
 def _candidates() -> Iterator[str]:
+    yield from _in_playwrights_store("chromium_headless_shell", _SHELLS)
     yield from _COMMANDS
     yield from map(os.path.expandvars, _PLACES)
+    yield from _in_playwrights_store("chromium", _WHOLE_BROWSERS)
+
+
+def _in_playwrights_store(name: str, patterns: tuple[str, ...]) -> Iterator[str]:
     for store in filter(None, (os.environ.get("PLAYWRIGHT_BROWSERS_PATH"), *_STORES)):
-        for pattern in _IN_STORE:
-            yield from map(str, sorted(Path(store).expanduser().glob(f"chromium-*/{pattern}"), reverse=True))
+        for pattern in patterns:
+            yield from map(str, sorted(Path(store).expanduser().glob(f"{name}-*/{pattern}"), reverse=True))
 
 
 class BrowserUnavailable(RollerError):

@@ -33,3 +33,11 @@ def test_a_failed_install_prints_the_command(store, monkeypatch, capsys):
     monkeypatch.setattr(subprocess, "run", lambda *_, **__: None)
     assert main() == 1
     assert "playwright install chromium" in capsys.readouterr().err
+
+
+def test_the_newest_headless_shell_comes_before_a_whole_browser(store):
+    shells = [store / f"chromium_headless_shell-{build}/linux64/chrome-headless-shell" for build in (1200, 1260)]
+    for program in (store / "chromium", *shells):
+        program.parent.mkdir(parents=True, exist_ok=True)
+        program.touch(0o755)
+    assert discovery.find_chromium() == str(shells[1])
