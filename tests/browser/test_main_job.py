@@ -92,6 +92,7 @@ def test_from_nothing_to_triples(user, shop):
     expect(user.page.locator("h2").first).to_have_text("Lamp")
     label_all(user)
     user.press("Mark page complete")
+    user.settle()
     user.go("Results")
     user.press("Learn")
     expect(tab.locator("#scores").get_by_role("row", name="offer.cost")).to_contain_text("1.00 6 of 6")
