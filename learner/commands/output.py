@@ -99,7 +99,9 @@ class Output:
             print(f"warning: {printable(extraction.page)}: the page does not fit the rule", file=sys.stderr)
 
     def reported(self, extractions: Iterable[Extraction]) -> Iterator[Extraction]:
-        for extraction in extractions:
+        def counted(extraction: Extraction) -> Extraction:
             self.records += len(extraction.records)
             self.report(extraction)
-            yield extraction
+            return extraction
+
+        return map(counted, extractions)

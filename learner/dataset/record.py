@@ -79,10 +79,11 @@ class Record(Struct, frozen=True, omit_defaults=True, gc=False):
 
     def plain(self) -> dict[str, list[Any]]:
         """The shape of the examples file and of `extract`: typed values where there are any, else text."""
-        plain: dict[str, list[Any]] = {
-            slot: [value.text if value.typed is None else value.typed for value in values]
-            for slot, values in self.values.items()
-        }
+        plain: dict[str, list[Any]] = {}
+        for slot, values in self.values.items():
+            shown = plain[slot] = []
+            for value in values:  # a comprehension for each slot would take twice as long
+                shown.append(value.text if value.typed is None else value.typed)
         for slot, records in self.nested.items():
             plain[slot] = [record.plain() for record in records]
         return plain

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Unpack
 
 from msgspec.structs import replace
@@ -25,7 +25,8 @@ def extract_all(
             if are_urls:
                 yield from extract_urls()(some)
             else:
-                yield from (extract_one(rules, page, located=located) for one in some for page in sources.read(one))
+                pages = chain.from_iterable(map(sources.read, some))
+                yield from map(partial(extract_one, rules, located=located), pages)
 
 
 def for_rule(rules: RuleSet, access: WebAccess) -> WebAccess:

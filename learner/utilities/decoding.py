@@ -2,6 +2,7 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Iterator
+from functools import lru_cache
 
 import stringzilla
 from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding
@@ -44,9 +45,14 @@ def decode_text(body: bytes) -> str:
     """Decodes text by its byte-order mark, else its bytes. It is not HTML, so no `meta` element in it counts."""
     if (text := _as_utf8(body)) is not None:
         return text
+    sample = body if 0 in body else b" ".join(_non_ascii_passages(body))
+    return body.decode(_guessed_encoding(sample), "replace")
+
+
+@lru_cache(maxsize=1)  # often the sample is the same "©" in the footer of page after page
+def _guessed_encoding(sample: bytes) -> str:
     import chardet
 
-    sample = body if 0 in body else b" ".join(_non_ascii_passages(body))
     guesses = chardet.detect_all(
         sample.replace(b"<", b" "),
         ignore_threshold=True,
@@ -55,7 +61,7 @@ def decode_text(body: bytes) -> str:
         prefer_superset=True,
     )
     best = max(guesses, key=lambda guess: guess["confidence"] * _WEIGHTS.get(guess["encoding"], 1))
-    return body.decode(best["encoding"] or "utf-8", "replace")
+    return best["encoding"] or "utf-8"
 
 
 def _non_ascii_passages(body: bytes) -> Iterator[bytes]:

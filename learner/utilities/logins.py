@@ -19,8 +19,8 @@ _LOGIN = (
 )
 _AT_SIGNS = (b"@", b"%40", b"x40;", b"X40;", b"#64;", b"#064;", b"u0040", b"U0040")
 _WORD_ENDS = b' \n"<>'
-_SLASHES = re.compile(rb"/[/\\&]|%2[fF]|&(?:#|[sS][oO])|\\[uU]")
-"""Part of every spelling of the two slashes before a login."""
+_MAY_HAVE_LOGIN = re.compile(rb"//[^/:%&\\]*+[:%&\\]|/[\\&]|%2[fF]|&(?:#|[sS][oO])|\\[uU]")
+"""Two slashes and then a colon, or part of an escaped spelling of them."""
 
 
 def without_logins(text: str) -> str:
@@ -38,7 +38,7 @@ def bytes_without_logins(text: bytes) -> bytes:
             continue
         start = max(stringzilla.find_last_of(text, _WORD_ENDS, end, at) + 1, end)
         end = found if (found := stringzilla.find_first_of(text, _WORD_ENDS, at)) >= 0 else len(text)
-        if _SLASHES.search(text, start, end):
+        if _MAY_HAVE_LOGIN.search(text, start, end):
             word, logins = re.subn(_LOGIN, r"\1\2", text[start:end].decode(errors="surrogateescape"))
             if logins:
                 pieces += text[copied:start], word.encode(errors="surrogateescape")

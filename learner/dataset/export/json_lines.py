@@ -1,6 +1,7 @@
 """JSON, with an object for each page: one a line, or all in an array."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any, BinaryIO
 
 from msgspec.json import encode
@@ -22,26 +23,34 @@ def write_array(extractions: Iterable[Extraction], ontology: Ontology, stream: B
 
 
 def encoded_pages(extractions: Iterable[Extraction], ontology: Ontology, details: bool) -> Iterable[bytes]:
-    for extraction in extractions:
-        page: dict[str, Any] = {"page": extraction.page}
-        if extraction.url:
-            page["url"] = extraction.url
-        page["records"] = [record.plain() for record in extraction.records]
-        if not extraction.fits:
-            page["fits"] = False
-        if extraction.error is not None:
-            page["error"] = extraction.error
-        if problems := _problems(extraction):
-            page["problems"] = problems
-        if details:
-            page["details"] = [_record_details(record) for record in extraction.records]
-        yield encode(page)
+    # Unlike a loop, `map` lets go of a page's tree before the next is built, which then reuses its memory.
+    return map(partial(_encoded, details=details), extractions)
+
+
+def _encoded(extraction: Extraction, details: bool) -> bytes:
+    page: dict[str, Any] = {"page": extraction.page}
+    if extraction.url:
+        page["url"] = extraction.url
+    page["records"] = [record.plain() for record in extraction.records]
+    if not extraction.fits:
+        page["fits"] = False
+    if extraction.error is not None:
+        page["error"] = extraction.error
+    if problems := _problems(extraction):
+        page["problems"] = problems
+    if details:
+        page["details"] = [_record_details(record) for record in extraction.records]
+    return encode(page)
 
 
 def _problems(extraction: Extraction) -> list[dict[str, Any]]:
+    records = extraction.records
+    flagged = [value for record in records for values in record.values.values() for value in values if value.problem]
+    if not flagged and not any(record.nested for record in records):  # walking takes several times as long
+        return []
     return [
         {"record": index, "slot": path_name(path), "text": value.text, "problem": value.problem}
-        for index, record in enumerate(extraction.records)
+        for index, record in enumerate(records)
         for path, value in record.walk()
         if value.problem
     ]

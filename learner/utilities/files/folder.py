@@ -70,7 +70,9 @@ def read_file(path: Path, root: Path | None) -> Pages:
     """The pages in a file. `root` is the folder in which its style sheets and images may lie, or None for none."""
     name = str(path)
 
-    beside = partial(files_on_disk, path, root or path.parent)
+    def beside() -> companions.Companions:
+        return files_on_disk(path, root or path.parent)
+
     try:
         with path.open("rb") as stream:
             yield from read_source(OpenFile(name, stream, root is not None, beside=beside))

@@ -65,7 +65,7 @@ def unreadable(name: str, error: OSError) -> RollerError:
 def read_up_to(stream: IO[bytes], limit: int) -> bytes:
     """All of the stream, or a little more than `limit`. One large read would set that much memory aside each time."""
     pieces: list[bytes] = []
-    while limit >= 0 and (piece := stream.read(1 << 16)):
+    while limit >= 0 and (piece := stream.read(1 << 18)):
         pieces.append(piece)
         limit -= len(piece)
     return b"".join(pieces)
