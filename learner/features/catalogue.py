@@ -60,12 +60,14 @@ FEATURES = {
         test=markup.link_test,
     ),
     "text": NodeFeature(markup.own_text, "label", lambda value: f":lexbor-contains({css.string(value)})", exact=False),
-    "after": NodeFeature(nearby_text.after, "label", key=label_key),
-    "listed after": NodeFeature(nearby_text.listed_after, "label", key=label_key),
+    "after": NodeFeature(nearby_text.after, "label", key=label_key, test=nearby_text.after_test),
+    "listed after": NodeFeature(nearby_text.listed_after, "label", key=label_key, test=nearby_text.listed_after_test),
     "before": NodeFeature(nearby_text.before, "label", key=label_key),
     "heading": NodeFeature(nearby_text.heading, "label", key=label_key),
     "begins": NodeFeature(nearby_text.begins, "label", key=label_key),
-    "column": NodeFeature(tables.column, "label", lambda _: ":is(td, th)", exact=False, key=str.lower),
+    "column": NodeFeature(
+        tables.column, "label", lambda _: ":is(td, th)", exact=False, key=str.lower, test=tables.column_test
+    ),
     "word": NodeFeature(nearby_text.words, "content", key=label_key),
     "shape": NodeFeature(nearby_text.shape, "content"),
 }

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from learner.features.catalogue import FEATURES
 from learner.features.reading import Reading
-from learner.utilities.html.tree_walks import sideways, upwards
+from learner.utilities.html.tree_walks import sideways
 
 Relation = Literal["self", "ancestor", "descendant", "previous", "next"]
 Check = Callable[[LexborNode, Reading], bool]
@@ -70,7 +70,12 @@ def _having(condition: Condition) -> Check:
 
 def _related(condition: Condition, having: Check) -> Check:
     def ancestor(node: LexborNode, reading: Reading) -> bool:
-        return any(having(at, reading) for at in upwards(node.parent))
+        at = node.parent
+        while at is not None and at.is_element_node:
+            if having(at, reading):
+                return True
+            at = at.parent
+        return False
 
     def sibling(node: LexborNode, reading: Reading) -> bool:
         at = next((one for one in sideways(node, forward=condition.relation == "next") if one.is_element_node), None)
@@ -79,9 +84,11 @@ def _related(condition: Condition, having: Check) -> Check:
     if condition.relation == "descendant":
         selector = FEATURES[condition.feature].selector
         assert selector is not None
-        query = selector(condition.value)
+        query, is_of_cells = selector(condition.value), condition.feature == "column"
 
         def descendant(node: LexborNode, reading: Reading) -> bool:
+            if is_of_cells and any(having(child, reading) for child in node.iter()):  # a row has its cells at hand
+                return True
             first = node.css_first(query)
             if first is None or (first.mem_id != node.mem_id and having(first, reading)):
                 return first is not None

@@ -1,17 +1,15 @@
 """Narrows a search to where a label stands: the parser finds a text faster than Python tests each node for it."""
 
-import re
 from collections.abc import Callable
 
 from selectolax.lexbor import LexborNode
 
 from learner.features import css
 from learner.features.condition import Condition
-from learner.features.nearby_text import HEADINGS, edge_text, label_key, neighbouring_text
+from learner.features.nearby_text import HEADINGS, edge_text, label_test, label_word, neighbouring_text
 from learner.utilities.html.tree_walks import upwards
 
 _MOST_HITS = 12
-_WORD = re.compile(r"[^\W\d_]+")
 
 Narrowing = Callable[[LexborNode], list[LexborNode] | None]
 """Gives the elements of a page that hold all matches of a condition, or None if its label is too common."""
@@ -19,11 +17,13 @@ Narrowing = Callable[[LexborNode], list[LexborNode] | None]
 
 def narrowing(condition: Condition) -> Narrowing | None:
     region = _REGIONS.get(condition.feature) if condition.relation == "self" else None
-    word = max(_WORD.findall(label_key(condition.value)), key=len, default="")
+    word = label_word(condition.value)
     at = condition.value.lower().find(word)
     if region is None or condition.negated or not word or at < 0:
         return None
     query = f":not(script, style):lexbor-contains({css.string(condition.value[at : at + len(word)])}"
+
+    is_hit = label_test(condition.value) if region is _with_next_text else lambda text: word in text.lower()
 
     def regions(root: LexborNode) -> list[LexborNode] | None:
         holders = root.css(query + ")") or root.css(query + " i)")  # to ignore case is many times slower
@@ -32,7 +32,7 @@ def narrowing(condition: Condition) -> Narrowing | None:
         found: dict[int, LexborNode] = {}
         for holder in holders:
             for text in holder.iter(include_text=True):
-                if word in (text.text_content or "").lower():
+                if is_hit(text.text_content or ""):
                     if len(found) > _MOST_HITS or (element := region(text, holder)) is None:
                         return None
                     found[element.mem_id] = element

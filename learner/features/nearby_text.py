@@ -1,12 +1,12 @@
 """Features of the text in and around a node that may belong to the template: labels, headings and units."""
 
 import re
-from collections.abc import Container
+from collections.abc import Callable, Container
 from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
-from learner.dataset.page.text import TEXT, UNSEEN, reader_text
+from learner.dataset.page.text import UNSEEN, reader_text
 from learner.features.reading import Reading
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
@@ -20,6 +20,7 @@ _CONNECTIVE = re.compile(r"\W*(?:(?:and|et|und|y|e|и|or)\W*|\([^()]*\)\W*)?")
 _NOISE = re.compile(r"^[^\w…]+|(?:\(s\)|(?<=\w\w\w)s)?\W*$")
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 _TOKEN = re.compile(r"[\u3041-\u9fff]{1,2}|[^\W\d_]+|[^\w\s]")
+_WORD = re.compile(r"[^\W\d_]+")
 _COLON = re.compile(r"[^:：]{1,40}[:：]")
 
 
@@ -39,17 +40,18 @@ def neighbouring_text(
     """The nearest text node with a letter or a digit before, or after, the node. It does not leave the node's row."""
     at, depth, entering = node, 0, False
     for _ in range(_REACH):
-        inner = (at.first_child if forward else at.last_child) if entering and at.tag not in UNSEEN else None
-        beside = inner or (at.next if forward else at.prev)
-        if beside is not None:
-            at, depth, entering = beside, depth + (inner is not None), True
-            if (text := at.text_content) and _LETTER_OR_DIGIT.search(text):
-                return at
-            continue
-        parent = at.parent
-        if parent is None or (not depth and parent.tag in within):
+        if entering and (inner := at.first_child if forward else at.last_child) is not None and at.tag not in UNSEEN:
+            at, depth = inner, depth + 1
+        elif (beside := at.next if forward else at.prev) is not None:
+            at = beside
+        elif (parent := at.parent) is None or (not depth and parent.tag in within):
             break
-        at, depth, entering = parent, max(depth - 1, 0), False
+        else:
+            at, depth, entering = parent, depth and depth - 1, False
+            continue
+        entering = (text := at.text_content) is None
+        if text and not text.isspace() and _LETTER_OR_DIGIT.search(text):
+            return at
     return None
 
 
@@ -59,35 +61,54 @@ def edge_text(node: LexborNode, *, first: bool) -> str:
     for _ in range(_REACH):
         if (text := at.text_content) and not text.isspace():
             return " ".join(text.split())
-        step = None if at.tag in UNSEEN else at.first_child if first else at.last_child
-        depth += step is not None
-        while step is None:
-            if not depth:
-                return ""
-            step = at.next if first else at.prev
-            if step is None:
-                assert at.parent is not None
-                at, depth = at.parent, depth - 1
+        if (step := at.first_child if first else at.last_child) is not None and at.tag not in UNSEEN:
+            at, depth = step, depth + 1
+            continue
+        while depth and (step := at.next if first else at.prev) is None:
+            assert at.parent is not None
+            at, depth = at.parent, depth - 1
+        if not depth or step is None:
+            break
         at = step
     return ""
 
 
-def _label_forms(text_node: LexborNode | None) -> tuple[str, ...]:
+def label_forms(text: str) -> tuple[str, ...]:
     """A text as a label for what follows it: all of it, and its last word."""
-    words = (text_node.text_content or "").split() if text_node else []
-    if not words:
+    if not (words := text.split()):
         return ()
     whole = " ".join(words[-_LABEL_LENGTH:])
     last = (ELLIPSIS + words[-1][-_LABEL_LENGTH:],) if len(words) > 1 else ()
     return (whole, *last) if len(whole) <= _LABEL_LENGTH else last
 
 
+def label_word(label: str) -> str:
+    """The longest word that every spelling of the label has, in lower case."""
+    return max(_WORD.findall(label_key(label)), key=len, default="")
+
+
+def label_test(label: str) -> Callable[[str], bool]:
+    """Tests whether a text is the label or ends in it. Most texts fail on its word alone."""
+    key, word = label_key(label), label_word(label)
+    return lambda text: word in text.lower() and key in map(label_key, label_forms(text))
+
+
+def _text_before(node: LexborNode, reading: Reading) -> str:
+    memo = reading.memos["text before"]
+    text: str | None = memo.get(node.mem_id)
+    if text is None:
+        found = neighbouring_text(node, forward=False)
+        text = memo[node.mem_id] = (found and found.text_content) or ""
+    return text
+
+
 def after(node: LexborNode, reading: Reading) -> tuple[str, ...]:
-    memo = reading.memos["after"]
-    forms: tuple[str, ...] | None = memo.get(node.mem_id)
-    if forms is None:
-        forms = memo[node.mem_id] = _label_forms(neighbouring_text(node, forward=False))
-    return forms
+    return label_forms(_text_before(node, reading))
+
+
+def after_test(label: str) -> Callable[[LexborNode, Reading], bool]:
+    is_the_label = label_test(label)
+    return lambda node, reading: is_the_label(_text_before(node, reading))
 
 
 def listed_after(node: LexborNode, reading: Reading) -> tuple[str, ...]:
@@ -95,13 +116,25 @@ def listed_after(node: LexborNode, reading: Reading) -> tuple[str, ...]:
     return after(first_of_run(node, reading), reading)
 
 
+def listed_after_test(label: str) -> Callable[[LexborNode, Reading], bool]:
+    is_the_label = label_test(label)
+    return lambda node, reading: is_the_label(_text_before(first_of_run(node, reading), reading))
+
+
 def first_of_run(node: LexborNode, reading: Reading) -> LexborNode:
-    memo, tag, first = reading.memos["first of run"], node.tag, node
-    name = None if tag == TEXT else node.attrs.get("class")
-    sibling = node.prev
+    """The first of the like siblings that lead up to the node with nothing but commas or "and" between them."""
+    memo = reading.memos["first of run"]
+    first: LexborNode | None = memo.get(node.mem_id)
+    if first is not None:
+        return first
+    first, sibling = node, node.prev
     while sibling is not None:
         text = sibling.text_content
-        if sibling.tag == tag and (sibling.attrs.get("class") == name if text is None else not text.isspace()):
+        if text is not None and text.isspace():
+            pass
+        elif sibling.tag_id == node.tag_id and (
+            text is not None or sibling.attrs.get("class") == node.attrs.get("class")
+        ):
             if is_label(edge_text(sibling, first=False)):
                 break
             first = memo.get(sibling.mem_id, sibling)

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from typing import Any
 
+from selectolax.lexbor import LexborNode
+
 from learner.dataset.page.document import Page
 
 
@@ -15,3 +17,10 @@ class Reading:
         """The `mem_id` of each node that has been taken for a record."""
         self.memos: dict[str, dict[int, Any]] = defaultdict(dict)
         """By feature and `mem_id`. Features that walk along siblings stay linear by stopping at a known one."""
+        self._found: dict[tuple[int, str], list[LexborNode]] = {}
+
+    def css(self, root: LexborNode, query: str) -> list[LexborNode]:
+        """`root.css(query)`, which slots often share. The list must not be changed."""
+        if (found := self._found.get(key := (root.mem_id, query))) is None:
+            found = self._found[key] = root.css(query)
+        return found

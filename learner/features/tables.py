@@ -1,7 +1,8 @@
 """Finds the column and the header of a table's cell, allowing for cells that span rows and columns."""
 
-from typing import NamedTuple
+from collections.abc import Callable
 
+from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
 from learner.dataset.page.text import reader_text
@@ -12,7 +13,7 @@ _CELLS = ("td", "th")
 _MAX_SPAN = 100
 
 
-class TableCell(NamedTuple):
+class TableCell(Struct, frozen=True, gc=False):
     """The columns that a cell covers, and the titles above them."""
 
     titles: tuple[str, ...] = ()
@@ -20,10 +21,21 @@ class TableCell(NamedTuple):
     columns: range = range(0)
     marked: bool = False
     """Whether the titles are marked as such, and not merely the table's first row."""
+    lower_titles: tuple[str, ...] = ()
+
+
+_NO_CELL = TableCell()
 
 
 def column(node: LexborNode, reading: Reading) -> tuple[str, ...]:
     return table_cell(node, reading).titles
+
+
+def column_test(title: str) -> Callable[[LexborNode, Reading], bool]:
+    title = title.lower()
+    return lambda node, reading: (
+        title in (reading.memos["column"].get(node.mem_id) or table_cell(node, reading)).lower_titles
+    )
 
 
 def table_cell(node: LexborNode, reading: Reading) -> TableCell:
@@ -32,9 +44,9 @@ def table_cell(node: LexborNode, reading: Reading) -> TableCell:
     if cell is None:
         row = node.parent
         if node.tag not in _CELLS or row is None or row.parent is None or row.parent.parent is None:
-            return TableCell()
+            return _NO_CELL
         memo.update(_cells(row.parent.parent))
-        cell = memo.setdefault(node.mem_id, TableCell())
+        cell = memo.setdefault(node.mem_id, _NO_CELL)
     return cell
 
 
@@ -52,16 +64,18 @@ def _cells(table: LexborNode) -> dict[int, TableCell]:
     """All cells by `mem_id`. Rows of `th` head the rows below; without any, the first row of several cells does."""
     found: dict[int, TableCell] = {}
     by_column: dict[int, TableCell] = {}
-    spanning = table.css_first("[colspan], [rowspan]") is not None
+    spanning_rows = {cell.parent.mem_id for cell in table.css("[colspan], [rowspan]") if cell.parent}
     busy_until: dict[int, int] = {}
     merged: list[tuple[int, range]] = []
     starts: set[int] = set()
     heading = grouping = False
+    spanned_until = 0
     rows = [(section.tag == "thead", row) for section in table.iter() for row in section.iter() if row.tag == "tr"]
     for number, (in_head, row) in enumerate(rows):
         cells = [cell for cell in row.iter() if cell.tag in _CELLS]
-        spans = _spans(cells, number, busy_until) if spanning else None
-        marked = len(cells) > 1 and (in_head or all(cell.tag == "th" for cell in cells))
+        spans = _spans(cells, number, busy_until) if row.mem_id in spanning_rows or number < spanned_until else None
+        spanned_until = max(busy_until.values(), default=0) if spans else spanned_until
+        marked = len(cells) > 1 and (in_head or (cells[-1].tag == "th" and all(cell.tag == "th" for cell in cells)))
         if len(cells) > 1 and (marked or not by_column or (grouping and _is_bold(cells))):
             above = by_column if heading or grouping else {}
             heading = in_head or cells[-1].tag == "th"
@@ -73,20 +87,19 @@ def _cells(table: LexborNode) -> dict[int, TableCell]:
                 for place in spans[at] if spans else (at,):
                     groups = above[place].titles[:1] if place in above else ()
                     titles = (text, *(f"{group} {text}" for group in groups)) if text else ()
-                    by_column[place] = TableCell(titles, range(place, place + 1), marked)
+                    by_column[place] = TableCell(titles, range(place, place + 1), marked, tuple(map(str.lower, titles)))
             continue
         heading = grouping = False
-        for at, cell in enumerate(cells):
-            place = spans[at].start if spans else at
+        places = [span.start for span in spans] if spans else range(len(cells))
+        starts.update(places)
+        for cell, place in zip(cells, places, strict=True):
             found[cell.mem_id] = by_column.get(place) or TableCell((), range(place, place + 1))
-            if spans:
-                starts.add(place)
-                if any(
-                    by_column.get(other, TableCell()).titles != found[cell.mem_id].titles for other in spans[at][1:]
-                ):
-                    merged.append((cell.mem_id, spans[at]))
+        for cell, span in zip(cells, spans, strict=True) if spans else ():
+            if any(by_column.get(other, _NO_CELL).titles != found[cell.mem_id].titles for other in span[1:]):
+                merged.append((cell.mem_id, span))
     # A cell over columns that other rows fill one by one, such as "not measured", is in none of them.
-    return found | {key: TableCell((), span) for key, span in merged if not starts.isdisjoint(span[1:])}
+    found.update({key: TableCell((), span) for key, span in merged if not starts.isdisjoint(span[1:])})
+    return found
 
 
 def _is_bold(cells: list[LexborNode]) -> bool:

@@ -31,12 +31,14 @@ class Build(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     names: tuple[str, ...] = ()
 
     @cached_property
-    def _selector(self) -> str:
-        return ", ".join(f".{css.name(name)}" for name in self.names)
+    def _selectors(self) -> list[str]:
+        """The first name alone, as it is nearly always there and each further one slows the search; then the rest."""
+        classes = [f".{css.name(name)}" for name in self.names]
+        return [", ".join(some) for some in (classes[:1], classes[1:]) if some]
 
     def made(self, page: Page) -> bool:
         """Whether the page still has one of the names. Elsewhere in a rule, the answer is called `named`."""
-        return not self.names or page.tree.css_first(self._selector) is not None
+        return not self.names or any(map(page.has, self._selectors))
 
 
 class Profile(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, dict=True):
@@ -62,14 +64,19 @@ class Profile(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
     def likeness(self, page: Page) -> float:
         """The share of the landmarks that the page has."""
         named = self.build.made(page)
-        selectors, find = self._selectors[named], page.tree.css_first
+        selectors = self._selectors[named]
         if not self._is_of_site(page, named):
             return 0.0
-        return sum(find(selector) is not None for selector in selectors) / len(selectors) if selectors else 1.0
+        return sum(map(page.has, selectors)) / len(selectors) if selectors else 1.0
 
     def fits(self, page: Page, records: list[Record]) -> bool:
         """Whether the page is of the template. Found slots make up for missing landmarks, and the other way round."""
-        found = sum(any(slot in record.values or slot in record.nested for record in records) for slot in self.usual)
+        missing = set(self.usual)
+        for record in records:
+            missing.difference_update(record.values, record.nested)
+            if not missing:
+                break
+        found = len(self.usual) - len(missing)
         if not self.telling and 2 * found <= len(self.usual) > 0:
             return False
         # One slot found is little evidence, since a rule for a heading matches the heading of any page.
@@ -86,9 +93,8 @@ class Profile(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
 
 
 def _has_at_least(page: Page, selectors: list[str], wanted: float) -> bool:
-    find = page.tree.css_first
     for selector in selectors:
         if wanted <= 0:
             break
-        wanted -= find(selector) is not None
+        wanted -= page.has(selector)
     return wanted <= 0

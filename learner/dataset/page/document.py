@@ -65,6 +65,16 @@ class Page:
     def number(self, element: LexborNode) -> int:
         return self._numbers[element.mem_id]
 
+    def has(self, selector: str) -> bool:
+        """Whether an element matches the CSS selector."""
+        if (found := self._has.get(selector)) is None:
+            found = self._has[selector] = self.tree.css_first(selector) is not None
+        return found
+
+    @cached_property
+    def _has(self) -> dict[str, bool]:
+        return {}
+
     @cached_property
     def base_url(self) -> str | None:
         """What relative links are resolved against, if the page's address or its `base` element tells."""

@@ -26,18 +26,21 @@ def is_hidden(element: LexborNode) -> bool:
     return "hidden" in attributes or ("style" in attributes and bool(_HIDING_STYLE.search(attributes["style"] or "")))
 
 
+def only_text(node: LexborNode) -> str | None:
+    """The reader text of a text node, or of an element with no markup in it. Otherwise None."""
+    if (child := node.first_child) is None:
+        return " ".join((node.text_content or "").split())
+    return " ".join(text.split()) if child.next is None and (text := child.text_content) is not None else None
+
+
 def reader_text(node: LexborNode) -> str:
     """The node's text with white space collapsed, a space between blocks, and no hidden descendant."""
-    child = node.first_child
-    if child is None:
-        return " ".join((node.text_content or "").split())
-    if child.next is None and (text := child.text_content) is not None:
-        return " ".join(text.split())
-    return joined_text(node.iter(include_text=True))
+    text = only_text(node)
+    return joined_text(node.iter(include_text=True)) if text is None else text
 
 
 def joined_text(siblings: Iterable[LexborNode]) -> str:
-    return " ".join("".join(text for _, text in text_pieces(siblings)).split())
+    return " ".join("".join([text for _, text in text_pieces(siblings)]).split())
 
 
 def text_pieces(siblings: Iterable[LexborNode]) -> list[tuple[LexborNode | None, str]]:
@@ -46,10 +49,9 @@ def text_pieces(siblings: Iterable[LexborNode]) -> list[tuple[LexborNode | None,
     stack = [(iter(siblings), False)]
     while stack:
         for node in stack[-1][0]:
-            tag = node.tag
-            if tag == TEXT:
-                pieces.append((node, node.text_content or ""))
-            elif tag not in UNSEEN and node.is_element_node and not is_hidden(node):
+            if (text := node.text_content) is not None:
+                pieces.append((node, text))
+            elif (tag := node.tag) not in UNSEEN and node.is_element_node and not is_hidden(node):
                 if block := tag in BLOCKS:
                     pieces.append((None, " "))
                 stack.append((node.iter(include_text=True), block))

@@ -14,8 +14,6 @@ from learner.rules.slots.objects import Objects
 from learner.rules.slots.selector import Selector
 from learner.rules.slots.slot_rule import SlotRule, is_in_hidden, matches
 
-_MAY_HIDE = 'noscript, [hidden], [style*="none" i], [style*="hidden" i]'
-
 
 class Boundary(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """The selectors that find the records of a list. A record is a node, though its values may stand beside it."""
@@ -31,7 +29,7 @@ class Boundary(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     def find(self, reading: Reading, parents: Owners | None, *, named: bool) -> Matches:
         usable = [selector for selector in self.first if named or not selector.excludes_names]
         found = self._run(usable, reading, parents) or self._run(() if named else self.spare, reading, parents)
-        if self.hidden_too or not reading.page.tree.css_first(_MAY_HIDE):
+        if self.hidden_too:
             return found
         return [pair for pair in found if not is_in_hidden(pair[1], reading)] or found
 
@@ -66,25 +64,34 @@ class Level(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True,
             owners, parent_of = Owners([node for _, node in found]), [parent for parent, _ in found]
             reading.records = {node.mem_id for node in owners.nodes}
         records, own = [Record({}, {}) for _ in parent_of], reading.records
-        self._fill(records, reading, owners, named)
+        flagged = self._fill(records, reading, owners, named)
         for slot, level in self.nested.items():
             for number, record in level.extract(reading, owners, named=named):
                 records[number].nested.setdefault(slot, []).append(record)
             reading.records = own
-        return [pair for pair in zip(parent_of, records, strict=True) if self._is_real(pair[1])]
+        full = len(self.slots) or -1
+        return [
+            (parent_of[number], record)
+            for number, record in enumerate(records)
+            if (len(record.values) == full and not (self.records and number in flagged)) or self._is_real(record)
+        ]
 
-    def _fill(self, records: list[Record], reading: Reading, owners: Owners | None, named: bool) -> None:
-        incomplete = []
+    def _fill(self, records: list[Record], reading: Reading, owners: Owners | None, named: bool) -> set[int]:
+        """Gives the records their values, and returns the numbers of those that got a flagged one."""
+        incomplete, flagged = [], set()
         for rule in self.slots:
             slot, found = rule.slot, rule.first_values(reading, owners, named=named)
             for number, values in found.items():
                 records[number].values[slot] = values
+                if values[0].problem:
+                    flagged.add(number)
             if rule.spare and len(found) < (len(records) if rule.usual else 1):
                 incomplete.append(rule)
         for rule in incomplete:
             for number, values in rule.spare_values(reading, owners, records, named=named).items():
                 own = records[number].values | {rule.slot: values}
                 records[number] = Record({one.slot: own[one.slot] for one in self.slots if one.slot in own}, {})
+        return flagged
 
     @cached_property
     def _own_and_usual(self) -> tuple[frozenset[str], frozenset[str]]:
@@ -94,8 +101,6 @@ class Level(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True,
     def _is_real(self, record: Record) -> bool:
         """Whether a record is real. A header row or a pager gives few of the usual slots, or values of another form."""
         unlike = [slot for slot, values in record.values.items() if values[0].problem] if self.records else []
-        if len(record.values) == (len(self.slots) or -1) and not unlike:
-            return True
         own, usual = self._own_and_usual
         like = record.values.keys() - unlike
         if not record.nested and own.isdisjoint(like):

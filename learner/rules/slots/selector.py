@@ -100,8 +100,19 @@ class Selector(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         return Query(chain, follows, sorted(rest, key=lambda one: FEATURES[one.feature].evidence in _COSTLY))
 
     @cached_property
-    def _checks(self) -> list[Check]:
-        return [condition.check() for condition in self.query.rest]
+    def _plan(self) -> tuple[list[str], list[Check]]:
+        """CSS for the descendants that the query's elements must have, and checks for the other conditions."""
+        descendants, checks = [], []
+        level = int(self.tag in (TEXT_NODE, INLINE))  # of those elements, above the nodes
+        for condition in self.query.rest:
+            feature = FEATURES[condition.feature]
+            is_inner = condition.relation == "descendant" and condition.up == level and not condition.negated
+            if is_inner and feature.selector and condition.feature != "column" and not self.query.follows:
+                descendants.append(feature.selector(condition.value))
+                if feature.exact:
+                    continue
+            checks.append(condition.check())
+        return descendants, checks
 
     @cached_property
     def _narrowing(self) -> Narrowing | None:
@@ -114,13 +125,16 @@ class Selector(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         return {named: [hint.check() for hint in weighted if named or not hint.on_name] for named in (True, False)}
 
     def find(self, root: LexborNode, reading: Reading) -> list[LexborNode]:
-        query = self.query
-        nodes = root.css(query.css)
+        query, (descendants, checks) = self.query.css, self._plan
+        nodes = reading.css(root, query)
         few = _FEW if self.tag not in (TEXT_NODE, INLINE) else _FEW // 4
         if len(nodes) > few and self._narrowing and (regions := self._narrowing(reading.page.root)) is not None:
-            nodes = list({node.mem_id: node for region in regions for node in region.css(query.css)}.values())
+            nodes = list({node.mem_id: node for region in regions for node in region.css(query)}.values())
+        for descendant in descendants if nodes else ():  # lexbor's :has() does not give the same elements
+            holders = _ancestors_of(reading.css(root, descendant))
+            nodes = [node for node in nodes if node.mem_id in holders]
         if self.tag in (TEXT_NODE, INLINE):
-            if query.follows:
+            if self.query.follows:
                 nodes = [node for element in nodes for node in _up_to_next_element(element)]
             else:
                 nodes = [node for one in nodes if one.tag not in UNSEEN for node in one.iter(include_text=True)]
@@ -128,7 +142,7 @@ class Selector(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
                 nodes = [node for node in nodes if is_inline(node)]
             else:
                 nodes = [node for node in nodes if (text := node.text_content) and not text.isspace()]
-        for check in self._checks:
+        for check in checks:
             nodes = [node for node in nodes if check(node, reading)]
         return nodes
 
@@ -140,6 +154,16 @@ class Selector(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
             if quickly and held == asked == _FIRST_HINTS:
                 return 1.0
         return held / len(hints) if hints else 1.0
+
+
+def _ancestors_of(nodes: list[LexborNode]) -> set[int]:
+    ancestors: set[int] = set()
+    for node in nodes:
+        at = node.parent
+        while at is not None and at.mem_id not in ancestors:
+            ancestors.add(at.mem_id)
+            at = at.parent
+    return ancestors
 
 
 def _up_to_next_element(element: LexborNode) -> Iterator[LexborNode]:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
 from learner.dataset.page.asides import aside_of
-from learner.dataset.page.text import is_hidden, reader_text
+from learner.dataset.page.text import is_hidden, only_text
 from learner.dataset.record import FoundAt, Record, Value
 from learner.features.reading import Reading
 from learner.rules.slots.assembly import APART, Matches, Owners, Placement, document_order
@@ -98,13 +98,12 @@ class SlotRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         found: dict[int, list[Value]] = {}
         way_of: dict[int, Way] = {}
         form = self.form
+        admits = form.admits if form else bool
         for way in ways:
             plain = way.source.kind == "text" and not way.cut and not way.resolve and least is None
-            confidence = way.confidence
+            confidence, is_later = way.confidence, way is not ways[0]
             for owner, node in matches(way.selector, way.placement, reading, owners):
-                if plain:
-                    if not (text := reader_text(node)):
-                        continue
+                if plain and (text := only_text(node)) and admits(text):  # most values of a list
                     values = [Value(text, confidence, role, FoundAt(node, None, "", text))]
                 else:
                     if least is not None:
@@ -112,12 +111,14 @@ class SlotRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
                         if agreement < least:
                             continue
                         confidence = round(way.confidence * (0.5 + agreement / 2), 2)
-                    if not (values := way.values(node, reading, role, confidence)):
+                    values = way.values(node, reading, role, confidence)
+                    if not values or (form and not (values := _checked(values, node, form, way))):
                         continue
-                if form and not (values := _checked(values, node, form, way)):
-                    continue
-                found.setdefault(owner, []).extend(values)
-                if way is not ways[0]:
+                if owner in found:
+                    found[owner] += values
+                else:
+                    found[owner] = values
+                if is_later:
                     way_of[node.mem_id] = way
         for owner, values in found.items():
             if len(values) > 1:
@@ -166,16 +167,17 @@ def matches(selector: Selector, placement: Placement, reading: Reading, owners: 
     return owners.assign(selector.find(root, reading), placement)
 
 
-def is_in_hidden(node: LexborNode, reading: Reading) -> bool:
+def is_in_hidden(node: LexborNode | None, reading: Reading) -> bool:
     """Whether the node or an ancestor is hidden."""
-    memo, passed, hidden = reading.memos["hidden"], [], False
-    for at in upwards(node):
-        passed.append(at.mem_id)
-        if at.mem_id in memo or (at.is_element_node and (at.tag == "noscript" or is_hidden(at))):
-            hidden = memo.get(at.mem_id, True)
+    memo, passed, hidden = reading.memos["hidden"], [], None
+    while node is not None and (hidden := memo.get(key := node.mem_id)) is None:
+        passed.append(key)
+        if hidden := node.is_element_node and (is_hidden(node) or node.tag == "noscript"):
             break
-    memo.update(dict.fromkeys(passed, hidden))
-    return hidden
+        node = node.parent
+    for key in passed:
+        memo[key] = bool(hidden)
+    return bool(hidden)
 
 
 def _is_struck(node: LexborNode) -> bool:

@@ -1,6 +1,7 @@
 """Removes asides and remarks from a value: an old price, a note in brackets, a hidden caption, ruby readings."""
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -62,18 +63,25 @@ def _pieces(node: LexborNode, skipped: int, length: int) -> list[_Piece]:
     pieces, at = list[_Piece](), -skipped
     for top in following(node, over_breaks=True):
         for text_node, raw in text_pieces([top]):
-            solid = [offset for offset, character in enumerate(raw) if not character.isspace()]
+            size = len(squeezed(raw))
             if at >= length:
                 return pieces
-            if text_node is None or not solid:
+            if text_node is None or not size:
                 pieces.append(_Piece(" "))
-            elif at + len(solid) > 0:
-                text = raw[solid[-at] if at < 0 else 0 : solid[length - at] if length - at < len(solid) else None]
+            elif at + size > 0:
+                text = raw[
+                    _offset(raw, -at) if at < 0 else 0 : _offset(raw, length - at) if length - at < size else None
+                ]
                 holder = top if top.mem_id == node.mem_id and node.is_element_node else top.parent or top
                 is_own = text_node.parent is not None and text_node.parent.mem_id == holder.mem_id
                 pieces.append(_Piece(text, max(at, 0), aside_around(text_node, holder), is_own))
-            at += len(solid)
+            at += size
     return pieces
+
+
+def _offset(text: str, count: int) -> int:
+    """The offset of the character that has `count` others before it, white space aside."""
+    return next(islice(re.finditer(r"\S", text), count, None)).start()
 
 
 def _joined(pieces: list[_Piece], form: ValueForm) -> str:

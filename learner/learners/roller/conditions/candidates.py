@@ -66,7 +66,7 @@ class Candidates:
         if literal not in self._coverage:
             if literal.relation in ("ancestor", "descendant"):
                 self._coverage[literal] = self._far_coverage(literal)
-            elif literal.relation == "self" and FEATURES[literal.feature].test:
+            elif literal.relation == "self" and FEATURES[literal.feature].test and not FEATURES[literal.feature].key:
                 levels = self._level(literal.up).items()
                 masks = (nodes.get(node, 0) for page, nodes in levels for node in _nodes_with(page, literal))
                 self._coverage[literal] = reduce(or_, masks, 0)
