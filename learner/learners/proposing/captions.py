@@ -13,6 +13,7 @@ from learner.features.captions import CellAround
 from learner.features.reading import Reading
 from learner.features.tables import table_cell
 from learner.learners.proposing.cells import Cell, spread
+from learner.learners.proposing.text_kinds import kind_of
 
 Source = Literal["property", "header", "label", "unit", "class"]
 """A property is schema.org markup or a key of JSON. A unit stands after the value, as in "320 pages"."""
@@ -63,7 +64,7 @@ class Captions:
 
 def words_of(name: str) -> list[str]:
     """The words of a caption or an identifier, in lower case: "datePublished" has two."""
-    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name.replace("%", " percent "))
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name.replace("%", " percent ").replace("#", " no "))
     return re.findall(r"[^\W\d_]+|\d+", parted.casefold())
 
 
@@ -143,7 +144,7 @@ def _label(outline: Outline, cell: Cell, *, alone: bool) -> str:
         return re.split(r"[\d|•·;,()]| [-–—] ", cell.before.rstrip(" ("))[-1]
     colon = cell.before.strip() in (":", "：")
     for earlier in range(cell.first - 1, max(cell.first - 12, 0), -1):
-        if outline.tags[earlier] == TEXT and outline.veils[earlier] < 0:
+        if outline.tags[earlier] == TEXT and outline.veils[earlier] == outline.veils[cell.first]:
             text = reader_text(outline.nodes[earlier])
             colon = colon or text.endswith((":", "："))
             if any(map(str.isalnum, text)):
@@ -159,7 +160,7 @@ def _label(outline: Outline, cell: Cell, *, alone: bool) -> str:
 
 
 def _unit(outline: Outline, cell: Cell) -> str:
-    if not cell.text[-1:].isdigit():
+    if kind_of(cell.text) != "number":
         return ""
     whole = reader_text(outline.nodes[outline.parents[cell.last]])[:200]
     found = re.match(r" ?([^\W\d_]+)", whole.partition(cell.text)[2])

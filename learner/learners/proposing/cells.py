@@ -7,13 +7,28 @@ from typing import Literal, NamedTuple, TypeVar
 
 from learner.dataset.occurrences import Occurrence, locator_of
 from learner.dataset.page.asides import aside_of
-from learner.dataset.page.document import Page
+from learner.dataset.page.document import Page, once_per_page
 from learner.dataset.page.outline import outline_of
-from learner.dataset.page.text import squeezed
+from learner.dataset.page.text import reader_text, squeezed
 from learner.dataset.record import Value
 
 Kind = Literal["text", "link", "image"]
+_LARGE_PART = 60
 _Item = TypeVar("_Item")
+
+
+@once_per_page
+def shown_nodes(page: Page) -> list[bool]:
+    """Whether a reader sees each node of the outline. A large hidden part is waiting for a script to show it."""
+    outline = outline_of(page)
+    large = max(_LARGE_PART, len(outline.nodes) // 20)
+    return [veil < 0 or (outline.ends[veil] - veil > large and outline.tags[veil] != "head") for veil in outline.veils]
+
+
+@once_per_page
+def title_of(page: Page) -> str:
+    title = page.tree.css_first("title")
+    return reader_text(title).casefold() if title else ""
 
 
 class Row(NamedTuple):
@@ -64,6 +79,10 @@ class Column:
     """Whether a value is one text, several in a line, part of one, a heading above rows, or data that is not shown."""
     alternative: bool = False
     """Whether it is a less natural reading of text that another column has too. Only a slot can ask for it."""
+    among: int = 1
+    """How many values a row usually has at this place, if the column has only one of them."""
+    distance: float = 0.0
+    """For a heading that stands once above a whole list: from 0, if it is just before it, to 1."""
     parts: list["Column"] = field(default_factory=list)
 
     @cached_property
@@ -82,6 +101,11 @@ class Column:
         """From 0, if all rows have the same values, to 1, if no two have."""
         different = {tuple(cell.text for cell in cells) for cells in self.by_row.values()}
         return (len(different) - 1) / (len(self.by_row) - 1) if len(self.by_row) > 1 else 1.0
+
+    @cached_property
+    def joins(self) -> float:
+        """The share of the values that run over several text nodes."""
+        return sum(cell.first != cell.last for cell in self.cells) / len(self.cells) if self.form == "joined" else 0
 
     @property
     def is_split(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from learner.dataset.page.outline import outline_of
 from learner.dataset.page.text import TEXT, reader_text
-from learner.learners.proposing.cells import Cell, Column, Kind, Row
+from learner.learners.proposing.cells import Cell, Column, Kind, Row, shown_nodes
 from learner.learners.proposing.parts import parts_of
 from learner.learners.proposing.row_items import Key, items_of
 from learner.learners.proposing.text_kinds import kind_of, usual_kind
@@ -88,10 +88,13 @@ def _readings(key: Key, cells: list[Cell], rows: int) -> Iterator[Column]:
     kind = _KINDS.get(key.what, "text")
     if kind == "image" and outline_of(cells[0].page).tags[cells[0].first] != "img":
         kind = "link"
-    whole = Column(cells, kind, alternative=key.what in ("labelled", "cell"))
+    whole = Column(cells, kind, alternative=key.what == "labelled")
     if key.what in ("line", "cell"):
         whole.form = "joined"
-    elif kind == "text" and cells[0].attribute:
+    if key.what == "cell" and whole.joins > 0.5:  # a name may be broken over two lines
+        is_short = sum(cell.last - cell.first for cell in cells) <= 3 * len(cells)
+        whole.alternative = not is_short or usual_kind(whole.texts)[0] != "words"
+    if kind == "text" and cells[0].attribute:
         whole.form = "unseen"
     counts = Counter(map(len, whole.by_row.values()))
     usual, frequency = counts.most_common(1)[0]
@@ -107,6 +110,7 @@ def _readings(key: Key, cells: list[Cell], rows: int) -> Iterator[Column]:
     several = one_kind and not steady and (whole.form != "joined" or bool(key.label))
     for column in ranked:
         column.alternative |= several
+        column.among = usual
     whole.alternative |= not several
     if usual < _MOST_VALUES:
         yield whole
@@ -119,10 +123,10 @@ def _headings(rows: Sequence[Row]) -> Iterator[Column]:
     current: dict[Hashable, Cell] = {}
     start = 0
     for number, row in enumerate(rows):
-        outline = outline_of(row.page)
+        outline, shown = outline_of(row.page), shown_nodes(row.page)
         if number and row.page is not rows[number - 1].page:
             current, start = {}, 0
-        gap = [node for node in range(start, row.tops[0]) if outline.tags[node] == TEXT and outline.veils[node] < 0]
+        gap = [node for node in range(start, row.tops[0]) if outline.tags[node] == TEXT and shown[node]]
         gap = [node for node in gap if outline.tags[outline.parents[node]] != "option"]
         ranks: Counter[Hashable] = Counter()
         for node in reversed(gap[-3 * _HEADINGS :]):
@@ -136,4 +140,8 @@ def _headings(rows: Sequence[Row]) -> Iterator[Column]:
         start = outline.ends[row.tops[-1]]
     for cells in groups.values():
         if len(cells) >= 0.9 * len(rows):
-            yield Column(cells, form="heading")
+            outline, top = outline_of(cells[0].page), rows[cells[0].row].tops[0]
+            between = (
+                outline.tags[cells[0].first + 1 : top].count(TEXT) if len({one.first for one in cells}) == 1 else 0
+            )
+            yield Column(cells, form="heading", distance=between / (between + 4))

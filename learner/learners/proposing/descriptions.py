@@ -7,16 +7,22 @@ from dataclasses import dataclass, field, replace
 from math import log, sqrt
 from statistics import fmean
 
-from learner.dataset.page.document import Page, once_per_page
 from learner.dataset.page.outline import outline_of
 from learner.dataset.page.text import reader_text
 from learner.learners.proposing.captions import Caption, Captions
-from learner.learners.proposing.cells import Cell, Kind, spread
-from learner.learners.proposing.text_kinds import kind_of
+from learner.learners.proposing.cells import Cell, Kind, spread, title_of
+from learner.learners.proposing.text_kinds import DATE, kind_of
 
 _SAMPLE = 24
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|\S")
 _ENDING = re.compile(r"\.([A-Za-z]\w{1,3})(?:$|[?#])")
+_TRAITS = {
+    "figures": re.compile(r"\d\d"),
+    "day": DATE,
+    "day alone": re.compile(f"^(?:{DATE.pattern})$"),
+    "brackets": re.compile(r"[(\[].*\d|\)$"),
+    "separator": re.compile(r" [|•·/–—-] |^[^\w$£€¥\"“'(]|: "),
+}
 _Vector = Mapping[str, float]
 
 
@@ -35,7 +41,8 @@ class Description:
     """The endings of file names."""
     length: float
     """The mean logarithm."""
-    digits: float
+    traits: _Vector
+    """The share of the values that have each of `_TRAITS`."""
     variety: float | None
     """The share of different values, if there are enough rows to tell."""
     several: float
@@ -58,7 +65,7 @@ def describe_texts(rows: Sequence[Sequence[str]], kind: Kind) -> Description:
         _unit_vector(word for some in tokens for word in {one.casefold() for one in some if one.isalpha()}),
         _unit_vector(ending.lower() for row in spread(rows, _SAMPLE) for ending in _ENDING.findall(row[0])[-1:]),
         fmean(log(len(text) + 2) for text in sample),
-        fmean(sum(map(str.isdigit, text)) / len(text) for text in sample),
+        {name: fmean(bool(trait.search(text)) for text in sample) for name, trait in _TRAITS.items()},
         (len(set(map(tuple, rows))) - 1) / (len(rows) - 1) if len(rows) > 1 else None,
         fmean(len(set(row)) > 1 for row in rows),
     )
@@ -101,18 +108,19 @@ def _shape(token: str) -> str:
     return "a" if token.islower() else "A" if len(token) == 1 else "Aa"
 
 
-def _setting(cell: Cell) -> dict[str, bool]:
+def _setting(cell: Cell) -> dict[str, float]:
     outline = outline_of(cell.page)
     tags = {outline.tags[outline.up(cell.first, steps)] for steps in range(5)}
     return {
-        "link": "a" in tags,
+        "link": "a" in tags if not cell.attribute else reader_text(outline.nodes[cell.first]).count(" ") > 1,
         "heading": not tags.isdisjoint(("h1", "h2", "h3", "h4", "h5")),
         "main heading": "h1" in tags,
-        "title": len(cell.text) > 3 and cell.text[:25].casefold() in _title(cell.page),
+        "title": share_of_title(cell),
     }
 
 
-@once_per_page
-def _title(page: Page) -> str:
-    title = page.tree.css_first("title")
-    return reader_text(title).casefold() if title else ""
+def share_of_title(cell: Cell) -> float:
+    """How much of the page's title the value is. What a page is about mostly comes first there."""
+    title, text = title_of(cell.page), cell.text[:30].casefold()
+    at = title.find(text) if len(text) > 3 else -1
+    return 0 if at < 0 else min(len(text) / 12, 1) * (1 if at < 20 else 0.5)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from math import sqrt
+from math import log, sqrt
+from operator import sub
 from statistics import fmean
 
 from learner.learners.proposing.captions import Caption, words_of
@@ -12,86 +13,93 @@ from learner.learners.proposing.wanted import Wanted
 
 WEIGHTS = {
     "base": -1.0,
-    "name": 4.0,
-    "caption": 2.5,
+    "name": 3.5,
+    "caption": 2.0,
     "other caption": -0.5,
-    "values": 0.3,
-    "words": 2.5,
-    "shape": 3.0,
-    "datatype": 3.5,
-    "address": 3.5,
+    "values": 2.0,
+    "words": 3.0,
+    "shape": 2.0,
+    "datatype": 2.0,
+    "identifier": 2.0,
+    "address": 4.0,
     "ending": 1.5,
     "other kind": -1.0,
-    "other length": -0.3,
-    "other digits": -0.1,
-    "other variety": -2.5,
-    "other count": -1.5,
-    "other setting": -1.0,
+    "other length": -1.0,
+    "other traits": -1.0,
+    "other variety": -1.0,
+    "constant": -3.5,
+    "other count": -2.0,
+    "other link": -1.0,
+    "other heading": -0.7,
     "headline": 1.5,
-    "in title": 1.5,
-    "gaps": -3.5,
+    "in title": 3.0,
+    "gaps": -2.5,
     "alternative": -2.5,
+    "joined": -3.0,
     "part": -1.5,
-    "unseen": -4.0,
-    "heading": -3.0,
-    "late": -0.1,
-    "extra": -0.2,
+    "unseen": -3.5,
+    "heading": -1.0,
+    "far heading": -2.5,
 }
 """Log odds for each unit of evidence."""
 
+_NUMBER_WORDS = frozenset({"number", "numbers", "num", "no", "nos", "nr"})
 _CAPTION_WEIGHTS = {"property": 1.0, "header": 1.0, "label": 1.0, "unit": 0.8, "class": 0.7}
 
 
-def evidence(wanted: Wanted, column: Column, found: Description, rows: int, place: float) -> dict[str, float]:
-    """Each kind of evidence in `WEIGHTS`, mostly from 0 to 1. `place` is how far down its row the column stands."""
+def evidence(wanted: Wanted, column: Column, found: Description, rows: int) -> dict[str, float]:
+    """Each kind of evidence in `WEIGHTS`, mostly from 0 to 1."""
     comparisons = [dict(_compared(seen, found)) for seen in wanted.seen]
     # One site that agrees says much, and all of them say more.
     result = {
         name: (fmean(amounts := [one[name] for one in comparisons]) + (min if WEIGHTS[name] < 0 else max)(amounts)) / 2
         for name in comparisons[0]
     }
-    result["name"] = name_likeness(wanted.names, found.captions)
+    # A caption says less if the values are of another kind: "Date" also stands before "newest first".
+    trust = 1 - 0.6 * result["other kind"]
+    result |= {"name": trust * name_likeness(wanted.names, found.captions), "caption": trust * result["caption"]}
     named = any(caption.source in ("header", "label", "property") for caption in found.captions)
     return result | {
         "base": 1,
         "other caption": named and max(result["name"], result["caption"]) < 0.2,
         "gaps": 1 - len(column.by_row) / rows,
         "alternative": column.alternative,
-        "part": column.form == "part",
-        "unseen": column.form == "unseen",
+        "far heading": column.distance,
+        "joined": column.joins,
+        "part": (column.form == "part") * (1 - result["datatype"]),
+        "unseen": bool(column.cells[0].attribute) and column.kind == "text",
         "heading": column.form == "heading",
-        "late": place,
-        "extra": column.is_split,
     }
 
 
 def _compared(seen: Description, found: Description) -> Iterator[tuple[str, float]]:
-    yield (
-        "caption",
-        max(
-            (_CAPTION_WEIGHTS[one.source] * name_likeness([one.text], found.captions) for one in seen.captions),
-            default=0,
-        ),
-    )
+    captions = (_CAPTION_WEIGHTS[one.source] * name_likeness([one.text], found.captions) for one in seen.captions)
+    yield "caption", max(captions, default=0)
     shared = [value for value in seen.values & found.values if len(value) > 3 or not value.isdigit()]
     yield "values", sqrt(len(shared) / min(len(seen.values), len(found.values)))
     yield "words", sqrt(cosine(seen.words, found.words))
+
     is_address = seen.kind != "text"
-    typed = sum(min(seen.kinds.get(kind, 0), found.kinds.get(kind, 0)) for kind in ("date", "price"))
+    kinds = {kind: min(share, found.kinds.get(kind, 0)) * (not is_address) for kind, share in seen.kinds.items()}
+    typed = kinds.get("date", 0) + kinds.get("price", 0)
+    varieties = (seen.variety, found.variety) if seen.variety is not None and found.variety is not None else (1, 1)
     yield "address", is_address
     yield "ending", is_address * cosine(seen.endings, found.endings)
     yield "datatype", typed
-    # Sites write a date or a price in any way, and an address at any length.
-    free = 1 - max(typed, is_address)
+    yield "identifier", kinds.get("code", 0) * min(varieties) * (min(seen.length, found.length) > log(5))
+    yield "other kind", (not is_address) * (1 - sum(kinds.values()))
+
+    free = 1 - max(typed, is_address)  # sites write a date or a price in any way, and an address at any length
     yield "shape", free * cosine(seen.shapes, found.shapes)
-    same_kind = sum(min(share, found.kinds.get(kind, 0)) for kind, share in seen.kinds.items())
-    yield "other kind", (not is_address) * (1 - same_kind)
-    yield "other length", free * abs(seen.length - found.length)
-    yield "other digits", free * abs(seen.digits - found.digits)
-    yield "other variety", 0 if seen.variety is None or found.variety is None else abs(seen.variety - found.variety)
+    yield "other length", free * max(abs(seen.length - found.length) - 0.7, 0)
+    yield "other traits", (not is_address) * sum(abs(share - found.traits[name]) for name, share in seen.traits.items())
+    yield "other variety", (1 - typed) * abs(varieties[0] - varieties[1])
+    yield "constant", (1 - typed) * (varieties[1] == 0 < varieties[0])
     yield "other count", abs(seen.several - found.several)
+
     setting = {name: (share, found.setting[name]) for name, share in seen.setting.items()}
-    yield "other setting", sum(abs(ours - theirs) for ours, theirs in setting.values())
+    for name in ("link", "heading"):
+        yield f"other {name}", abs(sub(*setting.get(name, (0, 0))))
     yield "headline", min(setting.get("main heading", (0, 0)))
     yield "in title", min(setting.get("title", (0, 0)))
 
@@ -114,8 +122,10 @@ def _likeness(first: str, second: str) -> float:
 
 def _word_likeness(first: str, second: str) -> float:
     """Words are alike if they have one stem, or one abbreviates the other or is part of it."""
-    if first.removesuffix("s") == second.removesuffix("s"):
+    if first.removesuffix("s") == second.removesuffix("s") or {first, second} <= _NUMBER_WORDS:
         return 1.0
+    if {first, second} == {"name", "title"}:
+        return 0.7
     short, long = sorted((first, second), key=len)
     if short.isdigit() or len(short) < (3 if short.isascii() else 2):
         return 0.0

@@ -1,11 +1,9 @@
 """The pipeline: finds the columns of unlabelled pages, matches or names them, and learns a rule from them."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
-from math import log
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -17,8 +15,9 @@ from learner.dataset.record import Record, SlotPath, path_name, walk
 from learner.errors import RollerError
 from learner.learners.factory import DEFAULT
 from learner.learners.proposing.cells import Column, spread
+from learner.learners.proposing.choosing import proposed_columns
 from learner.learners.proposing.matching import Match, match
-from learner.learners.proposing.naming import named_columns
+from learner.learners.proposing.naming import is_rewritten
 from learner.learners.proposing.tables import Table, by_template, list_tables, main_table, page_table
 from learner.learners.proposing.wanted import Wanted, wanted_slots
 from learner.learners.protocol import Options
@@ -29,8 +28,6 @@ from learner.rules.rule_set import RuleSet
 _TEMPLATES = 4
 _LISTS = 5
 _TAUGHT_RECORDS = 40
-_AS_IT_IS = re.compile(r"\d+|\d{4}-\d\d-\d\d")
-"""Numbers and dates that are written out just as the page has them."""
 
 
 class SlotGuess(NamedTuple):
@@ -124,7 +121,7 @@ def with_texts(guess: Guess) -> Guess:
     twins = {
         slot.name: next(name for name in _spellings(f"{slot.name}_text") if root.slot(name) is None)
         for slot in root.slots
-        if slot.datatype not in ("text", "url") and not all(map(_AS_IT_IS.fullmatch, texts[slot.name,]))
+        if is_rewritten(slot.datatype, texts[slot.name,])
     }
 
     def doubled(labels: Annotation) -> Annotation:
@@ -144,7 +141,7 @@ def _taught(labels: Annotation) -> Annotation:
 
 def _proposed(table: Table, earlier: list[_Filled]) -> _Filled:
     columns: dict[SlotGuess, Column] = {}
-    for one in named_columns(table):
+    for one in proposed_columns(table):
         taken = {guess.name for guess in columns}
         name = next(name for name in _spellings(one.name) if name not in taken)
         columns[SlotGuess((name,), one.datatype, one.reason, one.confidence)] = one.column
@@ -176,7 +173,11 @@ def _matched(pages: list[Page], slots: list[Wanted]) -> _Filled:
 
 
 def _worth(table: Table, matches: list[Match]) -> float:
-    return sum(2 + min(one.score, 6) for one in matches) * (1 + 0.15 * log(table.prominence))
+    """Any list has some link, so a link says little."""
+    amounts = (
+        3 + min(one.score, 5) if one.column.kind == "text" else 1 + one.evidence.get("ending", 0) for one in matches
+    )
+    return sum(amounts) * float(table.prominence**0.3)
 
 
 def _annotations(filled: _Filled) -> dict[Page, Annotation]:

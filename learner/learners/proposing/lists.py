@@ -1,16 +1,19 @@
 """Finds the lists on a page: runs of like records, wherever on the page they go on."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import accumulate
 from math import sqrt
+from statistics import fmean
 from typing import NamedTuple
 
 from learner.dataset.page.document import Page, once_per_page
 from learner.dataset.page.outline import Outline, outline_of
 from learner.dataset.page.text import TEXT, reader_text
-from learner.learners.proposing.cells import Row, spread
+from learner.learners.proposing.cells import Row, shown_nodes, spread
 from learner.learners.proposing.row_items import NO_DATA, items_of
 from learner.utilities.regions import Region, find_regions
 from learner.utilities.tree_alignment import Tree, TreeAligner
@@ -18,8 +21,11 @@ from learner.utilities.tree_alignment import Tree, TreeAligner
 _CANDIDATES = 12
 _SAMPLE = 20
 """Records on which a list is judged."""
+_BROAD = 2.5
+"""The number of columns from which more make no better list."""
 _KIN = 0.45
 """The likeness from which an element at the place of a list's records is one of them."""
+_WORTHS = {"text": 1.0, "src": 0.7, "href": 0.4}
 _MARGIN_TAGS = frozenset({"nav", "aside", "footer", "header"})
 _MARGIN_WORDS = re.compile(r"(?<![a-z])(nav|navbar|navigation|menu|footer|sidebar|breadcrumbs?|pagination)(?![a-z])")
 
@@ -29,6 +35,8 @@ class FoundList(NamedTuple):
 
     rows: list[Row]
     score: float
+    breadth: float
+    """About how many columns of varying data it has."""
 
     @property
     def place(self) -> int:
@@ -36,19 +44,27 @@ class FoundList(NamedTuple):
         return outline_of(self.rows[0].page).paths[self.rows[0].tops[0]]
 
 
+@dataclass
+class _Scored:
+    records: list[tuple[int, ...]]
+    score: float
+    breadth: float
+    weight: float
+
+
 def find_lists(page: Page) -> list[FoundList]:
     """The page's lists, the likeliest main list first. One may lie within another's records."""
-    return [FoundList([Row(page, tops) for tops in records], score) for records, score in _lists(page)]
+    return [FoundList([Row(page, tops) for tops in one.records], one.score, one.breadth) for one in _lists(page)]
 
 
 @once_per_page
-def _lists(page: Page) -> list[tuple[list[tuple[int, ...]], float]]:
+def _lists(page: Page) -> list[_Scored]:
     outline, aligner = outline_of(page), TreeAligner()
-    before = list(accumulate(_weights(outline), initial=0.0))
-    trees = _trees(outline)
+    before = list(accumulate(_weights(page), initial=0.0))
+    trees = _trees(page)
     regions = find_regions(trees[0], lambda tree: before[outline.ends[tree.node]] - before[tree.node], aligner)
     regions.sort(key=lambda region: -region.weight * _centrality(outline, region.parent.node))
-    found: list[tuple[list[tuple[int, ...]], float]] = []
+    found: list[_Scored] = []
     known: set[tuple[int, ...]] = set()
     for region in regions[: 10 * _CANDIDATES]:
         tops = [tuple(tree.node for tree in record) for record in region.records]
@@ -61,24 +77,41 @@ def _lists(page: Page) -> list[tuple[list[tuple[int, ...]], float]]:
             records = _without_headers(outline, records)
             known.update(records)
             if len(records) > 1:
-                score = _score([Row(page, tops) for tops in records]) * _centrality(outline, region.parent.node)
-                found.append((records, score))
-    return sorted((one for one in found if one[1] > 0), key=lambda one: -one[1])
+                amount, breadth = _amount_and_breadth([Row(page, tops) for tops in records])
+                hidden = 0.5 if outline.veils[region.parent.node] >= 0 else 1
+                score = amount * min(breadth, _BROAD) * _centrality(outline, region.parent.node) * hidden
+                weight = sum(before[outline.ends[top]] - before[top] for tops in records for top in tops)
+                found.append(_Scored(records, score, breadth, weight))
+    for outer in found:
+        inner = [one.score for one in found if one.breadth > 1.3 and _are_sections(outline, outer, one)]
+        outer.score = min([outer.score, *(0.9 * score for score in inner)])
+    return sorted((one for one in found if one.score > 0), key=lambda one: -one.score)
 
 
-def _weights(outline: Outline) -> Iterator[float]:
+def _are_sections(outline: Outline, outer: _Scored, inner: _Scored) -> bool:
+    """Whether the outer records are little more than groups of the inner ones, of different sizes."""
+    if inner.weight < 0.7 * outer.weight or len(inner.records) < 1.3 * len(outer.records):
+        return False
+    starts = [record[0] for record in inner.records]
+    sizes = [bisect_left(starts, outline.ends[one[-1]]) - bisect_left(starts, one[0]) for one in outer.records]
+    return sum(sizes) >= 0.8 * len(starts) and Counter(sizes).most_common(1)[0][1] < 0.7 * len(sizes)
+
+
+def _weights(page: Page) -> Iterator[float]:
     """A long text counts for more than a short one, but for less than several."""
-    for node, tag, veil in zip(outline.nodes, outline.tags, outline.veils, strict=True):
-        yield sqrt(len((node.text_content or "").strip())) if tag == TEXT and veil < 0 else float(tag == "img")
+    outline = outline_of(page)
+    for node, tag, shown in zip(outline.nodes, outline.tags, shown_nodes(page), strict=True):
+        yield shown * (sqrt(len((node.text_content or "").strip())) if tag == TEXT else float(tag == "img"))
 
 
-def _trees(outline: Outline) -> dict[int, Tree]:
+def _trees(page: Page) -> dict[int, Tree]:
     """The tree below each node that a reader sees."""
+    outline, shown = outline_of(page), shown_nodes(page)
     trees: dict[int, Tree] = {}
     children: dict[int, list[Tree]] = {}
     for number in reversed(range(len(outline.nodes))):
         tag, below = outline.tags[number], children.pop(number, [])
-        if outline.veils[number] < 0 and tag not in NO_DATA:
+        if shown[number] and tag not in NO_DATA:
             classes = "" if tag == TEXT else outline.nodes[number].attrs.get("class") or ""
             trees[number] = Tree(tag, below[::-1], frozenset(re.sub(r"\d+", "", classes).split()), number)
             children.setdefault(outline.parents[number], []).append(trees[number])
@@ -112,17 +145,20 @@ def _with_kin(outline: Outline, region: Region, trees: dict[int, Tree], aligner:
     def ancestry(node: int) -> list[frozenset[str]]:
         return [trees[outline.up(node, steps)].marks for steps in (1, 2, 3)]
 
-    for node, path in enumerate(outline.paths):
-        if path == outline.paths[model.node] and node in trees and node not in taken:
-            tree, pairs = trees[node], zip(ancestry(node), ancestry(model.node), strict=True)
-            if outline.depths[node] == outline.depths[model.node] and all(a & b or a == b for a, b in pairs):
-                as_wide = tree.label != "tr" or len(tree.children) == len(model.children)
-                if as_wide and (
-                    (len(model.children) > 2 and tree.label == "tr")
-                    or max(aligner.likeness(tree, one) for one in models) >= _KIN
-                ):
-                    records.append((node,))
-    return sorted(records)
+    def is_kin(tree: Tree) -> bool:
+        pairs = zip(ancestry(tree.node), ancestry(model.node), strict=True)
+        if outline.depths[tree.node] != outline.depths[model.node] or not all(a & b or a == b for a, b in pairs):
+            return False
+        if tree.label == "tr" and (len(tree.children) != len(model.children) or len(model.children) > 2):
+            return len(tree.children) == len(model.children)
+        return bool(tree.marks and tree.marks == model.marks) or any(
+            aligner.likeness(tree, one) >= _KIN for one in models
+        )
+
+    cousins = (node for node, path in enumerate(outline.paths) if path == outline.paths[model.node])
+    return sorted(
+        records + [(node,) for node in cousins if node in trees and node not in taken and is_kin(trees[node])]
+    )
 
 
 def _without_headers(outline: Outline, records: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
@@ -141,20 +177,28 @@ def _without_headers(outline: Outline, records: list[tuple[int, ...]]) -> list[t
     return [record for record in records if not is_header(record)]
 
 
-def _score(rows: Sequence[Row]) -> float:
-    """How much varying text lines up in well-filled columns. A menu has one such column, a list of records several."""
+def _amount_and_breadth(rows: Sequence[Row]) -> tuple[float, float]:
+    """How much varying text lines up in well-filled columns, and in how many. A menu has one, a list several."""
     sample = spread(rows, _SAMPLE)
-    columns: dict[object, dict[int, str]] = {}
+    columns: dict[tuple[str, object, int], dict[int, str]] = {}
     ranks: Counter[object] = Counter()
     for key, cell in items_of(sample):
-        if key.what in ("text", "src"):
-            place = (key.what, key.cell, key.tags if not isinstance(key.cell, tuple) else 0, key.label)
-            ranks[place, cell.row] += 1
-            if (rank := ranks[place, cell.row]) <= 5:
-                columns.setdefault((place, rank), {})[cell.row] = cell.text if key.what == "text" else cell.text[-9:]
+        if key.what in _WORTHS:
+            place = (key.cell, key.tags if not isinstance(key.cell, tuple) else 0, key.label)
+            ranks[key.what, place, cell.row] += 1
+            if (rank := ranks[key.what, place, cell.row]) <= (5 if key.what == "text" else 1):
+                columns.setdefault((key.what, place, rank), {})[cell.row] = cell.text
     amount = breadth = 0.0
-    for texts in columns.values():
+    for (what, *_), texts in columns.items():
         filled, variety = len(texts) / len(sample), (len(set(texts.values())) - 1) / (len(texts) - 1 or 1)
-        amount += sum(sqrt(min(len(text), 150)) for text in texts.values()) * filled**2 * sqrt(variety)
-        breadth += filled**2 * sqrt(variety)
-    return amount * len(rows) / len(sample) * (1 - 1 / len(rows)) ** 2 * min(breadth, 2)
+        lengths = (min(len(text), 80) if what == "text" else 9 for text in texts.values())
+        amount += sum(map(sqrt, lengths)) * filled**2 * sqrt(variety)
+        figures = fmean(any(map(str.isdigit, text)) for text in texts.values())
+        breadth += filled**2 * sqrt(variety) * _WORTHS[what] * (0.7 + 0.5 * figures)
+    # A menu has one short text in each entry, without figures.
+    words = [text for (what, *_), texts in columns.items() if what == "text" for text in texts.values()]
+    if len(words) <= 1.3 * len(sample) and sum(
+        len(text) < 30 and not re.search(r"\d", text) for text in words
+    ) >= 0.8 * len(words):
+        amount *= 0.3
+    return amount * len(rows) / len(sample) * (1 - 1 / len(rows)) ** 2, breadth

@@ -12,8 +12,10 @@ from learner.learners.proposing.naming import datatype_fits, usual_captions
 from learner.learners.proposing.tables import Table
 from learner.learners.proposing.wanted import Wanted
 
-SURE = 0.5
-"""The confidence below which a slot is left empty."""
+SURE = 0.55
+"""The lead over its rivals below which a slot is left empty."""
+_NO_COLUMN = -1.5
+"""The log odds that the page does not have a slot."""
 _HOPELESS = -6.0
 _REASONS = {
     "values": "some of its values are known",
@@ -61,9 +63,11 @@ def match(table: Table, slots: Sequence[Wanted]) -> list[Match]:
     options = {wanted.path: sorted(some, key=lambda one: -one.score) for wanted, some in candidates(table, slots)}
     chosen: list[Match] = []
     while options := {path: some for path, some in options.items() if some}:
-        for some in options.values():
-            some[0].confidence = _confidence(some)
-        sure = [some[0] for some in options.values() if some[0].confidence >= SURE]
+        sure = []
+        for first, *others in options.values():
+            lead = _lead([first, *others])
+            first.confidence = lead / (1 + exp(_NO_COLUMN - first.score))
+            sure += [first] * (lead >= SURE and first.score >= _NO_COLUMN)
         if not sure:
             break
         best = max(sure, key=lambda one: one.score)
@@ -79,19 +83,19 @@ def match(table: Table, slots: Sequence[Wanted]) -> list[Match]:
     return sorted(chosen, key=lambda one: slots.index(one.wanted))
 
 
-def _confidence(options: list[Match]) -> float:
-    """The best option's share of the odds, against the others and against there being none. Copies do not compete."""
+def _lead(options: list[Match]) -> float:
+    """The best option's share of the odds. Its copies, and other readings of its text, do not compete with it."""
     best = options[0]
     rivals = [one for one in options[1:20] if not (one.column.repeats(best.column) or one.column.overlaps(best.column))]
-    return exp(best.score) / (1 + exp(best.score) + sum(exp(one.score) for one in rivals))
+    return 1 / (1 + sum(exp(one.score - best.score) for one in rivals))
 
 
-def described(table: Table) -> list[tuple[Column, Description, float]]:
-    """Each column and part, with how far down its row it stands."""
+def described(table: Table) -> list[tuple[Column, Description]]:
+    """Each column and each of its parts."""
     captions = Captions()
     return [
-        (one, describe(list(one.by_row.values()), one.kind, captions), at / len(table.columns))
-        for at, column in enumerate(table.columns)
+        (one, describe(list(one.by_row.values()), one.kind, captions))
+        for column in table.columns
         if table.is_list or 3 * len(column.by_row) >= len(table.rows)
         for one in (column, *column.parts)
     ]
@@ -101,7 +105,7 @@ def candidates(table: Table, slots: Sequence[Wanted]) -> Iterator[tuple[Wanted, 
     columns, rows = described(table), len(table.rows)
     for wanted in slots:
         matches = []
-        for column, found, place in columns:
+        for column, found in columns:
             if wanted.slot.many is False and found.several > 0.3:
                 continue
             if len(wanted.path) > 1 and found.several:  # nothing here tells which nested record has which value
@@ -109,7 +113,7 @@ def candidates(table: Table, slots: Sequence[Wanted]) -> Iterator[tuple[Wanted, 
             if not wanted.seen:
                 matches.append(Match(wanted, column, found, _by_name(wanted, column, found, rows)))
             elif any(seen.kind == found.kind for seen in wanted.seen):
-                amounts = evidence(wanted, column, found, rows, place)
+                amounts = evidence(wanted, column, found, rows)
                 matches.append(Match(wanted, column, found, {name: WEIGHTS[name] * amounts[name] for name in amounts}))
         yield wanted, [one for one in matches if one.score > _HOPELESS]
 

@@ -16,6 +16,7 @@ _SEPARATORS = [re.compile(one) for one in (r" ?[|•·] ?", r" [-–—] ", r" /
 _WEAK_SEPARATORS = [re.compile(one) for one in (r", ", r"\. ", r" ")]
 """These also stand within names and sentences, so they part only figures from words."""
 _BRACKETS = re.compile(r",? ?[(\[（]([^()\[\]（）]+)[)\]）]")
+_CODE = re.compile(r"(?<!\w)[\w-]*\d(?:[\w./:-]*\w)?")
 _WORD_END = re.compile(r"[ :：#]+")
 _EDGES = " ,;:|•·–—-/："
 _FIGURES = ("date", "price", "number", "code")
@@ -30,16 +31,24 @@ def parts_of(column: Column, depth: int = _DEPTH) -> list[Column]:
         return []
     found: list[Column] = []
     seen = {tuple(column.texts)}
-    for number, (split, natural) in enumerate(_splits(sample)):
-        alternative = column.alternative or number > 0 or not natural
+    splits = sorted(_splits(sample), key=lambda one: not one[1])
+    for number, (split, natural) in enumerate(splits):
         pieces = [one for cell in column.cells if (one := split(cell))]
+        # What follows a caption is the value itself, and no mere part of it.
+        form = column.form if len(pieces[0]) == 1 or column.form == "heading" else "part"
         for cells in zip(*pieces, strict=True):
-            part = Column([cell for cell in map(_trimmed, cells) if cell.text], form="part", alternative=alternative)
+            part = Column([cell for cell in map(_trimmed, cells) if any(map(str.isalnum, cell.text))], form=form)
+            part.distance, part.among = column.distance, column.among
             if 2 * len(part.cells) >= len(pieces) and tuple(part.texts) not in seen:
                 seen.add(tuple(part.texts))
-                inner = parts_of(part, depth - 1 if number == 0 else min(depth - 1, 1))
-                part.alternative |= sum(not one.alternative for one in inner) > 0
-                found += [part, *inner]
+                stands_out = number == 0 or usual_kind(part.texts[:30]) in (("date", 1), ("price", 1))
+                part.alternative = column.alternative or not (natural and stands_out)
+                inner = parts_of(part, depth - (len(pieces[0]) > 1) if number == 0 else min(depth - 1, 1))
+                part.parts = inner
+                part.alternative |= len(pieces[0]) > 1 and part.is_split and usual_kind(part.texts[:30])[0] != "date"
+                new = [one for one in inner if tuple(one.texts) not in seen]
+                seen.update(tuple(one.texts) for one in new)
+                found += [part, *new]
     return found
 
 
@@ -73,6 +82,8 @@ def _splits(sample: list[Cell]) -> Iterator[tuple[_Split, bool]]:
                 (outer, steady), (inner, _) = kinds[::-1] if last else kinds
                 if outer in _FIGURES and steady >= _STEADY:
                     yield split, inner == "words" and several
+    if kind != "date" and (found := sides(split := _around(_CODE))) and any(found[0]):
+        yield split, len(set(found[0])) <= len(sample) // 3 and len(set(found[1])) > len(sample) // 2
 
 
 def _common_words(texts: list[str]) -> str:

@@ -9,7 +9,7 @@ from learner.dataset.page import embedded_json
 from learner.dataset.page.asides import aside_of
 from learner.dataset.page.outline import Outline, outline_of
 from learner.dataset.page.text import BLOCKS, TEXT, attribute_text, text_pieces
-from learner.learners.proposing.cells import Cell, Row
+from learner.learners.proposing.cells import Cell, Row, shown_nodes
 
 NO_DATA = frozenset({"select", "svg", "datalist", "textarea"})
 _LONGEST_LABEL = 45
@@ -87,11 +87,11 @@ class _RowReader:
         self._places: dict[int, _Place] = {}
         self._labels: dict[int, str] = {}
         """The label that governs each text node, or "" for a node that is a label itself."""
-        line = skip_to = 0
+        line, skip_to, shown = 0, 0, shown_nodes(row.page)
         blocks: dict[int, int] = {}
         for node in row.nodes():
             tag, parent = outline.tags[node], outline.parents[node]
-            if node < skip_to or (outline.veils[node] >= 0 and tag not in ("head", "meta")):
+            if node < skip_to or (not shown[node] and tag not in ("head", "meta")):
                 continue
             if tag in NO_DATA:
                 skip_to = outline.ends[node]
@@ -238,8 +238,14 @@ def _table_cell(outline: Outline, block: int, row: Row) -> int | None:
 def _text_between(outline: Outline, first: int, last: int) -> str:
     """The text from one text node to another, as `reader_text` spells it."""
     around = outline.meeting(first, last)
-    if outline.ends[around] - around > 400:  # one of many lines in one element
-        shown = (node for node in range(first, last + 1) if outline.tags[node] == TEXT and outline.veils[node] < 0)
+    # One of many lines in one element is not worth reading them all.
+    if (
+        outline.ends[around] - around > 400
+        or outline.veils[first] != outline.veils[around]
+        or outline.veils[last] != outline.veils[around]
+    ):
+        texts = (node for node in range(first, last + 1) if outline.tags[node] == TEXT)
+        shown = (node for node in texts if outline.veils[node] == outline.veils[first])
         return " ".join(" ".join(outline.nodes[node].text_content or "" for node in shown).split())
     pieces = text_pieces(outline.nodes[around].iter(include_text=True))
     places = {node.mem_id: at for at, (node, _) in enumerate(pieces) if node is not None}

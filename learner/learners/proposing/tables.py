@@ -1,5 +1,6 @@
 """The ways to read pages of one template as a table: by one of their lists, or with a row for each page."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,13 +11,17 @@ from learner.dataset.page.document import Page
 from learner.dataset.page.outline import outline_of
 from learner.dataset.page.text import TEXT
 from learner.learners.discovery.similarity import similarity
-from learner.learners.proposing.cells import Column, Row
+from learner.learners.proposing.cells import Column, Row, shown_nodes, spread, title_of
 from learner.learners.proposing.columns import find_columns
 from learner.learners.proposing.lists import find_lists
 
 _ONE_TEMPLATE = 0.3
 _LIST_PAGES = 3
 _DETAIL_PAGES = 10
+_BROAD = 1.5
+"""The breadth from which a list is more than a run of paragraphs or links."""
+_FIELDS = 5
+"""The number of values outside its lists from which a page is itself a record."""
 _ENOUGH_ROWS = 60
 """The number of rows from which no further page of a list is read."""
 
@@ -28,6 +33,7 @@ class Table:
     rows: list[Row]
     prominence: float = 1.0
     """For a list, its score as a share of the main list's."""
+    breadth: float = 0.0
 
     @property
     def is_list(self) -> bool:
@@ -65,34 +71,76 @@ def list_tables(pages: Sequence[Page]) -> Iterator[Table]:
         for page in pages[start + 1 :]:
             if len(rows) < _ENOUGH_ROWS:
                 rows += next((other.rows for other in find_lists(page) if other.place == found.place), [])
-        yield Table(rows, found.score / lists[0].score)
+        yield Table(rows, found.score / lists[0].score, found.breadth)
 
 
 def main_table(pages: Sequence[Page]) -> Table:
-    """The main list if it holds much of what is each page's own, and else the pages themselves."""
+    """The main list, unless the pages are each about one thing, to which their lists only add."""
+    titles = {re.sub(r"\d+", "", title_of(page)) for page in pages}
     for table in list_tables(pages):
-        if table.prominence < 0.1:
-            break
-        if list_share(table, pages) >= 0.5:
+        if table.prominence < 0.1 or len(table.rows) < 3 or _is_of_properties(table, pages):
+            continue
+        share, fields = _share_and_fields(table, pages)
+        if len(pages) == 1 and share >= (0.04 if table.breadth > _BROAD else 0.12):
             return table
+        if share >= 0.5:
+            is_grid = outline_of(table.rows[0].page).tags[table.rows[0].tops[0]] == "tr" and table.breadth > 3 * _BROAD
+            allowed = 2 * _FIELDS if is_grid else _FIELDS if table.breadth > _BROAD else 2
+            if share > 0.85 and _has_headlines(table):
+                return table
+            return table if 2 * len(titles) <= len(pages) or fields < allowed else page_table(pages)
     return page_table(pages)
 
 
-def list_share(table: Table, pages: Sequence[Page]) -> float:
-    """The share of the table's rows in the text that is not the same on all the pages."""
-    others = [set(_texts(page).values()) for page in pages[:4]]
-    common = set.intersection(*others) if len(others) > 1 else set()
-    inside = {(row.page, node) for row in table.rows for node in row.nodes()}
-    weights: Counter[bool] = Counter()
-    for page in {row.page for row in table.rows}:
-        for node, text in _texts(page).items():
-            if text not in common:
-                weights[(page, node) in inside] += round(sqrt(len(text)))
-    return weights[True] / (weights.total() or 1) * (1 if len(pages) > 1 else 3.5)
+def _has_headlines(table: Table) -> bool:
+    """Whether each row has a heading with a link, as the entries of an index have and comments do not."""
+    rows = spread(table.rows, 8)
+    tops = ([outline_of(row.page).nodes[top] for top in row.tops] for row in rows)
+    return (
+        sum(any(top.css_first(":is(h2, h3, h4) a, a :is(h2, h3, h4)") for top in some) for some in tops) > len(rows) / 2
+    )
+
+
+def _is_of_properties(table: Table, pages: Sequence[Page]) -> bool:
+    """Whether the rows begin with labels, so that they are the slots of one record."""
+    page = table.rows[0].page
+    outline, texts = outline_of(page), _texts(page)
+    rows = [[node for node in row.nodes() if node in texts] for row in spread(table.rows, 30) if row.page is page]
+    others = [set(_texts(other).values()) for other in pages[:3] if other is not page]
+
+    def is_property(nodes: list[int]) -> bool:
+        first = texts[nodes[0]]
+        if len(nodes) > 4 or not any(map(str.isalpha, first)):
+            return False
+        if others:
+            return all(first in other for other in others)
+        return (
+            first.endswith((":", "："))
+            if len(nodes) > 2
+            else outline.tags[outline.parents[nodes[0]]] in ("th", "dt") or first.endswith((":", "："))
+        )
+
+    varied = len({texts[nodes[0]] for nodes in rows if nodes}) > len(rows) // 2
+    return varied and sum(is_property(nodes) for nodes in rows if nodes) >= 0.7 * len(rows)
+
+
+def _share_and_fields(table: Table, pages: Sequence[Page]) -> tuple[float, int]:
+    """The list's share of the text that is the page's own, and how many single values of its own stand beside it."""
+    page = table.rows[0].page
+    outline, texts = outline_of(page), _texts(page)
+    others = [set(_texts(other).values()) for other in pages[:4] if other is not page]
+    own = {node: text for node, text in texts.items() if not others or not all(text in other for other in others)}
+    inside = {node for row in table.rows if row.page is page for node in row.nodes()}
+    weights = {node: sqrt(len(text)) for node, text in own.items()}
+    share = sum(weights[node] for node in own if node in inside) / (sum(weights.values()) or 1)
+    places = {node: (outline.paths[node], outline.nodes[outline.parents[node]].attrs.get("class")) for node in texts}
+    counts = Counter(places[node] for node in own)
+    fields = [node for node, text in own.items() if node not in inside and counts[places[node]] < 3 and len(text) > 2]
+    return share, len({own[node] for node in fields}) if others else 0
 
 
 def _texts(page: Page) -> dict[int, str]:
-    outline = outline_of(page)
-    shown = (node for node, tag in enumerate(outline.tags) if tag == TEXT and outline.veils[node] < 0)
-    shown = (node for node in shown if outline.tags[outline.parents[node]] != "option")
-    return {node: (outline.nodes[node].text_content or "").strip() for node in shown}
+    outline, shown = outline_of(page), shown_nodes(page)
+    nodes = (node for node, tag in enumerate(outline.tags) if tag == TEXT and shown[node])
+    nodes = (node for node in nodes if outline.tags[outline.parents[node]] != "option")
+    return {node: (outline.nodes[node].text_content or "").strip() for node in nodes}

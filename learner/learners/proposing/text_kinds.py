@@ -12,22 +12,24 @@ TextKind = Literal["date", "price", "number", "address", "code", "measure", "wor
 """A code is like "24-CV-1123", and a measure like "320 pages"."""
 
 _MONTH = r"[^\W\d_]{3,12}\.?"
+_ENGLISH_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _YEAR = r"(?:1[5-9]|20)\d\d"
 _DAY = r"(?:[0-2]?\d|3[01])"
 DATE = re.compile(
     rf"(?<![\w/-])(?:{_YEAR}(?P<a>[-/.])[01]?\d(?P=a){_DAY}|{_DAY}(?P<b>[-/.]){_DAY}(?P=b)(?:{_YEAR}|\d\d)"
     rf"|{_MONTH} {_DAY}(?:st|nd|rd|th)?(?:, ?| ){_YEAR}"
     rf"|{_DAY}(?:\.|st|nd|rd|th|er)?[ -](?:de )?{_MONTH},?[ -](?:de )?{_YEAR}"
-    rf"|{_DAY}[ -](?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[ -]\d\d)(?![\d/]|-\d)"
+    rf"|{_DAY}[ -]?{_ENGLISH_MONTH}[ -]?\d\d)(?![\d/]|-\d)"
     rf"|{_YEAR} ?[年년] ?\d\d? ?[月월] ?\d\d? ?[日일]"
 )
 YEAR = re.compile(rf"(?<!\d){_YEAR}(?!\d)")
-_MONTH_AND_YEAR = re.compile(rf"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?,? {_YEAR}")
+_MONTH_AND_YEAR = re.compile(rf"{_ENGLISH_MONTH},? {_YEAR}")
 TIME = re.compile(r"\d\d?:\d\d(?::\d\d)?(?: ?[AaPp]\.?[Mm]\b\.?)?(?: [A-Z]{3}\b)?")
 _AMOUNT = r"\d+(?:[.,'’]\d+| \d{3}(?!\d))*"
 _CURRENCY = r"(?:(?:[A-Z]{1,2})?[$£€¥₹₽₩₺₴₪฿₫￥円元]|\b(?:USD|EUR|GBP|CHF|JPY|PLN|SEK|zł|Kč|kr|руб)\b\.?)"
 PRICE = re.compile(rf"{_CURRENCY} ?{_AMOUNT}|{_AMOUNT}(?:,-)? ?{_CURRENCY}")
 NUMBER = re.compile(rf"[-−+]?(?:{_AMOUNT}|\.\d+)")
+_LONG_WORD = re.compile(r"[a-z]{6}")
 _LINK = re.compile(r"(?:https?:|\.{0,2})/.+|\S*[a-z]\S*/\S+|.+\.[A-Za-z]\w{2,3}(?:\?\S*)?")
 _IMAGE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)\b", re.IGNORECASE)
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+|[\w.+-]+@[\w-]+\.[\w.]+")
@@ -49,7 +51,7 @@ def kind_of(text: str) -> TextKind:
         return "price"
     if NUMBER.fullmatch(text):
         return "number"
-    if digits >= 0.6 * letters or " " not in text:
+    if " " not in text or (digits >= 0.6 * letters and not _LONG_WORD.search(text)):
         return "code"
     return "measure" if text[0].isdigit() and text.count(" ") < 3 else "words"
 

@@ -134,7 +134,10 @@ def _texts(query: ScrapyQuery, root: Any) -> list[str] | None:
     found = _run(query, root)
     if found is None:
         return None
-    return [text for one in ([found] if isinstance(found, str) else found) if (text := " ".join(one.split()))]
+    texts = [found] if isinstance(found, str) else found
+    if not all(isinstance(one, str) for one in texts):
+        return None
+    return [text for one in texts if (text := " ".join(one.split()))]
 
 
 def _xpath(selector: Selector, several: bool) -> str | None:

@@ -1,0 +1,151 @@
+"""Chooses the columns that are worth proposing when no slot asks for any."""
+
+from collections import Counter
+from collections.abc import Iterator
+from math import sqrt
+
+from learner.dataset.page.outline import outline_of
+from learner.dataset.page.text import BLOCKS, TEXT, reader_text
+from learner.learners.proposing.captions import Caption, Captions
+from learner.learners.proposing.cells import Column, spread
+from learner.learners.proposing.descriptions import share_of_title
+from learner.learners.proposing.naming import Named, is_rewritten, named, usual_captions
+from learner.learners.proposing.tables import Table
+from learner.learners.proposing.text_kinds import usual_kind
+
+_ENOUGH = 25
+"""The number of slots beyond which only a list's own columns are proposed, and no parts, links or hidden data."""
+_MOST = 60
+_FORMS = {"plain": 1.0, "joined": 1.0, "part": 0.5, "heading": 0.8, "unseen": 0.6}
+
+
+def proposed_columns(table: Table) -> list[Named]:
+    """The columns that hold data, in the page's order, each value once. Their names are not yet distinct."""
+    finder = Captions()
+    captions = {one: finder.of(one.cells) for one in _natural(table) if _holds_data(one, table)}
+    if len(table.rows) == 1:  # nothing varies, so only the page's own captions can show what is data
+        said = [one for one in captions if any(caption.source in ("label", "property") for caption in captions[one])]
+        shown = (one for one in captions if one in said or (one.kind == "text" and usual_captions(one)))
+        captions = {one: captions[one] for one in shown if len(said) > 1}
+    worth = _list_worths(list(captions), table) if table.is_list else _page_worths(captions, table)
+    names = {one: named(one, captions[one], table) for one in captions if worth[one] > 0}
+    # The second column of a name is mostly the same thing about something else, such as a related product.
+    namesakes: Counter[str] = Counter()
+    for column in sorted(names, key=lambda one: -worth[one]):
+        worth[column] *= 0.5 ** min(namesakes[names[column].name], 2 * (not table.is_list))
+        namesakes[names[column].name] += 1
+    kept: list[Column] = []
+    size = 0
+    for column in sorted(names, key=lambda one: -worth[one]):
+        needs = 1 + is_rewritten(names[column].datatype, column.texts)
+        is_own = table.is_list and column.kind == "text" and column.form in ("plain", "joined")
+        if size + needs <= (_MOST if is_own else _ENOUGH) and not any(_is_copy(column, other) for other in kept):
+            kept.append(column)
+            size += needs
+    return [names[column] for column in names if column in kept]
+
+
+def _is_copy(column: Column, other: Column) -> bool:
+    further = len(column.by_row.keys() - other.by_row.keys())
+    is_covered = further <= 0.2 * len(column.by_row) and len(other.cells) >= 0.8 * len(column.cells)
+    return bool(column.variety) and is_covered and column.repeats(other)
+
+
+def _natural(table: Table) -> Iterator[Column]:
+    """The columns as a reader would divide the text, each followed by its parts."""
+    columns = [column for column in table.columns if not column.alternative]
+    plain = [column for column in columns if column.form == "plain" and column.kind == "text"]
+    owners = {(cell.page, cell.first): column for column in plain for cell in column.cells}
+    left_out = set()
+    for line in (column for column in columns if column.form == "joined"):
+        spans = ([(cell.page, node) for node in range(cell.first, cell.last + 1)] for cell in spread(line.cells, 20))
+        pieces = [tuple(owners[place] for place in span if place in owners) for span in spans]
+        every = {one for some in pieces for one in some}
+        if Counter(pieces).most_common(1)[0][1] < 0.8 * len(pieces) and _is_prose(every):
+            left_out |= {one for one in every if len(one.by_row) <= len(line.by_row) and one.overlaps(line)}
+        elif not (table.is_list and line.joins > 0.5 and _is_broken_name(every)):
+            left_out.add(line)
+    for column in columns:
+        if column not in left_out:
+            parts = [part for part in column.parts if not part.alternative and column.form != "unseen"]
+            is_captioned = len(parts) == 1 and parts[0].cells[0].before.rstrip().endswith((":", "：", ".", "#"))
+            if column.form == "heading":
+                yield next((part for part in parts if usual_kind(part.texts)[0] == "date"), column)
+            else:
+                yield from parts if is_captioned and len(parts[0].cells) == len(column.cells) else (column, *parts)
+
+
+def _is_prose(pieces: set[Column]) -> bool:
+    """Whether a line's pieces are text with emphasis and links, of which none has a class."""
+    holders = [outline_of(cell.page).nodes[cell.first].parent for cell in (one.cells[0] for one in pieces)]
+    elements = [one for one in holders if one is not None]
+    is_plain = all(one.tag in BLOCKS or not one.attrs.get("class") for one in elements)
+    return is_plain and any(one.tag != "a" for one in elements)
+
+
+def _is_broken_name(pieces: set[Column]) -> bool:
+    """Whether the pieces are words with nothing but a line break between them."""
+    paths = {outline_of(one.cells[0].page).paths[one.cells[0].first] for one in pieces}
+    return len(paths) == 1 and all(usual_kind(one.texts)[0] == "words" for one in pieces)
+
+
+def _holds_data(column: Column, table: Table) -> bool:
+    """Buttons and icons never vary. A list's constant value has a block to itself."""
+    cell = column.cells[0]
+    outline = outline_of(cell.page)
+    if column.form == "heading":
+        places = {(one.page, one.first) for one in column.cells}
+        heads_sections = len(places) > len({page for page, _ in places}) and len(set(column.texts)) > 1
+        return heads_sections or (usual_kind(column.texts)[0] == "date" and column.distance < 0.7)
+    if column.variety:
+        return True
+    if column.kind != "text" or column.form in ("unseen", "part"):
+        return False
+    node = cell.first
+    while outline.tags[node] not in BLOCKS:
+        if outline.tags[node] in ("a", "button", "label"):
+            return False
+        node = outline.parents[node]
+    return not table.is_list or reader_text(outline.nodes[node]).endswith(cell.text)
+
+
+def _list_worths(columns: list[Column], table: Table) -> dict[Column, float]:
+    return {one: len(one.by_row) / len(table.rows) * _FORMS[one.form] * (0.6 + 0.4 * one.variety) for one in columns}
+
+
+def _page_worths(captions: dict[Column, list[Caption]], table: Table) -> dict[Column, float]:
+    """How likely each column is to be about the page's subject: it has a caption, and stands near the headline."""
+    headlines = {one: _headline_worth(one) for one in captions}
+    headline = max(headlines, key=lambda one: headlines[one], default=None)
+    worths = {}
+    for column, own in captions.items():
+        sources, filled = {caption.source for caption in own}, len(column.by_row) / len(table.rows)
+        said = 1.0 if sources & {"label", "property"} else 0.5 if sources else 0.0
+        nearness = _nearness(column, headline)
+        if filled < 0.3 or not (column.variety or ("label" in sources and nearness > 1)):
+            worths[column] = 0.0
+            continue
+        prominence = 0.3 + said + 3 * headlines[column] + 0.3 * (usual_kind(column.texts)[0] in ("price", "date"))
+        form = _FORMS[column.form] * (0.3 if column.kind != "text" else 1) * (0.6 if column.among > 3 else 1)
+        steadiness = sqrt(filled) * (0.3 + sqrt(column.variety)) * (len(column.by_row) / len(column.cells)) ** 0.15
+        worths[column] = prominence * form * steadiness * nearness
+    return worths
+
+
+def _headline_worth(column: Column) -> float:
+    if column.kind != "text" or column.form in ("unseen", "part"):
+        return 0.0
+    cells = [some[0] for some in column.by_row.values()]
+    outline = outline_of(cells[0].page)
+    is_h1 = any(outline.tags[outline.up(cells[0].first, steps)] == "h1" for steps in range(4))
+    return (is_h1 + sum(map(share_of_title, cells)) / len(cells)) / 2 * column.variety
+
+
+def _nearness(column: Column, headline: Column | None) -> float:
+    """From 2, for a value beside the headline, down to 0.5."""
+    row = next((row for row in column.by_row if headline and row in headline.by_row), None)
+    if headline is None or row is None or column.form == "unseen":
+        return 1.0
+    ours, theirs = column.by_row[row][0], headline.by_row[row][0]
+    texts = outline_of(ours.page).tags[min(ours.first, theirs.first) : max(ours.first, theirs.first)].count(TEXT)
+    return 0.5 + 1.5 / (1 + texts / (40 if ours.first > theirs.first else 10))
