@@ -140,7 +140,12 @@ def _share_and_fields(table: Table, pages: Sequence[Page]) -> tuple[float, int]:
 
 
 def _texts(page: Page) -> dict[int, str]:
+    """The texts that a reader sees, outside the page's menus and margins."""
     outline, shown = outline_of(page), shown_nodes(page)
-    nodes = (node for node, tag in enumerate(outline.tags) if tag == TEXT and shown[node])
-    nodes = (node for node in nodes if outline.tags[outline.parents[node]] != "option")
-    return {node: (outline.nodes[node].text_content or "").strip() for node in nodes}
+    texts, skip_to = {}, 0
+    for node, tag in enumerate(outline.tags):
+        if node >= skip_to and tag in ("nav", "footer", "aside", "select"):
+            skip_to = outline.ends[node]
+        elif node >= skip_to and tag == TEXT and shown[node]:
+            texts[node] = (outline.nodes[node].text_content or "").strip()
+    return texts
