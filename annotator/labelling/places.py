@@ -12,7 +12,7 @@ from learner.dataset.page.document import Page
 from learner.dataset.page.locator import Locator, locate
 from learner.dataset.page.text import reader_text, squeezed, text_pieces
 from learner.errors import RollerError
-from learner.rules.links import ANCHORS, BUTTONS, address_of
+from learner.rules.pagers import ANCHORS, BUTTONS, address_of
 
 
 class Place(Struct, frozen=True):

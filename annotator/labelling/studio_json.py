@@ -14,7 +14,7 @@ from learner.dataset.page import embedded_json
 from learner.dataset.page.document import Page
 from learner.dataset.page.locator import Locator, source_text
 from learner.dataset.page.text import attribute_text, squeezed
-from learner.rules.links import label_of
+from learner.rules.pagers import label_of
 
 Shown = dict[str, Any]
 ValueSource = tuple[str, LexborNode, str | None]

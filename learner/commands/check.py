@@ -26,7 +26,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     rules = load_rule(arguments.rule)
     checker, unread = Checker(rules), False
-    for extraction in extract_all(rules, with_lists_opened(arguments.inputs), **web_access(arguments)):
+    for extraction in extract_all(rules, with_lists_opened(arguments.inputs), check_next=True, **web_access(arguments)):
         checker.add(msgspec.structs.replace(extraction, page=printable(extraction.page)))
         if extraction.error:
             unread = True

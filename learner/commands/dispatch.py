@@ -53,6 +53,10 @@ def run(commands: Mapping[str, Command], words: Sequence[str]) -> int:
     except BrokenPipeError:  # the reader, `head` say, has had enough
         return _fail()
     except RollerError as error:
+        if picture := getattr(error, "picture", None):
+            from learner.commands.pictures import show_picture
+
+            show_picture(picture)
         return _fail(f"{error} (the disk is full)" if is_full_disk(error) else str(error))
     except Exception as error:
         if not is_full_disk(error):

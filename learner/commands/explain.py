@@ -18,6 +18,9 @@ def run(arguments: Namespace) -> int:
     lines = [f"Learnt by {rules.learner}; {needs}."]
     if rules.rendered:
         lines.append("Its examples were rendered, so URLs given to it are rendered too.")
+    if rules.without_browser:
+        lines.append(f"Downloads gave the same, and are used, for: {', '.join(rules.without_browser)}.")
+    lines += rules.steps.explain() if rules.steps else ()
     for template in rules.templates:
         lines += ["", f"Template: {template.name}"]
         parts = [(path_name(one.slot) or "(records)", list(one.clauses)) for one in template.rule.explain()]

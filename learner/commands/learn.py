@@ -2,13 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
-from learner.commands.learning_arguments import add_arguments, dataset_from, options_from
+from learner.commands.learning_arguments import add_arguments, dataset_from, for_its_site, options_from
 from learner.commands.output import refuse_to_overwrite
 from learner.commands.terminal import Terminal
-from learner.commands.web_arguments import web_access
 from learner.dataset.annotation import Dataset
 from learner.dataset.page.text import squeezed
 from learner.dataset.record import path_name, walk
@@ -30,6 +28,7 @@ def run(arguments: Namespace) -> int:
         arguments.examples,
         arguments.ontology,
         arguments.headers,
+        arguments.steps,
         *(example.page.name for example in dataset.examples),
     ]
     refuse_to_overwrite(arguments.output, filter(None, inputs))
@@ -37,7 +36,7 @@ def run(arguments: Namespace) -> int:
     if arguments.examples.name.lower().endswith(SUFFIXES) and not arguments.complete:
         _tell_unlisted(rule, dataset, terminal)
     terminal.clear()
-    save_rule(replace(rule, language=web_access(arguments).get("language", "")), arguments.output)
+    save_rule(for_its_site(rule, dataset, arguments), arguments.output)
     return 0
 
 

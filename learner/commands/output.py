@@ -15,7 +15,7 @@ from learner.utilities.atomic_file import replacing
 from learner.utilities.logins import without_logins
 
 BROKEN = 3
-"""The exit status for pages that no longer fit the rule."""
+"""The exit status for pages that no longer fit the rule, and for records that are known to be missing."""
 
 
 def add_output_arguments(parser: ArgumentParser) -> None:
@@ -50,10 +50,13 @@ class Output:
         suffix = self._path.suffix.lower() if self._path else None
         self.format: str = arguments.format or next((n for n, f in FORMATS.items() if f.suffix == suffix), "jsonl")
         self.records = self._misfits = self._errors = 0
+        self.is_partial = False
+        """Whether records are known to be missing."""
 
     @property
     def status(self) -> int:
-        return BROKEN if self._misfits and not self.records else int(bool(self._errors))
+        is_broken = (self._misfits and not self.records) or (self.is_partial and not self._errors)
+        return BROKEN if is_broken else int(bool(self._errors))
 
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:
@@ -67,7 +70,7 @@ class Output:
                 if self.status and not self.records and (self._path.is_file() or not self._path.exists()):
                     raise _KeepOldFile
         except _KeepOldFile:
-            cause = "fits the rule" if self._misfits else "could be read"
+            cause = "could be read" if self._errors and not self._misfits else "fits the rule"
             message = f"no page with records {cause}, so {self._path} was not written"
             print("roller:", printable(message), file=sys.stderr)
 
@@ -87,6 +90,13 @@ class Output:
         with spool:
             yield spool
             spool.seek(0)
+            if self.is_partial and self.records and self._path.is_file() and self._path.stat().st_size:
+                whole, self._path = self._path, self._path.with_suffix(f".partial{self._path.suffix}")
+                print(
+                    "roller:",
+                    printable(f"{whole} was left as it was; what was found is in {self._path}"),
+                    file=sys.stderr,
+                )
             with self.open() as stream:
                 copyfileobj(spool, stream)
 
@@ -97,6 +107,9 @@ class Output:
         elif not extraction.fits:
             self._misfits += 1
             print(f"warning: {printable(extraction.page)}: the page does not fit the rule", file=sys.stderr)
+        elif extraction.unreached and extraction.unreached.kind == "scroll":
+            self.is_partial = True
+            print(f"warning: {printable(extraction.page)}: {extraction.unreached.message}", file=sys.stderr)
 
     def reported(self, extractions: Iterable[Extraction]) -> Iterator[Extraction]:
         def counted(extraction: Extraction) -> Extraction:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
+from learner.dataset.browsing.steps import Step
 from learner.dataset.ontology import Ontology
 from learner.dataset.page.document import Page
 from learner.dataset.page.locator import Locator
@@ -26,11 +27,15 @@ class LinkLabels(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=
 
     next: Click | None = None
     detail: tuple[Click, ...] = ()
-    """The links from some of its records to their own pages. One is enough."""
+    """The links or buttons from some of its records to their details. One is enough."""
     more: Click | None = None
     """A "load more" button."""
     scroll: bool = False
-    """Whether scrolling to the end loads more."""
+    """Whether scrolling shows more records."""
+    lists: tuple[Click, ...] = ()
+    """One or two of the links to further lists, such as categories."""
+    total: Click | None = None
+    """The number of records that the list has, as the page writes it."""
 
 
 class Annotation(Struct, frozen=True, omit_defaults=True):
@@ -53,6 +58,8 @@ class Example:
     annotation: Annotation | None = None
     site: str | None = None
     """The name of the page's site, where its address does not tell."""
+    steps: tuple[Step, ...] = ()
+    """What was done on the page's address to get it."""
 
 
 @dataclass(frozen=True)

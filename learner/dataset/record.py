@@ -1,7 +1,7 @@
 """Records, as a user labels them and as a rule extracts them."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -105,6 +105,13 @@ def pruned(records: Iterable[Record], keep: Callable[[Value], bool]) -> list[Rec
     return kept
 
 
+class Unreached(Struct, frozen=True):
+    """Records of a page's list that the rule does not get to: it would have to scroll, or has lost its next link."""
+
+    kind: Literal["scroll", "next"]
+    message: str
+
+
 class Extraction(Struct, frozen=True, omit_defaults=True):
     """The result of a rule on one page: the reference architecture's result set."""
 
@@ -116,6 +123,7 @@ class Extraction(Struct, frozen=True, omit_defaults=True):
     template: str | None = None
     error: str | None = None
     """Why the page could not be read."""
+    unreached: Unreached | None = None
 
     def located(self, page: Page) -> "Extraction":
         """A copy whose values have locators in place of tree nodes, so that msgspec can store it."""

@@ -13,6 +13,8 @@ from learner.utilities.files.globs import is_pattern, matches
 from learner.utilities.urls import completed, without_login
 
 if TYPE_CHECKING:
+    from learner.dataset.browsing.session import SiteSession
+    from learner.dataset.browsing.steps import Step
     from learner.utilities.loader import Loader
 
 
@@ -33,6 +35,10 @@ class WebAccess(TypedDict, total=False):
     headers: dict[str, str]
     """Cookie, Authorization and the like. They go to the first URL's host, and nowhere else."""
     language: str
+    sign_in: "Sequence[Step]"
+    """Their secrets come from the environment."""
+    sign_in_hosts: Sequence[str]
+    without_browser: Sequence[str]
 
 
 class Sources(ExitStack):
@@ -49,15 +55,34 @@ class Sources(ExitStack):
         from learner.utilities.web.visitor import Visitor
 
         urls = list(filter(is_url, self.locations))
-        visitor = Visitor.of(without_login(completed(urls[0])) if urls else "", **self._access)
-        return self.enter_context(Loader(Guard().trusting(urls), render=self._render, resources=False, visitor=visitor))
+        home, access = without_login(completed(urls[0])) if urls else "", self._access
+        visitor = Visitor.of(home, access.get("headers"), access.get("language", ""))
+        guard = Guard().trusting([*urls, *access.get("sign_in_hosts", ())])
+        return self.enter_context(Loader(guard, render=self._render, resources=False, visitor=visitor))
 
-    def read(self, location: str, folder: Path | None = None) -> Iterator[Page | Unreadable]:
+    @cached_property
+    def session(self) -> "SiteSession":
+        from learner.dataset.browsing.session import SiteSession
+        from learner.dataset.browsing.steps import secrets_in_environment
+
+        urls, access = [without_login(completed(one)) for one in self.locations if is_url(one)], self._access
+        sign_in, hosts = access.get("sign_in", ()), access.get("sign_in_hosts", ())
+        secrets, known = secrets_in_environment(sign_in), access.get("without_browser", ())
+        return SiteSession(self.loader, urls, sign_in, secrets, sign_in_hosts=hosts, without_browser=known)
+
+    def read(
+        self, location: str, folder: Path | None = None, steps: "Sequence[Step]" = ()
+    ) -> Iterator[Page | Unreadable]:
+        """`steps` run on a page that is given by URL. One that fails, or a sign-in that does, raises."""
         if is_url(location):
+            from learner.dataset.browsing.session import StepFailed
+
             name = without_login(location)
             try:
-                yield Page.from_snapshot(self.loader.load(location), name)
+                yield Page.from_snapshot(self.session.load(location, steps), name)
             except RollerError as error:
+                if isinstance(error, StepFailed):
+                    raise
                 yield Unreadable(name, str(error))
             return
         paths = [location]

@@ -16,7 +16,7 @@ from learner.rules.census import Census
 from learner.rules.norms import Norms, SlotNorm
 from learner.rules.rule_set import RuleSet
 
-Kind = Literal["unread", "misfit", "records", "missing", "surplus", "shape", "spare", "doubt", "constant"]
+Kind = Literal["unread", "misfit", "records", "missing", "surplus", "shape", "spare", "doubt", "constant", "link"]
 
 _SAMPLES = 3
 _BAD_PAGES = 0.25
@@ -24,6 +24,7 @@ _CHANGE = 0.25
 _CHANCE = 0.02
 _TRIALS_A_PAGE = 3
 _MOST_TRIALS = 300
+_FEW_EXAMPLES = 5
 _FREE_TEXT = {"words", "words and digits", "long text"}
 
 
@@ -54,7 +55,7 @@ class Checker:
     def __init__(self, rules: RuleSet, *, strays: bool = False) -> None:
         """`strays` says that pages of other kinds are to be expected, as from a sitemap."""
         self._rules, self._strays = rules, strays
-        self._pages = self._unread = self._misfits = 0
+        self._pages = self._unread = self._misfits = self._lost_links = 0
         self._counted: dict[str, Census] = defaultdict(Census)
         self._samples: dict[tuple[str | None, SlotPath, Kind], list[str]] = defaultdict(list)
 
@@ -65,6 +66,9 @@ class Checker:
             self._misfits += not extraction.error
             self._sample((None, (), "unread" if extraction.error else "misfit"), extraction.page)
             return
+        if extraction.unreached and extraction.unreached.kind == "next":
+            self._lost_links += 1
+            self._sample((None, (), "link"), extraction.page)
         template = self._rules.template_of(extraction)
         self._counted[template.name].add(extraction.records)
         if template.norms:
@@ -83,7 +87,8 @@ class Checker:
         alarms = list(self._page_alarms())
         for template in self._rules.templates:
             if template.norms and (name := template.name) in self._counted:
-                for slot, kind, words in _changes(template.norms, self._counted[name].norms(), sure=True):
+                grows = bool(template.links and (template.links.scroll or template.links.more))
+                for slot, kind, words in _changes(template.norms, self._counted[name].norms(), sure=True, grows=grows):
                     pages = self._samples.get((name, slot, kind)) or self._samples[name, (), "constant"]
                     where = f" on {template.name} pages" if len(self._rules.templates) > 1 else ""
                     message = f"{path_name(slot) or 'records'}{where}: {words}."
@@ -101,6 +106,12 @@ class Checker:
             slots = ", ".join(slot.name for slot in self._rules.ontology.root.slots)
             message = f"{self._misfits} of {read} pages do not fit the rule, and give no {slots}."
             yield Alarm("misfit", message, tuple(self._samples[None, (), "misfit"]))
+
+        if self._lost_links:
+            message = (
+                f"next page: its link is not found on {self._lost_links} of {read} pages, though their pagers go on."
+            )
+            yield Alarm("link", message, tuple(self._samples[None, (), "link"]))
 
     def _sample(self, key: tuple[str | None, SlotPath, Kind], page: str) -> None:
         if len(self._samples[key]) < _SAMPLES:
@@ -132,7 +143,7 @@ class _Comparison:
         return _fisher(round(before / of_before * old), old, round(now / of_now * new), new) < _CHANCE
 
 
-def _changes(normal: Norms, now: Norms, *, sure: bool) -> Iterator[tuple[SlotPath, Kind, str]]:
+def _changes(normal: Norms, now: Norms, *, sure: bool, grows: bool = False) -> Iterator[tuple[SlotPath, Kind, str]]:
     """The changes from the norms, in words. Without `sure`, also those that may be chance, to choose sample pages."""
     if not normal.records:
         return
@@ -144,14 +155,18 @@ def _changes(normal: Norms, now: Norms, *, sure: bool) -> Iterator[tuple[SlotPat
         return
     each = now.records / now.pages
     is_steady = normal.fewest > 0.7 * normal.most
-    if is_steady and (not sure or now.pages > 2) and not normal.fewest / 2 <= each <= 3 * normal.most:
+    if is_steady and not grows and (not sure or now.pages > 2) and not normal.fewest / 2 <= each <= 3 * normal.most:
         yield (), "records", f"{each:.1f} a page, normally {normal.records / normal.pages:.1f}"
     found = {one.slot: one for one in now.slots}
     for usual in normal.slots:
         one = found.get(usual.slot)
         filled = one.filled if one else 0
-        gone = not filled and 2 * usual.filled > normal.records and now.pages >= 5
-        if gone or compare.rose(normal.records - usual.filled, normal.records, now.records - filled, now.records):
+        is_always = usual.filled == normal.records
+        gone = not filled and 2 * usual.filled > normal.records and (now.records if is_always else now.pages) >= 5
+        # A few examples that all had a slot do not show that it is not optional.
+        may_be_optional = compare.sure and filled and normal.records < _FEW_EXAMPLES and now.records < 20
+        rarer = compare.rose(normal.records - usual.filled, normal.records, now.records - filled, now.records)
+        if gone or (rarer and not may_be_optional):
             words = f"in {filled} of {now.records} records, normally in {usual.filled / normal.records:.0%}"
             yield usual.slot, "missing", words
         if one:
@@ -165,7 +180,7 @@ def _value_changes(usual: SlotNorm, now: SlotNorm, compare: _Comparison, pages: 
         odd = {shape: count for shape, count in odd.items() if shape not in _FREE_TEXT}
     leeway = 3 if usual.values >= 20 else 6
     rare, new = sum(usual.shapes.get(shape, 0) for shape in odd), sum(odd.values())
-    several = not compare.sure or pages > 2
+    several = not compare.sure or min(pages, now.filled) > 2
     if compare.rose(rare, usual.values, new, now.values):
         commonest, normally = max(odd, key=odd.__getitem__), next(iter(usual.shapes), "none")
         yield "shape", f"{new} of {now.values} values are of a new shape, {commonest}; normally {normally}"
@@ -179,7 +194,7 @@ def _value_changes(usual: SlotNorm, now: SlotNorm, compare: _Comparison, pages: 
         yield "doubt", f"values stand in unusual places ({figures})"
     if several and now.values / now.filled > 1.5 and usual.values == usual.filled:
         yield "surplus", f"{now.values / now.filled:.1f} values a record, normally one"
-    if now.distinct == 1 and pages > 2 and usual.distinct >= max(3, min(usual.values / 2, 20)):
+    if now.distinct == 1 and min(pages, now.filled) > 2 and usual.distinct >= max(3, min(usual.values / 2, 20)):
         yield "constant", f"all {now.values} values are the same, and normally they differ"
 
 

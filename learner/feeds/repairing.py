@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from msgspec.structs import astuple
+
 from learner.dataset.annotation import Annotation, Click, Dataset, Example, LinkLabels
 from learner.dataset.occurrences import occurrences_of
 from learner.dataset.ontology import RecordClass
@@ -147,7 +149,8 @@ def _still_there(annotation: Annotation, page: Page) -> Annotation | None:
     links = annotation.links
     if links:
         detail = tuple(map(_moved, links.detail))
-        links = LinkLabels(links.next and _moved(links.next), detail, links.more and _moved(links.more), links.scroll)
+        following, more, total = (click and _moved(click) for click in (links.next, links.more, links.total))
+        links = LinkLabels(following, detail, more, links.scroll, tuple(map(_moved, links.lists)), total)
     return Annotation(records, annotation.complete and whole, links=links)
 
 
@@ -169,9 +172,7 @@ def _templates(old: RuleSet, new: RuleSet, monitor: Monitor) -> tuple[Template, 
         former = before.pop(template.name, None)
         if former and former.links:
             ours, theirs = template.links or Links(), former.links
-            links = Links(
-                ours.next or theirs.next, ours.detail or theirs.detail, ours.more or theirs.more, theirs.scroll
-            )
+            links = Links(*(new or old for new, old in zip(astuple(ours), astuple(theirs), strict=True)))
             if links != ours:
                 monitor.warn(
                     f"{template.name} pages: links were kept from the old rule; see that a crawl still follows them"

@@ -1,6 +1,5 @@
 """Guesses a page's links before any click: to the next page, to detail pages, and to load more."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 
@@ -13,32 +12,24 @@ from learner.dataset.page.outline import outline_of
 from learner.dataset.page.text import attribute_text, reader_text
 from learner.dataset.record import Record, Value
 from learner.learners.template_profiles import class_names
-from learner.rules import links as rules
-from learner.rules.links import ANCHORS, BUTTONS, address_of, label_of
-
-_NEXT = re.compile(
-    r"\W*(?:next(?: page| #| results)?|older(?: posts| entries)?|weiter|nächste(?: seite)?|(?:page )?suivante?"
-    r"|siguiente|próxim[ao]|successiv[ao]|volgende|далее|следующая|下一页|下一頁|后页|次へ|次のページ|다음)\W*|[›>→]"
-)
-_MORE = re.compile(
-    r"\W*(?:(?:load|show|view|see) (?:# )?more.{0,20}|mehr (?:laden|anzeigen)|(?:voir|charger) plus|ver más)"
-)
+from learner.rules import pagers
+from learner.rules.pagers import ANCHORS, BUTTONS, address_of, label_of
 
 
 def propose_links(page: Page, records: Sequence[Record] = ()) -> LinkLabels:
     """The likely links of a page, as a user would click them. `records` are its labelled or extracted records."""
     anchors = [node for node in page.tree.css(ANCHORS) if address_of(page, node)]
     following = [
-        *(node for node in rules.declared_next(page) if node.tag == "a"),
-        *(node for node in reversed(anchors) if _NEXT.fullmatch(label_of(node))),
-        *rules.next_in_pagers(page),
+        *(node for node in pagers.declared_next(page) if node.tag == "a"),
+        *(node for node in reversed(anchors) if pagers.NEXT.fullmatch(label_of(node))),
+        *sorted(pagers.signs_of_more(page), key=lambda node: not pagers.says_next(node)),
     ]
-    buttons = [node for node in page.tree.css(BUTTONS) if _MORE.fullmatch(label_of(node))]
+    buttons = [node for node in page.tree.css(BUTTONS) if pagers.MORE.fullmatch(label_of(node))]
     return LinkLabels(
-        link_value(page, following[0], ANCHORS).locator if following else None,
+        link_value(page, following[0]).locator if following else None,
         tuple(locate(page, node, attribute="href") for node in _likely_details(page, anchors, records)),
         # Several such buttons each unfold one record's text.
-        link_value(page, buttons[0], BUTTONS).locator if len(buttons) == 1 else None,
+        link_value(page, buttons[0]).locator if len(buttons) == 1 else None,
     )
 
 
@@ -78,10 +69,11 @@ def column_of(page: Page, node: LexborNode) -> Hashable:
     return outline.paths[at], outline.ranks[at], classes
 
 
-def link_value(page: Page, node: LexborNode, kinds: str) -> Value:
+def link_value(page: Page, node: LexborNode) -> Value:
+    """A control as a value to learn: its address or, without one, what it says."""
     attribute: str | None = "href"
-    if kinds == BUTTONS:
-        named = (name for name in ("aria-label", "value", "title", "id", "class") if attribute_text(node, name))
+    if not address_of(page, node):
+        named = (name for name in ("aria-label", "value", "title", "alt", "id", "class") if attribute_text(node, name))
         attribute = None if reader_text(node) else next(named, None)
     locator = locate(page, node, attribute=attribute)
     return Value(locator.quote, locator=locator)

@@ -49,13 +49,21 @@ def by_template(labelled: list[Labelled]) -> list[list[Labelled]]:
 
 def _closeness(old: _Example, new: _Example) -> float:
     """How similar an incomplete page is to another: in the paths of its values, and in its markup."""
-    shares = []
+    agreeing, shares = _agreement(old, new), []
+    if _is_list_of(new, old) and not (2 * sum(agreeing) > len(agreeing) and old.paths.keys() <= new.paths.keys()):
+        return 0  # though a detail page may show a few cards too, such as those seen last
     for page, value_paths in ((new.page, old.paths), (old.page, new.paths)):
         outline = outline_of(page)
         tails = {_tail(outline, node) for node in dict(zip(outline.paths, count())).values()}
         shares.append(fmean([any(tail in tails for *_, tail in paths) for paths in value_paths.values()] or [0]))
-    agreeing = _agreement(old, new)
     return (2 * sum(agreeing) > len(agreeing)) + (fmean(shares) + similarity(old.page, new.page)) / 2
+
+
+def _is_list_of(listing: _Example, other: _Example) -> bool:
+    """Whether a page with several records leads to details, and the other page is wholly labelled with one."""
+    links, labels = listing.annotation.links, other.annotation
+    leads = len(listing.annotation.records) > 1 and bool(links and links.detail)
+    return leads and labels.complete and len(labels.records) == 1
 
 
 def _agreement(old: _Example, new: _Example) -> list[bool]:

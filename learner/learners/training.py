@@ -12,6 +12,7 @@ from learner.dataset.ontology import RecordClass
 from learner.dataset.page.document import Page
 from learner.dataset.record import Extraction, Record, SlotPath, Value, path_name, walk
 from learner.errors import RollerError
+from learner.learners.clicks import parts_of
 from learner.learners.factory import DEFAULT, create_learner
 from learner.learners.mistakes import count_mistakes, report_differences, report_lost
 from learner.learners.protocol import Options
@@ -21,7 +22,7 @@ from learner.learners.templates import Labelled, by_template
 from learner.progress import Monitor, Stage
 from learner.rules.census import with_norms
 from learner.rules.profile import Profile
-from learner.rules.rule_set import RuleSet, Template
+from learner.rules.rule_set import Part, RuleSet, Template
 from learner.rules.slots.rule import SlotsRule
 
 _UNLABELLED = 20
@@ -54,14 +55,15 @@ def learn(
     taught = _templates(dataset, learner, options, learning)
     rules = _rule_set(whole, learner, [_with_selectors(*one) for one in taught])
     found: dict[Page, Extraction] = {}
+    parts = {page: one.part for one, own in taught for page, labels in own.labelled if labels.records}
     for page, annotation in dataset.labelled:
         monitor.progress(0.9, _CHECKING)
-        found[page] = rules.extract(page)
+        found[page] = rules.extract(page, parts.get(page))
         report_differences(page, annotation, found[page].records, learning.left_out, monitor)
     if any(annotation.links for _, annotation in dataset.labelled):
         from learner.learners.linking import with_links
 
-        rules = with_links(rules, dataset, monitor)
+        rules = with_links(rules, dataset, parts, monitor)
     found |= {page: rules.extract(page) for page in dataset.unlabelled[:_UNLABELLED]}
     rules = _with_conversions(rules, dataset, found, options.locale, monitor)
     typed = (structs.replace(one, records=rules.typed(one.records, page)) for page, one in found.items())
@@ -115,7 +117,9 @@ def _checked_extractions(
 def _templates(dataset: Dataset, learner: str, options: Options, monitor: Monitor) -> list[tuple[Template, Dataset]]:
     """A template for each group of pages, with the examples that it was learnt from."""
     technique = create_learner(learner, options)
-    groups = by_template(usable_pages(dataset, Stage(monitor, 0, 0.1)))
+    usable, parts = usable_pages(dataset, Stage(monitor, 0, 0.1)), parts_of(dataset.labelled)
+    kinds = (None, *dict.fromkeys(parts.values()))
+    groups = [group for kind in kinds for group in by_template([one for one in usable if parts.get(one[0]) == kind])]
     profiles = [learn_profile(group) for group in groups]
     taught: list[tuple[Template, Dataset]] = []
     for number, (group, profile) in enumerate(zip(groups, profiles, strict=True)):
@@ -125,9 +129,16 @@ def _templates(dataset: Dataset, learner: str, options: Options, monitor: Monito
             if wanted and _is_nearest(profile, profiles, example.page):
                 examples.append(example)
         stage = Stage(monitor, 0.1 + 0.9 * number / len(groups), 0.1 + 0.9 * (number + 1) / len(groups))
-        own, name = Dataset(tuple(examples), dataset.ontology), _template_name(group, [one for one, _ in taught])
-        taught.append((Template(name, profile, technique.learn(own, stage)), own))
-    return taught
+        own, part = Dataset(tuple(examples), dataset.ontology), parts.get(group[0][0], "page")
+        name = _template_name(group, part, [one for one, _ in taught])
+        taught.append((Template(name, profile, technique.learn(own, stage), part=part), own))
+    # Of templates that a page is equally like, the first is tried first: the one that others' pages are least like.
+    return sorted(taught, key=lambda one: sum(_is_as_like(one[0], other, own) for other, own in taught))
+
+
+def _is_as_like(template: Template, other: Template, examples: Dataset) -> bool:
+    pages = [page for page, annotation in examples.labelled if annotation.records][:3] if other is not template else []
+    return template.part == other.part and any(template.profile.likeness(one) == 1 for one in pages)
 
 
 def _rule_set(dataset: Dataset, learner: str, templates: list[Template]) -> RuleSet:
@@ -183,8 +194,9 @@ def _check_slots(page: Page, records: tuple[Record, ...] | list[Record], record_
                 _check_slots(page, record.nested[name], slot.record)
 
 
-def _template_name(group: list[Labelled], earlier: list[Template]) -> str:
+def _template_name(group: list[Labelled], part: Part, earlier: list[Template]) -> str:
     name = "list" if any(len(annotation.records) > 1 for _, annotation in group) else "detail"
+    name = name if part == "page" else part
     namesakes = sum(template.name.startswith(name) for template in earlier)
     return f"{name} {namesakes + 1}" if namesakes else name
 

@@ -2,48 +2,33 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 
+from learner.dataset.browsing.forms import FormDriver, NeedsScripts
+from learner.dataset.browsing.session import SiteSession
+from learner.dataset.browsing.steps import Step
+from learner.dataset.browsing.tab_driver import TabDriver
 from learner.dataset.page.document import Page
-from learner.dataset.record import Extraction, SlotPath, walk
+from learner.dataset.record import SlotPath
+from learner.rules.findings import Findings
 from learner.rules.rule_set import RuleSet
 from learner.utilities.browser.discovery import BrowserUnavailable
-from learner.utilities.loader import Loader, snapshot_of
+from learner.utilities.html.json_tree import is_json_tree
+from learner.utilities.loader import snapshot_of
 from learner.utilities.web.responses import BrowserCrashed, Response, SignInNeeded
 from learner.utilities.web.sign_in import is_sign_in_page
 
-if TYPE_CHECKING:
-    from learner.utilities.browser.tab import Tab
+Find = Callable[[Page], Findings]
+Reading = tuple[Findings, TabDriver | None]
+"""What was found, and the tab if the page is still open in one."""
 
 _TRIALS = 2
 """Pages of a template on which a shortcut must give what the full wait in the browser does, before it is trusted."""
 _RETRIAL = 25
 """After that, one page in so many is still compared."""
 _GROWTH_ROUNDS = 15
-
-
-class Findings(NamedTuple):
-    """What a rule found on a page at one moment."""
-
-    page: Page
-    extraction: Extraction
-    details: tuple[str | None, ...] = ()
-    """The detail page of each record. On a page without records, its detail pages."""
-    next: str | None = None
-
-    @property
-    def size(self) -> int:
-        return max(len(self.extraction.records), len(self.details))
-
-    @property
-    def slots(self) -> frozenset[SlotPath]:
-        return frozenset(slot for slot, _ in walk(self.extraction.records))
-
-    @property
-    def content(self) -> object:
-        return [record.plain() for record in self.extraction.records], self.details, self.next
 
 
 class _Shortcut:
@@ -76,88 +61,116 @@ class LiveReader:
     in the browser as soon as records show. The full way is to wait until the page is at rest.
     """
 
-    def __init__(self, rules: RuleSet, loader: Loader, *, browser_optional: bool = False) -> None:
-        """With `browser_optional`, a downloaded page that has records will do where there is no browser."""
-        self._rules, self._loader, self._browser_optional = rules, loader, browser_optional
+    def __init__(self, rules: RuleSet, session: SiteSession, *, follows_links: bool = True) -> None:
+        """Without `follows_links`, nothing is clicked, and a download with records does without a browser."""
+        self._rules, self._session, self._follows_links = rules, session, follows_links
         self._shortcuts: dict[tuple[str, str | None], _Shortcut] = defaultdict(_Shortcut)
         self._lock = threading.Lock()
 
     def load(self, url: str, *, again: bool = True) -> Findings:
-        """Downloads and reads one page, and follows none of its links."""
-        url = self._loader.without_login(url)
-        try:
-            with self.read(self._loader.download(url), url, self._records_on) as (found, _):
+        """Downloads and reads one page."""
+        url = self._session.loader.without_login(url)
+
+        def work() -> Findings:
+            with self.read(self._session.download(url), url, partial(Findings, self._rules)) as (found, _):
                 return found
+
+        try:
+            return self._session.signed_in(work)
         except BrowserCrashed:
             if again:
                 return self.load(url, again=False)
             raise
 
-    def _records_on(self, page: Page) -> Findings:
-        return Findings(page, self._rules.extract(page))
-
     @contextmanager
-    def read(
-        self,
-        document: Response,
-        name: str,
-        find: Callable[[Page], Findings],
-        needs_tab: Callable[[Findings], bool] = lambda _: False,
-    ) -> Iterator[tuple[Findings, "Tab | None"]]:
-        """What `find` finds, and the tab in which the page is still open if `needs_tab` says so."""
+    def read(self, document: Response, name: str, find: Find) -> Iterator[Reading]:
         rules, page = self._rules, Page.from_snapshot(snapshot_of(document, name), name)
-        plain = None if rules.needs_browser else find(page)
-        if plain is None or not plain.size:
-            _refuse_sign_in_page(page)
-        if plain and not needs_tab(plain) and (not rules.rendered or self._is_enough("download", plain)):
+        plain = None if rules.needs_browser and not is_json_tree(page.html) else find(page)
+        self._check_session(page, plain)
+        if (
+            plain
+            and not self._needs_tab(plain)
+            and (self._needs_no_scripts(plain) or self._is_enough("download", plain))
+        ):
             yield plain, None
             return
         try:
-            with self._loader.tab(name) as tab:
-                tab.open(document, name, looks=rules.needs_browser)
-                found = self._in_browser(tab, find, plain, needs_tab)
+            with self._session.loader.tab(name) as tab:
+                driver = TabDriver(tab, self._session.download, layout=rules.needs_browser)
+                driver.open(document)
+                found = self._in_browser(driver, find, plain)
                 if not found.size:
-                    _refuse_sign_in_page(found.page)
-                yield found, tab
+                    self._check_session(found.page, found)
+                yield found, driver
         except BrowserUnavailable as error:
-            if not (self._browser_optional and (plain := plain or find(page)).size):
+            if self._follows_links or not (plain := plain or find(page)).size:
                 raise BrowserUnavailable(f"{name} needs a browser. {error}") from None
             yield plain, None
 
-    def _in_browser(
-        self,
-        tab: "Tab",
-        find: Callable[[Page], Findings],
-        plain: Findings | None,
-        needs_tab: Callable[[Findings], bool],
-    ) -> Findings:
-        def look() -> Findings:
-            return find(Page.from_snapshot(tab.capture(layout=self._rules.needs_browser), tab.name))
+    @contextmanager
+    def read_after(self, url: str, steps: Sequence[Step], inputs: Mapping[str, str], find: Find) -> Iterator[Reading]:
+        """As `read`, for the page that steps lead to."""
+        for in_browser in (False, True):
+            after = self._session.after(url, steps, inputs, in_browser=in_browser, layout=self._rules.needs_browser)
+            with suppress(NeedsScripts), after as driver:
+                if isinstance(driver, TabDriver):
+                    found = self._at_rest(driver, find)
+                elif self._needs_tab(found := find(driver.page)) or not self._needs_no_scripts(found):
+                    raise NeedsScripts
+                self._check_session(found.page, found)
+                yield found, None if isinstance(driver, FormDriver) else driver
+                return
 
+    def _needs_tab(self, found: Findings) -> bool:
+        return self._follows_links and found.needs_tab
+
+    def _needs_no_scripts(self, plain: Findings) -> bool:
+        rules = self._rules
+        if is_json_tree(plain.page.html) or not (rules.rendered or rules.needs_browser):
+            return True
+        if not plain.size:
+            return (
+                bool(rules.without_browser)
+                and plain.total in (0, None)
+                and self._all_plain
+                and plain.says_nothing_found
+            )
+        has_usual = {slot[0] for slot in plain.slots} >= set(plain.template.profile.usual)
+        return has_usual and plain.template.name in rules.without_browser
+
+    @property
+    def _all_plain(self) -> bool:
+        return all(one.name in self._rules.without_browser for one in self._rules.templates)
+
+    def _check_session(self, page: Page, found: Findings | None) -> None:
+        if not (found and found.size) and is_sign_in_page(page.html, page.url or page.name, page.name):
+            raise SignInNeeded(page.name)
+        if not page.rendered:
+            self._session.check_still_signed_in(page)
+
+    def _in_browser(self, driver: TabDriver, find: Find, plain: Findings | None) -> Findings:
         early = None
-        while not (early and early.size) and tab.wait_for_change():
-            early = look()
-        if early and early.size and not needs_tab(early) and self._is_enough("early", early):
+        while not (early and early.size) and driver.tab.wait_for_change():
+            early = find(driver.look())
+        if early and early.size and not self._needs_tab(early) and self._is_enough("early", early):
             return early
-        tab.settle()
-        tab.reveal()
-        full = look()
-        for _ in range(_GROWTH_ROUNDS if tab.is_ticking else 0):  # what looks like a ticker may be the list itself
-            tab.settle(timers=False)
-            if (before := full).size >= (full := look()).size:
-                full = before
-                break
-        if full.size:
+        if (full := self._at_rest(driver, find)).size:
             with self._lock:
                 self._shortcuts["download", full.extraction.template].compare(plain, full)
                 self._shortcuts["early", full.extraction.template].compare(early, full)
         return full
 
+    def _at_rest(self, driver: TabDriver, find: Find) -> Findings:
+        tab = driver.tab
+        tab.settle()
+        tab.reveal()
+        full = find(driver.look())
+        for _ in range(_GROWTH_ROUNDS if tab.is_ticking else 0):  # what looks like a ticker may be the list itself
+            tab.settle(timers=False)
+            if full.size >= (full := find(driver.look())).size:
+                break
+        return full
+
     def _is_enough(self, shortcut: str, found: Findings) -> bool:
         with self._lock:
             return bool(found.size) and self._shortcuts[shortcut, found.extraction.template].is_enough(found)
-
-
-def _refuse_sign_in_page(page: Page) -> None:
-    if is_sign_in_page(page.html, page.url or page.name, page.name):
-        raise SignInNeeded(page.name)

@@ -88,6 +88,10 @@ class Profile(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
             page, named
         )
 
+    def has_frame(self, page: Page) -> bool:
+        """Whether a page has much of the text that stood around the examples' values."""
+        return _has_at_least(page, self._phrases, len(self.phrases) / 3) if self.phrases else self.build.made(page)
+
     def _is_of_site(self, page: Page, named: bool) -> bool:
         return (named and bool(self.build.names)) or _has_at_least(page, self._phrases, len(self.phrases) / 5)
 

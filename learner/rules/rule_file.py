@@ -13,7 +13,7 @@ from learner.dataset.record import SlotPath, path_name
 from learner.errors import RollerError
 from learner.rules.norms import Norms
 from learner.rules.profile import Profile
-from learner.rules.rule_set import RuleSet, Template
+from learner.rules.rule_set import Part, RuleSet, Template
 from learner.utilities.atomic_file import replacing
 
 FORMAT = "roller-rule"
@@ -36,6 +36,7 @@ class _Template(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     profile: Profile
     links: Any = None
     norms: Norms | None = None
+    part: Part = "page"
 
 
 class _Conversion(msgspec.Struct, forbid_unknown_fields=True):
@@ -46,6 +47,7 @@ class _Conversion(msgspec.Struct, forbid_unknown_fields=True):
 class _Capture(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     rendered: bool
     language: Annotated[str, msgspec.Meta(pattern=r"\A[a-zA-Z0-9-]{0,35}\Z")] = ""
+    without_browser: tuple[str, ...] = ()
 
 
 class _File(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -56,14 +58,17 @@ class _File(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     ontology: Ontology
     templates: list[_Template]
     conversions: list[_Conversion] = []
+    steps: Any = None
 
 
 def encode_rule(rule: RuleSet) -> bytes:
-    stored = [_Template(one.name, one.rule.kind, one.rule, one.profile, one.links, one.norms) for one in rule.templates]
+    stored = [
+        _Template(one.name, one.rule.kind, one.rule, one.profile, one.links, one.norms, one.part)
+        for one in rule.templates
+    ]
     conversions = [_Conversion(slot, conversion) for slot, conversion in rule.conversions.items()]
-    file = _File(
-        FORMAT, VERSION, rule.learner, _Capture(rule.rendered, rule.language), rule.ontology, stored, conversions
-    )
+    capture = _Capture(rule.rendered, rule.language, rule.without_browser)
+    file = _File(FORMAT, VERSION, rule.learner, capture, rule.ontology, stored, conversions, rule.steps or None)
     return _laid_out(msgspec.to_builtins(file), "").encode() + b"\n"
 
 
@@ -97,8 +102,12 @@ def decode_rule(body: bytes, name: str = "the rule file") -> RuleSet:
         msgspec.json.encode(data)  # fails on a \u escape that gives half a character, which no output could hold
         file = msgspec.convert(data, _File)
         templates = tuple(map(_template, file.templates))
+        steps = (
+            msgspec.convert(file.steps, resolve_name("learner.dataset.browsing.steps:Steps")) if file.steps else None
+        )
+        rendered, language, without_browser = msgspec.structs.astuple(file.capture)
         return RuleSet(
-            file.learner, file.ontology, templates, file.capture.rendered, _conversions(file), file.capture.language
+            file.learner, file.ontology, templates, rendered, _conversions(file), language, steps, without_browser
         )
     except (msgspec.ValidationError, RecursionError, UnicodeError) as error:
         raise RollerError(f"{name}: the rule is damaged: {error}") from error
@@ -109,7 +118,7 @@ def _template(stored: _Template) -> Template:
         raise msgspec.ValidationError(f"there is no kind of rule called {stored.kind!r}")
     rule = msgspec.convert(stored.rule, resolve_name(KINDS[stored.kind]))
     links = None if stored.links is None else msgspec.convert(stored.links, resolve_name("learner.rules.links:Links"))
-    return Template(stored.name, stored.profile, rule, links, stored.norms)
+    return Template(stored.name, stored.profile, rule, links, stored.norms, stored.part)
 
 
 def _conversions(file: _File) -> dict[SlotPath, Any]:

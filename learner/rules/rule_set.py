@@ -1,7 +1,7 @@
 """The rule set, which users call "the rule", and its templates."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from learner.dataset.ontology import Ontology
 from learner.dataset.page.document import Page
@@ -12,8 +12,12 @@ from learner.rules.profile import Profile
 from learner.rules.rule import Rule
 
 if TYPE_CHECKING:
+    from learner.dataset.browsing.steps import Steps
     from learner.dataset.datatypes import Conversion
     from learner.rules.links import Links
+
+Part = Literal["page", "dialog", "nested"]
+"""What a template shows: a page of its own, the details that a click opens, or only a record's nested records."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,12 @@ class Template:
     rule: Rule
     links: "Links | None" = None
     norms: Norms | None = None
+    part: Part = "page"
+
+    @property
+    def is_index(self) -> bool:
+        """Whether its pages only lead to lists."""
+        return bool(self.links and self.links.lists and not self.links.detail and not self.profile.usual)
 
 
 @dataclass(frozen=True)
@@ -39,17 +49,28 @@ class RuleSet:
     conversions: "dict[SlotPath, Conversion]" = field(default_factory=dict)
     language: str = ""
     """The language in which the example pages were asked for, as other pages then are. Empty for the default."""
+    steps: "Steps | None" = None
+    without_browser: tuple[str, ...] = ()
+    """The templates and steps that gave the same without a browser as with one."""
 
     @property
     def needs_browser(self) -> bool:
         return any(template.rule.needs_browser for template in self.templates)
 
-    def extract(self, page: Page) -> Extraction:
-        templates = self.templates
-        if len(templates) > 1:
-            templates = tuple(sorted(templates, key=lambda template: -template.profile.likeness(page)))
+    def extract(self, page: Page, part: Part | None = None, *, is_detail: bool = False) -> Extraction:
+        """`part` and `is_detail` say what the page is expected to be, where the link that led to it tells."""
+
+        def rank(one: Template) -> tuple[float, ...]:
+            is_unexpected = part not in (None, one.part)
+            is_list = is_detail and bool(one.links and one.links.detail)  # a detail page may show cards like its own
+            likeness = one.profile.likeness(page) - is_list / 4
+            return is_unexpected, one.is_index, -likeness, one.part == "nested", one.part != "dialog"
+
+        templates = self.templates if len(self.templates) == 1 else sorted(self.templates, key=rank)
         for template in templates:
             records = template.rule.extract(page)
+            if template.part == "dialog" and part != "dialog" and len(records) != 1:
+                continue
             if template.profile.fits(page, records):
                 records = without_copies(records) if page.rendered else records
                 name = template.name if len(templates) > 1 else None

@@ -62,7 +62,7 @@ def test_the_browser_gives_headers_to_their_own_host_only(tmp_path):
     assert all(one["X-Key"] == "hush" and "id=1" in one["Cookie"] for one in site.headers)
     assert "visit=2" in site.headers[site.requests.index("/rows/2")]["Cookie"]
     assert not any(one["X-Key"] for one in other.headers)
-    assert not crawled.crawl.complete and "page limit" in crawled.warnings
+    assert not crawled.crawl.complete and "limit of 3 pages" in crawled.warnings
 
 
 def test_the_browser_is_used_only_where_it_changes_the_records(tmp_path):

@@ -39,6 +39,6 @@ def extract_html(version: RuleVersion, html: str, url: str | None) -> Extraction
 
 def extract_url(version: RuleVersion, url: str, vouched: list[str]) -> Extraction:
     """The page is loaded as the rule's examples were, or not at all: without its scripts it could pass for empty."""
-    with network.site_loader(version.site, vouched, resources=False) as web:
-        page, extraction, *_ = web.signed_in(url, LiveReader(version.rule, web.loader).load)
-    return replace(extraction.located(page), page=page.url or url)
+    with network.site_session(version.site, url, vouched, resources=False) as session:
+        found = LiveReader(version.rule, session, follows_links=False).load(url)
+    return replace(found.extraction.located(found.page), page=found.page.url or url)

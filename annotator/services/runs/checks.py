@@ -68,7 +68,7 @@ class Review:
             monitor.progress(1, "Checking the pages against the rule")
             if entry.visit and (extraction := entry.visit.extraction):
                 self._note(entry, entry.visit, extraction)
-                yield extraction
+                yield from (page.gave for page in entry.visit.to_check())
 
     def _note(self, entry: QueuedPage, visit: PageFindings, extraction: Extraction) -> None:
         if entry.role == "next" or entry.id <= len(self._run.urls):

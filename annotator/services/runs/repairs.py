@@ -24,7 +24,8 @@ from learner.dataset.pinning import pinned
 from learner.dataset.record import Record
 from learner.errors import RollerError
 from learner.progress import Monitor
-from learner.rules.links import ANCHORS, BUTTONS, Links, address_of
+from learner.rules.links import Links
+from learner.rules.pagers import ANCHORS, address_of
 from learner.rules.rule_set import RuleSet
 from learner.utilities.html.snapshot import Snapshot
 
@@ -107,7 +108,7 @@ def _link_edits(rules: RuleSet, page: Page) -> Iterator[Change]:
         yield SetLink("next", (anchors[address],))
     if details := [anchors[one] for one in links.detail_pages(page, extraction.records) if one and one in anchors]:
         yield SetLink("detail", tuple(details[:1]))
-    if links.more and (buttons := links.more.find(page, BUTTONS)):
+    if links.more and (buttons := links.more.find(page)):
         yield SetLink("more", (page.number(buttons[-1]),))
     if links.scroll:
         yield SetScroll(True)

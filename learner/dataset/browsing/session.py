@@ -1,7 +1,5 @@
 """A loader that can sign in and do steps."""
 
-import os
-import re
 import threading
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
@@ -13,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from learner.dataset.browsing import controls
 from learner.dataset.browsing.forms import FormDriver, NeedsScripts
-from learner.dataset.browsing.steps import Step, filled_in
+from learner.dataset.browsing.steps import Step, filled_in, secret_variable
 from learner.dataset.browsing.tab_driver import TabDriver
 from learner.dataset.page.document import Page
 from learner.dataset.page.text import attribute_text
@@ -47,15 +45,6 @@ class SignInFailed(StepFailed):
     """Roller could not sign in, and a person has to."""
 
 
-def secret_variable(name: str) -> str:
-    return "ROLLER_SECRET_" + re.sub(r"\W", "_", name).upper()
-
-
-def secrets_in_environment(steps: Iterable[Step]) -> dict[str, str]:
-    names = (name for step in steps for name in step.placeholders)
-    return {name: os.environ[secret_variable(name)] for name in names if secret_variable(name) in os.environ}
-
-
 class SiteSession:
     """Fetches one site's pages, and signs in first and whenever the session ends. Any thread may use it.
 
@@ -77,7 +66,7 @@ class SiteSession:
         self.loader, self._start, self._sign_in, self._secrets = loader, urls[0], sign_in, secrets or {}
         self.site, self._sign_in_site = Site(urls), Site([*urls, *map(completed, sign_in_hosts)])
         self._without_browser, self._around = without_browser, around
-        self._sign_ins = int(bool(loader.client.visitor.saved))
+        self._sign_ins = int(bool(loader.client.visitor.saved or "cookie" in loader.client.visitor.headers))
         self._failure: RollerError | None = None
         self._turn = threading.Lock()
         self._witness = ""
@@ -88,6 +77,11 @@ class SiteSession:
     def is_signed_in(self) -> bool:
         """Whether the site is visited as somebody, by steps or by the user's cookies."""
         return bool(self._sign_in or self.loader.client.visitor.headers or self.loader.client.visitor.saved)
+
+    @property
+    def has_signed_in(self) -> bool:
+        """Whether it has a session, or was given one, so that the steps will not run before that ends."""
+        return bool(self._sign_ins)
 
     def download(self, url: str, request: Request = PAGE, name: str = "") -> Response:
         return self.loader.download(url, request, partial(self._around, name or url), name=name)
@@ -122,7 +116,7 @@ class SiteSession:
             return self.signed_in(lambda: self.loader.load(url))
 
         def work() -> Snapshot:
-            with self.after(self.loader.without_login(url), steps, {}, for_labelling=True) as driver:
+            with self.after(self.loader.without_login(url), steps, {}, layout=True) as driver:
                 if isinstance(driver, FormDriver):
                     return self.loader.snapshot(driver.document, url, render=False)
                 return self.loader.keep(driver.tab)
@@ -131,7 +125,13 @@ class SiteSession:
 
     @contextmanager
     def after(
-        self, url: str, steps: Sequence[Step], inputs: Mapping[str, str], *, for_labelling: bool = False
+        self,
+        url: str,
+        steps: Sequence[Step],
+        inputs: Mapping[str, str],
+        *,
+        in_browser: bool = False,
+        layout: bool = False,
     ) -> Iterator[Driver]:
         """The page at `url`, after the steps: without a browser if they are known to need none, or if there is none."""
         download = partial(self.download, name=url)
@@ -145,7 +145,7 @@ class SiteSession:
                     raise SignInNeeded(url) from None
                 raise
 
-        with self._driven(url, download, run, STEPS, for_labelling) as driver:
+        with self._driven(url, download, run, "" if in_browser else STEPS, layout) as driver:
             yield driver
 
     @contextmanager
@@ -155,9 +155,9 @@ class SiteSession:
         download: Callable[[str, Request], Response],
         run: Callable[[Driver], None],
         kind: str,
-        looks: bool,
+        layout: bool,
     ) -> Iterator[Driver]:
-        if kind in self._without_browser or self.loader.missing_browser:
+        if kind and (kind in self._without_browser or self.loader.missing_browser):
             try:
                 run(forms := FormDriver(download, name))
             except NeedsScripts:
@@ -167,7 +167,7 @@ class SiteSession:
                 return
         with self.loader.tab(name) as tab:
             try:
-                run(driver := TabDriver(tab, download, looks=looks))
+                run(driver := TabDriver(tab, download, layout=layout))
             except StepFailed as error:
                 with suppress(RollerError):
                     error.picture = tab.picture(self.loader.hidden_texts)

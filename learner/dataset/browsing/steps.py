@@ -1,7 +1,8 @@
 """Steps as data, and the file that holds them. docs/steps.md describes it."""
 
+import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Literal
@@ -89,6 +90,15 @@ class Steps(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
 def filled_in(text: str, values: Mapping[str, str]) -> str:
     """The text with those of its placeholders replaced that `values` has."""
     return PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), text)
+
+
+def secret_variable(name: str) -> str:
+    return "ROLLER_SECRET_" + re.sub(r"\W", "_", name).upper()
+
+
+def secrets_in_environment(steps: Iterable[Step]) -> dict[str, str]:
+    names = (name for step in steps for name in step.placeholders)
+    return {name: os.environ[secret_variable(name)] for name in names if secret_variable(name) in os.environ}
 
 
 def decode_steps(text: str, name: str) -> Steps:

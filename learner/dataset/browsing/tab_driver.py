@@ -28,6 +28,8 @@ class TabDriver:
         self.page = Page("")
 
     def go(self, url: str, request: Request = PAGE) -> None:
+        if self.page.url:
+            self.tab.hand_over_cookies()
         self.open(self._download(url, request))
 
     def open(self, document: Response) -> None:

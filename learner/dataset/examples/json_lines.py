@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from learner.dataset.annotation import Annotation, Example, LinkLabels, Rejection
+from learner.dataset.browsing.steps import StepList
 from learner.dataset.page.locator import Locator
 from learner.dataset.record import Record, SlotPath, Value
 from learner.errors import RollerError
@@ -33,6 +34,7 @@ class ExampleLine(msgspec.Struct, frozen=True, omit_defaults=True):
     absent: tuple[SlotPath, ...] = ()
     links: LinkLabels | None = None
     site: str | None = None
+    steps: StepList = ()
 
 
 # What `extract` adds to a line is let through, so that its output, corrected, serves as examples.

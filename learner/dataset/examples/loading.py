@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from learner.dataset.annotation import Dataset, Example
+from learner.dataset.browsing.steps import Step
 from learner.dataset.examples.json_lines import decode_lines, is_table
 from learner.dataset.ontology import Ontology, RecordClass
 from learner.dataset.page.document import Page
@@ -49,10 +50,14 @@ def load_examples(
     lines = decode_lines(body, str(path))
     examples = []
     with Sources([line.page for _, line, _ in lines], render=True, **access) as sources:
-        for _, line, annotation in lines:
-            for page in _pages_of(line.page, sources, path.parent, warn, labelled=annotation is not None):
+        for number, line, annotation in lines:
+            if line.steps and not is_url(line.page):
+                raise RollerError(f"{path}, line {number}: steps need a page that is given by its URL")
+            for page in _pages_of(
+                line.page, sources, path.parent, warn, labelled=annotation is not None, steps=line.steps
+            ):
                 named = replace(page, url=line.url or page.url, rendered=line.rendered or page.rendered)
-                examples.append(Example(named, annotation, line.site))
+                examples.append(Example(named, annotation, line.site, line.steps))
     implied = _implied(examples, path)
     if ontology is not None and not isinstance(ontology, Ontology):
         slots = [slot for slot, _ in implied.root.attributes()]
@@ -121,7 +126,9 @@ def _archive_of(path: Path) -> Path | None:
     return next((parent for parent in path.parents if os.path.isfile(parent)), None)  # noqa: PTH113 (never raises)
 
 
-def _pages_of(location: str, sources: Sources, folder: Path | None, warn: Warn, *, labelled: bool) -> list[Page]:
+def _pages_of(
+    location: str, sources: Sources, folder: Path | None, warn: Warn, *, labelled: bool, steps: Sequence[Step] = ()
+) -> list[Page]:
     if "\0" in location:
         warn(f"left out: {location!r} is not a path")
         return []
@@ -131,7 +138,7 @@ def _pages_of(location: str, sources: Sources, folder: Path | None, warn: Warn, 
         inside = (one for one in sources.read(str(archive)) if one.name in (str(path), str(archive)))
         found = list(islice(inside, 1)) or [Unreadable(location, f"{archive} holds no {path.relative_to(archive)}")]
     else:
-        found = sources.read(location, folder)
+        found = sources.read(location, folder, steps)
     pages: Sequence[Page | Unreadable] = list(islice(found, 2 if labelled else MAX_UNLABELLED))
     if labelled and len(pages) > 1:
         pages = [Unreadable(location, f"{location}: a line with records must name one page, and this holds several")]

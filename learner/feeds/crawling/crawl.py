@@ -1,12 +1,16 @@
 """A crawl, as the command line and the app use it."""
 
+import dataclasses
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from learner.dataset.browsing.steps import Steps
+from learner.dataset.ontology import Ontology, Slot
 from learner.dataset.record import Extraction
+from learner.feeds.crawling.completeness import Audit, Ending
 from learner.feeds.crawling.engine import Engine, identity_of, started
 from learner.feeds.crawling.job import CrawlJob, CrawlOptions
 from learner.feeds.crawling.joining import Joiner, Traced
@@ -24,12 +28,33 @@ class Crawl:
         """`urls` are pages or sitemaps. The guard must allow them: `guard.trusting(urls)` if the owner typed them."""
         self._rules = rules
         options = options or CrawlOptions()
-        self._job = CrawlJob.of(
-            urls, replace(options, language=options.language or rules.language), guard, encode_rule(rules)
-        )
+        options = replace(options, language=options.language or rules.language)
+        # The rule is part of the crawl's identity, and a crawl may go on after its sign-in has been mended.
+        own = dataclasses.replace(rules, steps=rules.steps and Steps(steps=rules.steps.steps))
+        job = CrawlJob.of(urls, options, guard, encode_rule(own), rules.steps)
+        self._job = replace(job, has_lists=any(one.links and one.links.lists for one in rules.templates))
+        self._job.check_inputs()
         self._engine: Engine | None = None
-        self.complete = False
-        """Whether the last run got to the end of the site: neither the limit nor a failed list page stopped it."""
+        self.ending: Ending | None = None
+        """How the last run ended, once it has given all its records."""
+
+    @property
+    def complete(self) -> bool:
+        """Whether there is reason to think that the last run has everything. `ending` says why not."""
+        return self.ending is not None and self.ending.complete
+
+    @property
+    def ontology(self) -> Ontology:
+        """The rule's, with a slot for each column of the inputs."""
+        ontology = self._rules.ontology
+        columns = dict.fromkeys(name for row in self._job.options.inputs for name in row)
+        slots = (*ontology.root.slots, *(Slot(name) for name in columns if not ontology.root.slot(name)))
+        return replace(ontology, root=replace(ontology.root, slots=slots))
+
+    @property
+    def picture(self) -> bytes | None:
+        """A PNG of the page on which a step failed, if one did."""
+        return self._engine.picture if self._engine else None
 
     @property
     def tally(self) -> Tally:
@@ -57,25 +82,33 @@ class Crawl:
 
     def traced(self, state: Path, monitor: Monitor | None = None) -> Generator[Traced, None, None]:
         """As `run`, and says of each record which page is its own and whether that gave anything."""
-        monitor, self.complete = monitor or Monitor(), False
-        has_details = any(template.links and template.links.detail for template in self._rules.templates)
+        monitor, self.ending, records = monitor or Monitor(), None, 0
+        has_details = any(one.links and (one.links.detail or one.links.rest) for one in self._rules.templates)
         with started(self._job, state, monitor) as engine:
-            self._engine = engine
-            joiner = Joiner(engine.settled, has_details=has_details)
-            yield from joiner.extractions(engine.entries())
-            broken = engine.journal.lost_the_way(self._job.urls) or engine.journal.noted("cut short")
-            self.complete = not self.tally.waiting and not broken
-        if self.tally.waiting:
-            limit = self._job.options.max_pages
-            monitor.warn(f"Stopped at the limit of {limit} pages, with {self.tally.waiting} more waiting.")
-        if joiner.unjoined:
-            monitor.warn(f"Records that lack the values of their detail page: {joiner.unjoined}.")
+            self._engine, audit = engine, Audit(self._rules, strays=self._job.options.sitemap)
+            joiner = Joiner(self._job, engine.settled, audit, has_details=has_details)
+            for extraction, origins in joiner.extractions(engine.entries()):
+                records += len(extraction.records)
+                yield extraction, origins
+            limited = bool(self.tally.waiting or joiner.is_limited or engine.journal.noted("cut short"))
+        joiner.end(limited=limited)
+        self.ending = audit.ending(records, self._job.options.max_pages if limited else None)
+        if limited:
+            waiting = f", with {self.tally.waiting} more waiting" * bool(self.tally.waiting)
+            monitor.warn(f"Stopped at the limit of {self._job.options.max_pages} pages{waiting}.")
+        if joiner.doubles:
+            monitor.warn(
+                f"Records that stood on an earlier page of their list too, and come out once: {joiner.doubles}."
+            )
+        for shortfall in self.ending.shortfalls:
+            if shortfall.kind != "unread":  # those pages came with their errors
+                monitor.warn(shortfall.message)
 
     @staticmethod
     def pages(state: Path) -> Iterator[Extraction]:
         """What each page of a crawl gave before any joining, which is what a `Checker` wants."""
         with closing(CrawlJournal(state)) as journal:
-            yield from (entry.visit.extraction for entry in journal if entry.visit and entry.visit.extraction)
+            yield from (page.gave for entry in journal if entry.visit for page in entry.visit.to_check())
 
     @staticmethod
     def forget(state: Path) -> None:

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from base64 import b64decode
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -35,11 +36,16 @@ _RESTARTS = 2
 def identity_of(job: CrawlJob) -> str:
     """What must stay the same for a crawl to be resumed. The version of the rule's file format need not."""
     rule = job.rule and re.sub(rb'"version": \d+', b'"version": 1', job.rule, count=1)
-    return sha256(msgspec.json.encode((job.urls, rule))).hexdigest()[:20]
+    inputs = [job.options.inputs] * bool(job.options.inputs)
+    return sha256(msgspec.json.encode((job.urls, rule, *inputs))).hexdigest()[:20]
 
 
 class CrawlPaused(RollerError):
     """The crawl stopped for a cause that may pass, such as a site that is down, and can be resumed."""
+
+
+class SignInWanted(CrawlPaused):
+    """The session has ended, and a person has to sign in before the crawl can be resumed."""
 
 
 class Engine:
@@ -47,6 +53,7 @@ class Engine:
 
     def __init__(self, job: CrawlJob, journal: CrawlJournal, log: IO[bytes], monitor: Monitor) -> None:
         self.journal, self.tally, self.trouble = journal, Tally(), ""
+        self.picture: bytes | None = None
         self._job, self._log, self._monitor = job, log, monitor
         self._warned, self._reported = 0, 0.0
         self._deaths: Counter[int] = Counter()
@@ -72,11 +79,11 @@ class Engine:
         self._spider.kill()
         self._spider.wait()
 
-    def settled(self, url: str) -> QueuedPage | None:
+    def settled(self, key: str) -> QueuedPage | None:
         """Waits for a page. None if it is not part of the crawl, or lies beyond the limit."""
         while True:
             running = self._is_running()
-            entry = self.journal.find(url)
+            entry = self.journal.find(key)
             if entry is None or entry.visit or not running:
                 return entry if entry and entry.visit else None
             time.sleep(_POLL_SECONDS)
@@ -90,7 +97,7 @@ class Engine:
             if entry and (entry.visit or entry.role == "sitemap" or not running):
                 number = entry.id
                 if entry.role == "sitemap":
-                    sitemaps.append(entry.url)
+                    sitemaps.append(entry.key)
                 elif entry.visit:
                     yield entry
             elif running:
@@ -108,7 +115,7 @@ class Engine:
             return status is None
         self._report()
         if cause := self.journal.noted("stopped"):
-            raise CrawlPaused(f"{cause} {_GO_ON}")
+            raise (SignInWanted if self.journal.noted("sign in") else CrawlPaused)(f"{cause} {_GO_ON}")
         if shutil.disk_usage(self.journal.folder).free < MEGABYTE:  # it may have had no room to say so
             raise RollerError(f"The disk is full. {_GO_ON}")
         self._deaths[self.tally.done] += 1
@@ -124,6 +131,7 @@ class Engine:
         for number, warning in self.journal.warnings(self._warned):
             self._warned = number
             self._monitor.warn(warning)
+        self.picture = self.picture or b64decode(self.journal.noted("picture") or "") or None
         done, failed, waiting = self.tally
         known = min(done + failed + waiting, self._job.options.max_pages)
         self.trouble = self.journal.noted("status") or ""
@@ -143,14 +151,16 @@ def started(job: CrawlJob, folder: Path, monitor: Monitor) -> Iterator[Engine]:
         except (OSError, sqlite3.Error) as error:
             raise RollerError(f"{folder}: the crawl's state cannot be kept here: {error}") from error
         if journal.noted("identity") not in (None, identity_of(job)):
-            raise RollerError(f"{folder} holds a crawl with another rule or other addresses. Remove it to start anew.")
+            raise RollerError(
+                f"{folder} holds a crawl with another rule, other addresses or other inputs. Remove it to start anew."
+            )
         journal.note("identity", identity_of(job))
         if done := journal.tally().done:
             monitor.warn(f"Resuming the crawl begun at {journal.noted('begun')}, with {done} pages read.")
         else:
             journal.note("begun", time.strftime("%Y-%m-%d %H:%M"))
-        wanted: list[tuple[str, Role]] = [(url, "start") for url in job.urls]
+        wanted: list[tuple[str, Role]] = [(url, "start") for url, row in job.starts() if row is None]
         wanted += [(urljoin(url, "/robots.txt"), "sitemap") for url in job.urls if job.options.sitemap]
-        journal.begin(wanted)
+        journal.begin(wanted, ((url, row) for url, row in job.starts() if row is not None))
         log = stack.enter_context(tempfile.TemporaryFile())
         yield stack.enter_context(closing(Engine(job, journal, log, monitor)))

@@ -2,7 +2,6 @@
 
 import re
 import threading
-from urllib.parse import parse_qsl, urlsplit
 
 from learner.dataset.page.document import Page
 from learner.dataset.record import Extraction
@@ -11,7 +10,8 @@ from learner.feeds.crawling.journal import PageFindings, QueuedPage, key_of
 from learner.feeds.crawling.page_readers import Outcome
 from learner.learners.discovery.similarity import similarity
 from learner.learners.link_proposals import propose_links
-from learner.rules.links import ANCHORS, address_of
+from learner.rules.links import form_of
+from learner.rules.pagers import ANCHORS, address_of
 from learner.utilities.browser.discovery import find_chromium
 from learner.utilities.loader import Loader
 from learner.utilities.web.responses import Response
@@ -51,12 +51,12 @@ class Explorer:
         self._seen.add(key_of(page.url or ""))
         fresh = [url for url in self._addresses(page) if key_of(url) not in self._seen]
         fresh.sort(key=lambda url: -_shared_steps(url, home))
-        chosen = [url for url in fresh if _form(url) == _form(home)][:_LOOKALIKES]
+        chosen = [url for url in fresh if form_of(url) == form_of(home)][:_LOOKALIKES]
         click = propose_links(page).next if likeness > 0.5 else None
         if click and not isinstance(click, str):
             chosen.insert(0, page.resolve(click.quote))
         if len(chosen) < _LOOKALIKES and self._detours < _MOST_DETOURS:
-            others = {_form(url): url for url in reversed(fresh) if url not in chosen}
+            others = {form_of(url): url for url in reversed(fresh) if url not in chosen}
             detours = sorted(others.values(), key=fresh.index)[:_DETOURS]
             chosen, self._detours = chosen + detours, self._detours + len(detours)
         self._seen.update(map(key_of, chosen))
@@ -70,14 +70,6 @@ class Explorer:
             for url in addresses
             if url and url in self.job.site and not _ACTION.search(url.split("/", 3)[-1].lower())
         ]
-
-
-def _form(url: str) -> tuple[object, ...]:
-    """What the addresses of one template tend to share."""
-    parts = urlsplit(url)
-    steps = parts.path.strip("/").split("/")
-    section = steps[0] if len(steps) > 1 and not re.search(r"\d", steps[0]) else ""
-    return len(steps), section, steps[-1].partition(".")[2], frozenset(name for name, _ in parse_qsl(parts.query))
 
 
 def _shared_steps(first: str, second: str) -> int:

@@ -1,13 +1,15 @@
 """What a crawl is asked to do, and the limits of the site that it stays on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from learner.dataset.browsing.steps import Steps
 from learner.errors import RollerError
+from learner.feeds.crawling.inputs import MAX_STARTS, Inputs, count_of, expanded, placeholders_in
 from learner.utilities.guard import Guard
 from learner.utilities.urls import login_in, normalise_url, without_login
 from learner.utilities.web.site import Site
@@ -32,6 +34,14 @@ class CrawlOptions(Struct, frozen=True, kw_only=True):
     """The language to ask for, such as "de". By default it is the rule's."""
     patience: float = 120
     """Seconds for which a site may be down before the crawl pauses. The waits between tries are shares of it."""
+    inputs: tuple[Inputs, ...] = ()
+    """The steps run, and the addresses are filled in, once for each row. Its columns are added to its records."""
+    secrets: dict[str, str] = {}
+    """What steps type for the placeholders that are no column of the inputs."""
+    sign_in_hosts: tuple[str, ...] = ()
+    """Hosts besides the site's own on which a secret may be typed."""
+    session: str = ""
+    """A session to go on with, from `Loader.saved_session`."""
 
     def __post_init__(self) -> None:
         if self.max_pages < 1:
@@ -57,9 +67,14 @@ class CrawlJob(Struct, frozen=True, dict=True):
     """The rule file. Without one, the spider looks for pages like the first."""
     keep: Literal["plain", "rendered"] | None = None
     """If set, the spider stores a snapshot of each page at `urls`, and follows no link."""
+    steps: Steps = Steps()
+    has_lists: bool = False
+    """Whether the rule has links to further lists."""
 
     @classmethod
-    def of(cls, urls: Iterable[str], options: CrawlOptions, guard: Guard, rule: bytes | None) -> "CrawlJob":
+    def of(
+        cls, urls: Iterable[str], options: CrawlOptions, guard: Guard, rule: bytes | None, steps: Steps | None = None
+    ) -> "CrawlJob":
         typed = [normalise_url(url) for url in ([urls] if isinstance(urls, str) else urls)]
         if not typed:
             raise RollerError("There is no address to start from.")
@@ -67,9 +82,36 @@ class CrawlJob(Struct, frozen=True, dict=True):
         if login := login_in(typed[0]):
             headers.setdefault("authorization", login.authorization)
         bare = tuple(map(without_login, typed))
-        return cls(
-            bare, replace(options, headers=headers), tuple(map(str, guard.allowed_networks)), guard.trusted, rule
-        )
+        networks = tuple(map(str, guard.allowed_networks))
+        return cls(bare, replace(options, headers=headers), networks, guard.trusted, rule, steps=steps or Steps())
+
+    def check_inputs(self) -> None:
+        """Raises unless each placeholder has a value, and the inputs have a use."""
+        columns = {name for row in self.options.inputs for name in row}
+        used = {*placeholders_in(self.urls), *(name for step in self.steps.steps for name in step.placeholders)}
+        if missing := sorted(used - columns - self.options.secrets.keys()):
+            there = f"; they have {', '.join(sorted(columns))}" if columns else ""
+            raise RollerError(f"{{{missing[0]}}} needs a value: give inputs with a column “{missing[0]}”{there}.")
+        if columns and not columns & used:
+            raise RollerError(
+                f"No step or address uses the inputs. Write {{{min(columns)}}} where their value belongs."
+            )
+        if sum(map(count_of, self.urls)) * max(len(self.options.inputs), 1) > MAX_STARTS + len(self.urls):
+            raise RollerError(f"The ranges and inputs make more than {MAX_STARTS:,} start pages.")
+
+    def starts(self) -> Iterator[tuple[str, int | None]]:
+        """Each start page, with the number of its row if it has inputs or steps."""
+        rows = range(len(self.options.inputs)) or [0 if self.steps.steps else None]
+        for row in rows:
+            for url in self.urls:
+                yield from ((one, row) for one in (expanded(url, self.inputs_of(row)) if self.rule else [url]))
+
+    def inputs_of(self, row: int | None) -> Inputs:
+        return self.options.inputs[row] if self.options.inputs and row is not None else {}
+
+    @cached_property
+    def has_ranges(self) -> bool:
+        return sum(map(count_of, self.urls)) > len(self.urls)
 
     @property
     def guard(self) -> Guard:
@@ -77,7 +119,7 @@ class CrawlJob(Struct, frozen=True, dict=True):
 
     @property
     def visitor(self) -> Visitor:
-        return Visitor.of(self.urls[0], self.options.headers, self.options.language)
+        return Visitor.of(self.urls[0], self.options.headers, self.options.language, self.options.session)
 
     @cached_property
     def site(self) -> Site:

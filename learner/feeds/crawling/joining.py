@@ -1,15 +1,18 @@
-"""Puts each list record together with its detail page's, and sees that no record comes out twice."""
+"""Puts each record together from its pages, and sees that none comes out twice."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from hashlib import blake2b
-from itertools import repeat
+from itertools import zip_longest
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from learner.dataset.record import Extraction, Record
+from learner.dataset.record import Extraction, Record, Value
 from learner.dataset.record_diff import fingerprint
-from learner.feeds.crawling.journal import PageFindings, QueuedPage, key_of
+from learner.feeds.crawling.completeness import Audit, Listing
+from learner.feeds.crawling.job import CrawlJob
+from learner.feeds.crawling.journal import PageFindings, QueuedPage, key_of, without_tracking
 
 
 class Origin(NamedTuple):
@@ -18,77 +21,259 @@ class Origin(NamedTuple):
     detail: str | None = None
     """Its own page; of pages behind pages, the last."""
     partial: bool = False
-    """That page gave nothing."""
+    """One of its pages gave nothing."""
 
 
 Traced = tuple[Extraction, list[Origin]]
 """A page, and the origin of each of its records."""
+_Joined = tuple[Record, Origin]
+
+
+class _List(Listing):
+    """A list, with what it takes to know its doubles."""
+
+    is_parent = False
+    """Whether it leads to lists below it, whose records it may show too."""
+    has_equal_rows = False
+
+    def __init__(self, inputs: Mapping[str, str], **kinds: bool) -> None:
+        super().__init__(inputs, **kinds)
+        self.tag = repr(inputs).encode()
+        self.rows: set[bytes] = set()
+        self.doubles: list[tuple[Extraction, _Joined]] = []
 
 
 class Joiner:
-    def __init__(self, settled: Callable[[str], QueuedPage | None], *, has_details: bool) -> None:
-        self._settled, self._has_details = settled, has_details
+    """Turns a crawl's pages into whole records, and tells its `Audit` what it meets."""
+
+    def __init__(
+        self, job: CrawlJob, settled: Callable[[str], QueuedPage | None], audit: Audit, *, has_details: bool
+    ) -> None:
+        self._job, self._settled, self._audit, self._has_details = job, settled, audit, has_details
         self._used: set[bytes] = set()
         """Digests of the pages and records that have been given out."""
-        self.unjoined = 0
-        """List records whose detail page gave nothing."""
+        self._lists: dict[str, _List] = {}
+        """By the keys of their pages."""
+        self._claimed: set[bytes] = set()
+        """Digests of the pages that are parts of other pages' records."""
+        self.doubles = 0
+        """Records that were left out as they stood on an earlier page of their list."""
+        self.is_limited = False
+        self._has_many_starts = len(job.urls) > 1 or job.has_ranges or job.options.sitemap
 
     def extractions(self, entries: Iterable[QueuedPage]) -> Iterator[Traced]:
-        # A page from a sitemap or a list of addresses may yet turn out to be some record's detail page.
-        held = []
+        held: list[tuple[str, _List]] = []
         for entry in entries:
-            if entry.visit is None or (extraction := entry.visit.extraction) is None:
+            if (visit := entry.visit) is None or (extraction := visit.extraction) is None:
+                self._has_many_starts = self._audit.has_strays = True  # it is a sitemap
                 continue
-            if extraction.records and self._has_details and not entry.visit.details and entry.role != "next":
-                held.append(entry.url)
+            for page in visit.with_parts():
+                self._audit.page(page, page.extraction or extraction)
+                self.is_limited |= page.limited
+            if entry.role == "part" or (entry.role == "detail" and _digest(entry.key.encode()) in self._claimed):
+                yield from [(extraction, [])] * (extraction.error is not None or not extraction.fits)
+                continue
+            listing = self._list_of(entry, visit)
+            # A page from a sitemap or a list of addresses may yet turn out to be some record's detail page.
+            may_be_detail = self._has_details and entry.role == "start" and (visit.leads_to_rest or not visit.details)
+            if extraction.records and (listing.is_parent or (may_be_detail and entry.row is None)):
+                held.append((entry.key, listing))
             else:
-                yield from self._alone(entry.visit, extraction)
-        for later in filter(None, map(self._settled, held)):
-            if later.visit and later.visit.extraction:
-                yield from self._alone(later.visit, later.visit.extraction)
+                yield from self._pages(visit, listing)
+        for key, listing in _deepest_first(held):
+            if (later := self._settled(key)) and later.visit:
+                yield from self._pages(later.visit, listing)
+        for listing in {id(one): one for one in self._lists.values()}.values():
+            yield from self._needed_doubles(listing)
 
-    def _alone(self, visit: PageFindings, extraction: Extraction) -> Iterator[Traced]:
-        if extraction.error:
-            yield extraction, []
-        elif self._is_new(_landing(extraction)):
-            # The first page of a list often has two addresses.
-            records = extraction.records
-            if len(records) < 2 or self._is_new(*map(fingerprint, records), repr(visit.details).encode()):
-                joined = list(self._joined(visit, extraction, ()))
-                yield replace(extraction, records=[record for record, _ in joined]), [origin for _, origin in joined]
+    def end(self, *, limited: bool) -> None:
+        for listing in {id(one): one for one in self._lists.values()}.values():
+            self._audit.list_ended(listing, limited=limited)
+
+    def _list_of(self, entry: QueuedPage, visit: PageFindings) -> _List:
+        """The list that a page is of. The lists that it leads to are noted."""
+        if (listing := self._lists.get(entry.key)) is None:
+            is_given = entry.role == "start" and self._has_many_starts and not self._job.steps.steps
+            inputs, is_search = self._job.inputs_of(entry.row), entry.row is not None
+            listing = _List(inputs, may_be_empty=is_search or (is_given and self._job.has_ranges), is_given=is_given)
+            if visit.size > 1 or visit.next or visit.total is not None or visit.further:
+                self._lists[entry.key] = listing
+        for page in visit.pages:
+            for url in page.lists:
+                if key_of(url) not in self._lists and key_of(url) != entry.key:
+                    self._lists[key_of(url)], listing.is_parent = _List(listing.inputs, may_be_empty=True), True
+            if page.extraction and (page.extraction.records or listing.inputs):
+                self._claimed.update(_digest(key_of(url).encode()) for url in page.details if url)
+        if following := visit.pages[-1].next:
+            self._lists.setdefault(key_of(following), listing)
+        return listing
+
+    def _pages(self, visit: PageFindings, listing: _List) -> Iterator[Traced]:
+        for page in visit.pages:
+            extraction = page.gave
+            if not (page.size or extraction.error):
+                if not self._audit.is_rightly_blank(page, extraction, listing):
+                    self._audit.note("misfit", extraction.page)
+                elif page.blank in ("empty", "nothing found") and not listing.is_given:
+                    extraction = replace(extraction, fits=True)
+            listing.add(page, extraction)
+            is_one = len(extraction.records) == 1 and not visit.further and not listing.inputs
+            if extraction.error or not is_one or self._is_new(_landing(extraction)):
+                joined = list(self._rows(page, extraction, listing))
+                if joined or not extraction.records:
+                    yield replace(extraction, records=[one for one, _ in joined]), [origin for _, origin in joined]
+
+    def _rows(self, page: PageFindings, extraction: Extraction, listing: _List) -> Iterator[_Joined]:
+        rows = list(zip_longest(extraction.records, page.details, page.opened))
+        prints = [without_tracking(fingerprint(record)) if record else b"" for record, _, _ in rows]
+        links = [key_of(url).encode() if url else b"" for _, url, _ in rows]
+        keys = [_digest(own, link) for own, link in zip(prints, links, strict=True)]
+        listing.has_equal_rows |= len(set(keys)) < len(keys)
+        # The first page of a list often has two addresses, and the last may come again.
+        is_new_page = self._is_new(listing.tag, *keys) or (len(rows) < 2 and not any(links))
+        earlier, listing.rows = listing.rows, set()
+        shared = _shared_slots(extraction.records)
+        for (record, url, opened), own, link, key in zip(rows, prints, links, keys, strict=True):
+            is_double = key in earlier
+            listing.rows.add(key)
+            is_known = not self._is_new(listing.tag, key) and bool(url) and not page.leads_to_rest
+            # A parent list shows the records of those below it, under its own heading.
+            varying = link or (record and shared and fingerprint(_without(record, shared))) or own
+            is_below = (
+                not self._is_new(b"below", listing.tag, varying) and listing.is_parent if self._job.has_lists else False
+            )
+            if is_known or is_below or not is_new_page or not (record or listing.inputs or opened):
+                listing.count += not is_double
+                continue
+            joined = list(self._joined(record or Record(), url, opened, extraction, ()))
+            whole = (
+                _digest(link.partition(b"?")[0], *(without_tracking(fingerprint(one)) for one, _ in joined))
+                if url or opened
+                else key
+            )
+            listing.rows.add(whole)
+            joined = [(_with_inputs(one, listing.inputs), origin) for one, origin in joined]
+            if whole in earlier and not listing.has_equal_rows:
+                listing.doubles += [(extraction, one) for one in joined]
+            else:
+                listing.count += 1
+                yield from joined
+        earlier |= listing.rows
+        listing.rows = earlier
+
+    def _needed_doubles(self, listing: _List) -> Iterator[Traced]:
+        """Equal rows on two pages are two records after all, if the total says so or the list has other equal rows."""
+        is_needed = (
+            listing.has_equal_rows if listing.total is None else listing.total == listing.count + len(listing.doubles)
+        )
+        self.doubles += len(listing.doubles) * (not is_needed)
+        for extraction, (record, origin) in listing.doubles * is_needed:
+            listing.count += 1
+            yield replace(extraction, records=[record]), [origin]
 
     def _joined(
-        self, visit: PageFindings, extraction: Extraction, above: tuple[str | None, ...]
-    ) -> Iterator[tuple[Record, Origin]]:
-        above = (*above, extraction.template)
-        for record, url in zip(extraction.records, visit.details or repeat(None), strict=False):
-            if url is None:
-                yield record, Origin()
-            # A featured record stands on every page, and a list may shift while it is read.
-            elif self._is_new(fingerprint(record), key_of(url).encode()):
-                details = list(self._details(url, above))
-                self.unjoined += not details
-                for detail, origin in details or [(Record(), Origin(partial=True))]:
-                    whole = Record(record.values | detail.values, record.nested | detail.nested)
-                    yield whole, Origin(origin.detail or url, origin.partial)
+        self,
+        record: Record,
+        url: str | None,
+        opened: PageFindings | None,
+        on: Extraction,
+        above: tuple[str | None, ...],
+    ) -> Iterator[_Joined]:
+        """The record with what its link or its control leads to: once for each record there."""
+        if url is None and opened is None:
+            yield record, Origin()
+            return
+        pages, is_whole = self._detail_pages(url, opened, above := (*above, on.template))
+        details = [
+            joined
+            for page in pages
+            if page.extraction
+            for one, link, shown in zip_longest(page.extraction.records, page.details, page.opened)
+            for joined in self._joined(one, link, shown, page.extraction, above)
+        ]
+        if len(details) > 1 and all(page.extraction and len(page.extraction.records) == 1 for page in pages):
+            details = [(_continued([one for one, _ in details]), details[0][1])]
+        if not details and not (url and self._is_beyond_limit(url)):
+            self._audit.note("details", url or on.page)
+        for detail, origin in details or [(Record(), Origin())]:
+            whole = Record(record.values | detail.values, record.nested | detail.nested)
+            yield whole, Origin(origin.detail or url, origin.partial or not (details and is_whole))
 
-    def _details(self, url: str | None, above: tuple[str | None, ...]) -> Iterator[tuple[Record, Origin]]:
-        passed = set()
-        while url and (entry := self._settled(url)) and entry.visit and (extraction := entry.visit.extraction):
-            # A record that is gone often redirects to the list, whose records are not its details.
-            if not extraction.records or extraction.template in above or _landing(extraction) in passed:
-                return
-            passed.add(_landing(extraction))
-            self._is_new(_landing(extraction))
-            yield from self._joined(entry.visit, extraction, above)
-            url = entry.visit.next if len(extraction.records) > 1 else None
+    def _is_beyond_limit(self, url: str) -> bool:
+        return url in self._job.site and self._settled(key_of(url)) is None
+
+    def _detail_pages(
+        self, url: str | None, opened: PageFindings | None, above: tuple[str | None, ...]
+    ) -> tuple[list[PageFindings], bool]:
+        """The pages of one record's details, and whether they were read to their end."""
+        if opened:
+            return [opened] * bool(opened.size), True
+        pages, listing, digests = list[PageFindings](), Listing({}), set[bytes]()
+        while url and key_of(url) not in listing.visited:
+            self._claimed.add(_digest(key_of(url).encode()))
+            if not ((entry := self._settled(key_of(url))) and entry.visit):
+                return pages, False
+            for page in entry.visit.pages:
+                extraction = page.gave
+                if pages and not page.size and self._audit.is_rightly_blank(page, extraction, listing):
+                    return pages, True
+                # A record that is gone often redirects to the list, whose records are not its details.
+                if not extraction.records or extraction.template in above:
+                    if pages and not extraction.error:
+                        self._audit.note("misfit", extraction.page)
+                    return pages, False
+                self._is_new(_landing(extraction))
+                if not (pages or page.next or page.goes_on or page.total is not None or entry.visit.further):
+                    return [page], True
+                listing.add(page, extraction)
+                if page.digest not in digests:
+                    digests.add(page.digest)
+                    pages.append(page)
+                    listing.count += page.size
+            url = None if listing.last.is_last else listing.last.next
+        self._audit.list_ended(listing, limited=listing.last.limited, is_top=False)
+        return pages, True
 
     def _is_new(self, *parts: bytes) -> bool:
-        digest = blake2b(b"\0".join(parts), digest_size=16).digest()
+        digest = _digest(*parts)
         new = digest not in self._used
         self._used.add(digest)
         return new
 
 
+def _digest(*parts: bytes) -> bytes:
+    return blake2b(b"\0".join(parts), digest_size=16).digest()
+
+
+def _deepest_first(held: list[tuple[str, _List]]) -> list[tuple[str, _List]]:
+    """Parent lists after those below them, each with its pages in order; then the pages that may be details."""
+    order = {id(listing): at for at, (_, listing) in reversed(list(enumerate(held)))}
+    return sorted(held, key=lambda one: -order[id(one[1])] if one[1].is_parent else 1)
+
+
 def _landing(extraction: Extraction) -> bytes:
     return key_of(extraction.url or extraction.page).encode()
+
+
+def _shared_slots(records: list[Record]) -> set[str]:
+    """The slots whose value is the page's, such as its heading."""
+    texts = Counter((slot, values[0].text) for record in records[:3] for slot, values in record.values.items())
+    return {slot for (slot, _), count in texts.items() if count == len(records[:3]) > 1}
+
+
+def _without(record: Record, slots: set[str]) -> Record:
+    return Record({slot: values for slot, values in record.values.items() if slot not in slots}, record.nested)
+
+
+def _with_inputs(record: Record, inputs: Mapping[str, str]) -> Record:
+    own = {name: [Value(text)] for name, text in inputs.items() if text and name not in record.values}
+    return Record(record.values | own, record.nested) if own else record
+
+
+def _continued(records: list[Record]) -> Record:
+    """One record from the pages over which its nested records are spread."""
+    nested: dict[str, list[Record]] = {}
+    for record in records:
+        for slot, some in record.nested.items():
+            nested.setdefault(slot, []).extend(some)
+    return Record({slot: values for record in reversed(records) for slot, values in record.values.items()}, nested)

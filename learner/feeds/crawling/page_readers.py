@@ -1,19 +1,28 @@
 """What a crawl makes of a downloaded page: its records and links, or a copy of it."""
 
+import threading
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import partial
+from math import ceil
 from typing import NamedTuple, Protocol
 
+from msgspec.structs import replace
+
+from learner.dataset.browsing.session import SiteSession
 from learner.dataset.page.document import Page
 from learner.dataset.record import Extraction
 from learner.feeds.crawling.job import CrawlJob
-from learner.feeds.crawling.journal import PageFindings, QueuedPage, Role
+from learner.feeds.crawling.journal import PageFindings, QueuedPage, Role, key_of
 from learner.feeds.crawling.manners import Manners
-from learner.rules.batch import detached
-from learner.rules.links import Links
-from learner.rules.live_reading import Findings, LiveReader
-from learner.rules.rule_set import RuleSet
+from learner.feeds.crawling.rows import stored
+from learner.rules.findings import Findings
+from learner.rules.live_reading import LiveReader, Reading
+from learner.rules.rule_set import Part, RuleSet
 from learner.utilities.loader import Loader
 from learner.utilities.web.responses import LoadFailure, Response
+
+_REPEATS = 3
 
 
 class Outcome(NamedTuple):
@@ -24,7 +33,6 @@ class Outcome(NamedTuple):
     """The pages that it leads to."""
     loads: int = 1
     """What counts towards the page limit: the page, and each time that it was asked for more."""
-    warning: str | None = None
 
 
 class PageReader(Protocol):
@@ -47,39 +55,66 @@ class PageKeeper:
 class RecordReader:
     """Applies a rule, and follows the links that it has learnt."""
 
-    def __init__(self, job: CrawlJob, rules: RuleSet, loader: Loader, manners: Manners) -> None:
-        self._job, self._rules, self._manners, self._live = job, rules, manners, LiveReader(rules, loader)
+    def __init__(self, job: CrawlJob, rules: RuleSet, session: SiteSession, manners: Manners) -> None:
+        self._job, self._rules, self._session, self._manners = job, rules, session, manners
+        self._live, self._one_search = LiveReader(rules, session), threading.Lock()
 
     def read(self, document: Response, queued: QueuedPage, spare_loads: int) -> Outcome:
-        find, loads, warning = partial(self._find, document, queued), 1, None
-        with self._live.read(document, queued.url, find, self._unfolds) as (found, tab):
-            if tab and self._unfolds(found):
-                from learner.feeds.crawling.unfolding import unfold
+        return self._outcome(queued, *self._pages_at(document, queued.url, queued, spare_loads))
 
-                layout, turn = self._rules.needs_browser, partial(self._manners.spaced, queued.url)
-                links, is_ours = self._links(found.extraction), self._job.site.__contains__
-                found, loads, cut_short = unfold(tab, found, links, find, layout, turn, is_ours, spare_loads)
-                warning = f"{queued.url} may have more records than the page limit let it load." if cut_short else None
-        wanted: list[tuple[str, Role]] = [(url, "detail") for url in found.details if url]
-        if found.next:
-            wanted.append((found.next, "detail" if queued.role == "detail" else "next"))
-        findings = PageFindings(detached(found.extraction), found.details, found.next, rendered=tab is not None)
-        return Outcome(findings, wanted, loads, warning)
+    def read_after_steps(self, queued: QueuedPage, spare_loads: Callable[[], int]) -> Outcome:
+        """The whole list that the steps lead to. A site may keep one search for each session, so they take turns."""
+        steps, find = self._job.steps.steps, partial(self._find, None, queued)
+        with self._one_search:
+            spare, inputs = spare_loads(), self._job.inputs_of(queued.row)
+            pages, loads = self._walked(self._live.read_after(queued.url, steps, inputs, find), find, spare)
+            seen, digests = set[str](), [page.digest for page in pages]
+            while (url := pages[-1].next) and key_of(url) not in seen and not is_going_round(digests, pages[-1].size):
+                if loads > spare:
+                    pages[-1] = replace(pages[-1], limited=True)
+                    break
+                seen.add(key_of(url))
+                further, more = self._pages_at(self._session.download(url), url, queued, spare - loads)
+                pages, loads, digests = pages + further, loads + more, digests + [one.digest for one in further]
+        return self._outcome(queued, [*pages[:-1], replace(pages[-1], next=None)], loads)
 
-    def _unfolds(self, found: Findings) -> bool:
-        links = self._links(found.extraction)
-        return bool(links.more or links.scroll)
+    def _pages_at(self, document: Response, url: str, queued: QueuedPage, spare: int) -> tuple[list[PageFindings], int]:
+        find = partial(self._find, document, queued)
+        return self._walked(self._live.read(document, url, find), find, spare)
 
-    def _links(self, extraction: Extraction) -> Links:
-        return (extraction.fits and self._rules.template_of(extraction).links) or Links()
+    def _walked(
+        self, reading: AbstractContextManager[Reading], find: Callable[[Page, Part], Findings], spare_loads: int
+    ) -> tuple[list[PageFindings], int]:
+        with reading as (found, driver):
+            if driver is None or not found.needs_tab:
+                return [stored(found)], 1
+            from learner.feeds.crawling.list_walk import ListWalk
+            from learner.feeds.crawling.live_list import LiveList
 
-    def _find(self, document: Response, queued: QueuedPage, page: Page) -> Findings:
+            live = LiveList(driver, find, self._manners, self._job.site, spare_loads)
+            return ListWalk(live, found).pages(), 1 + ceil(live.loads)
+
+    @staticmethod
+    def _outcome(queued: QueuedPage, pages: list[PageFindings], loads: int) -> Outcome:
+        findings = replace(pages[0], further=tuple(pages[1:])) if pages[1:] else pages[0]
+        wanted: list[tuple[str, Role]] = []
+        for page in findings.with_parts():
+            wanted += [(url, "part" if page.leads_to_rest else "detail") for url in page.details if url]
+            wanted += [(url, "list") for url in page.lists]
+        if following := pages[-1].next:
+            wanted.append((following, queued.role if queued.role in ("detail", "part") else "next"))
+        return Outcome(findings, wanted, loads)
+
+    def _find(self, document: Response | None, queued: QueuedPage, page: Page, part: Part = "page") -> Findings:
         if page.rendered and (page.url or "") not in self._job.site:
             raise LoadFailure(queued.url, "its scripts lead off the site")
-        extraction = self._rules.extract(page)
-        links, records = self._links(extraction), extraction.records
-        readable = len(self._rules.templates) > 1  # or no detail page was labelled
-        details = links.detail_pages(page, records) if links.detail and readable else ()
-        # On a detail page, rel=next leads to another record and not to more of this one.
-        following = links.next_page(page) if queued.role != "detail" or links.next or len(records) > 1 else None
-        return Findings(page, extraction, tuple(map(document.link, details)), document.link(following))
+        is_detail = queued.role in ("detail", "part") or part == "dialog"
+        part = "nested" if queued.role == "part" and part == "page" else part
+        link = document.link if document else None
+        return Findings(self._rules, page, part, is_detail=is_detail, is_sublist=queued.role == "list", link=link)
+
+
+def is_going_round(digests: list[bytes], size: int) -> bool:
+    """Some lists have a next page for ever: an empty one, the last one again, or the first. `size` is the last's."""
+    is_stalled = len(digests) >= _REPEATS and len(set(digests[-_REPEATS:])) == 1
+    return is_stalled or (size > 1 and digests[-1] in digests[:-2])

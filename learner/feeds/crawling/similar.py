@@ -3,6 +3,7 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from learner.dataset.browsing.steps import Steps
 from learner.errors import RollerError
 from learner.feeds.crawling.engine import started
 from learner.feeds.crawling.job import CrawlJob, CrawlOptions
@@ -19,10 +20,15 @@ def search_options(count: int) -> CrawlOptions:
 
 
 def find_similar_pages(
-    url: str, guard: Guard, count: int = 10, options: CrawlOptions | None = None, monitor: Monitor | None = None
+    url: str,
+    guard: Guard,
+    count: int = 10,
+    options: CrawlOptions | None = None,
+    monitor: Monitor | None = None,
+    steps: Steps | None = None,
 ) -> list[str]:
     """Up to `count` other addresses on the site whose markup is like that of `url`, the most alike first."""
-    job = CrawlJob.of([url], options or search_options(count), guard, None)
+    job = CrawlJob.of([url], options or search_options(count), guard, None, steps and Steps(steps.sign_in))
     found: dict[str, tuple[float, str]] = {}
     with (
         TemporaryDirectory(ignore_cleanup_errors=True) as folder,

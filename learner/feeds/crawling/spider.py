@@ -5,27 +5,30 @@ import os
 import sys
 import threading
 import traceback
+from base64 import b64encode
 from functools import partial
 from pathlib import Path
 from urllib.parse import urljoin
 
 import msgspec
 from filelock import FileLock
+from msgspec.structs import replace
 
+from learner.dataset.browsing.session import SignInFailed, SiteSession, StepFailed
 from learner.dataset.record import Extraction
 from learner.errors import RollerError
 from learner.feeds.crawling.frontier import Frontier
 from learner.feeds.crawling.job import CrawlJob
 from learner.feeds.crawling.journal import CrawlJournal, PageFindings, QueuedPage, Role, key_of
 from learner.feeds.crawling.manners import Manners, Paused
-from learner.feeds.crawling.page_readers import Outcome, PageKeeper, PageReader, RecordReader
+from learner.feeds.crawling.page_readers import Outcome, PageKeeper, PageReader, RecordReader, is_going_round
 from learner.feeds.crawling.retries import Retries
 from learner.feeds.crawling.sitemaps import is_robots_file, listed_in
 from learner.rules.rule_file import decode_rule
 from learner.utilities.limits import AT_A_TIME
 from learner.utilities.loader import Loader
 from learner.utilities.urls import without_login
-from learner.utilities.web.responses import LoadFailure, Response, Transient
+from learner.utilities.web.responses import LoadFailure, Response, SignInNeeded, Transient
 
 _MAX_THREADS = 16
 
@@ -35,10 +38,21 @@ class Spider:
 
     def __init__(self, job: CrawlJob, journal: CrawlJournal, loader: Loader) -> None:
         self._job, self._journal, self._loader = job, journal, loader
+        rules, options = decode_rule(job.rule) if job.rule else None, job.options
         self._manners, self._frontier = Manners(job, journal, loader.client), Frontier(journal, job.options.max_pages)
         self._retries = Retries(journal, self._manners, job.options.patience, self._download)
-        self._reader = _reader_for(job, loader, self._manners)
-        self._runs: dict[str, tuple[object, int]] = {}
+        self._session = SiteSession(
+            loader,
+            job.urls,
+            job.steps.sign_in,
+            options.secrets,
+            sign_in_hosts=options.sign_in_hosts,
+            without_browser=rules.without_browser if rules else (),
+            around=self._manners.turn,
+        )
+        self._reader = RecordReader(job, rules, self._session, self._manners) if rules else _reader_for(job, loader)
+        self._shown: dict[str, list[bytes]] = {}
+        """By the key of a list's next page, the digests of its pages so far."""
         self._ended = threading.Event()
 
     def run(self) -> None:
@@ -61,7 +75,7 @@ class Spider:
 
     def _visit(self, page: QueuedPage) -> None:
         try:
-            outcome = self._read(page)
+            outcome = self._session.signed_in(partial(self._read, page))
             self._retries.succeeded()
         except Transient as error:
             if (seconds := self._retries.wait_after(page, error)) is not None:
@@ -71,6 +85,11 @@ class Spider:
         except Paused:
             raise
         except RollerError as error:
+            if isinstance(error, StepFailed) and error.picture:
+                self._journal.note("picture", b64encode(error.picture).decode())
+            if isinstance(error, SignInFailed) or (isinstance(error, SignInNeeded) and self._job.options.session):
+                self._journal.note("sign in", "wanted")
+                raise Paused(str(error)) from None
             outcome = _failed(page, error)
         except Exception as error:  # one odd page must not keep a crawl from ever ending
             outcome = _failed(page, LoadFailure(page.url, f"reading it raised {type(error).__name__}"))
@@ -81,7 +100,12 @@ class Spider:
         around = self._manners.spaced if is_robots_file(url) else partial(self._manners.turn, url)
         return self._loader.download(url, around=around)
 
+    def _spare_loads(self) -> int:
+        return max(self._frontier.allowance, 0)
+
     def _read(self, page: QueuedPage) -> Outcome:
+        if isinstance(self._reader, RecordReader) and self._job.steps.steps and page.row is not None:
+            return self._reader.read_after_steps(page, self._spare_loads)
         try:
             document = self._download(page.url)
         except LoadFailure as error:
@@ -92,39 +116,33 @@ class Spider:
             return Outcome(PageFindings(), listed)
         if page.role == "sitemap":
             raise RollerError(f"{page.url} is not a sitemap.")
-        return self._reader.read(document, page, max(self._frontier.allowance, 0))
+        return self._reader.read(document, page, self._spare_loads())
 
     def _settle(self, page: QueuedPage, outcome: Outcome) -> None:
         wanted: list[tuple[str, Role]] = []
+        findings = outcome.findings
+        if findings.next and not findings.further and self._is_going_round(page, findings, findings.next):
+            findings = replace(findings, is_last=True)
         for url, role in outcome.wanted:
             if url not in self._job.site:
                 origin = "/".join(without_login(url).split("/")[:3])
                 self._journal.warn(f"Links to {origin} lead off the site and were not followed.")
-            elif url == without_login(url) and not self._repeats(outcome.findings, url):
+            elif url == without_login(url) and not (findings.is_last and url == findings.next):
                 wanted.append((url, role))
-        if outcome.warning:
-            self._journal.note("cut short", outcome.warning)
-            self._journal.warn(outcome.warning)
-        self._frontier.settle(page, outcome.findings, wanted, outcome.loads)
+        self._frontier.settle(page, findings, wanted, outcome.loads)
 
-    def _repeats(self, findings: PageFindings, url: str) -> bool:
-        """Some lists have a next page for ever: an empty one, or the last one again."""
-        if url != findings.next or findings.extraction is None:
-            return False
-        content = [record.plain() for record in findings.extraction.records], findings.details
-        before, run = self._runs.pop(key_of(findings.extraction.page), (None, 0))
-        self._runs[key_of(url)] = content, (run := run + 1 if content == before else 1)
-        return run >= 3
+    def _is_going_round(self, page: QueuedPage, findings: PageFindings, following: str) -> bool:
+        shown = self._shown[key_of(following)] = self._shown.pop(page.key, [])
+        shown.append(findings.digest)
+        return is_going_round(shown, findings.size)
 
 
-def _reader_for(job: CrawlJob, loader: Loader, manners: Manners) -> PageReader:
+def _reader_for(job: CrawlJob, loader: Loader) -> PageReader:
     if job.keep:
         return PageKeeper(loader, render=job.keep == "rendered")
-    if job.rule is None:
-        from learner.feeds.crawling.exploring import Explorer
+    from learner.feeds.crawling.exploring import Explorer
 
-        return Explorer(job, loader)
-    return RecordReader(job, decode_rule(job.rule), loader, manners)
+    return Explorer(job, loader)
 
 
 def _failed(page: QueuedPage, error: RollerError) -> Outcome:

@@ -130,7 +130,7 @@ def work_on(task: ExtractionTask, piece: list[Item]) -> bytes:
         pages, records = pages + 1, records + len(extraction.records)
         if task.as_lines:
             lines += [line + b"\n" for line in encoded_pages([extraction], rules.ontology, task.details)]
-        if not task.as_lines or extraction.error or not extraction.fits:
+        if not task.as_lines or extraction.error or not extraction.fits or extraction.unreached:
             kept.append(detached(extraction))
     return msgspec.msgpack.encode(Part(b"".join(lines), kept, pages, records, revisits))
 

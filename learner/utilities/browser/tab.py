@@ -52,7 +52,13 @@ class Tab:
     """Shows one page after another. After any failure it is `spent`, and must be closed."""
 
     def __init__(
-        self, chromium: Chromium, instance: Instance, page: Page, session: CDPSession, traffic: Traffic
+        self,
+        chromium: Chromium,
+        instance: Instance,
+        page: Page,
+        session: CDPSession,
+        traffic: Traffic,
+        share_cookies: Callable[..., Awaitable[None]],
     ) -> None:
         self._chromium, self._instance, self.page, self.session, self.traffic = (
             chromium,
@@ -61,6 +67,7 @@ class Tab:
             session,
             traffic,
         )
+        self._share_cookies = share_cookies
         self._mark = f"data-roller-{secrets.token_hex(6)}"
         self._crashed = asyncio.Event()
         self.name = ""
@@ -70,6 +77,8 @@ class Tab:
         """Whether the page was still being built when the last wait ran out."""
         self.is_ticking = False
         """Whether it was still changing in small ways."""
+        self.is_at_rest = False
+        """Whether the last wait went on until nothing more was to come."""
         self._acted, self._seen_changes = 0.0, None
         self._marks: Callable[[], list[int | None]] = list
         page.on("crash", lambda _: self._crashed.set())
@@ -115,6 +124,7 @@ class Tab:
                 await self.page.goto("about:blank")  # or the page that is there would stay
             self.traffic.begin(name, document, looks=looks)
             await self.traffic.intercept()
+            await self._share_cookies(pull=False)  # those that came with the download
             try:
                 await self.page.goto(document.url, wait_until="commit", timeout=0)
             except Error as error:
@@ -124,13 +134,18 @@ class Tab:
         self.name, self._seen_changes = name, None
         self.act(navigate)
 
+    def hand_over_cookies(self) -> None:
+        """Lets downloads have the cookies that the browser has got so far."""
+        self.do(self._share_cookies)
+
     def settle(self, *, timers: bool = True) -> None:
         """Waits until no request is on its way, no short timer is due, and the page stays as it is."""
-        self.do(lambda: self._settle(timers=timers))
+        self.is_at_rest = not self.do(lambda: self._settle(timers=timers))
 
     def wait_for_change(self) -> bool:
         """Waits until the page has changed and no request is on its way. False if it has settled instead."""
-        return self.do(lambda: self._settle(timers=True, until_change=True))
+        self.is_at_rest = not self.do(lambda: self._settle(timers=True, until_change=True))
+        return not self.is_at_rest
 
     async def _settle(self, *, timers: bool, until_change: bool = False) -> bool:
         changed = built = time.monotonic()

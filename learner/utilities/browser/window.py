@@ -73,7 +73,7 @@ class Window:
 
     async def _lend(self) -> Tab:
         while self._idle:
-            if (tab := self._idle.pop()).is_usable and await quietly(self.share_cookies(pull=False)):
+            if (tab := self._idle.pop()).is_usable:
                 return tab
             await quietly(tab.page.close())
         async with self._turn:
@@ -94,6 +94,7 @@ class Window:
             proxy={"server": self._proxy.url, "bypass": "<-loopback>"},
             service_workers="block",
             user_agent=USER_AGENT,
+            reduced_motion="reduce",  # dialogs then open and close at once
             storage_state={"origins": storage} if storage else None,
         )
         await context.add_init_script(script_call("activity"))
@@ -107,10 +108,9 @@ class Window:
                 "Emulation.setUserAgentOverride", {"userAgent": USER_AGENT, "acceptLanguage": ",".join(languages)}
             ),
             quietly(session.send("Emulation.setLocaleOverride", {"locale": languages[0]})),
-            self.share_cookies(pull=False),
         )
         traffic = Traffic(page, session, self._client, self._proxy)
-        return Tab(self._chromium, instance, page, session, traffic)
+        return Tab(self._chromium, instance, page, session, traffic, self.share_cookies)
 
     async def share_cookies(self, *, pull: bool = True) -> None:
         """Gives the browser the cookies that the client has got or lost meanwhile and, with `pull`, the other way."""

@@ -5,7 +5,10 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
-_SIGN_IN_URL = re.compile(r"(?i)(?:^|[^a-z])(?:log[-_]?[io]n|sign[-_]?[io]n|sso|o?auth2?|authorize|anmeld\w+)(?![a-z])")
+_SIGN_IN_URL = re.compile(
+    r"(?i)(?:^|[^a-z])(?:log[-_]?[io]n|sign[-_]?[io]n|sso|oauth2?|authorize|anmeld\w+)(?![a-z])"
+    r"|^auth\.|/auth/?(?:#|$)"
+)
 _BUTTON = "button, input[type=submit i], input[type=image i]"
 _LITTLE_TEXT = 400
 
@@ -24,7 +27,7 @@ def has_sign_in_cue(tree: LexborHTMLParser) -> bool:
 
 def is_sign_in_page(html: str, url: str, asked: str) -> bool:
     """Whether the page at `url` stands in for the one at `asked`. Many other pages have a sign-in box too."""
-    if is_sign_in_url(asked):
+    if is_sign_in_url(asked) and (urlsplit(asked).path == urlsplit(url).path or "password" not in html):
         return False
     tree = LexborHTMLParser(html)
     if is_sign_in_url(url):  # some ask for the name alone at first

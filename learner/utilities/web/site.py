@@ -1,6 +1,7 @@
 """The hosts that make up a site, which crawls and steps do not leave."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from learner.errors import RollerError
 from learner.utilities.guard import endpoint
@@ -10,7 +11,10 @@ class Site:
     """The hosts of some URLs, with or without "www.", and the hosts below them."""
 
     def __init__(self, urls: Iterable[str]) -> None:
-        self.hosts = set(map(_host_and_port, urls))
+        self.hosts: set[tuple[str, int | None]] = set()
+        for url in urls:
+            with suppress(RollerError):  # loading it will say what is wrong
+                self.hosts.add(_host_and_port(url))
 
     def __contains__(self, url: str) -> bool:
         try:

@@ -88,7 +88,7 @@ def test_proposed_links_can_be_taught_and_survive_the_examples_file(tmp_path):
 
 def test_a_link_that_is_not_there_is_named():
     taught(listing(1), LinkLabels(next="Forward"), monitor=(listener := Listener()))
-    assert listener.warnings == ["page: there is no link with an address at 'Forward'"]
+    assert listener.warnings == ["page: there is no link or button at 'Forward'"]
 
 
 def test_a_list_with_links_and_no_values_leads_to_records(tmp_path):

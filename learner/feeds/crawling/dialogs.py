@@ -1,0 +1,123 @@
+"""Opens a record's details by a click, reads them, and finds the way back to the list."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+from msgspec.structs import replace
+
+from learner.dataset.browsing import controls
+from learner.dataset.record import Extraction, Record
+from learner.dataset.record_diff import fingerprint
+from learner.feeds.crawling.journal import PageFindings
+from learner.feeds.crawling.live_list import LiveList, Stuck
+from learner.feeds.crawling.rows import Row, rows_of, stored
+from learner.rules.findings import Findings
+from learner.rules.pagers import CONTROLS
+
+_CLOSES = re.compile(
+    r"\W*(?:close|dismiss|(?:go )?back|return|schließen|zurück|fermer|retour|cerrar|volver|chiudi|fechar|sluiten"
+    r"|закрыть|关闭|閉じる)(?: to\b.{0,30}| dialog| window| modal)?\W*|[×✕✖x]"
+)
+_FAILURES = 3
+"""So many records in a row whose details do not open end the list."""
+
+
+class Dialogs:
+    """Clicks the controls that were taught as `detail`, and have no address."""
+
+    def __init__(self, live: LiveList) -> None:
+        self._live, self._failures = live, 0
+        self._ways: list[Callable[[], object]] = [self._escape, self._close, self._history]
+        self._before: set[bytes] = set()
+        """The details that showed last. A page's one dialog may show them again until the new ones have come."""
+        self._list: Findings | None = None
+        """The list as it was found again."""
+
+    def with_details(self, found: Findings, at: int, row: Row) -> Row:
+        """The row, which is number `at` of `found`, with what its control shows."""
+        if at >= len(found.openers) or not found.openers[at]:
+            return row
+        live, keys = self._live, [one.key for one in rows_of(found)]
+        now = next((one for one in (found, self._list) if one and one.page is live.driver.page), None) or live.look()
+        if [one.key for one in rows_of(now)][: len(keys)] != keys or not (control := now.openers[at]):
+            raise Stuck("it changed while its records' details were being opened")
+        live.act(partial(live.driver.click, control))
+        is_new = partial(self._shows_details, found, row)
+        shown = live.wait_for(is_new, partial(self._is_whole, row), part="dialog")
+        records = self._details_in(found, row, shown)
+        self._failures = 0 if records else self._failures + 1
+        if self._failures >= _FAILURES:
+            raise Stuck("a click on its records opens no details")
+        self._before = set(map(fingerprint, shown.records)) if records else self._before
+        opened = self._as_stored(shown, records)
+        self._go_back(keys, at, has_left=shown.page.url != found.page.url)
+        return row._replace(opened=opened)
+
+    @staticmethod
+    def _as_stored(shown: Findings, records: list[Record]) -> PageFindings:
+        if not records:
+            return PageFindings(Extraction(shown.page.name, shown.page.url, fits=False))
+        whole = stored(shown, [Row(record, (*shown.details, None)[0]) for record in records])
+        return replace(whole, next=None, goes_on="", total=None)
+
+    def _shows_details(self, found: Findings, row: Row, shown: Findings) -> bool:
+        return bool(self._details_in(found, row, shown))
+
+    def _details_in(self, found: Findings, row: Row, shown: Findings) -> list[Record]:
+        """The details that are in view and can be this row's."""
+        if not shown.records or shown.template is found.template:
+            return []
+        visible = self._live.driver.ask("visible", shown.anchors)
+        records = [record for record, shows in zip(shown.records, visible, strict=True) if shows]
+        fresh = [one for one in records if fingerprint(one) not in self._before]
+        if fresh or self._live.tab.is_at_rest:
+            return (fresh or [one for one in records if _agrees(row, one) is not False])[-1:]
+        return []
+
+    @staticmethod
+    def _is_whole(row: Row, shown: Findings) -> bool:
+        usual = shown.template.norms.slots if shown.template.norms else ()
+        return shown.slots >= {one.slot for one in usual} and any(
+            _agrees(row, one) is not False for one in shown.records
+        )
+
+    def _go_back(self, keys: list[tuple[bytes, str | None]], at: int, *, has_left: bool) -> None:
+        """Tries first the way that worked last."""
+
+        def is_back(now: Findings) -> bool:
+            if [one.key for one in rows_of(now)][: len(keys)] != keys or not (control := now.openers[at]):
+                return False
+            return self._live.driver.ask("covered", [control]) == [False]
+
+        live = self._live
+        self._list = live.as_last_seen()
+        for way in [self._history] * has_left + self._ways:
+            if is_back(self._list):
+                return
+            if way() is not False:
+                self._list = live.wait_for(is_back, lambda _: True, patient=False)
+                self._ways.sort(key=lambda other: other != way)
+        if not is_back(self._list):
+            raise Stuck("no way was found from a record's details back to the list")
+
+    def _escape(self) -> None:
+        self._live.tab.press("Escape")
+
+    def _close(self) -> bool:
+        driver = self._live.driver
+        page = driver.page
+        named = ((one, map(controls.comparable, controls.names_of(page, one))) for one in page.tree.css(CONTROLS))
+        nodes = [node for node, names in named if any(map(_CLOSES.fullmatch, names))]
+        free = [node for node, covered in zip(nodes, driver.ask("covered", nodes), strict=True) if covered is False]
+        return bool(free) and driver.click(free[-1])
+
+    def _history(self) -> None:
+        self._live.tab.go_back()
+
+
+def _agrees(row: Row, details: Record) -> bool | None:
+    """Whether a slot that both have has the same value. None if they share no slot."""
+    own = row.record.values if row.record else {}
+    shared = [own[slot][0].text == values[0].text for slot, values in details.values.items() if slot in own]
+    return any(shared) if shared else None

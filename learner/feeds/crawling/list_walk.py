@@ -1,0 +1,145 @@
+"""Reads a list in the browser to its end: clicks next and "load more", scrolls, and opens its records' details."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+
+from msgspec.structs import replace
+from selectolax.lexbor import LexborNode
+
+from learner.feeds.crawling.dialogs import Dialogs
+from learner.feeds.crawling.journal import PageFindings
+from learner.feeds.crawling.live_list import LimitReached, LiveList, Stuck
+from learner.feeds.crawling.rows import Row, rows_of, stored
+from learner.feeds.crawling.scrolling import Scroller
+from learner.rules.findings import Findings
+from learner.utilities.web.responses import LoadFailure, SignInNeeded, Transient
+from learner.utilities.web.sign_in import is_sign_in_page
+
+
+class ListWalk:
+    """Goes on until the list ends, or leads on by an address."""
+
+    def __init__(self, live: LiveList, first: Findings) -> None:
+        self._live, self._dialogs, self._total = live, Dialogs(live), first.total
+        self._done: list[PageFindings] = []
+        self._found, self._rows = first, list[Row]()
+        """The last view of the current page, and all the rows that it has shown."""
+        self._count = 0
+        """The rows of the pages that are done."""
+        self._batches: list[int] = []
+        """How many rows each view added."""
+
+    def pages(self) -> list[PageFindings]:
+        cut, limited = "", False
+        try:
+            for _ in self._views():
+                pass
+        except LimitReached:
+            limited = True
+        except Stuck as stuck:
+            cut = str(stuck)
+        except (Transient, SignInNeeded):
+            raise
+        except LoadFailure as failure:
+            cut = failure.cause
+        return [*self._done, replace(stored(self._found, self._rows), cut=cut, limited=limited)]
+
+    def _views(self) -> Iterator[None]:
+        """Stops after each view whose rows it has taken."""
+        live, seen = self._live, set[tuple[object, ...]]()
+        while self._found.size:
+            yield from self._unfold()
+            before = self._found
+            before.number = len(self._done) + 1
+            if before.next or (control := self._usable(before, "next")) is None:
+                return
+            seen.add(keys := _keys(before))
+            live.act(partial(live.driver.click, control))
+            is_new, is_whole = partial(_differs, keys), partial(self._is_whole_page, before)
+            found = live.wait_for(is_new, is_whole, patient=not self._has_all)
+            if _keys(found) in seen:
+                self._check_end(before, "next page")
+                return
+            if not found.size and is_sign_in_page(found.page.html, found.page.url or "", found.page.name):
+                raise SignInNeeded(found.page.name)
+            if _keys(found)[: len(keys)] != keys:  # or it has added to the page
+                self._done.append(replace(stored(before, self._rows), goes_on=""))
+                self._count, self._rows = self._count + len(self._rows), []
+            self._found = found
+
+    def _unfold(self) -> Iterator[None]:
+        """Takes all the rows of the current page."""
+        live, links = self._live, self._found.links
+        if links.scroll and not links.more:
+            scroller = Scroller(live, self._dialogs.with_details)
+            for self._found in scroller.views(self._found):  # noqa: B020
+                self._rows = scroller.rows
+                yield
+            return
+        self._add(self._found)
+        yield
+        while links.more:
+            if (button := self._usable(self._found, "more")) is None and not links.scroll:
+                return
+            live.act(partial(live.driver.click, button) if button else live.driver.scroll)
+            is_whole = partial(self._adds, max(self._batches))
+            found = live.wait_for(partial(self._adds, 1), is_whole, patient=not self._has_all)
+            if not self._adds(1, found):
+                if button and self._batches[-1] >= max(self._batches):
+                    self._check_end(self._found, "“load more”")
+                return
+            self._found = found
+            self._add(found)
+            yield
+
+    def _new_rows(self, found: Findings) -> list[tuple[int, Row]]:
+        """Long lists drop the rows that are far behind, so each view adds to the last and does not replace it."""
+        had, new = Counter(row.key for row in self._rows), []
+        for at, row in enumerate(rows_of(found)):
+            had[key := row.key] -= 1
+            new += [(at, row)] * (had[key] < 0)
+        return new
+
+    def _adds(self, count: int, found: Findings) -> bool:
+        return len(self._new_rows(found)) >= count
+
+    def _add(self, found: Findings) -> None:
+        self._batches.append(len(new := self._new_rows(found)))
+        for at, row in new:
+            self._rows.append(self._dialogs.with_details(found, at, row))
+
+    @property
+    def _has_all(self) -> bool:
+        return self._total is not None and self._count + len(self._rows) >= self._total
+
+    def _usable(self, found: Findings, kind: str) -> LexborNode | None:
+        """The control for "next" or "more", if it shows in the page as that is now."""
+        if not (found.links.more if kind == "more" else found.next_control):
+            return None
+        now = found if found.page is self._live.driver.page else self._live.as_last_seen()
+        now.number = found.number
+        more = now.links.more.find(now.page) if now.links.more else []
+        return self._live.driver.first_visible(more[::-1] if kind == "more" else list(filter(None, [now.next_control])))
+
+    @staticmethod
+    def _is_whole_page(before: Findings, found: Findings) -> bool:
+        return found.size >= before.size and found.slots >= before.slots and set(_keys(before)).isdisjoint(_keys(found))
+
+    def _check_end(self, before: Findings, name: str) -> None:
+        """A control that did nothing is at the end, unless the page is full and the site was not even asked."""
+        sizes = [len(page.extraction.records) for page in self._done if page.extraction]
+        is_full = len(self._rows) >= max(sizes, default=0)
+        now = self._live.as_last_seen()
+        shows_all = all(self._live.driver.ask("visible", now.anchors))  # some pagers only hide the other pages' rows
+        is_ignored = not self._live.has_asked or (name == "next page" and not self._done)
+        if is_full and shows_all and is_ignored and not self._has_all and _keys(now) == _keys(before):
+            raise Stuck(f"a click on its {name} control gave no more records")
+
+
+def _keys(found: Findings) -> tuple[object, ...]:
+    return tuple(row.key for row in rows_of(found))
+
+
+def _differs(keys: tuple[object, ...], found: Findings) -> bool:
+    return bool(found.size) and _keys(found) != keys
