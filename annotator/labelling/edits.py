@@ -235,17 +235,31 @@ class SetComplete(Change, frozen=True):
 class SetLink(Change, frozen=True):
     """The teaching of the links or the button that `nodes` are, or are in. With no nodes it is forgotten."""
 
-    kind: Literal["next", "detail", "more"]
+    kind: Literal["next", "detail", "more", "lists"]
     nodes: tuple[int, ...] = ()
 
     def apply(self, labels: Labels, context: Context) -> Labels:
-        clicks = tuple(control_locator(context.page, node, button=self.kind == "more") for node in self.nodes)
-        taught = clicks if self.kind == "detail" else next(iter(clicks), None)
+        clicks = tuple(control_locator(context.page, node) for node in self.nodes)
+        if self.kind == "lists" and not all(one.attribute for one in clicks):
+            raise RollerError("That is not a link with an address. To go through a drop-down, use Browse and inputs.")
+        taught = clicks if self.kind in ("detail", "lists") else next(iter(clicks), None)
         return replace(labels, links=replace(labels.links, **{self.kind: taught}))
 
 
+class SetTotal(Change, frozen=True):
+    """The teaching of the place where the page says how many records its list has. With no place it is forgotten."""
+
+    place: Place | None = None
+
+    def apply(self, labels: Labels, context: Context) -> Labels:
+        total = self.place and self.place.locator(context.page)
+        if total and (total.attribute or not any(map(str.isdecimal, total.quote))):
+            raise RollerError("There is no number in that text. Click where the page says how many records there are.")
+        return replace(labels, links=replace(labels.links, total=total))
+
+
 class SetScroll(Change, frozen=True):
-    """The statement that the page loads more records as it is scrolled, or that it does not."""
+    """The statement that the page shows more records as it, or a box in it, is scrolled, or that it does not."""
 
     scroll: bool
 
@@ -255,7 +269,7 @@ class SetScroll(Change, frozen=True):
 
 AnyChange = (
     AddLabel | Accept | Reject | SetAbsent | RemoveLabel | ClearLabels | TakeFrom | SplitRecord | JoinRecord | MoveLabel
-    | ShareLabel | Regroup | SetComplete | SetLink | SetScroll
+    | ShareLabel | Regroup | SetComplete | SetLink | SetTotal | SetScroll
 )  # fmt: skip
 
 

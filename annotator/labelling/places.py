@@ -12,7 +12,8 @@ from learner.dataset.page.document import Page
 from learner.dataset.page.locator import Locator, locate
 from learner.dataset.page.text import reader_text, squeezed, text_pieces
 from learner.errors import RollerError
-from learner.rules.pagers import ANCHORS, BUTTONS, address_of
+from learner.learners.clicks import clicked
+from learner.rules.pagers import address_of
 
 
 class Place(Struct, frozen=True):
@@ -93,16 +94,8 @@ def lineage(element: LexborNode) -> Iterator[LexborNode]:
         node = node.parent
 
 
-def control_locator(page: Page, node: int, *, button: bool) -> Locator:
+def control_locator(page: Page, node: int) -> Locator:
     """The locator of the link or button that an element is in. Scripts can make a button of any element."""
-    element, kinds = element_of(page, node), BUTTONS if button else ANCHORS
-    controls = {one.mem_id for one in page.tree.css(kinds)}
-    inside = element.css(kinds)
-    control = next((one for one in lineage(element) if one.mem_id in controls), inside[0] if len(inside) == 1 else None)
-    if button:
-        return locate(page, control or element)
-    if control is None or not address_of(page, control):
-        raise RollerError(
-            "That is not a link with an address. If a script loads more records, teach it as “Load more”."
-        )
-    return locate(page, control, attribute="href")
+    element = element_of(page, node)
+    control = clicked(page, locate(page, element)) or element
+    return locate(page, control, attribute="href" if address_of(page, control) else None)

@@ -82,12 +82,15 @@ def _shown_slots(schema: Schema) -> list[Shown]:
 def shown_links(links: LinkLabels, page: Page) -> Shown:
     def controls(*clicks: object) -> list[Shown]:
         nodes = [(one.node, page.elements[one.node]) for one in clicks if isinstance(one, Locator)]
-        return [{"node": node, "text": source_text(element, None) or label_of(element)} for node, element in nodes]
+        return [{"place": {"node": node}, "text": source_text(one, None) or label_of(one)} for node, one in nodes]
 
+    totals = [one for one in (links.total,) if isinstance(one, Locator)]
     return {
         "next": controls(links.next),
         "detail": controls(*links.detail),
         "more": controls(links.more),
+        "lists": controls(*links.lists),
+        "total": [{"place": Places(page).of(one), "text": one.quote} for one in totals],
         "scroll": links.scroll,
     }
 

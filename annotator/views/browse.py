@@ -7,20 +7,22 @@ from typing import Any, NamedTuple
 import msgspec
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, render
 from django.template.loader import render_to_string
 from django.urls import path, reverse
 from django.utils.text import slugify
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
+from msgspec.structs import replace
 
 from annotator.access import View, in_project, requiring, site_of, user_of
 from annotator.batches import as_json
 from annotator.jobs import queue
-from annotator.labelling.gestures import AnyGesture
+from annotator.labelling.gestures import AnyGesture, click_on, control_at, link_of
 from annotator.labelling.trail import Trail
 from annotator.models import Project, Role, Site
 from annotator.services import network, site_secrets
+from annotator.services.pages.store import document_of
 from annotator.services.runs.sources import set_start
 from annotator.services.site_steps import inputs_of, steps_of
 from annotator.services.studio import live_tabs, step_edits
@@ -50,6 +52,7 @@ class Asked(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     control: str = ""
     value: str = ""
     name: str = ""
+    node: int = 0
 
 
 class _Row(NamedTuple):
@@ -99,7 +102,7 @@ def _state(request: HttpRequest) -> dict[str, Any]:
     return {
         "busy": tab.is_busy,
         "open": state.is_open,
-        "failed": state.failure is not None,
+        "needsUser": bool(state.failure or state.notice),
         "copy": tab.copy_name if state.is_open else "",
         "address": state.url if tab.copy_name else trail.start or context["start"] or _first_address(site),
         "canGoBack": bool(trail.steps or trail.earlier),
@@ -247,6 +250,30 @@ def _close(request: HttpRequest, site: Site, _: Asked) -> None:
     live_tabs.close(site, user_of(request))
 
 
+@require_POST
+@in_project
+def follow(request: HttpRequest, _: Project, page_id: int) -> HttpResponse:
+    """Fetches what a control on a stored page leads to. The answer names the screen on which to wait for it."""
+    site = site_of(request)
+    page = get_object_or_404(site.pages, pk=page_id)
+    try:
+        document = document_of(page)
+        control = control_at(document, msgspec.json.decode(request.body, type=Asked).node)
+        link = without_login(link_of(document, control))
+        if link and not (page.rendered and find_chromium()):
+            queue.start(site, "load", urls=[link], render=page.rendered, vouched=site.vouched)
+            return JsonResponse({"go": reverse("pages", args=[site.address])})
+        if not link and not page.url:
+            raise RollerError("This page has no address, so Roller cannot tell where that leads.")
+        trail = Trail(link or page.url, () if link else (click_on(document, control),))
+        live_tabs.replay(
+            site, user_of(request), replace(trail, follows="steps") if trail.steps and page.url in site.urls else trail
+        )
+    except (RollerError, msgspec.DecodeError) as error:
+        return JsonResponse({"error": str(error)}, status=400)
+    return JsonResponse({"go": reverse("browse", args=[site.address]) + "?keep"})
+
+
 def _own_tab(request: HttpRequest) -> Tab:
     return live_tabs.tab_of(site_of(request), user_of(request))
 
@@ -293,6 +320,7 @@ _COMMANDS = {
 
 urlpatterns = [
     path("browse/", show, name="browse"),
+    path("label/<int:page_id>/follow", follow),
     path("browse/state", state),
     path("browse/frame", frame),
     path("browse/resources/<slug:digest>", resource),

@@ -1,7 +1,7 @@
 import msgspec
 import pytest
 
-from annotator.labelling.edits import Accept, AddLabel, Reject, SetAbsent, SetLink, SetScroll, ShareLabel
+from annotator.labelling.edits import Accept, AddLabel, Reject, SetAbsent, SetLink, SetScroll, SetTotal, ShareLabel
 from annotator.labelling.places import Place
 from annotator.labelling.suggested import FoundValue, suggestions
 from annotator.schema import Schema
@@ -255,7 +255,9 @@ def test_taught_links_reach_the_rule(first):
     assert links.detail_pages(document, rule.extract(document).records) == ["/Pot", "/Whisk", "/Kettle"]
     assert (links.more.labels, links.scroll) == (("load more",), True)
     with pytest.raises(RollerError, match="not a link"):
-        first.edit([SetLink("next", (node(first, "h1"),))])
+        first.edit([SetLink("lists", (node(first, "h1"),))])
+    with pytest.raises(RollerError, match="no number"):
+        first.edit([SetTotal(Place(node(first, "h1")))])
 
 
 @pytest.mark.parametrize("values", [[[0, 1, None, None, [1], 1]], [["x"]], "node", "span", "depth"])

@@ -101,7 +101,7 @@ def test_links_are_taught_from_a_proposal_or_by_a_click(user):
     teach(user, KITCHEN)
     user.keys("l")
     following, details, more = (
-        user.tab.get_by_role("group", name=name) for name in ("Next page", "Detail page", "Load more")
+        user.tab.get_by_role("group", name=name) for name in ("Next page", "Details", "Load more")
     )
     expect(details).to_contain_text("Proposed: 4 links")
     following.get_by_role("button", name="Use").click()

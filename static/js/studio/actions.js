@@ -6,7 +6,7 @@ import { squeezed } from "./text.js";
 import { asTheSlotIsRead, inPageOrder, isSuggestion, valueMeant, valuesUnder } from "./values.js";
 
 export class Actions {
-  // While set, {name, use(pick)} takes the next click in place of the slot.
+  // While set, {name, advice, use(pick)} takes the next click in place of the slot.
   tool = null;
 
   constructor({ frame, cursor, slots, store }) {
@@ -87,12 +87,12 @@ export class Actions {
   }
 
   // Resolves to whether the page is now complete.
-  async acceptPage() {
+  async acceptPage(further = []) {
     const { suggestions, labels, state } = this.store.state;
     if (state === "complete" && this.store.status === "saved") return true;
     if (!this.#slot() || !this.#isFresh()) return false;
     if (!suggestions.length && !labels.length) return notify("Nothing is labelled or suggested here. If the page has no records, press 0.");
-    const made = await this.accept(suggestions, { asShown: true, further: [this.#completion(true)] });
+    const made = await this.accept(suggestions, { asShown: true, further: [...further, this.#completion(true)] });
     return made && this.store.state.state === "complete";
   }
 

@@ -57,7 +57,7 @@ async function show(next) {
   if (keepsAtOnce) {
     keepsAtOnce = false;
     history.replaceState(null, "", location.pathname);
-    if (next.copy && !next.failed) return send("keep");
+    if (next.copy && !next.needsUser) return send("keep");
   }
   setBusy(false);
   if (next.open) timer = setTimeout(poll, IDLE_POLL_MS);

@@ -8,10 +8,10 @@ import { targetOf } from "./selection.js";
 const COLOURS = 8;
 const KEPT = 12; // Columns that are ticked at first.
 
-export function proposeColumns({ frame, overlay, cursor, slots, store }) {
+export function proposeColumns({ frame, overlay, cursor, slots, store, links }) {
   const form = byId("proposal");
   const { title, columns, dismiss, use } = partsOf(form);
-  let [rows, asked, dismissed] = [[], false, false];
+  let [rows, records, asked, dismissed] = [[], 0, false, false];
 
   function isWanted() {
     const { state, suggestions } = store.state;
@@ -25,6 +25,8 @@ export function proposeColumns({ frame, overlay, cursor, slots, store }) {
     form.hidden = !rows.length || !isWanted();
     use.firstChild.textContent = `Label ${counted(kept().length, "column")}`;
     use.disabled = !kept().length;
+    const guessed = new Set(store.state.suggestions.filter((one) => one.slot in store.reasons).map((one) => one.records[0]));
+    links.offerWithGuesses((form.hidden ? guessed.size : records) > 1);
     overlay.show("proposal", form.hidden ? [] : kept().flatMap((row) => marksOf(row, "proposed")));
   }
 
@@ -46,7 +48,7 @@ export function proposeColumns({ frame, overlay, cursor, slots, store }) {
   async function load() {
     asked = true;
     const proposal = await ask("proposal");
-    rows = proposal.columns?.map(rowOf) ?? [];
+    [rows, records] = [proposal.columns?.map(rowOf) ?? [], proposal.records];
     title.textContent = proposal.records > 1 ? `There is a list of ${counted(proposal.records, "record")} here` : "These look like the page’s values";
     columns.replaceChildren(...rows.map((row) => row.root));
     frame.whenReady(() => {
@@ -63,7 +65,7 @@ export function proposeColumns({ frame, overlay, cursor, slots, store }) {
     event.preventDefault();
     use.disabled = true;
     const names = Object.fromEntries(kept().map((row) => [row.number, row.name.value]));
-    const body = JSON.stringify({ revision: store.state.revision, names });
+    const body = JSON.stringify({ revision: store.state.revision, names, further: links.offered });
     const answer = await fetch("columns", { method: "POST", headers: store.headers, body }).then((one) => one.json()).catch(() => null);
     if (answer && !answer.error) return location.reload();
     notify(answer?.error ?? "The columns were not saved. Try again.", "error");

@@ -29,7 +29,7 @@ export function showSelection({ frame, overlay, cursor, slots, store, actions })
     const verb = !value ? "" : isSuggestion(value) ? "Accept " : "Remove ";
     const tag = actions.tool?.name ?? (slots.current && verb + slots.current.name);
     overlay.show("hover", hovered ? [{ target: pick.target, colour: actions.tool ? "link" : slots.current?.colour, tag, kind: "hover" }] : []);
-    hint.textContent = pick ? describe(pick, value) : actions.tool ? `Click the ${actions.tool.name.toLowerCase()} link or button in the page. Esc cancels.` : advice;
+    hint.textContent = pick ? describe(pick, value) : actions.tool ? `${actions.tool.advice} Esc cancels.` : advice;
   }
 
   function drawSelected() {
