@@ -103,3 +103,33 @@ def test_a_search_becomes_steps_that_take_inputs_and_can_be_mended(user, site):
     user.press("Try")
     expect(user.tab.get_by_role("alert")).to_contain_text("Step 1 (Choose “1999” under “Year”) failed")
     expect(user.tab.get_by_alt_text("The page on which the step failed")).not_to_have_js_property("naturalWidth", 0)
+
+
+def test_a_button_is_taught_and_its_dialog_opened_for_labelling(user, site):
+    names = ("Pot", "Whisk", "Kettle")
+    cards = "".join(
+        f"<li><h2>{one}</h2><b>${len(one)}</b> <button onclick=show('{one}')>More</button>" for one in names
+    )
+    show = "function show(name) { about.innerHTML = `<p>By <i>${name}works</i></p>`; about.showModal() }"
+    page = user.page
+    user.open_project("browse")
+    user.browse(
+        site.serve(
+            "/", f"<p>9 goods</p><ul>{cards}</ul><a href=/2>Next</a><dialog id=about></dialog><script>{show}</script>"
+        )
+    )
+    user.keep()
+    expect(user.tab.get_by_label("Next page: “Next”")).to_be_checked()
+    with user.tab.expect_navigation():
+        user.keys("a")
+    user.keys("l")
+    following, total, details = (user.tab.get_by_role("group", name=one) for one in ("Next page", "Total", "Details"))
+    expect(following).to_contain_text("Taught: “Next”")
+    for group, target in ((total, page.get_by_text("9 goods")), (details, page.get_by_role("button").nth(1))):
+        group.get_by_role("button", name="Pick").click()
+        user.click(target)
+    expect(total).to_contain_text("Taught: “9 goods”")
+    details.get_by_role("button", name="Open").click()
+    expect(user.tab.locator(".page-list .state")).to_have_count(2)
+    expect(page.get_by_text("Whiskworks")).to_be_visible()
+    assert user.suggestions() == []

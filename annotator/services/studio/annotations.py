@@ -55,6 +55,10 @@ def labels_of(annotation: Annotation) -> Labels:
     return msgspec.json.decode(annotation.labels, type=Labels)
 
 
+def summary_of(annotation: Annotation) -> Summary:
+    return msgspec.json.decode(annotation.summary, type=Summary)
+
+
 def summaries(pages: QuerySet[Page]) -> list[tuple[Page, Summary]]:
     rows = pages.annotate(summary=F("annotation__summary"))
     return [(page, msgspec.json.decode(page.summary or "{}", type=Summary)) for page in rows]

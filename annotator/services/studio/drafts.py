@@ -26,14 +26,14 @@ from annotator.models import Annotation, Page, PageContent
 from annotator.schema import Schema
 from annotator.services.pages.store import KEPT_BYTES, document_of, within_memory
 from annotator.services.studio.annotations import labels_of, summaries
-from learner.dataset.annotation import Dataset, Example
+from learner.dataset.annotation import Dataset, Example, LinkLabels
 from learner.dataset.page.document import Page as Document
 from learner.dataset.record import walk
 from learner.errors import RollerError
 from learner.learners.discovery.clustering import ALIKE, likeness
 from learner.learners.training import NothingToLearn, learn_bare
 from learner.progress import Monitor
-from learner.rules.rule_set import RuleSet
+from learner.rules.rule_set import Part, RuleSet
 
 LABELLED = 6
 UNLABELLED = 5
@@ -114,12 +114,12 @@ class DraftLearner:
         except PageContent.DoesNotExist:
             raise Dropped from None  # it was deleted just now
 
-    def found(self, rule: RuleSet, page: Page, schema: Schema) -> tuple[FoundValue, ...]:
+    def found(self, rule: RuleSet, page: Page, schema: Schema, part: Part | None = None) -> tuple[FoundValue, ...]:
         """The values that the rule finds on the page. They are cached, as most clicks leave the rule as it was."""
-        key = page.digest, tuple(schema.attributes)
+        key = page.digest, tuple(schema.attributes), part
         if key not in self._found or self._found[key][0] != rule:
             document = self.document(page)
-            self._found[key] = rule, found_in(rule.extract(document).located(document).records, schema)
+            self._found[key] = rule, found_in(rule.extract(document, part).located(document).records, schema)
         return self._found[key][1]
 
     def rule(self, training: TrainingPages, schema: Schema, monitor: DraftMonitor) -> RuleSet | None:
@@ -142,7 +142,9 @@ class DraftLearner:
     def _learnt(
         self, documents: dict[Page, Document], labels: dict[Page, Labels], schema: Schema, monitor: DraftMonitor
     ) -> RuleSet | None:
-        said = {page: replace(one, links=None) for page, own in labels.items() if (one := own.annotation(schema))}
+        # Of the links, only a detail link matters here: it tells a dialog or a page of nested records from other pages.
+        labels = {page: replace(own, links=LinkLabels(detail=own.links.detail[:1])) for page, own in labels.items()}
+        said = {page: one for page, own in labels.items() if (one := own.annotation(schema))}
         pages, ontology = sorted(documents, key=lambda page: page.pk), schema.ontology()
         key = sha256(msgspec.msgpack.encode([ontology, [(page.digest, said.get(page)) for page in pages]])).digest()
         if key not in self._rules:

@@ -74,7 +74,9 @@ def most_instructive(page: Page, schema: Schema) -> Advice | None:
     """The other unfinished page that would teach most. It gives way to suggestions by raising `Dropped`."""
     rows = summaries(page.site.pages.all())
     labelled = [one for one, summary in rows if summary.values(schema)]
-    waiting = [one for one, summary in rows if one.pk != page.pk and summary.state(schema) != "complete"]
+    unfinished = [(one, summary) for one, summary in rows if one.pk != page.pk and summary.state(schema) != "complete"]
+    # A page that only leads to lists has nothing more to teach.
+    waiting = [one for one, summary in unfinished if summary.counts or summary.taught or not summary.has_hints]
     waiting.sort(key=lambda one: one.pk < page.pk)
     if not waiting or not labelled:
         return Advice(waiting[0], "") if waiting else None

@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotator.labelling.edits import Accept, Change
+from annotator.labelling.places import lineage, tree_index_of
 from annotator.labelling.suggested import FoundValue, with_guesses
 from annotator.models import Annotation, Page, Slot
 from annotator.schema import Schema
@@ -17,10 +18,14 @@ from annotator.services.studio import annotations, guesses
 from annotator.services.studio.drafts import DraftMonitor, draft_learner_of, training_pages_for
 from learner.dataset.annotation import LinkLabels
 from learner.dataset.page.locator import Locator
+from learner.dataset.page.text import is_hidden
 from learner.dataset.record import Record
 from learner.errors import RollerError
 from learner.learners.link_proposals import propose_links
 from learner.learners.proposing import SlotGuess
+from learner.rules.rule_set import Part
+
+_DIALOGS = "dialog[open], [aria-modal=true]"
 
 
 class Offer(NamedTuple):
@@ -48,18 +53,36 @@ def find_values(page: Page, schema: Schema, monitor: DraftMonitor) -> Offer:
     drafts = draft_learner_of(page.project_id)
     with drafts.turn(monitor, urgent=True):
         rule = drafts.rule(training_pages_for(page, schema), schema, monitor)
-        found = drafts.found(rule, page, schema) if rule else ()
-        if not (slots := guesses.unlabelled_slots(page, schema)):
-            return Offer(found, {})
-        slots -= {one.slot for one in annotations.labels_of(annotations.annotation_of(page)).rejected}
-        guessed, reasons = guesses.guessed_values(page, schema, slots)
-        return Offer(with_guesses(found, guessed, schema, drafts.document(page)), reasons)
+        dialog, annotation = _dialog_of_details(page), annotations.annotation_of(page)
+        depths = {
+            len(schema.chains[slot]) for slot in annotations.summary_of(annotation).counts if slot in schema.slots
+        }
+        part: Part | None = "dialog" if dialog else "nested" if min(depths, default=1) > 1 else None
+        found, reasons = drafts.found(rule, page, schema, part) if rule else (), dict[int, str]()
+        if slots := guesses.unlabelled_slots(page, schema):
+            slots -= {one.slot for one in annotations.labels_of(annotation).rejected}
+            guessed, reasons = guesses.guessed_values(page, schema, slots)
+            found = with_guesses(found, guessed, schema, drafts.document(page))
+        return Offer(tuple(one for one in found if one.node in dialog) if dialog else found, reasons)
+
+
+def _dialog_of_details(page: Page) -> range | None:
+    """The elements of the page's open dialog, on a site whose records open one. The list behind it is not wanted."""
+    document = draft_learner_of(page.project_id).document(page)
+    dialogs = [one for one in document.tree.css(_DIALOGS) if not any(map(is_hidden, lineage(one)))]
+    stored = Annotation.objects.filter(page__site=page.site, labels__contains='"detail":') if dialogs else ()
+    links = {one.pk: annotations.labels_of(one).links.detail for one in stored}
+    by_click = any(isinstance(one, Locator) and not one.attribute for some in links.values() for one in some)
+    if not by_click or links.get(page.pk):
+        return None
+    start = document.number(dialogs[-1])
+    return range(start, tree_index_of(document).ends[start])
 
 
 def proposed_columns(page: Page) -> list[ProposedColumn]:
     """The columns of the page's main list or, if it is about one thing, what varies between it and pages like it."""
     with draft_learner_of(page.project_id).turn(DraftMonitor(bool), urgent=False):
-        guess = guesses.own_columns(page)
+        guess = guesses.PageGuess() if _dialog_of_details(page) else guesses.own_columns(page)
 
     def places(record: Record, slot: SlotGuess) -> list[Locator]:
         return [value.locator for value in record.values.get(slot.name, ()) if value.locator]

@@ -50,9 +50,20 @@ export class Overlay {
       this.frame
         .rectangles(mark.target)
         .filter((rectangle) => rectangle.bottom > 0 && rectangle.top < height)
+        .flatMap((rectangle) => this.#clipped(rectangle, mark.target))
         .map((rectangle, index) => box(mark, rectangle, startsRun(mark, rectangle) && index === 0)),
     );
     layer.element.replaceChildren(...boxes);
+  }
+
+  // The part of a rectangle that the box which scrolls around its target lets show.
+  #clipped(rectangle, target) {
+    const scroller = scrollerAround(target.commonAncestorContainer ?? target);
+    const [view] = scroller ? this.frame.rectangles(scroller) : [];
+    if (!view) return [rectangle];
+    const [left, top] = [Math.max(rectangle.left, view.left), Math.max(rectangle.top, view.top)];
+    const [width, height] = [Math.min(rectangle.right, view.right) - left, Math.min(rectangle.bottom, view.bottom) - top];
+    return width > 0 && height > 0 ? [new DOMRect(left, top, width, height)] : [];
   }
 
   // Marks come in the page's order. A stretch of them is passed over if both its ends lie well off the same side of the view.
@@ -68,6 +79,15 @@ export class Overlay {
     }
     return near;
   }
+}
+
+const SCROLLERS = new WeakMap();
+
+function scrollerAround(node) {
+  const parent = node.parentElement;
+  if (!parent || parent.matches("html, body")) return null;
+  if (!SCROLLERS.has(parent)) SCROLLERS.set(parent, /auto|scroll/.test(getComputedStyle(parent).overflow) ? parent : scrollerAround(parent));
+  return SCROLLERS.get(parent);
 }
 
 function box(mark, { x, y, width, height }, first) {

@@ -53,7 +53,7 @@ export function showRecords(studio) {
     const { root, title, join, accept, reject } = copyOf("record-card");
     const suggested = values.filter(isSuggestion);
     const unconfirmed = suggested.length === values.length;
-    title.textContent = isShared(values[0]) ? `Every ${name}` : `${name} ${index + 1}`;
+    title.textContent = isShared(values[0]) ? "In every record" : `${name} ${index + 1}`;
     root.classList.toggle("suggested", unconfirmed);
     [join.hidden, accept.hidden, reject.hidden] = [!index || unconfirmed, !suggested.length, !unconfirmed || isShared(values[0])];
     join.onclick = () => store.send([{ type: "JoinRecord", record: values.find((one) => one.id).records[depth] }]);
