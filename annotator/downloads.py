@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import BinaryIO
 
-from django.http import FileResponse, Http404, StreamingHttpResponse
+from django.http import FileResponse, Http404, HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
@@ -48,6 +48,12 @@ def run_file(run: Run, format: str) -> StreamingHttpResponse:
     # The name must not let a broken or unfinished run pass for the data.
     state = "" if run.outcome == Run.Outcome.GOOD else f"-{run.state}"
     return _streamed([run], format, f"{site_ending(run.site)}-run-{run.number}{state}")
+
+
+def run_picture(run: Run) -> HttpResponse:
+    if not run.picture:
+        raise Http404("No step of this run has failed in the browser.")
+    return HttpResponse(bytes(run.picture), "image/png", headers={"Cache-Control": "no-store"})
 
 
 def data_file(project: Project, format: str) -> StreamingHttpResponse:

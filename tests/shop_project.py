@@ -10,13 +10,13 @@ from learner import Monitor
 from learner.utilities.html.snapshot import Snapshot
 
 
-def teach(project, url, site=None):
+def teach(project, url, site=None, rendered=False):
     """Labels the first list page, with its links, and three detail pages; then learns."""
     site = site or project.first_site
     slots = {slot.name: slot.pk for slot in add_slots(project, "name, price, code, maker")}
 
     def label(path, html, places, **links):
-        page = store_page(site, url + path, Snapshot(html, url + path))
+        page = store_page(site, url + path, Snapshot(html, url + path, rendered))
         document = document_of(page)
         edits = [
             AddLabel(slots[slot], Place(document.number(node), node.text()))

@@ -14,6 +14,7 @@ from annotator.api.endpoint import ONLY_SITE, ProjectEndpoint, operation
 from annotator.api.jobs import JobSerializer, accepted
 from annotator.jobs import queue
 from annotator.models import RuleVersion
+from annotator.services.rules.versions import rule_file
 from learner.dataset.record import path_name
 from learner.validation.cross_validation import SlotScore
 
@@ -79,7 +80,7 @@ class RuleFile(ProjectEndpoint):
     def get(self, request: Request, number: int) -> HttpResponse:
         """The file that `roller extract` and `learner.load_rule` take."""
         version = get_object_or_404(self.project.rule_versions, number=number)
-        return HttpResponse(bytes(version.body), "application/json")
+        return HttpResponse(rule_file(version), "application/json")
 
 
 class MakeLive(ProjectEndpoint):

@@ -1,11 +1,15 @@
 """Crawls of the site with the live rule: where they start, and what they found."""
 
+import json
 from typing import Any
 
+import msgspec
 from django.db import transaction
-from django.http import Http404, StreamingHttpResponse
+from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -14,14 +18,33 @@ from annotator.api.endpoint import ONLY_SITE, SITE, Body, ProjectEndpoint, opera
 from annotator.api.jobs import JobSerializer
 from annotator.api.records import FILES, KIND
 from annotator.api.rules import UNCONFIRMED
-from annotator.downloads import run_file
-from annotator.models import Run, RunChange
-from annotator.services.runs import lifecycle, sources
+from annotator.downloads import run_file, run_picture
+from annotator.models import Run, RunChange, Site
+from annotator.services import site_secrets
+from annotator.services.runs import checks, lifecycle, sources
 from annotator.services.runs.changes import set_key
 from annotator.services.runs.schedules import set_schedule
+from annotator.services.site_steps import set_inputs, set_steps
+from learner.dataset.browsing.steps import decode_steps
 from learner.utilities.urls import normalise_url
 
 _CRAWL_SETTINGS = ("sitemap", "max_pages", "delay", "obey_robots", "language")
+
+
+@extend_schema_field(OpenApiTypes.OBJECT)
+class StepsField(serializers.JSONField):
+    def to_representation(self, value: Any) -> Any:
+        return msgspec.json.decode(value)
+
+    def to_internal_value(self, data: Any) -> Any:
+        return decode_steps(json.dumps(data), "steps")
+
+
+class InputsField(serializers.ListField):
+    child = serializers.DictField(child=serializers.CharField(allow_blank=True))
+
+    def to_representation(self, data: Any) -> Any:
+        return msgspec.json.decode(data)
 
 
 class SourceChange(Body):
@@ -34,6 +57,20 @@ class SourceChange(Body):
     headers = serializers.CharField(
         required=False, allow_blank=True, write_only=True, help_text="Lines of `Name: value`. Never shown again."
     )
+    steps = StepsField(required=False, help_text="`sign_in` and `steps`, as in a steps file.")
+    inputs = InputsField(required=False, help_text="Rows. The steps run, and the addresses are filled in, for each.")
+    secrets = serializers.DictField(
+        child=serializers.CharField(allow_null=True, trim_whitespace=False),
+        required=False,
+        write_only=True,
+        help_text="What the steps type for a `{name}`. Null removes one, and the others stay. Never shown again.",
+    )
+    sign_in_hosts = serializers.ListField(
+        child=serializers.CharField(),
+        required=False,
+        help_text="Other hosts on which secrets may be typed. A new one forgets the secrets that were stored before.",
+    )
+    forget_session = serializers.BooleanField(required=False, write_only=True, help_text="So that it signs in anew.")
     schedule = serializers.CharField(required=False, allow_blank=True, help_text="A cron expression, or empty.")
     time_zone = serializers.CharField(required=False)
     key = serializers.ListField(
@@ -45,12 +82,24 @@ class SourceChange(Body):
 
 class SourceSerializer(SourceChange):
     next_run = serializers.DateTimeField(allow_null=True)
+    secret_names = serializers.SerializerMethodField()
+
+    def get_secret_names(self, site: Site) -> list[str]:
+        return site_secrets.secret_names(site)
 
 
 class AlarmSerializer(serializers.Serializer[Any]):
     kind = serializers.CharField()
     message = serializers.CharField()
     pages = serializers.ListField(child=serializers.CharField(), default=list)
+
+
+class EndingSerializer(serializers.Serializer[Any]):
+    summary = serializers.CharField(help_text="Such as “2,000 of 2,000 records. Every list was read to its end.”")
+    total = serializers.IntegerField(allow_null=True, help_text="The number of rows that the site states.")
+    listed = serializers.IntegerField(help_text="The number that were read of those.")
+    limit = serializers.IntegerField(allow_null=True, help_text="The page limit, if that stopped it.")
+    shortfalls = AlarmSerializer(many=True, help_text="The reasons to think that something is missing.")
 
 
 class RunSerializer(serializers.Serializer[Any]):
@@ -60,11 +109,13 @@ class RunSerializer(serializers.Serializer[Any]):
     paused = serializers.BooleanField(
         help_text="Whether it `failed` for a cause that may pass, such as a site that is down."
     )
+    needs_sign_in = serializers.BooleanField(help_text="Whether it is paused until it gets a session or other secrets.")
     active = serializers.BooleanField()
     rule = serializers.IntegerField(source="version.number")
     unconfirmed = serializers.BooleanField(source="version.guessed", help_text=UNCONFIRMED)
     scheduled = serializers.BooleanField()
-    complete = serializers.BooleanField(help_text="Whether it got to the end of the site.")
+    complete = serializers.BooleanField(help_text="Whether there is reason to think that it has everything.")
+    ending = EndingSerializer(source="ended", allow_null=True, help_text="Why the crawl ended.")
     pages_read = serializers.IntegerField()
     pages_failed = serializers.IntegerField()
     record_count = serializers.IntegerField()
@@ -115,8 +166,22 @@ class RunSource(ProjectEndpoint):
             set_schedule(source, given.get("schedule", source.schedule), given.get("time_zone", source.time_zone))
             if "key" in given:
                 set_key(source, given["key"])
+            _change_steps(source, given)
         self.site.refresh_from_db()
         return self.get(request)
+
+
+def _change_steps(site: Site, given: dict[str, Any]) -> None:
+    if "steps" in given:
+        set_steps(site, given["steps"])
+    if "inputs" in given:
+        set_inputs(site, given["inputs"])
+    if "sign_in_hosts" in given and (given["sign_in_hosts"] or site.sign_in_hosts):
+        site_secrets.set_sign_in_hosts(site, site_secrets.required_home(site), given["sign_in_hosts"])
+    if "secrets" in given:
+        site_secrets.set_secrets(site, site_secrets.required_home(site), given["secrets"])
+    if given.get("forget_session") and site.secrets_origin:
+        site_secrets.save_session(site, site.secrets_origin, "")
 
 
 class Runs(ProjectEndpoint):
@@ -170,6 +235,20 @@ class Resume(_RunEndpoint):
         return Response(RunSerializer(self.run(number)).data, 202)
 
 
+class Accept(_RunEndpoint):
+    @operation("Accept a run", RunSerializer)
+    def post(self, request: Request, number: int) -> Response:
+        """Makes the newest run good in spite of its alarms or gaps, and takes the same ones as normal from now on."""
+        checks.accept_run(self.run(number))
+        return Response(RunSerializer(self.run(number)).data)
+
+
+class Picture(_RunEndpoint):
+    @operation("Get the picture of a failed step", {"image/png": bytes})
+    def get(self, request: Request, number: int) -> HttpResponse:
+        return run_picture(self.run(number))
+
+
 class RunRecords(_RunEndpoint):
     @operation("List the records of a run", RunRecordSerializer(many=True))
     def get(self, request: Request, number: int) -> Response:
@@ -201,6 +280,8 @@ urlpatterns = [
     path("runs/<int:number>", OneRun.as_view()),
     path("runs/<int:number>/cancel", CancelRun.as_view()),
     path("runs/<int:number>/resume", Resume.as_view()),
+    path("runs/<int:number>/accept", Accept.as_view()),
+    path("runs/<int:number>/picture", Picture.as_view()),
     path("runs/<int:number>/records", RunRecords.as_view()),
     path("runs/<int:number>/records.<slug:kind>", RunFile.as_view()),
     path("runs/<int:number>/changes", Changes.as_view()),

@@ -9,6 +9,7 @@ from annotator.services.runs import repairs
 from annotator.services.runs.checks import AcceptedNorms, alarms_of
 from annotator.services.site_steps import inputs_of, steps_of
 from learner.dataset.annotation import Annotation
+from learner.dataset.browsing.steps import Steps
 
 _BATCH = 500
 
@@ -36,7 +37,7 @@ def site_entry(site: models.Site, slots: dict[int, int]) -> format.SiteEntry:
 def run_entries(project: models.Project, slots: dict[int, int]) -> format.Entries:
     numbers = dict(project.runs.values_list("id", "number"))
     rules = dict(project.rule_versions.values_list("id", "number"))
-    runs = project.runs.select_related("job").order_by("number")
+    runs = project.runs.select_related("job").defer("picture").order_by("number")
     yield format.RunEntry, (_run(run, rules[run.version_id], slots) for run in runs.iterator(20))
 
     records = models.RunRecord.objects.filter(run__project=project).order_by("run__number", "position")
@@ -66,6 +67,9 @@ def _run(run: models.Run, rule: int, slots: dict[int, int]) -> format.RunEntry:
         tally=entry_from(run, format.RunCounts),
         filled=[(slots[slot], count) for slot, count in run.filled],
         key=renumbered_key(run.key, slots),
+        steps=msgspec.json.decode(run.steps, type=Steps),
+        inputs=msgspec.json.decode(run.inputs),
+        ending=run.ended,
         alarms=tuple(alarms_of(run)),
         standard=msgspec.json.decode(run.standard, type=AcceptedNorms) if run.standard else None,
     )

@@ -24,6 +24,7 @@ from learner.dataset.owl import Vocabulary
 from learner.dataset.record import Record, SlotPath
 from learner.dataset.record_diff import RecordChange
 from learner.feeds.checking import Alarm
+from learner.feeds.crawling import Ending
 from learner.utilities.html.snapshot import Rendering
 from learner.validation.cross_validation import Validation
 from learner.validation.learning_curve import Point
@@ -239,6 +240,10 @@ class RunEntry(Entry, frozen=True):
     compared_with: Number | None = None
     alarms: tuple[Alarm, ...] = ()
     standard: AcceptedNorms | None = None
+    steps: Steps = Steps()
+    inputs: list[dict[str, str]] = []
+    ending: Ending | None = None
+    lacks_only_details: bool = False
 
 
 class RunRecordEntry(Entry, frozen=True):

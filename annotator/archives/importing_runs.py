@@ -22,7 +22,8 @@ from annotator.services.runs.repairs import packed
 from annotator.services.runs.sources import MAX_PAGES
 from annotator.services.site_steps import checked_inputs
 from learner.dataset.datatypes import locales
-from learner.dataset.record import Record
+from learner.dataset.ontology import Datatype
+from learner.dataset.record import Record, SlotPath
 from learner.feeds.crawling.job import CrawlOptions
 from learner.utilities.guard import endpoint
 from learner.utilities.urls import without_login
@@ -31,6 +32,7 @@ from learner.utilities.urls import without_login
 class _Run(NamedTuple):
     pk: int
     rule: ImportedRule
+    """With the columns of the run's inputs among its datatypes."""
 
 
 Runs = ByNumber[_Run]
@@ -80,7 +82,10 @@ def import_runs(project: models.Project, archive: Archive, rules: Rules, slots: 
         with transaction.atomic():
             create_dated(models.Job, jobs)
             create_dated(models.Run, rows)
-        runs.update((row.number, _Run(row.pk, rules[row.version.number])) for row in rows)
+        for one, row in zip(batch, rows, strict=True):
+            columns: dict[SlotPath, Datatype] = {(name,): "text" for inputs in one.inputs for name in inputs}
+            rule = rules[one.rule]
+            runs[one.number] = _Run(row.pk, rule._replace(datatypes=columns | rule.datatypes))
     _import_findings(archive, runs)
     for offers in archive.batches(format.RepairEntry):
         jobs = [_job(runs[one.run].rule.version.site, "repair", one.run, one.work) for one in offers]
@@ -97,6 +102,8 @@ def _job(site: models.Site, kind: str, run: int, work: format.JobEntry) -> model
 
 
 def _run(given: format.RunEntry, job: models.Job, version: models.RuleVersion, slots: ByNumber[int]) -> models.Run:
+    with as_damage():
+        inputs = checked_inputs(given.inputs)
     return row_from(
         given,
         models.Run,
@@ -110,6 +117,9 @@ def _run(given: format.RunEntry, job: models.Job, version: models.RuleVersion, s
         key=renumbered_key(given.key, slots),
         alarms=msgspec.to_builtins(given.alarms),
         standard=as_json(given.standard) if given.standard else "",
+        steps=as_json(given.steps),
+        inputs=as_json(inputs),
+        ending=as_json(given.ending) if given.ending else "",
         announced=True,
         **msgspec.structs.asdict(given.tally),
     )

@@ -106,8 +106,43 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="run",
+            name="ending",
+            field=models.TextField(blank=True),
+        ),
+        migrations.AddField(
+            model_name="run",
+            name="inputs",
+            field=models.TextField(default="[]"),
+        ),
+        migrations.AddField(
+            model_name="run",
+            name="lacks_only_details",
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
+            model_name="run",
+            name="needs_sign_in",
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
+            model_name="run",
             name="paused",
             field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
+            model_name="run",
+            name="picture",
+            field=models.BinaryField(default=b""),
+        ),
+        migrations.AddField(
+            model_name="run",
+            name="steps",
+            field=models.TextField(default="{}"),
+        ),
+        migrations.AddField(
+            model_name="run",
+            name="without_browser",
+            field=models.JSONField(default=list),
         ),
         migrations.AddField(
             model_name="livetab",

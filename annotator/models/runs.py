@@ -1,12 +1,16 @@
 """The tables of runs, of what they found, and of their repairs and webhook messages."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import msgspec
 from django.db import models
 
 from annotator.models.jobs import Job
-from learner.dataset.record import Record
+from learner.dataset.record import Record, SlotPath
+
+if TYPE_CHECKING:
+    from learner.feeds.crawling import Ending
 
 PAGE_ADDRESS = 0
 """In a key, in place of a slot's id: the address of the record's own page."""
@@ -29,14 +33,27 @@ class Run(models.Model):
     vouched = models.JSONField(default=list)
     sitemap = models.BooleanField()
     max_pages = models.IntegerField()
+    steps = models.TextField(default="{}")
+    inputs = models.TextField(default="[]")
+    """The site's steps on the start page and its inputs, as they were when the run started."""
+    without_browser = models.JSONField(default=list)
+    """The rule's templates that this run reads by downloads alone, as a rehearsal showed that it can."""
     created = models.DateTimeField(auto_now_add=True)
 
     outcome = models.CharField(max_length=10, choices=Outcome, blank=True)
     """Empty until the crawl has ended and been checked."""
     complete = models.BooleanField(default=False)
-    """Whether it got to the end of the site."""
+    """Whether the crawler has reason to think that it has everything."""
+    lacks_only_details = models.BooleanField(default=False)
+    """Whether it read every list to its end although some records' own pages failed."""
+    ending = models.TextField(blank=True)
+    """Why the crawl ended: a `learner.feeds.crawling.Ending` as JSON."""
+    picture = models.BinaryField(default=b"")
+    """A PNG of the page on which a step failed."""
     paused = models.BooleanField(default=False)
     """Whether its job failed for a cause that may pass, such as a site that is down."""
+    needs_sign_in = models.BooleanField(default=False)
+    """Whether it paused until a person signs in."""
     pages_read = models.IntegerField(default=0)
     pages_failed = models.IntegerField(default=0)
     pages_waiting = models.IntegerField(default=0)
@@ -67,6 +84,44 @@ class Run(models.Model):
     def state(self) -> str:
         """queued, running, good, broken, failed or cancelled."""
         return self.outcome or self.job.state
+
+    @property
+    def state_in_words(self) -> str:
+        if self.outcome == Run.Outcome.BROKEN:
+            return "Broken" if self.alarms else "Incomplete"
+        if self.outcome:
+            return "Good" if self.complete else "Good, with gaps"
+        if self.paused:
+            return "Paused"
+        return "Waiting" if self.state == Job.State.QUEUED else self.state.capitalize()
+
+    @cached_property
+    def ended(self) -> "Ending | None":
+        """None until the crawl has ended, and for a run of Roller 0.1."""
+        from learner.feeds.crawling import Ending  # which most workers never need
+
+        return msgspec.json.decode(self.ending, type=Ending) if self.ending else None
+
+    @property
+    def shows_removals(self) -> bool:
+        """Whether a record that it lacks is gone, unless that record's own page failed."""
+        return self.outcome == Run.Outcome.GOOD and (self.complete or self.lacks_only_details)
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Whether the page limit stopped it."""
+        return self.ended.limit is not None if self.ended else bool(self.outcome and self.pages_waiting)
+
+    @cached_property
+    def input_columns(self) -> list[str]:
+        """The columns that its records have besides the rule's slots."""
+        first = next(iter(msgspec.json.decode(self.inputs, type=list[dict[str, str]])), {})
+        return [name for name in first if not self.version.rule.ontology.root.slot(name)]
+
+    @property
+    def column_ids(self) -> dict[SlotPath, int | str]:
+        """The rule's `slot_ids`, and each column of the inputs under its name."""
+        return {**self.version.slot_ids, **{(name,): name for name in self.input_columns}}
 
     @property
     def active(self) -> bool:

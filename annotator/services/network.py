@@ -12,8 +12,9 @@ from msgspec.structs import replace
 from annotator.models import Site
 from annotator.services import site_secrets
 from annotator.services.encryption import decrypt
-from annotator.services.site_steps import steps_of
+from annotator.services.site_steps import inputs_of, steps_of
 from learner.dataset.browsing.session import SiteSession
+from learner.feeds.crawling.inputs import expanded
 from learner.utilities.guard import Guard
 from learner.utilities.loader import Loader
 from learner.utilities.urls import completed
@@ -66,7 +67,8 @@ def site_session(
     with Loader(guard(vouched), render=render, resources=resources, visitor=visitor) as loader:
         sign_in = steps_of(site).sign_in if home == start else ()
         secrets, hosts = site_secrets.secrets_for(site, home), site_secrets.sign_in_hosts_for(site, home)
-        yield SiteSession(loader, [home], sign_in, secrets, sign_in_hosts=hosts)
+        first_page = next(expanded(home, next(iter(inputs_of(site)), {}))) if sign_in else home
+        yield SiteSession(loader, [first_page], sign_in, secrets, sign_in_hosts=hosts)
         if sign_in or visitor.saved:
             site_secrets.renew_session(site, home, loader.saved_session())
 

@@ -31,6 +31,24 @@ def home_of(site: Site) -> str:
     return next((url for url in starts[:1] if site.secrets_origin in ("", origin_of(url))), site.secrets_origin)
 
 
+def required_home(site: Site) -> str:
+    if home := home_of(site):
+        return home
+    raise RollerError("Give the site's start page first: secrets are kept for its host, and for no other.")
+
+
+def secret_names(site: Site) -> list[str]:
+    return list(_readable_secrets(site))
+
+
+def _readable_secrets(site: Site) -> dict[str, str]:
+    """After a change of the server's key there are none, so that new ones can be given."""
+    try:
+        return secrets_for(site, site.secrets_origin)
+    except RollerError:
+        return {}
+
+
 def secrets_for(site: Site, url: str) -> dict[str, str]:
     if not site.sealed_secrets or origin_of(url) != site.secrets_origin:
         return {}
@@ -40,7 +58,10 @@ def secrets_for(site: Site, url: str) -> dict[str, str]:
 def session_for(site: Site, url: str) -> str:
     if not site.sealed_session or origin_of(url) != site.secrets_origin:
         return ""
-    return decrypt(site.sealed_session, "site's saved session").decode()
+    try:
+        return decrypt(site.sealed_session, "site's saved session").decode()
+    except RollerError:  # like any session that has ended, it calls for signing in again
+        return ""
 
 
 def sign_in_hosts_for(site: Site, url: str) -> list[str]:
@@ -55,7 +76,7 @@ def set_secrets(site: Site, url: str, given: Mapping[str, str | None]) -> None:
         if value is not None and not (0 < len(value) <= _LONGEST_VALUE and re.fullmatch(r"[^\0\ud800-\udfff]*", value)):
             raise RollerError(f"The secret “{name}” must be a text of 1 to {_LONGEST_VALUE:,} characters.")
     with _changing(site, url) as now:
-        secrets = {name: value for name, value in {**secrets_for(now, url), **given}.items() if value is not None}
+        secrets = {name: value for name, value in {**_readable_secrets(now), **given}.items() if value is not None}
         if len(secrets) > MAX_SECRETS:
             raise RollerError(f"A site can have {MAX_SECRETS} secrets.")
         now.sealed_secrets = encrypt(msgspec.json.encode(secrets)) if secrets else ""

@@ -1,5 +1,6 @@
 """A site's steps, and the inputs that they are done with."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 import msgspec
@@ -11,6 +12,7 @@ from learner.errors import RollerError
 
 MAX_ROWS, MAX_COLUMNS = 10_000, 50
 _LONGEST_NAME, _LONGEST_VALUE = 100, 4000
+_PASSWORD = re.compile(r"(?i)(.*[\W_])?(pass(word|wd|wort|phrase|code)?|pwd)\W*")
 
 
 def steps_of(site: Site) -> Steps:
@@ -18,6 +20,9 @@ def steps_of(site: Site) -> Steps:
 
 
 def set_steps(site: Site, steps: Steps) -> None:
+    for step in (*steps.sign_in, *steps.steps):
+        if step.text and not step.placeholders and _PASSWORD.fullmatch(step.fill or ""):
+            raise RollerError("Steps are shown and exported. Write {password} in them, and give it as a secret.")
     site.steps = as_json(decode_steps(as_json(steps), "The steps"))  # only decoding checks their limits
     site.save(update_fields=["steps"])
 

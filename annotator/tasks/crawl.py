@@ -1,5 +1,6 @@
 """The job behind a run: it crawls, keeps the records, checks them and compares them."""
 
+import dataclasses
 import shutil
 import time
 from collections import Counter
@@ -10,29 +11,37 @@ import msgspec
 from django.db import transaction
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
+from msgspec.structs import replace
 
+from annotator.batches import as_json
 from annotator.jobs.monitor import Cancelled, JobMonitor
-from annotator.models import FailedPage, Job, Run, RunChange, RunRecord, RunSample
+from annotator.models import FailedPage, Job, Run, RunRecord, RunSample
 from annotator.services import network
+from annotator.services.rules.datasets import dataset_of
 from annotator.services.runs import lifecycle
 from annotator.services.runs.changes import RunComparison, baseline_of
-from annotator.services.runs.checks import Review, losses
+from annotator.services.runs.checks import Review, has_only_accepted_gaps, losses, rule_for
 from annotator.services.runs.sources import crawl_options
+from annotator.services.site_steps import steps_of
+from learner.dataset.browsing.session import SIGN_IN
+from learner.dataset.browsing.steps import Steps
 from learner.dataset.record import Extraction, SlotPath
 from learner.errors import RollerError
-from learner.feeds.crawling import Crawl, CrawlPaused
+from learner.feeds.crawling import Crawl, CrawlPaused, SignInWanted
 from learner.feeds.crawling.joining import Origin
 from learner.progress import Monitor
+from learner.rules.rehearsal import rehearsed
 
 _FLUSH_SECONDS = 1
 _FLUSH_RECORDS = 500
-_TALLIED = ("pages_read", "pages_failed", "pages_waiting", "record_count", "paused")
+_TALLIED = ("pages_read", "pages_failed", "pages_waiting", "record_count", "paused", "needs_sign_in", "picture")
 
 
 def run(job: Job, monitor: JobMonitor) -> str:
     crawled = Run.objects.select_related("site", "version").get(job=job)
     if not crawled.outcome:  # or its worker died at the very end
         _tidy(crawled)
+        _rehearse(crawled, monitor)
         _Recorder(crawled, monitor).record()
         _conclude(crawled, monitor)
     shutil.rmtree(lifecycle.state_folder(crawled), ignore_errors=True)
@@ -46,6 +55,22 @@ def _tidy(crawled: Run) -> None:
     for folder in set(lifecycle.crawls_folder(crawled.project_id).glob("*")) - resumable:
         shutil.rmtree(folder, ignore_errors=True)
     lifecycle.prune(crawled.site)
+
+
+def _rehearse(crawled: Run, monitor: JobMonitor) -> None:
+    """Finds out what needs no browser, unless the last good run knew or the crawl has begun."""
+    rules, site, baseline = crawled.version.rule, crawled.site, baseline_of(crawled)
+    if not rules.rendered or lifecycle.state_folder(crawled).exists():
+        return
+    known = baseline.without_browser if baseline and baseline.version_id == crawled.version_id else []
+    if not known:
+        monitor.progress(0, "Trying the labelled pages without a browser")
+        with network.site_session(site, crawled.urls[0], crawled.vouched, render=False, resources=False) as session:
+            tried = rehearsed(dataclasses.replace(rules, steps=steps_of(site)), dataset_of(site), session)
+        known = [name for name in tried.without_browser if name != SIGN_IN]  # those steps may be changed later
+    crawled.without_browser = known
+    with _writing(monitor):
+        crawled.save(update_fields=["without_browser"])
 
 
 @contextmanager
@@ -63,7 +88,13 @@ class _Recorder(Monitor):
     def __init__(self, crawled: Run, monitor: JobMonitor) -> None:
         self._run, self._monitor = crawled, monitor
         options = crawl_options(crawled.site, crawled.urls, crawled.max_pages, sitemap=crawled.sitemap)
-        self._crawl = Crawl(crawled.version.rule, crawled.urls, network.guard(crawled.vouched), options)
+        inputs = msgspec.json.decode(crawled.inputs, type=tuple[dict[str, str], ...])
+        # Signing in is done as the site has it now, which a user may have mended while the run was paused.
+        steps = replace(msgspec.json.decode(crawled.steps, type=Steps), sign_in=steps_of(crawled.site).sign_in)
+        rules = rule_for(crawled, baseline_of(crawled))
+        plain = (*rules.without_browser, *crawled.without_browser)
+        rules = dataclasses.replace(rules, steps=steps or None, without_browser=plain)
+        self._crawl = Crawl(rules, crawled.urls, network.guard(crawled.vouched), replace(options, inputs=inputs))
         self._records: list[RunRecord] = []
         self._failures: list[FailedPage] = []
         self._filled: Counter[SlotPath] = Counter()
@@ -81,12 +112,14 @@ class _Recorder(Monitor):
                 for extraction, origins in pages:
                     self._take(extraction, origins)
         except (Cancelled, RollerError) as error:
-            crawled.paused = isinstance(error, CrawlPaused)
+            crawled.paused, crawled.needs_sign_in = isinstance(error, CrawlPaused), isinstance(error, SignInWanted)
             self._flush()
             raise
         self._flush()
-        crawled.complete = self._crawl.complete
-        crawled.filled = [[crawled.version.slot_ids[slot], count] for slot, count in self._filled.items()]
+        crawled.complete, crawled.ending = self._crawl.complete, as_json(self._crawl.ending)
+        crawled.filled = [
+            [slot, self._filled[path]] for path, slot in crawled.version.slot_ids.items() if self._filled[path]
+        ]
 
     def _take(self, extraction: Extraction, origins: list[Origin]) -> None:
         page = _storable(extraction.page)
@@ -105,6 +138,7 @@ class _Recorder(Monitor):
     def _flush(self) -> None:
         crawled = self._run
         crawled.pages_read, crawled.pages_failed, crawled.pages_waiting = self._crawl.tally
+        crawled.picture = self._crawl.picture or b""
         with _writing(self._monitor):
             RunRecord.objects.bulk_create(self._records)
             FailedPage.objects.bulk_create(self._failures)
@@ -129,18 +163,15 @@ def _storable(text: str) -> str:
 def _conclude(crawled: Run, monitor: JobMonitor) -> None:
     baseline = baseline_of(crawled)
     review = Review(crawled, baseline, monitor)
-    if baseline and review.dead_ends:
-        # A robot check in place of a list ends a crawl as quietly as the last page does.
-        unseen = baseline.changes.filter(kind=RunChange.Kind.UNSEEN)
-        known = {*baseline.records.values_list("page", flat=True), *unseen.values_list("page", flat=True)}
-        crawled.complete &= known.isdisjoint(review.dead_ends)
-    alarms = review.alarms or list(losses(crawled, baseline, review.last_pages))
-    comparison = RunComparison(crawled, baseline, monitor, trusted=crawled.complete and not alarms)
+    is_whole = crawled.complete or has_only_accepted_gaps(crawled, baseline)
+    alarms = review.alarms or list(losses(crawled, baseline, review.last_pages) if is_whole else ())
+    crawled.lacks_only_details = review.lacks_only_details
+    crawled.outcome = Run.Outcome.GOOD if is_whole and not alarms else Run.Outcome.BROKEN
+    comparison = RunComparison(crawled, baseline, monitor, trusted=crawled.shows_removals)
     with transaction.atomic():
         crawled.site.locked()
         with _writing(monitor):
             comparison.store()
             RunSample.objects.bulk_create(review.samples)
             crawled.alarms, crawled.standard = msgspec.to_builtins(alarms), review.standard
-            crawled.outcome = Run.Outcome.BROKEN if alarms else Run.Outcome.GOOD
             crawled.save()

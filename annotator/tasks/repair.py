@@ -16,10 +16,12 @@ from annotator.services.runs.changes import baseline_of, renaming
 from annotator.services.runs.checks import alarms_of
 from annotator.services.runs.repairs import packed_examples
 from annotator.services.runs.sources import crawl_options
+from annotator.services.site_steps import steps_of
 from learner.dataset.annotation import Annotation
 from learner.dataset.page.document import Page
 from learner.errors import RollerError
 from learner.feeds.crawling import CrawlOptions, fetch_pages
+from learner.feeds.crawling.inputs import expanded
 from learner.feeds.crawling.job import CrawlJob
 from learner.feeds.crawling.journal import key_of
 from learner.feeds.repairing import Known, repair
@@ -41,7 +43,9 @@ def run(job: Job, monitor: JobMonitor) -> str:
     options = crawl_options(job.site, urls, len(urls))
     fetching = Stage(monitor, 0, 0.6, message="Fetching the known pages as they are now")
     render = rules.rendered or rules.needs_browser
-    snapshots = fetch_pages(urls, network.guard(broken.vouched), options, fetching, render=render)
+    snapshots = fetch_pages(
+        urls, network.guard(broken.vouched), options, fetching, render=render, steps=steps_of(job.site)
+    )
     if not snapshots:
         raise RollerError("No page of the site could be loaded, so the rule may not be at fault.")
     pages = [Page.from_snapshot(snapshot, url) for url, snapshot in snapshots.items()]
@@ -88,9 +92,11 @@ def _known(broken: Run) -> Iterator[Known]:
 def _addresses(broken: Run, known: list[Known]) -> list[str]:
     """The source's first address leads, because the headers go to that one's host."""
     site = CrawlJob.of(broken.urls, CrawlOptions(), Guard(), None)
+    first_inputs = next(iter(msgspec.json.decode(broken.inputs, type=list[dict[str, str]])), {})
     urls = [
-        broken.urls[0],
+        next(expanded(broken.urls[0], first_inputs)),
         *(page for alarm in alarms_of(broken) for page in alarm.pages),
+        *(page for gap in (broken.ended.shortfalls if broken.ended else ()) for page in gap.pages),
         *(one.url for one in known if one.url and one.url in site.site),
         *broken.failures.filter(error="").values_list("page", flat=True)[:_FAILED_PAGES],
         *broken.samples.values_list("page", flat=True),

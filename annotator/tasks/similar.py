@@ -6,6 +6,8 @@ from msgspec.structs import replace
 from annotator.models import Job
 from annotator.services import network
 from annotator.services.rules import results
+from annotator.services.runs.sources import crawl_options
+from annotator.services.site_steps import steps_of
 from annotator.tasks.intake import Intake
 from learner.feeds.crawling.similar import find_similar_pages, search_options
 from learner.progress import Monitor, Stage
@@ -15,10 +17,10 @@ WANTED = 9
 
 def run(job: Job, monitor: Monitor) -> str:
     first, guard = job.arguments["url"], network.guard(job.arguments["vouched"])
-    visitor = network.visitor_of(job.site)
-    headers = visitor.headers if visitor.is_home(first) else {}
-    options = replace(search_options(WANTED), headers=headers, language=visitor.language)
-    found = find_similar_pages(first, guard, WANTED, options, monitor=Stage(monitor, 0, 0.5, quiet=True))
+    usual, own = search_options(WANTED), crawl_options(job.site, [first], 1)
+    options = replace(own, max_pages=usual.max_pages, delay=usual.delay, obey_robots=True, patience=usual.patience)
+    steps = steps_of(job.site) if own.secrets or own.session else None
+    found = find_similar_pages(first, guard, WANTED, options, Stage(monitor, 0, 0.5, quiet=True), steps)
     intake = Intake(job, monitor)
     try:
         intake.fetch([first, *found], job.arguments["vouched"], Stage(monitor, 0.5, 1))

@@ -3,38 +3,41 @@
 import re
 from collections.abc import Iterable
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
 from django import template
-from django.db.models import OuterRef, Subquery, Value
-from django.db.models.functions import Coalesce, NullIf
+from django.db.models import Max, Q
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from annotator.models import Job, Project, Run, Site
+from annotator.models import Job, Project, Run
 
 register = template.Library()
 
-_SCREENS_OF_EACH_SITE = ("ontology", "pages", "studio", "results", "rule", "versions", "exports", "runs", "run-setup")
+_SCREENS_OF_EACH_SITE = (
+    "ontology",
+    "pages",
+    "browse",
+    "studio",
+    "results",
+    "rule",
+    "versions",
+    "exports",
+    "runs",
+    "run-setup",
+)
 _LEADS_TO = {"label": "studio", "run": "runs", "repair": "runs", "difference": "versions"}
 
 
-class Trouble(NamedTuple):
-    """A site, by its project's id and its own, and the state of its newest run."""
-
-    project: int
-    site: int
-    state: str
-
-
 @register.simple_tag
-def troubled(projects: Iterable[Project] | Project) -> list[Trouble]:
-    """The projects' sites whose newest run is broken or has failed."""
+def troubled(projects: Iterable[Project] | Project) -> list[Run]:
+    """The newest run of each of the projects' sites, where that is broken or has failed."""
     ids = [one.pk for one in ([projects] if isinstance(projects, Project) else projects)]
-    runs = Run.objects.filter(site=OuterRef("pk")).values_list(Coalesce(NullIf("outcome", Value("")), "job__state"))
-    sites = Site.objects.filter(project__in=ids).annotate(state=Subquery(runs[:1]))
-    wrong = sites.filter(state__in=(Run.Outcome.BROKEN, Job.State.FAILED))
-    return [Trouble(*row) for row in wrong.values_list("project", "id", "state")]
+    newest = Run.objects.filter(project__in=ids).order_by().values("site").annotate(last=Max("id")).values("last")
+    wrong = Run.objects.filter(
+        Q(outcome=Run.Outcome.BROKEN) | Q(outcome="", job__state=Job.State.FAILED), pk__in=newest
+    )
+    shown = ("project", "site", "outcome", "alarms", "paused", "job__state")
+    return list(wrong.select_related("job").only(*shown).order_by("project"))
 
 
 @register.inclusion_tag("sites/switch.html", takes_context=True)

@@ -14,6 +14,7 @@ from annotator.models import Project
 from annotator.schema import Schema
 from annotator.services.rules.datasets import write_examples
 from annotator.services.rules.results import rows_of
+from annotator.services.rules.versions import rule_file
 from annotator.views.feedback import action
 from annotator.views.live_rule import version_context, version_numbered
 from learner.dataset.export import FORMATS
@@ -39,7 +40,7 @@ def records(request: HttpRequest, project: Project, format: str) -> FileResponse
 
 @download
 def rule(request: HttpRequest, project: Project) -> FileResponse:
-    body = (version_numbered(site_of(request), request.GET.get("version")) or live_version(site_of(request))).body
+    body = rule_file(version_numbered(site_of(request), request.GET.get("version")) or live_version(site_of(request)))
     return whole_file(
         project, f"{site_ending(site_of(request))}.rule.json", "application/json", lambda file: file.write(body)
     )

@@ -17,8 +17,10 @@ from annotator.access import in_project, site_of, user_of
 from annotator.models import Project, Site
 from annotator.models.runs import PAGE_ADDRESS
 from annotator.schema import Schema
+from annotator.services import site_secrets
 from annotator.services.runs import lifecycle, schedules, sources, webhooks
 from annotator.services.runs.changes import set_key
+from annotator.views import step_setup
 from annotator.views.forms import SHOWN, edited_fields
 from learner.errors import RollerError
 
@@ -44,6 +46,7 @@ def _save_source(request: HttpRequest, site: Site, fields: Fields) -> None:
     saw_urls = fields["urls"].split() == request.POST.get("urls", "").split()
     if headers and not saw_urls:
         raise RollerError("The start pages have been changed meanwhile. Check them, and give the cookies again.")
+    signed_in_at = site.secrets_origin
     sources.set_source(
         site,
         fields["urls"],
@@ -57,6 +60,8 @@ def _save_source(request: HttpRequest, site: Site, fields: Fields) -> None:
     )
     if before and not site.headers_origin and "forget" not in request.POST:
         messages.warning(request, f"The cookies and headers were for {before}, so they have been forgotten.")
+    if signed_in_at and not site.secrets_origin:
+        messages.warning(request, f"The secrets and the session were for {signed_in_at}, so they have been forgotten.")
 
 
 def _save_key(request: HttpRequest, site: Site, _: Fields) -> None:
@@ -96,6 +101,9 @@ def _save_webhook(request: HttpRequest, site: Site, fields: Fields) -> str | Non
 
 _PARTS: dict[str, Callable[[HttpRequest, Site, Fields], str | None]] = {
     "source": _save_source,
+    "inputs": step_setup.save_inputs,
+    "steps": step_setup.save_steps,
+    "secrets": step_setup.save_secrets,
     "key": _save_key,
     "schedule": _save_schedule,
     "keeping": _save_keeping,
@@ -110,6 +118,7 @@ def _fields_of(site: Site) -> Fields:
     elif match := _AT_A_TIME.fullmatch(site.schedule):
         fields["time"] = f"{int(match[2]):02}:{int(match[1]):02}"
         fields |= {"repeat": "daily"} if match[3] == "*" else {"repeat": "weekly", "weekday": match[3]}
+    fields |= step_setup.fields_of(site)
     return fields | {
         "urls": "\n".join(site.urls or site.pages.exclude(url="").values_list("url", flat=True)[:1]),
         "sitemap": "on" * site.sitemap,
@@ -155,9 +164,10 @@ def setup(request: HttpRequest, project: Project) -> HttpResponse:
         "weekdays": [(str(number), name) for number, name in enumerate(WEEKDAYS)],
         "zones": sorted(available_timezones()),
         "secret": secret,
+        "home": site_secrets.home_of(site),
         "deliveries": project.deliveries.defer("body")[:DELIVERIES_SHOWN],
     }
-    return render(request, "runs/setup.html", context)
+    return render(request, "runs/setup.html", context | step_setup.context_of(site))
 
 
 @in_project

@@ -1,14 +1,17 @@
 """Records and their changes, laid out as the rows of a table."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
+
+from msgspec.structs import replace
 
 from annotator.models import RuleVersion, Slot
 from annotator.reporting.cells import as_text
 from annotator.schema import Schema
 from annotator.views.live_rule import ResultColumn, columns_of
 from learner.dataset.ontology import Ontology, RecordClass
+from learner.dataset.ontology import Slot as Described
 from learner.dataset.record import SlotPath, path_name
 from learner.dataset.record_diff import Plain
 
@@ -37,10 +40,11 @@ class RecordTable:
         self.columns = [ResultColumn(path, path_name(path), slots.get(path)) for path, _ in self._root.attributes()]
 
     @classmethod
-    def of(cls, version: RuleVersion, ontology: Ontology | None = None) -> Self:
-        """In the version's own columns, or in those of an ontology that adds some."""
-        columns = columns_of(version, Schema(version.project))
-        return cls(ontology or version.rule.ontology, {one.path: one.slot for one in columns})
+    def of(cls, version: RuleVersion, inputs: Sequence[str] = ()) -> Self:
+        """In the columns of a run's inputs, and then the version's own."""
+        root, columns = version.rule.ontology.root, columns_of(version, Schema(version.project))
+        root = replace(root, slots=(*map(Described, inputs), *root.slots))
+        return cls(Ontology(root), {one.path: one.slot for one in columns})
 
     def row(
         self, page: str, before: Plain | None, after: Plain | None, kind: str = "", partial: bool = False

@@ -11,12 +11,13 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotator.access import in_project, site_of
-from annotator.downloads import run_file
+from annotator.downloads import run_file, run_picture
 from annotator.models import Project, Run, RunChange
 from annotator.models.runs import PAGE_ADDRESS
 from annotator.schema import Schema
 from annotator.services.runs import checks, lifecycle, schedules
 from annotator.services.runs.repairs import repair_of
+from annotator.services.site_steps import inputs_of, steps_of
 from annotator.views.feedback import showing_errors
 from annotator.views.run_tables import RecordTable
 from learner.dataset.export import FORMATS
@@ -40,10 +41,13 @@ def _key_names(project: Project, key: list[int]) -> list[str]:
 
 
 def _trouble(run: Run) -> dict[str, Any]:
+    gaps = {one.kind for one in run.ended.shortfalls} if run.ended else set()
     return {
         "alarms": checks.alarms_of(run),
         "repair": repair_of(run),
-        "can_accept": checks.can_accept(run),
+        "can_accept": not checks.why_not_accept(run),
+        "has_picture": bool(run.picture),
+        "may_be_the_rule": bool(run.alarms) or bool(gaps - {"unread", "details"}) or gaps == {"details"},
         "can_resume": lifecycle.can_resume(run),
     }
 
@@ -51,10 +55,12 @@ def _trouble(run: Run) -> dict[str, Any]:
 @in_project
 def index(request: HttpRequest, project: Project) -> HttpResponse:
     site = site_of(request)
-    newest = lifecycle.runs_of(site).first()
+    newest, steps = lifecycle.runs_of(site).first(), steps_of(site)
     context = {
         "project": project,
         "key": _key_names(project, site.key),
+        "step_count": len(steps.sign_in) + len(steps.steps),
+        "input_count": len(inputs_of(site)),
         "schedule": schedules.in_words(site),
         "paging": Paginator(lifecycle.runs_of(site), RUNS_SHOWN).get_page(request.GET.get("page")),
         "run": newest,
@@ -84,7 +90,7 @@ def start(request: HttpRequest, project: Project) -> HttpResponse:
 @in_project
 def show(request: HttpRequest, project: Project, number: int) -> HttpResponse:
     run, shown = run_of(project, number), request.GET.get("show", "records")
-    table, failures = RecordTable.of(run.version), run.failures.all()
+    table, failures = RecordTable.of(run.version, run.input_columns), run.failures.all()
     listed: Any = run.records.all()
     if shown == "failed":
         listed = failures
@@ -156,11 +162,17 @@ def export(request: HttpRequest, project: Project, number: int, format: str) -> 
     return redirect("run", project.pk, number)
 
 
+@in_project
+def picture(request: HttpRequest, project: Project, number: int) -> HttpResponse:
+    return run_picture(run_of(project, number))
+
+
 urlpatterns = [
     path("runs/", index, name="runs"),
     path("runs/progress", progress, name="run-progress"),
     path("runs/start", start, name="start-run"),
     path("runs/<int:number>/", show, name="run"),
+    path("runs/<int:number>/picture", picture, name="run-picture"),
     path("runs/<int:number>/cancel", cancel, name="cancel-run"),
     path("runs/<int:number>/resume", resume, name="resume-run"),
     path("runs/<int:number>/accept", accept, name="accept-run"),

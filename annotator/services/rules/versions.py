@@ -5,6 +5,7 @@ the live version and the few that were used last keep theirs.
 """
 
 from collections import defaultdict
+from dataclasses import replace
 
 from django.db import transaction
 from django.db.models import Max
@@ -13,9 +14,11 @@ from django.utils import timezone
 from annotator.models import Page, PageResult, RecordRow, RuleVersion, Site
 from annotator.reporting.cells import as_text
 from annotator.services.rules import results
+from annotator.services.site_steps import steps_of
 from learner.dataset.record import Record
 from learner.dataset.record_diff import Plain, RecordChange, changes
 from learner.progress import Monitor
+from learner.rules.rule_file import encode_rule
 
 KEPT = 5
 """Versions that keep their records, besides the live one."""
@@ -82,3 +85,9 @@ def values_by_slot(record: Plain | None) -> dict[int, list[str]]:
             else:
                 found[int(slot)].append(as_text(value))
     return found
+
+
+def rule_file(version: RuleVersion) -> bytes:
+    """The version's rule, with its site's present steps, so that `roller crawl` does what a run does."""
+    steps = steps_of(version.site)
+    return encode_rule(replace(version.rule, steps=steps)) if steps else bytes(version.body)

@@ -5,7 +5,7 @@ digests are held in memory.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -79,7 +79,7 @@ def baseline_of(run: Run) -> Run | None:
     return runs_of(run.site).filter(outcome=Run.Outcome.GOOD, number__lt=run.number).first()
 
 
-def renaming(old: dict[SlotPath, int], new: dict[SlotPath, int]) -> Callable[[Record], Record]:
+def renaming(old: Mapping[SlotPath, Hashable], new: Mapping[SlotPath, Hashable]) -> Callable[[Record], Record]:
     """A function that gives a record another version's slot names, and leaves out the slots that it lacks."""
     names = {slot: path[-1] for path, slot in new.items()}
     successors = {path: names[slot] for path, slot in old.items() if slot in names}
@@ -105,7 +105,7 @@ class RunComparison:
         self._key = Site.objects.values_list("key", flat=True).get(pk=run.site_id)
         paths = {slot: path for path, slot in run.version.slot_ids.items()}
         self._paths = [paths[slot] for slot in self._key if slot in paths]
-        self._renamed = renaming((baseline or run).version.slot_ids, run.version.slot_ids)
+        self._renamed = renaming((baseline or run).column_ids, run.column_ids)
         self._new = [self._entry(row, row.record) for row in each(run.records.all())]
         findings = list(self._compare(baseline, trusted)) if baseline else []
         self._kinds = Counter(finding.kind for finding in findings)
@@ -123,7 +123,8 @@ class RunComparison:
         ]
         if PAGE_ADDRESS in self._key:
             parts.append(detail or page)
-        key = _digest(msgspec.json.encode(parts)) if any(parts) else None
+        inputs = [record.values.get(name) for name in self._run.input_columns]  # two searches may find one thing
+        key = _digest(msgspec.json.encode([parts, inputs])) if any(parts) else None
         partial = isinstance(row, RunRecord) and row.partial
         return _Entry(row.pk, isinstance(row, RunChange), page, detail, partial, key, _digest(fingerprint(record)))
 
@@ -212,7 +213,7 @@ def compare_again(run: Run, monitor: Monitor) -> None:
     baseline = baseline_of(run)
     if run.compared_with and (baseline is None or baseline.number != run.compared_with):
         raise RollerError(f"Run {run.compared_with} has been deleted, so run {run.number} cannot be compared again.")
-    comparison = RunComparison(run, baseline, monitor, trusted=run.complete and run.outcome == Run.Outcome.GOOD)
+    comparison = RunComparison(run, baseline, monitor, trusted=run.shows_removals)
     with transaction.atomic():
         run.site.locked()
         numbers = set(run.site.runs.values_list("number", flat=True))

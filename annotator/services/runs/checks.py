@@ -11,7 +11,7 @@ from django.db import transaction
 from annotator.batches import as_json
 from annotator.jobs import queue
 from annotator.models import Run, RunSample
-from annotator.services.runs.lifecycle import state_folder
+from annotator.services.runs.lifecycle import last_good_run, state_folder
 from learner.dataset.annotation import Annotation, LinkLabels
 from learner.dataset.record import Extraction, Value, path_name
 from learner.errors import RollerError
@@ -20,13 +20,13 @@ from learner.feeds.crawling.journal import CrawlJournal, PageFindings, QueuedPag
 from learner.progress import Monitor
 from learner.rules.census import with_norms
 from learner.rules.norms import Norms
+from learner.rules.rule_set import RuleSet
 
 SAMPLES_A_TEMPLATE = 12
 _LINKS_A_SAMPLE = 3
 _PAGES_NAMED = 3
 _ENOUGH_RECORDS = 10
 _SHRUNK = 0.5
-_SHRUNK_BY_FAILURE = 0.9
 
 
 class AcceptedNorms(msgspec.Struct, frozen=True):
@@ -36,32 +36,51 @@ class AcceptedNorms(msgspec.Struct, frozen=True):
     strays: bool = False
 
 
+def _standard(run: Run, baseline: Run | None) -> str:
+    """Without this, a site that differs from its few example pages would have to be accepted after every run."""
+    return baseline.standard if baseline and baseline.version_id == run.version_id else ""
+
+
+def rule_for(run: Run, baseline: Run | None) -> RuleSet:
+    """The run's rule, with the norms of the run that a user last accepted."""
+    usual, rules = msgspec.json.decode(_standard(run, baseline) or "{}", type=AcceptedNorms), run.version.rule
+    templates = tuple(replace(one, norms=usual.norms.get(one.name, one.norms)) for one in rules.templates)
+    return replace(rules, templates=templates)
+
+
 class Review:
     """The check of a finished crawl's pages against the rule, which also takes samples for a repair."""
 
     def __init__(self, run: Run, baseline: Run | None, monitor: Monitor) -> None:
         self._run = run
         self.samples: list[RunSample] = []
-        self.dead_ends: list[str] = []
-        """Pages that should have led on to others, and do not fit the rule."""
+        self._has_dead_end = False
+        """Whether a page that should have led on to others failed or does not fit."""
         self._sampled: Counter[str | None] = Counter()
         self._last: deque[str] = deque(maxlen=_PAGES_NAMED)
-        # Without this, a site that differs from its few example pages would have to be accepted after every run.
-        self.standard = baseline.standard if baseline and baseline.version_id == run.version_id else ""
-        usual, rules = msgspec.json.decode(self.standard or "{}", type=AcceptedNorms), run.version.rule
-        templates = tuple(replace(one, norms=usual.norms.get(one.name, one.norms)) for one in rules.templates)
+        self.standard = _standard(run, baseline)
+        usual, rules = msgspec.json.decode(self.standard or "{}", type=AcceptedNorms), rule_for(run, baseline)
         with closing(CrawlJournal(state_folder(run))) as journal:
             # A sitemap, which is read without giving an extraction, also lists pages of other kinds.
-            strays = usual.strays or any(entry.visit and entry.visit.extraction is None for entry in journal)
-            checker = Checker(replace(rules, templates=templates), strays=strays)
-            seen = with_norms(replace(rules, templates=templates), checker.watching(self._pages(journal, monitor)))
+            self._has_sitemap = any(entry.visit and entry.visit.extraction is None for entry in journal)
+            checker = Checker(rules, strays=usual.strays or self._has_sitemap)
+            seen = with_norms(rules, checker.watching(self._pages(journal, monitor)))
         self.alarms = list(checker.verdict().alarms)
-        if self.alarms:  # it counts only if this run is accepted
+        if self.alarms or not run.complete:  # it counts only if this run is accepted
             strays = usual.strays or any(alarm.kind == "misfit" for alarm in self.alarms)
             own = AcceptedNorms({one.name: one.norms for one in seen.templates}, strays)
             self.standard = as_json(own)
         self.last_pages = tuple(self._last)
         """Where the lists ended."""
+
+    @property
+    def lacks_only_details(self) -> bool:
+        kinds = {one.kind for one in self._run.ended.shortfalls} if self._run.ended else set()
+        return (
+            bool(kinds)
+            and kinds <= {"unread", "misfit", "details"}
+            and not (self._has_dead_end or self._run.is_cut_off)
+        )
 
     def _pages(self, journal: CrawlJournal, monitor: Monitor) -> Iterator[Extraction]:
         for entry in journal:
@@ -71,14 +90,16 @@ class Review:
                 yield from (page.gave for page in entry.visit.to_check())
 
     def _note(self, entry: QueuedPage, visit: PageFindings, extraction: Extraction) -> None:
-        if entry.role == "next" or entry.id <= len(self._run.urls):
+        if entry.role in ("start", "list", "next"):
             self._last.append(entry.url)
-            if not extraction.fits:
-                self.dead_ends.append(entry.url)
+        is_from_sitemap = entry.role == "start" and self._has_sitemap and entry.url not in self._run.urls
+        if entry.role not in ("detail", "part") and not is_from_sitemap:
+            self._has_dead_end |= any(page.gave.error or not page.gave.fits for page in visit.to_check())
         if (extraction.records or any(visit.details)) and self._sampled[extraction.template] < SAMPLES_A_TEMPLATE:
             self._sampled[extraction.template] += 1
+            page = entry.url if entry.row is None else extraction.url or entry.url  # where the steps led
             annotation = as_json(self._annotation(visit, extraction))
-            self.samples.append(RunSample(run=self._run, page=entry.url, annotation=annotation))
+            self.samples.append(RunSample(run=self._run, page=page, annotation=annotation))
 
     def _annotation(self, visit: PageFindings, extraction: Extraction) -> Annotation:
         records = tuple(record.mapped(lambda _, value: Value(value.text)) for record in extraction.records)
@@ -97,13 +118,11 @@ def losses(run: Run, baseline: Run | None, last_pages: tuple[str, ...]) -> Itera
     """Alarms for records or slots that the run lost, as when a link broke and the pages still reached look right."""
     if baseline is None or baseline.record_count < _ENOUGH_RECORDS:
         return
-    if (run.urls, run.sitemap) != (baseline.urls, baseline.sitemap) or run.max_pages < baseline.max_pages:
+    if _start(run) != _start(baseline) or run.max_pages < baseline.max_pages:
         return
-    lost_the_way = baseline.complete and not run.complete and not run.pages_waiting
-    if run.record_count < (_SHRUNK_BY_FAILURE if lost_the_way else _SHRUNK) * baseline.record_count:
+    if run.record_count < _SHRUNK * baseline.record_count:
         message = f"records: {run.record_count:,} in all, where run {baseline.number} had {baseline.record_count:,}."
-        failed = tuple(run.failures.values_list("page", flat=True)[:_PAGES_NAMED])
-        yield Alarm("records", message, failed if lost_the_way and failed else last_pages)
+        yield Alarm("records", message, last_pages)
         return
     before, now = dict(baseline.filled), dict(run.filled)
     for path, slot in run.version.slot_ids.items():
@@ -113,18 +132,38 @@ def losses(run: Run, baseline: Run | None, last_pages: tuple[str, ...]) -> Itera
             yield Alarm("missing", f"{path_name(path)}: {words}.", last_pages, path)
 
 
-def can_accept(run: Run) -> bool:
-    superseded = run.site.runs.filter(number__gt=run.number).exists()
-    return run.outcome == Run.Outcome.BROKEN and run.record_count > 0 and not superseded
+def _start(run: Run) -> tuple[object, ...]:
+    return run.urls, run.sitemap, run.steps, run.inputs
+
+
+def has_only_accepted_gaps(run: Run, baseline: Run | None) -> bool:
+    """Whether all that the run lacks is what the current data lacks too, for the very same causes."""
+    if run.ended is None or baseline is None or _start(run) != _start(baseline):
+        return False
+    if run.is_cut_off and not (baseline.is_cut_off and run.max_pages >= baseline.max_pages):
+        return False
+    return set(run.ended.shortfalls) <= set(baseline.ended.shortfalls if baseline.ended else ())
+
+
+def why_not_accept(run: Run) -> str | None:
+    if (
+        run.outcome != Run.Outcome.BROKEN
+        or not run.record_count
+        or run.site.runs.filter(number__gt=run.number).exists()
+    ):
+        return "only the newest run can, if it is broken or incomplete and has records"
+    if run.is_cut_off and (good := last_good_run(run.site)) and not good.is_cut_off:
+        return f"the page limit cut it off, and run {good.number} got to the end"
+    return None
 
 
 @transaction.atomic
 def accept_run(run: Run) -> None:
-    """Makes a broken run's records the current data, for a site that has really changed its content."""
+    """Makes a broken run's records the current data, for a site that has really changed or has pages that are gone."""
     run.site.locked()
     run.refresh_from_db()
-    if not can_accept(run):
-        raise RollerError(f"Run {run.number} cannot be accepted: only the newest run can, if broken and not empty.")
+    if cause := why_not_accept(run):
+        raise RollerError(f"Run {run.number} cannot be accepted: {cause}.")
     run.outcome, run.announced = Run.Outcome.GOOD, False
     run.save(update_fields=["outcome", "announced"])
     queue.start(run.site, "rekey", run=run.number)  # what it did not see now counts as removed

@@ -40,7 +40,7 @@ def _rows(run: Run) -> Iterator[RunRecord]:
 
 
 def table_of(runs: Sequence[Run], joint: Project | None = None) -> Table:
-    return Table([Part(run.version) for run in runs], joint)
+    return Table([Part(run.version, run.input_columns) for run in runs], joint)
 
 
 def export_runs(runs: Sequence[Run], format: str, joint: Project | None = None) -> Generator[bytes, None, None]:

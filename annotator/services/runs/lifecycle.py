@@ -7,10 +7,17 @@ from pathlib import Path
 from django.conf import settings
 from django.db import transaction
 from django.db.models import F, Max, QuerySet
+from msgspec.structs import replace
 
+from annotator.batches import as_json
 from annotator.jobs import queue
 from annotator.models import Job, Project, Run, Site
+from annotator.services.runs.sources import crawl_options
+from annotator.services.site_steps import inputs_of, steps_of
+from learner.dataset.browsing.steps import Steps
 from learner.errors import RollerError
+from learner.feeds.crawling.job import CrawlJob
+from learner.utilities.guard import Guard
 
 MAX_KEPT = 1000
 
@@ -18,7 +25,7 @@ MAX_KEPT = 1000
 def runs_of(owner: Project | Site) -> QuerySet[Run]:
     """Newest first."""
     return owner.runs.select_related("job", "version").defer(
-        "urls", "vouched", "standard", "version__body", "version__scores"
+        "urls", "vouched", "steps", "inputs", "picture", "standard", "version__body", "version__scores"
     )
 
 
@@ -67,6 +74,8 @@ def start_run(site: Site, *, scheduled: bool = False) -> Run:
         raise RollerError("There is no address to start from yet. Set the source first.")
     if under_way := active_run(site):
         raise RollerError(f"Run {under_way.number} is still under way.")
+    if not scheduled:  # nobody would see a scheduled one's refusal, so it starts, and fails with the cause
+        _check_inputs(site)
     Project.objects.filter(pk=project.pk).update(last_run=F("last_run") + 1)
     project.refresh_from_db(fields=["last_run"])
     return site.runs.create(
@@ -79,7 +88,14 @@ def start_run(site: Site, *, scheduled: bool = False) -> Run:
         vouched=site.vouched,
         sitemap=site.sitemap,
         max_pages=site.max_pages,
+        steps=as_json(Steps(steps=steps_of(site).steps)),
+        inputs=site.inputs,
     )
+
+
+def _check_inputs(site: Site) -> None:
+    options = replace(crawl_options(site, site.urls, site.max_pages), inputs=tuple(inputs_of(site)))
+    CrawlJob.of(site.urls, options, Guard(), None, steps_of(site)).check_inputs()
 
 
 def cancel_run(run: Run) -> None:
@@ -99,8 +115,9 @@ def resume_run(run: Run) -> None:
     if not can_resume(run):
         raise RollerError(f"Run {run.number} cannot be resumed: only the newest run can, after it was stopped.")
     stopped = run.job
-    run.job, run.announced, run.paused = quiet_job(run.site, "run", run.number), False, False
-    run.save(update_fields=["job", "announced", "paused"])
+    run.job, run.picture = quiet_job(run.site, "run", run.number), b""
+    run.announced = run.paused = run.needs_sign_in = False
+    run.save(update_fields=["job", "picture", "announced", "paused", "needs_sign_in"])
     stopped.delete()
 
 

@@ -8,15 +8,19 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotator.models import Site
+from annotator.services import site_secrets
 from annotator.services.encryption import encrypt
 from annotator.services.network import visitor_of, vouched_for
 from annotator.services.pages.loading import MAX_URLS
 from annotator.services.site_secrets import forget_secrets, origin_of
+from learner.dataset.browsing.steps import PLACEHOLDER
 from learner.errors import RollerError
+from learner.feeds.crawling.inputs import count_of
 from learner.feeds.crawling.job import CrawlJob, CrawlOptions
 from learner.utilities.guard import Guard
 from learner.utilities.tables.url_lists import listed_urls
 from learner.utilities.web.headers import headers_in
+from learner.utilities.web.site import Site as Hosts
 from learner.utilities.web.visitor import language_tag
 
 MAX_PAGES = 1_000_000
@@ -36,6 +40,8 @@ def set_source(
     typed_by: User | None = None,
 ) -> None:
     """`headers` are lines of `Name: value`. None keeps the stored ones, unless the first address leaves their host."""
+    if spaced := next((name for name in PLACEHOLDER.findall(urls) if " " in name), None):
+        raise RollerError(f"In an address, the name of an input has no space. Rename “{spaced}”.")
     typed = listed_urls(urls.replace("\0", ""))
     if not typed:
         raise RollerError("No address was found. Give a page or a sitemap, such as https://example.com/products.")
@@ -48,6 +54,8 @@ def set_source(
         crawl = CrawlJob.of(typed, given, Guard(), None)  # which turns the first address's user:password@ into a header
     except RollerError as error:
         raise RollerError(without_logins(str(error))) from None
+    for url in crawl.urls:
+        count_of(url)  # which refuses a range that runs backwards
     source = site.locked()
     source.urls, source.sitemap = list(dict.fromkeys(crawl.urls)), sitemap
     source.vouched = vouched_for(typed_by, source.urls) or [url for url in source.vouched if url in crawl.urls]
@@ -83,7 +91,15 @@ def without_logins(text: str) -> str:
 
 
 def crawl_options(site: Site, urls: Sequence[str], max_pages: int, *, sitemap: bool = False) -> CrawlOptions:
-    """A crawl sends its headers to its first address's host, so it gets them only if they were given for that."""
+    """A crawl sends its headers to its first address's host, so it gets them only if they were given for that.
+
+    It may type a secret on the host of any of its addresses, so it gets those only if all are of one site.
+    """
+    home, hosts = urls[0], Hosts(urls[:1])
+    if (secrets := site_secrets.secrets_for(site, home)) and (other := next((u for u in urls if u not in hosts), None)):
+        raise RollerError(
+            f"The secrets are for {site.secrets_origin}, and {origin_of(other)} is another site. Add it as one."
+        )
     return CrawlOptions(
         max_pages=max_pages,
         delay=site.delay,
@@ -91,6 +107,9 @@ def crawl_options(site: Site, urls: Sequence[str], max_pages: int, *, sitemap: b
         obey_robots=site.obey_robots,
         headers=_headers_for(site, urls[0]),
         language=site.language,
+        secrets=secrets,
+        sign_in_hosts=tuple(site_secrets.sign_in_hosts_for(site, home)),
+        session=site_secrets.session_for(site, home),
     )
 
 

@@ -90,6 +90,9 @@ def _described(run: Run) -> dict[str, Any]:
         "unconfirmed": run.version.guessed,
         "records": run.record_count,
         **{name: getattr(run, name) for name in counts},
+        "summary": run.ended and run.ended.summary,
+        "paused": run.paused,
+        "needs_sign_in": run.needs_sign_in,
         "alarms": [
             {"kind": one.kind, "slot": path_name(one.slot) or None, "message": one.message, "pages": one.pages}
             for one in alarms_of(run)

@@ -201,8 +201,8 @@ def test_fetches_beyond_the_limit_are_told_to_wait(taught, api, at, monkeypatch)
 def test_runs_with_their_records_and_changes(taught, api, at, work):
     name = api.get(f"{at}/ontology").json()["slots"][0]["id"]
     with LoopbackSite() as site:
-        source = {"urls": [site.serve("/", shop(*GOODS))], "delay": 0, "key": [name], "headers": "Cookie: id=secret"}
-        assert "secret" not in api.patch(f"{at}/source", source).text
+        source = {"urls": [site.serve("/", shop(*GOODS))], "delay": 0, "key": [name], "headers": "Cookie: id=s3cret"}
+        assert "s3cret" not in api.patch(f"{at}/source", source).text
         assert api.patch(f"{at}/source", {"max_pages": 5, "schedule": "soon"}).status_code == 400
         assert api.get(f"{at}/source").json()["max_pages"] == 1000
         assert api.get(f"{at}/runs/last-good").status_code == 404

@@ -27,7 +27,7 @@ CARRIED = {
     "time_zone",
     "Run": "number job version scheduled urls sitemap max_pages created outcome complete pages_read pages_failed "
     "pages_waiting record_count filled alarms standard compared_with key added changed removed unseen without_key "
-    "sharing_key",
+    "sharing_key steps inputs ending lacks_only_details",
     "Job": "state message problems created ended",  # of runs and repairs only
     "RunRecord": "run position page url detail partial data",
     "FailedPage": "run page error",
@@ -50,7 +50,7 @@ LEFT_OUT = {
     "Site": "vouched sealed_headers headers_origin sealed_secrets sealed_session sign_in_hosts secrets_origin "
     "schedule next_run",
     "Project": "webhook_url webhook_vouched sealed_webhook_secret is_demo",
-    "Run": "vouched announced paused",
+    "Run": "vouched announced paused needs_sign_in picture without_browser",
     "AnnotationStep": "author",
     # What means something only on this server, at this moment.
     "Annotation": "last_edit",
@@ -91,6 +91,8 @@ def _with_nothing_left_at_its_default():
     paper = {"learner": "roller-paper", "base_learner": "part", "scorer": "kappa"}
     files = changed("project.jsonl", lambda some: some[0].update(paper), files)
     files = changed("rules.jsonl", lambda some: some[0].update(warnings=["Few pages"], guessed=True), files)
+    crawl = {"steps": site["steps"], "inputs": site["inputs"], "ending": {"limit": 9}, "lacks_only_details": True}
+    files = changed("runs.jsonl", lambda some: some[0].update(crawl), files)
     files = changed("runs.jsonl", lambda some: some[0].update(tally=dict.fromkeys(some[0]["tally"], 7)), files)
     return zipped(changed("runs.jsonl", lambda some: some[0]["work"].update(problems=["Slow"]), files))
 

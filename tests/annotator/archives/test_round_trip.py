@@ -41,6 +41,19 @@ def test_an_archive_of_each_format_version_opens(signed_in, user, project, versi
     assert view_of(signed_in, goods.pk) == json.loads((folder / "project.json").read_bytes())
 
 
+def test_an_import_of_version_1_gives_the_site_that_the_migration_does(user):
+    """`GOODS` was exported from the migrated data folder. An import switches off what would start or sign in."""
+
+    def site_in(archive):
+        (site,) = json.loads(files_of(archive)["project.jsonl"])["sites"]
+        return site | site.pop("source")
+
+    first = imported(user, (EARLIER / "archive-1" / "goods.roller.zip").read_bytes())
+    migrated = site_in(GOODS.read_bytes())
+    assert all(migrated.pop(name) for name in ("schedule", "had_headers", "had_webhook"))
+    assert site_in(exported(first)) == migrated
+
+
 def test_a_copy_has_the_same_archive_and_learns_the_same_rule(project, labeller, user):
     for name, price in (("Pot", "$3"), ("Rake", "$14")):
         page = labeller(f"<h1>{name}</h1><p>Offer<li><b>{price}</b>", f"{name}.html")

@@ -66,17 +66,38 @@ def test_a_failed_page_or_a_cut_off_crawl_removes_nothing(project, site, slots, 
     run_now()
     detail = site.routes.pop("/item/5")
     failed = run_now()
-    assert counts(failed) == ("good", 0, 0, 0, 1)
+    assert (failed.state_in_words, *counts(failed)) == ("Incomplete", "broken", 0, 0, 0, 1)
     assert [(one.page, "404" in one.error) for one in failed.failures.all()] == [(f"{site.url}/item/5", True)]
 
     site.routes["/item/5"] = detail
     site.drop(37)
     set_source(project.first_site, f"{site.url}/list/1", delay=0, max_pages=12, typed_by=user)
     cut_off = run_now()
-    assert (cut_off.complete, *counts(cut_off)) == (False, "good", 0, 0, 0, 27)
+    assert (cut_off.complete, *counts(cut_off)) == (False, "broken", 0, 0, 0, 27)
+    with pytest.raises(RollerError, match="run 1 got to the end"):
+        checks.accept_run(cut_off)
 
     set_source(project.first_site, f"{site.url}/list/1", delay=0, typed_by=user)
     assert counts(run_now()) == ("good", 0, 0, 1, 0)
+
+
+def test_accepted_gaps_are_normal_until_another_opens(project, site, slots, run_now, signed_in, user):
+    set_key(project.first_site, [slots["name"]])
+    set_source(project.first_site, f"{site.url}/list/1", delay=0, max_pages=12, typed_by=user)
+    assert (run_now().state_in_words, lifecycle.last_good_run(project.first_site)) == ("Incomplete", None)
+    assert "stopped at the limit of 12 pages" in signed_in.get(f"/projects/{project.pk}/runs/").text
+    assert signed_in.post(f"/api/v1/projects/{project.pk}/runs/1/accept").json()["ending"]["limit"] == 12
+    assert run_now().state_in_words == "Good, with gaps"
+
+    set_source(project.first_site, f"{site.url}/list/1", delay=0, typed_by=user)
+    del site.routes["/item/5"]
+    checks.accept_run(run_now())
+    site.drop(7)
+    run = run_now()
+    assert (run.state_in_words, run.removed) == ("Good, with gaps", 1)
+    del site.routes["/list/2"]
+    checks.accept_run(run_now())
+    assert counts(run_now()) == ("good", 0, 0, 0, 20)  # the second page, and item 5
 
 
 @pytest.mark.parametrize("trouble", ["robot check", "no next link", "no detail links"])
@@ -95,7 +116,7 @@ def test_a_run_that_quietly_loses_its_way_is_broken(project, site, slots, run_no
         site.edit(lambda html: html.replace("<h3><a href=", "<h3><a href='#' data-to="))
     run = run_now()
     assert (run.state, run.removed, lifecycle.last_good_run(project.first_site)) == ("broken", 0, good)
-    assert checks.alarms_of(run)[0].pages
+    assert (*run.ended.shortfalls, *checks.alarms_of(run))[0].pages
 
 
 def test_a_broken_run_can_be_accepted(project, site, run_now, work):
@@ -221,10 +242,11 @@ def test_a_sitemap_may_list_other_pages_too(project, site, run_now, user):
     sitemap = f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{listed}</urlset>'
     set_source(project.first_site, site.serve("/sitemap.xml", sitemap, "application/xml"), delay=0, typed_by=user)
     run = run_now()
-    assert (run.state, records(run), run.failures.count()) == ("good", GOODS[:5], 3)
+    assert (run.state_in_words, records(run), run.failures.count()) == ("Incomplete", GOODS[:5], 3)
+    checks.accept_run(run)
     del site.routes["/item/2"]
     site.serve("/gone", shop.detail_page(6))
-    assert counts(run_now()) == ("good", 1, 0, 0, 1)
+    assert counts(run_now()) == ("broken", 1, 0, 0, 1)
 
 
 def test_every_format_is_streamed_and_whole(project, run_now, signed_in, monkeypatch):

@@ -19,7 +19,7 @@ from tests.shop_project import teach
 
 @pytest.fixture
 def other_shop():
-    with ChangingShop(pages=1) as other:
+    with ChangingShop() as other:
         yield other
 
 
@@ -54,7 +54,7 @@ def test_sites_give_one_table_and_one_graph_and_a_broken_one_holds_back_no_other
     other_shop.reprice(0, "$1.11")
     assert run_both() == ["broken", "good"]
     rows = table(signed_in, project, "data")
-    assert [row["site"] for row in rows] == ["127.0.0.1"] * 2 * shop.PER_PAGE + ["Other"] * shop.PER_PAGE
+    assert [row["site"] for row in rows] == ["127.0.0.1"] * 2 * shop.PER_PAGE + ["Other"] * 2 * shop.PER_PAGE
     assert [row["price"] for row in rows[:: 2 * shop.PER_PAGE]] == [shop.product(0)["price"][0], "$1.11"]
     graph = list(parse(signed_in.get(f"/api/v1/projects/{project.pk}/data.turtle").getvalue(), RdfFormat.TURTLE))
     assert [one.object.value for one in graph if one.predicate.value.endswith(":site")] == [r["site"] for r in rows]
