@@ -16,6 +16,7 @@ from learner.dataset.browsing.steps import Steps, load_steps, secrets_in_environ
 from learner.dataset.export import write
 from learner.feeds.crawling import Crawl, CrawlOptions
 from learner.feeds.crawling.inputs import placeholders_in, read_inputs
+from learner.feeds.crawling.job import DEFAULT_MAX_PAGES
 from learner.rules.rule_file import load_rule
 from learner.utilities.files.text_file import read_whole
 from learner.utilities.guard import Guard
@@ -84,7 +85,7 @@ def _options(arguments: Namespace, urls: list[str], steps: Steps | None) -> Craw
     inputs = read_inputs(read_whole(arguments.inputs), str(arguments.inputs), names) if arguments.inputs else ()
     access = web_access(arguments)
     return CrawlOptions(
-        max_pages=CrawlOptions().max_pages if arguments.max_pages is None else arguments.max_pages,
+        max_pages=DEFAULT_MAX_PAGES if arguments.max_pages is None else arguments.max_pages,
         delay=arguments.delay,
         sitemap=arguments.sitemap,
         obey_robots=not arguments.ignore_robots,

@@ -48,7 +48,7 @@ def _candidates(page: Page, click: Click, number: int) -> Iterator[tuple[Total, 
             for _, before, after in (one for one in numbers_in(element) if one[0] == number):
                 for name, word in [*names, *[("", "")] * bool(before or after)]:
                     is_key = name == "itemprop"
-                    rank = is_key, bool(before or after), -level, bool(_COUNTING.search(word)), bool(name)
+                    rank = is_key, bool(after), bool(before), -level, bool(_COUNTING.search(word)), bool(name)
                     yield Total(element.tag or "", name, word, *(("", "") if is_key else (before, after))), rank
 
 

@@ -49,7 +49,7 @@ def _url_extractor(
     from learner.rules.live_reading import LiveReader
     from learner.utilities.threads import mapped_ahead
 
-    reader = LiveReader(rules, sources.session, follows_links=False)
+    reader = LiveReader(rules, sources.session, follows_links=False, reads_data=not located)
 
     def extract(url: str) -> Extraction:
         try:

@@ -8,11 +8,11 @@ from selectolax.lexbor import LexborNode
 
 from learner.dataset.page.document import Page
 from learner.dataset.page.text import reader_text
-from learner.dataset.record import Extraction, SlotPath, Unreached, walk
+from learner.dataset.record import Extraction, Record, SlotPath, Unreached, walk
 from learner.rules import pagers
 from learner.rules.links import Links, path_of
 from learner.rules.pagers import address_of, label_of
-from learner.rules.rule_set import Part, RuleSet
+from learner.rules.rule_set import Part, RuleSet, Template
 from learner.rules.totals import rows_of_grid
 
 _NOTHING = re.compile(
@@ -42,7 +42,7 @@ class Findings:
         extraction: Extraction | None = None,
     ) -> None:
         """`is_detail` and `is_sublist` say by what link the page was reached. `link` spells an address for asking."""
-        self._rules, self.page, self._link = rules, page, link or (lambda url: url)
+        self._rules, self.page, self.spelt = rules, page, link or (lambda url: url)
         self._is_detail, self._is_sublist = is_detail, is_sublist
         if extraction is None:
             path = None if is_detail else path_of(page.url) or None
@@ -55,15 +55,25 @@ class Findings:
         self.extraction = extraction
         self.records, self.template = self.extraction.records, rules.template_of(self.extraction)
         self.links = (self.extraction.fits and self.template.links) or Links()
-        self.number: int | None = None
-        """Its number in its list, where the crawl has counted."""
+        self.number = 1
+        """Its number among the pages that clicks have led to."""
+
+    def typed(self, records: list[Record]) -> list[Record]:
+        """Records that were not read off the page, converted as its own are."""
+        return self._rules.typed(records, self.page)
+
+    @property
+    def dialog_template(self) -> Template | None:
+        """The template of what its controls open, if there is just one that can be."""
+        dialogs = [one for one in self._rules.templates if one.part == "dialog"]
+        return dialogs[0] if len(dialogs) == 1 else None
 
     @cached_property
     def details(self) -> tuple[str | None, ...]:
         """The detail page of each record. On a page without records, its detail pages."""
         if not self._reads_details or not (self.links.detail or self.links.rest):
             return ()
-        return tuple(map(self._link, self.links.detail_pages(self.page, self.records)))
+        return tuple(map(self.spelt, self.links.detail_pages(self.page, self.records)))
 
     @cached_property
     def openers(self) -> list[LexborNode | None]:
@@ -84,14 +94,14 @@ class Findings:
 
     @cached_property
     def next(self) -> str | None:
-        return self._link(address_of(self.page, self.next_control)) if self.next_control else None
+        return self.spelt(address_of(self.page, self.next_control)) if self.next_control else None
 
     @cached_property
     def lists(self) -> tuple[str, ...]:
         """A list that was reached as one of several may lead to more, by what any index was taught."""
         indexes = (one.links for one in self._rules.templates if one.links and one.is_index and self._is_sublist)
         found = (url for links in (self.links, *indexes) if links.lists for url in links.list_pages(self.page))
-        return tuple(filter(None, map(self._link, dict.fromkeys(found))))
+        return tuple(filter(None, map(self.spelt, dict.fromkeys(found))))
 
     @cached_property
     def total(self) -> int | None:

@@ -1,5 +1,6 @@
 """Applies a rule to a page from the web, in the cheapest way that is known to give the same records."""
 
+import re
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,9 +12,11 @@ from learner.dataset.browsing.session import SiteSession
 from learner.dataset.browsing.steps import Step
 from learner.dataset.browsing.tab_driver import TabDriver
 from learner.dataset.page.document import Page
-from learner.dataset.record import SlotPath
+from learner.dataset.record import Extraction, SlotPath
+from learner.rules.fetched_data import DetailData
 from learner.rules.findings import Findings
-from learner.rules.rule_set import RuleSet
+from learner.rules.links import form_of
+from learner.rules.rule_set import RuleSet, Template
 from learner.utilities.browser.discovery import BrowserUnavailable
 from learner.utilities.html.json_tree import is_json_tree
 from learner.utilities.loader import snapshot_of
@@ -57,14 +60,24 @@ class _Shortcut:
 class LiveReader:
     """Reads downloaded pages. Any thread may use it.
 
-    A rule that was learnt from rendered pages has two shortcuts to try: the page as it was downloaded, and the page
-    in the browser as soon as records show. The full way is to wait until the page is at rest.
+    A rule that was learnt from rendered pages has three shortcuts to try: the page as it was downloaded, the JSON
+    that a page of one record fetches, and the page in the browser as soon as records show. The full way is to wait
+    until the page is at rest.
     """
 
-    def __init__(self, rules: RuleSet, session: SiteSession, *, follows_links: bool = True) -> None:
-        """Without `follows_links`, nothing is clicked, and a download with records does without a browser."""
+    def __init__(
+        self, rules: RuleSet, session: SiteSession, *, follows_links: bool = True, reads_data: bool = True
+    ) -> None:
+        """Without `follows_links`, nothing is clicked, and a download with records does without a browser.
+
+        Without `reads_data`, every value comes from a page, and so can be located in it.
+        """
         self._rules, self._session, self._follows_links = rules, session, follows_links
         self._shortcuts: dict[tuple[str, str | None], _Shortcut] = defaultdict(_Shortcut)
+        self._reads_data = reads_data
+        self._data: dict[str, DetailData] = defaultdict(DetailData)
+        self._templates: dict[str, Template] = {}
+        """Both by the form of the pages' addresses."""
         self._lock = threading.Lock()
 
     def load(self, url: str, *, again: bool = True) -> Findings:
@@ -94,6 +107,16 @@ class LiveReader:
         ):
             yield plain, None
             return
+        data, templates = self._data[form := form_of(name)], self._templates
+        if (
+            self._reads_data
+            and data.is_ready
+            and (record := data.record(_parts_of(name), templates[form].usual_slots, self._session.download))
+        ):
+            name_of = templates[form].name if len(rules.templates) > 1 else None
+            extraction = Extraction(name, page.url, rules.typed([record], page), template=name_of)
+            yield Findings(rules, page, is_detail=True, extraction=extraction), None
+            return
         try:
             with self._session.loader.tab(name) as tab:
                 driver = TabDriver(tab, self._session.download, layout=rules.needs_browser)
@@ -101,6 +124,16 @@ class LiveReader:
                 found = self._in_browser(driver, find, plain)
                 if not found.size:
                     self._check_session(found.page, found)
+                elif (
+                    self._reads_data
+                    and data.is_learning
+                    and len(found.records) == 1
+                    and not (found.template.links or found.next)
+                ):
+                    answers = tab.answers(self._session.site)
+                    with self._lock:
+                        templates[form] = found.template
+                        data.learn(_parts_of(name), found.records[0], answers)
                 yield found, driver
         except BrowserUnavailable as error:
             if self._follows_links or not (plain := plain or find(page)).size:
@@ -174,3 +207,12 @@ class LiveReader:
     def _is_enough(self, shortcut: str, found: Findings) -> bool:
         with self._lock:
             return bool(found.size) and self._shortcuts[shortcut, found.extraction.template].is_enough(found)
+
+
+def _parts_of(url: str) -> dict[str, str]:
+    """The parts of an address that may name its record, and the numbers in them, by their places."""
+    path = url.split("/", 3)[-1]
+    parts, numbers = re.split("[/?&=#]", path), re.findall(r"\d+", path)
+    return {str(at): part for at, part in enumerate(parts)} | {
+        f"number {at}": one for at, one in enumerate(numbers[::-1])
+    }

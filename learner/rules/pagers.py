@@ -76,7 +76,9 @@ def next_in_pagers(page: Page, current: int | None = None) -> Iterator[LexborNod
             before = str(int(text) - 1) if text.isdecimal() else words[-2] if words[1:][-1:] == [text] else ""
             if before.isdecimal() and before in words:
                 earlier = [one for one in pager.css(CONTROLS) if reader_text(one) == before]
-                is_after = all(_is_current(page, one) for one in earlier) or before == str(current)
+                is_after = all(_is_current(page, one) for one in earlier)
+                if before == str(current) and not (is_after or address_of(page, node)):
+                    is_after = _marks_none(page, pager, words)
                 is_last = text.isdecimal() or node.mem_id == pager.css(CONTROLS)[-1].mem_id
                 if is_after and is_last and not _is_current(page, node):
                     yield node
@@ -116,6 +118,12 @@ def _is_current(page: Page, node: LexborNode) -> bool:
             return True
     is_dead = node.tag == "a" and attribute_text(node, "href") in ("", "#") and not _has_script(node)
     return address == urldefrag(page.url or "").url or is_disabled(node) or (is_dead and _others_lead_on(page, node))
+
+
+def _marks_none(page: Page, pager: LexborNode, words: list[str]) -> bool:
+    """Whether every number of a pager is a control that can be used."""
+    numbers = [one for one in pager.css(CONTROLS) if reader_text(one).isdecimal()]
+    return len(numbers) == sum(map(str.isdecimal, words)) and not any(_is_current(page, one) for one in numbers)
 
 
 def _has_script(node: LexborNode) -> bool:

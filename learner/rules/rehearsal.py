@@ -6,13 +6,15 @@ from contextlib import suppress
 from dataclasses import replace
 
 from learner.dataset.annotation import Dataset, Example
-from learner.dataset.browsing.forms import FormDriver
 from learner.dataset.browsing.session import SIGN_IN, STEPS, SignInFailed, SiteSession
 from learner.dataset.browsing.steps import Step, Steps
+from learner.dataset.page.document import Page
 from learner.dataset.sources import is_url
 from learner.errors import RollerError
 from learner.rules.findings import Findings
 from learner.rules.rule_set import RuleSet
+from learner.utilities.html.hidden_secrets import without_secrets
+from learner.utilities.html.snapshot import Snapshot
 
 _PAGES_A_TEMPLATE = 3
 _NAME_AND_PASSWORD = 2
@@ -50,7 +52,8 @@ def _address(example: Example) -> str:
 def _is_same(rules: RuleSet, session: SiteSession, example: Example, shown: Findings) -> bool:
     def work() -> bool:
         with session.after(_address(example), example.steps, {}) as driver:
-            return isinstance(driver, FormDriver) and Findings(rules, driver.page).content == shown.content
+            plain = without_secrets(Snapshot(driver.page.html, driver.page.url), session.loader.hidden_texts)
+            return Findings(rules, Page.from_snapshot(plain, "")).content == shown.content
 
     try:
         return not shown.needs_tab and session.signed_in(work)

@@ -32,6 +32,11 @@ class Template:
     part: Part = "page"
 
     @property
+    def usual_slots(self) -> set[str]:
+        """The top-level slots that its examples had."""
+        return {one.slot[0] for one in self.norms.slots} if self.norms else set()
+
+    @property
     def is_index(self) -> bool:
         """Whether its pages only lead to lists."""
         return bool(self.links and self.links.lists and not self.links.detail and not self.profile.usual)

@@ -9,7 +9,7 @@ from roller_site.main import main
 from tests.manual.reader import FENCE, PAGES, ROOT, blocks, moved, python, shell, text_of
 
 LANGUAGES = {"bat", "sh", "python", "json", "csv", "text", "toml", "turtle", "nginx"}
-SET_UP_APART = {"README", "api", "archives", "command-line", "deployment", "extending", "runs", "scaling"}
+SET_UP_APART = {"README", "api", "archives", "command-line", "deployment", "extending", "runs", "scaling", "steps"}
 WITH_CODE = [page for page in PAGES if page not in SET_UP_APART and (blocks(page, "sh") or blocks(page, "python"))]
 
 

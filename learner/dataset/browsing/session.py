@@ -16,6 +16,7 @@ from learner.dataset.browsing.tab_driver import TabDriver
 from learner.dataset.page.document import Page
 from learner.dataset.page.text import attribute_text
 from learner.errors import RollerError
+from learner.utilities.browser.discovery import find_chromium
 from learner.utilities.html.snapshot import Snapshot
 from learner.utilities.loader import Loader, snapshot_of
 from learner.utilities.urls import completed
@@ -157,7 +158,7 @@ class SiteSession:
         kind: str,
         layout: bool,
     ) -> Iterator[Driver]:
-        if kind and (kind in self._without_browser or self.loader.missing_browser):
+        if kind and (kind in self._without_browser or self.loader.missing_browser or not find_chromium()):
             try:
                 run(forms := FormDriver(download, name))
             except NeedsScripts:

@@ -63,7 +63,7 @@ class Step(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, 
         if self.choose is not None:
             return f"Choose “{self.option}” under “{self.choose}”"
         if self.click is not None:
-            return f"Click “{self.click}”"
+            return f"Click “{self.click}”" if self.click else "Click a control that has no name"
         return f"Go to {self.go}" if self.go is not None else f"Press {self.press}" if self.press else "Scroll down"
 
 

@@ -24,13 +24,13 @@ class TabDriver:
         self, tab: "Tab", download: Callable[[str, Request], Response], *, looks: bool = False, layout: bool = False
     ) -> None:
         """`looks` loads images and fonts, and `layout` gives each copy its boxes and styles."""
-        self.tab, self._download, self._looks, self._layout = tab, download, looks or layout, layout
+        self.tab, self.download, self._looks, self._layout = tab, download, looks or layout, layout
         self.page = Page("")
 
     def go(self, url: str, request: Request = PAGE) -> None:
         if self.page.url:
             self.tab.hand_over_cookies()
-        self.open(self._download(url, request))
+        self.open(self.download(url, request))
 
     def open(self, document: Response) -> None:
         self.tab.open(document, self.tab.name, looks=self._looks)

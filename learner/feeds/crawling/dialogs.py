@@ -1,10 +1,12 @@
 """Opens a record's details by a click, reads them, and finds the way back to the list."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 
 from msgspec.structs import replace
+from selectolax.lexbor import LexborNode
 
 from learner.dataset.browsing import controls
 from learner.dataset.record import Extraction, Record
@@ -12,13 +14,17 @@ from learner.dataset.record_diff import fingerprint
 from learner.feeds.crawling.journal import PageFindings
 from learner.feeds.crawling.live_list import LiveList, Stuck
 from learner.feeds.crawling.rows import Row, rows_of, stored
+from learner.rules.fetched_data import DetailData
 from learner.rules.findings import Findings
 from learner.rules.pagers import CONTROLS
+from learner.utilities.limits import AT_A_TIME
+from learner.utilities.threads import mapped_ahead
 
 _CLOSES = re.compile(
     r"\W*(?:close|dismiss|(?:go )?back|return|schließen|zurück|fermer|retour|cerrar|volver|chiudi|fechar|sluiten"
     r"|закрыть|关闭|閉じる)(?: to\b.{0,30}| dialog| window| modal)?\W*|[×✕✖x]"
 )
+_LEVELS = 4
 _FAILURES = 3
 """So many records in a row whose details do not open end the list."""
 
@@ -26,18 +32,37 @@ _FAILURES = 3
 class Dialogs:
     """Clicks the controls that were taught as `detail`, and have no address."""
 
-    def __init__(self, live: LiveList) -> None:
-        self._live, self._failures = live, 0
+    def __init__(self, live: LiveList, data: DetailData) -> None:
+        self._live, self._data, self._failures = live, data, 0
         self._ways: list[Callable[[], object]] = [self._escape, self._close, self._history]
         self._before: set[bytes] = set()
         """The details that showed last. A page's one dialog may show them again until the new ones have come."""
         self._list: Findings | None = None
         """The list as it was found again."""
 
-    def with_details(self, found: Findings, at: int, row: Row) -> Row:
-        """The row, which is number `at` of `found`, with what its control shows."""
-        if at >= len(found.openers) or not found.openers[at]:
-            return row
+    def with_details(self, found: Findings, rows: list[tuple[int, Row]]) -> Iterator[Row]:
+        """Rows of `found`, given with their numbers there, each with what its control shows."""
+        names = {at: _names(control, row) for at, row in rows if found.openers and (control := found.openers[at])}
+        template = found.dialog_template
+        usual, live = template.usual_slots if template else set(), self._live
+
+        def from_data(at: int) -> Record | None:
+            return (
+                self._data.record(names[at], usual, live.download) if at in names and live.spare >= AT_A_TIME else None
+            )
+
+        if names:
+            live.tab.hand_over_cookies()
+        records = mapped_ahead(from_data, dict(rows), threads=AT_A_TIME) if names else map(from_data, dict(rows))
+        for (at, row), record in zip(rows, records, strict=True):
+            if template and (record := record or (from_data(at) if self._data.is_ready else None)):
+                live.count(1)
+                extraction = Extraction(found.page.name, found.page.url, found.typed([record]), template=template.name)
+                yield row._replace(opened=PageFindings(extraction))
+            else:
+                yield self._opened(found, at, row, names[at]) if at in names else row
+
+    def _opened(self, found: Findings, at: int, row: Row, names: dict[str, str]) -> Row:
         live, keys = self._live, [one.key for one in rows_of(found)]
         now = next((one for one in (found, self._list) if one and one.page is live.driver.page), None) or live.look()
         if [one.key for one in rows_of(now)][: len(keys)] != keys or not (control := now.openers[at]):
@@ -51,6 +76,8 @@ class Dialogs:
             raise Stuck("a click on its records opens no details")
         self._before = set(map(fingerprint, shown.records)) if records else self._before
         opened = self._as_stored(shown, records)
+        if records and self._data.is_learning and not shown.details and shown.template is found.dialog_template:
+            self._data.learn(names, records[0], live.tab.answers(live.site, live.requests))
         self._go_back(keys, at, has_left=shown.page.url != found.page.url)
         return row._replace(opened=opened)
 
@@ -77,8 +104,7 @@ class Dialogs:
 
     @staticmethod
     def _is_whole(row: Row, shown: Findings) -> bool:
-        usual = shown.template.norms.slots if shown.template.norms else ()
-        return shown.slots >= {one.slot for one in usual} and any(
+        return {slot[0] for slot in shown.slots} >= shown.template.usual_slots and any(
             _agrees(row, one) is not False for one in shown.records
         )
 
@@ -114,6 +140,19 @@ class Dialogs:
 
     def _history(self) -> None:
         self._live.tab.go_back()
+
+
+def _names(control: LexborNode, row: Row) -> dict[str, str]:
+    """The texts by which a script may tell the site which record is meant."""
+    around = enumerate([control, *islice(controls.ancestors(control), _LEVELS)])
+    texts = {f"{level} {name}": text or "" for level, one in around for name, text in one.attributes.items()}
+    texts |= {slot: values[0].text for slot, values in (row.record.values if row.record else {}).items()}
+    words = {
+        f"{name} {at}": word
+        for name, text in texts.items()
+        for at, word in enumerate(re.findall(r"\w*\d[\w-]*", text)[:3])
+    }
+    return texts | words
 
 
 def _agrees(row: Row, details: Record) -> bool | None:

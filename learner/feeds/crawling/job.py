@@ -15,6 +15,7 @@ from learner.utilities.urls import login_in, normalise_url, without_login
 from learner.utilities.web.site import Site
 from learner.utilities.web.visitor import Visitor
 
+DEFAULT_MAX_PAGES = 1000
 MAX_WAIT_SECONDS = 600
 """The longest pause that a crawl sits through. Asked for more, it stops and can be resumed."""
 
@@ -22,7 +23,7 @@ MAX_WAIT_SECONDS = 600
 class CrawlOptions(Struct, frozen=True, kw_only=True):
     """The settings of a crawl."""
 
-    max_pages: int = 1000
+    max_pages: int = DEFAULT_MAX_PAGES
     delay: float = 1.0
     """Seconds between requests to one host. A longer Crawl-delay in robots.txt wins."""
     sitemap: bool = False

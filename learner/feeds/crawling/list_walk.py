@@ -3,25 +3,31 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
+from itertools import zip_longest
 
 from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
 from learner.feeds.crawling.dialogs import Dialogs
 from learner.feeds.crawling.journal import PageFindings
+from learner.feeds.crawling.list_data import rows_in_data
 from learner.feeds.crawling.live_list import LimitReached, LiveList, Stuck
 from learner.feeds.crawling.rows import Row, rows_of, stored
 from learner.feeds.crawling.scrolling import Scroller
+from learner.rules.fetched_data import DetailData
 from learner.rules.findings import Findings
 from learner.utilities.web.responses import LoadFailure, SignInNeeded, Transient
 from learner.utilities.web.sign_in import is_sign_in_page
+
+_VIEWS_FOR_DATA = 3
+"""A list's first request often lacks the page number that later ones have."""
 
 
 class ListWalk:
     """Goes on until the list ends, or leads on by an address."""
 
-    def __init__(self, live: LiveList, first: Findings) -> None:
-        self._live, self._dialogs, self._total = live, Dialogs(live), first.total
+    def __init__(self, live: LiveList, first: Findings, detail_data: DetailData) -> None:
+        self._live, self._dialogs, self._total = live, Dialogs(live, detail_data), first.total
         self._done: list[PageFindings] = []
         self._found, self._rows = first, list[Row]()
         """The last view of the current page, and all the rows that it has shown."""
@@ -33,8 +39,9 @@ class ListWalk:
     def pages(self) -> list[PageFindings]:
         cut, limited = "", False
         try:
-            for _ in self._views():
-                pass
+            for view, _ in enumerate(self._views()):
+                if view < _VIEWS_FOR_DATA and (pages := self._from_data()):
+                    return pages
         except LimitReached:
             limited = True
         except Stuck as stuck:
@@ -45,13 +52,20 @@ class ListWalk:
             cut = failure.cause
         return [*self._done, replace(stored(self._found, self._rows), cut=cut, limited=limited)]
 
+    def _from_data(self) -> list[PageFindings]:
+        """The whole list in pages of the site's size, if the JSON that it came from will do."""
+        earlier = (Row(*one) for page in self._done for one in zip_longest(page.gave.records, page.details))
+        rows = [] if any(self._found.openers) else rows_in_data(self._live, self._found, [*earlier, *self._rows]) or []
+        size = max(self._batches, default=1) if self._found.next_control else len(rows) or 1
+        pages = (stored(self._found, rows[at : at + size]) for at in range(0, len(rows), size))
+        return [replace(page, next=None, goes_on="") for page in pages]
+
     def _views(self) -> Iterator[None]:
         """Stops after each view whose rows it has taken."""
         live, seen = self._live, set[tuple[object, ...]]()
         while self._found.size:
             yield from self._unfold()
             before = self._found
-            before.number = len(self._done) + 1
             if before.next or (control := self._usable(before, "next")) is None:
                 return
             seen.add(keys := _keys(before))
@@ -66,7 +80,7 @@ class ListWalk:
             if _keys(found)[: len(keys)] != keys:  # or it has added to the page
                 self._done.append(replace(stored(before, self._rows), goes_on=""))
                 self._count, self._rows = self._count + len(self._rows), []
-            self._found = found
+            self._found, found.number = found, before.number + 1
 
     def _unfold(self) -> Iterator[None]:
         """Takes all the rows of the current page."""
@@ -106,8 +120,8 @@ class ListWalk:
 
     def _add(self, found: Findings) -> None:
         self._batches.append(len(new := self._new_rows(found)))
-        for at, row in new:
-            self._rows.append(self._dialogs.with_details(found, at, row))
+        for row in self._dialogs.with_details(found, new):
+            self._rows.append(row)
 
     @property
     def _has_all(self) -> bool:

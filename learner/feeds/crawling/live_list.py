@@ -32,8 +32,8 @@ class LiveList:
         self, driver: TabDriver, find: Callable[[Page, Part], Findings], manners: Manners, site: Site, spare_loads: int
     ) -> None:
         self.driver, self.tab, self.site, self._find, self._manners = driver, driver.tab, site, find, manners
-        self._spare, self.loads = spare_loads, 0.0
-        self._requests = -1
+        self._allowed, self.loads, self.download = spare_loads, 0.0, driver.download
+        self.requests = -1
         """How many the tab had finished before the last action."""
 
     def look(self, part: Part = "page") -> Findings:
@@ -45,18 +45,22 @@ class LiveList:
     @property
     def has_asked(self) -> bool:
         """Whether the last action made the page ask the site for something."""
-        return len(self.tab.traffic.finished) != self._requests
+        return len(self.tab.traffic.finished) != self.requests
 
     def act(self, action: Callable[[], object]) -> None:
         """Actions wait their turn as requests do, unless the last one led to none."""
         self.count(1 if self.has_asked else 1 / _ACTIONS_A_LOAD)
         with self._manners.spaced(self.driver.page.url or self.tab.name) if self.has_asked else nullcontext():
-            self._requests = len(self.tab.traffic.finished)
+            self.requests = len(self.tab.traffic.finished)
             self.tab.traffic.lost_data.clear()
             action()
 
+    @property
+    def spare(self) -> float:
+        return self._allowed - self.loads
+
     def count(self, loads: float) -> None:
-        if self.loads + loads > self._spare:
+        if loads > self.spare:
             raise LimitReached
         self.loads += loads
 

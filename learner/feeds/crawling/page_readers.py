@@ -1,6 +1,7 @@
 """What a crawl makes of a downloaded page: its records and links, or a copy of it."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import partial
@@ -16,6 +17,7 @@ from learner.feeds.crawling.job import CrawlJob
 from learner.feeds.crawling.journal import PageFindings, QueuedPage, Role, key_of
 from learner.feeds.crawling.manners import Manners
 from learner.feeds.crawling.rows import stored
+from learner.rules.fetched_data import DetailData
 from learner.rules.findings import Findings
 from learner.rules.live_reading import LiveReader, Reading
 from learner.rules.rule_set import Part, RuleSet
@@ -58,6 +60,7 @@ class RecordReader:
     def __init__(self, job: CrawlJob, rules: RuleSet, session: SiteSession, manners: Manners) -> None:
         self._job, self._rules, self._session, self._manners = job, rules, session, manners
         self._live, self._one_search = LiveReader(rules, session), threading.Lock()
+        self._dialog_data: dict[str, DetailData] = defaultdict(DetailData)
 
     def read(self, document: Response, queued: QueuedPage, spare_loads: int) -> Outcome:
         return self._outcome(queued, *self._pages_at(document, queued.url, queued, spare_loads))
@@ -67,7 +70,9 @@ class RecordReader:
         steps, find = self._job.steps.steps, partial(self._find, None, queued)
         with self._one_search:
             spare, inputs = spare_loads(), self._job.inputs_of(queued.row)
-            pages, loads = self._walked(self._live.read_after(queued.url, steps, inputs, find), find, spare)
+            pages, loads = self._walked(
+                self._live.read_after(queued.url, steps, inputs, find), find, spare, is_first=True
+            )
             seen, digests = set[str](), [page.digest for page in pages]
             while (url := pages[-1].next) and key_of(url) not in seen and not is_going_round(digests, pages[-1].size):
                 if loads > spare:
@@ -80,19 +85,26 @@ class RecordReader:
 
     def _pages_at(self, document: Response, url: str, queued: QueuedPage, spare: int) -> tuple[list[PageFindings], int]:
         find = partial(self._find, document, queued)
-        return self._walked(self._live.read(document, url, find), find, spare)
+        is_first = url == queued.url and queued.role in ("start", "list")
+        return self._walked(self._live.read(document, url, find), find, spare, is_first=is_first)
 
     def _walked(
-        self, reading: AbstractContextManager[Reading], find: Callable[[Page, Part], Findings], spare_loads: int
+        self,
+        reading: AbstractContextManager[Reading],
+        find: Callable[[Page, Part], Findings],
+        spare_loads: int,
+        *,
+        is_first: bool,
     ) -> tuple[list[PageFindings], int]:
         with reading as (found, driver):
-            if driver is None or not found.needs_tab:
+            may_have_data = is_first and found.next and (found.total or 0) > found.size
+            if driver is None or not (found.needs_tab or may_have_data):
                 return [stored(found)], 1
             from learner.feeds.crawling.list_walk import ListWalk
             from learner.feeds.crawling.live_list import LiveList
 
             live = LiveList(driver, find, self._manners, self._job.site, spare_loads)
-            return ListWalk(live, found).pages(), 1 + ceil(live.loads)
+            return ListWalk(live, found, self._dialog_data[found.template.name]).pages(), 1 + ceil(live.loads)
 
     @staticmethod
     def _outcome(queued: QueuedPage, pages: list[PageFindings], loads: int) -> Outcome:

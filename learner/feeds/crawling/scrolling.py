@@ -16,7 +16,9 @@ _MARGIN = 10
 class Scroller:
     """Rows are told apart by their places as well as their values, so equal rows that are really two both count."""
 
-    def __init__(self, live: LiveList, with_details: Callable[[Findings, int, Row], Row]) -> None:
+    def __init__(
+        self, live: LiveList, with_details: Callable[[Findings, list[tuple[int, Row]]], Iterator[Row]]
+    ) -> None:
         self._live, self._with_details = live, with_details
         self._seen: _Seen = []
 
@@ -78,10 +80,15 @@ class Scroller:
             if window[0][0][0] - self._seen[-1][0][0] > 3 * max(pitch, _MARGIN):
                 raise Stuck("some rows did not show as it was scrolled")
         before, self._seen = self._seen[max(start, 0) :], self._seen[: max(start, 0)]
-        opened = {at: row for at, (_, row) in enumerate(before, -min(start, 0))}
-        for number, (place, row, at) in enumerate(window):
-            old = opened.get(number)
-            self._seen.append((place, old if old and old.key == row.key else self._with_details(found, at, row)))
+        old = {at: row for at, (_, row) in enumerate(before, -min(start, 0))}
+        old = {
+            number: old[number]
+            for number, (_, row, _) in enumerate(window)
+            if number in old and old[number].key == row.key
+        }
+        new = self._with_details(found, [(at, row) for number, (_, row, at) in enumerate(window) if number not in old])
+        for number, (place, *_) in enumerate(window):
+            self._seen.append((place, old.get(number) or next(new)))
 
 
 def _slots(row: Row) -> frozenset[str]:

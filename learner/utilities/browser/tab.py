@@ -20,7 +20,8 @@ from learner.utilities.browser.layout import script_call
 from learner.utilities.browser.traffic import Traffic, explained
 from learner.utilities.html.resources import with_resources
 from learner.utilities.html.snapshot import Snapshot
-from learner.utilities.web.responses import BrowserCrashed, LoadFailure, Response, TooSlow
+from learner.utilities.web.responses import BrowserCrashed, DataRequest, LoadFailure, Response, TooSlow
+from learner.utilities.web.site import Site
 
 T = TypeVar("T")
 
@@ -212,6 +213,10 @@ class Tab:
         """Scrolls what holds the elements whose position was asked last, or else the page. None only asks."""
         self.begin_action()
         return ScrollState(**json.loads(self.evaluate("elements", "scroll", [], top)))
+
+    def answers(self, site: Site, since: int = 0) -> list[tuple[DataRequest, bytes]]:
+        """The data that the page's scripts got from the site."""
+        return self.do(lambda: self.traffic.answers(site, since))
 
     def go_back(self) -> None:
         self.act(lambda: self.page.go_back(wait_until="commit"))

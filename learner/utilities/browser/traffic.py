@@ -19,13 +19,17 @@ from learner.utilities.html.markup import resource_address
 from learner.utilities.html.resources import Fetched, media_type
 from learner.utilities.web import responses
 from learner.utilities.web.client import HttpClient
-from learner.utilities.web.responses import LoadFailure, Transient
+from learner.utilities.web.responses import DataRequest, LoadFailure, Transient
+from learner.utilities.web.site import Site
 
 _BUILDING = ("document", "script", "xhr", "fetch")
 _LOOKS = ("stylesheet", "image", "font")
 _POLLS = 2
 """A URL that is asked for more often than this is being polled, and is not waited for."""
 _TIME_STAMP = re.compile(r"\d{10,}|0\.\d{6,}")
+_MOST_ANSWERS = 30
+_OWN = re.compile("user-agent|sec-|accept-|cookie|host|content-length|if-")
+"""The headers that the HTTP client sets by itself."""
 _BLANK_IMAGE = "R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7"
 _NOT_PASSED_ON = ("content-encoding", "content-length", "transfer-encoding", "set-cookie", "content-disposition")
 _CAUSES = {
@@ -99,6 +103,18 @@ class Traffic:
                     if key := resource_address(asked.url, asked.url):
                         found[key] = fetched._replace(redirected_to=None if asked is request else request.url)
                     asked = asked.redirected_from
+        return found
+
+    async def answers(self, site: Site, since: int) -> list[tuple[DataRequest, bytes]]:
+        """The data that scripts got from the site, leaving out the first `since` finished requests."""
+        found = []
+        for request in self.finished[since:][-_MOST_ANSWERS:]:
+            with suppress(Error):  # the browser has let go of the body
+                is_data = request.resource_type in ("xhr", "fetch") and request.method in ("GET", "POST")
+                if is_data and request.url in site and (response := await request.response()) and response.ok:
+                    headers = {name: value for name, value in request.headers.items() if not _OWN.match(name)}
+                    body = (request.post_data_buffer or b"") if request.method == "POST" else None
+                    found.append((DataRequest(request.url, body, headers), await response.body()))
         return found
 
     async def _on_paused(self, event: dict[str, Any]) -> None:

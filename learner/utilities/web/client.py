@@ -99,8 +99,13 @@ class HttpClient:
             if response.status not in _REDIRECTS or not (location := response.headers.get("location")):
                 return response
             deadline = max(deadline - (time.monotonic() - began), 0.1)
-            target = redirect_target(name, target, quote(location, responses.URL_PUNCTUATION + "#", "latin-1"))
-            request = request if response.status > 303 else request._replace(body=None, headers={})
+            before, target = (
+                target,
+                redirect_target(name, target, quote(location, responses.URL_PUNCTUATION + "#", "latin-1")),
+            )
+            # A body and its headers may hold a secret, so they do not go on to another origin.
+            if response.status <= 303 or before.split("/", 3)[:3] != target.split("/", 3)[:3]:
+                request = request._replace(body=None, headers={})
         raise responses.too_many_redirects(name)
 
     def send(self, url: str, request: Request = PAGE, *, name: str = "") -> Response:

@@ -3,6 +3,7 @@
 import time
 from contextlib import suppress
 from http import HTTPStatus
+from typing import NamedTuple
 from urllib.parse import quote
 
 from msgspec import Struct
@@ -60,6 +61,14 @@ class Response(Struct, frozen=True):
             return url
         escaped = quote(query.encode(encoding, "xmlcharrefreplace"), URL_PUNCTUATION)
         return f"{start}?{escaped}{mark}{fragment}"
+
+
+class DataRequest(NamedTuple):
+    """A request for data, as a page's script made it."""
+
+    url: str
+    body: bytes | None
+    headers: dict[str, str]
 
 
 class LoadFailure(RollerError):
