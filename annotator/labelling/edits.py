@@ -78,7 +78,7 @@ class Accept(Change, frozen=True):
         shared = PlaceIndex(((one.slot, one.locator) for one in new if one.is_shared), context.page)
         every = (*(one for one in labels.labels if not shared.overlapping(one.slot, one.locator)), *new)
         # Only the rule's records can have one place in several of them.
-        as_shown = self.as_shown or any(one.is_shared for one in new)
+        as_shown = self.as_shown or (any(one.is_shared for one in new) and labels.summary().records > 1)
         as_shown = as_shown or len({(one.slot, one.locator) for one in every}) < len(every)
         shown, schema = _without_contradictions(replace(labels, labels=every), new, context), context.schema
         added = _formed(shown, context)

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from annotator.labelling.labels import EVERY_RECORD, Label, Labels, shared_once
 from annotator.labelling.place_index import PlaceIndex
 from annotator.labelling.places import element_of
-from annotator.labelling.records import placed
+from annotator.labelling.records import placed, regrouped
 from annotator.schema import Schema
 from learner.dataset.page.document import Page
 from learner.dataset.page.locator import Locator, locate
@@ -66,15 +66,16 @@ def with_guesses(
     found: tuple[FoundValue, ...], guessed: tuple[FoundValue, ...], schema: Schema, page: Page
 ) -> tuple[FoundValue, ...]:
     """A rule's values, and guesses for other slots in the records of the rule. A value that it has is not guessed."""
-    if not found or not guessed:
+    if not guessed or not (found or any(len(one.records) > 1 for one in guessed)):
         return found or guessed
     every = (*found, *guessed)
     labels = list(_labels(every, schema, page))
     ruled = shared_once(one for one in labels if one.id < len(found))
     taken = PlaceIndex(((0, one.locator) for one in ruled), page)
     new = shared_once(one for one in labels if one.id >= len(found) and not taken.overlapping(0, one.locator))
-    own = [one for one in new if not one.is_shared]
-    joined = placed(Labels((*ruled, *new)), own, schema, page).labels
+    together, own = Labels((*ruled, *new)), [one for one in new if not one.is_shared]
+    # A guess is a flat table, whose rows do not tell nested records from the outermost ones.
+    joined = (placed(together, own, schema, page) if ruled else regrouped(together, schema, page)).labels
     return tuple(replace(every[one.id], records=one.records) for one in joined)
 
 

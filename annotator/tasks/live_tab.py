@@ -80,7 +80,7 @@ def _serve(first: LiveTab) -> None:
     with Loader(network.guard(state.vouched), visitor=visitor) as loader, loader.tab("The page") as tab:
         download = partial(loader.download, also=(401, 403))
         browsing, used = _Browsing(loader, TabDriver(tab, download, looks=True), state), time.monotonic()
-        while tab.is_usable and time.monotonic() < used + live_tabs.IDLE_SECONDS:
+        while browsing.state.is_open and tab.is_usable and time.monotonic() < used + live_tabs.IDLE_SECONDS:
             if (waiting := rows.values_list("sealed_order", "state").first()) is None:
                 return
             if not waiting[0]:
@@ -127,9 +127,12 @@ class _Browsing:
                 case EndSignIn():
                     self._end_sign_in()
         except _Stopped:
-            with suppress(RollerError):
+            self._driver.accept_error_page()
+            try:
                 self._look()
                 picture = self._driver.tab.picture(self._loader.hidden_texts) if self.state.failure else b""
+            except RollerError:
+                self._note(is_open=False)
         except RollerError as error:
             self._note(failure=Failure(str(error)))
         if not self._driver.tab.is_usable:

@@ -23,6 +23,8 @@ def office(asked):
         return 302, {"Set-Cookie": "s=open-sesame", "Location": "/desk"}, ""
     if asked.path == "/desk" and asked.cookie == "s=open-sesame":
         return f"<h1>Desk</h1><p>Your code was {CODE}.</p>"
+    if asked.fields:
+        return 401, {"Content-Type": "text/html"}, SIGN_IN
     return SIGN_IN if asked.path == "/login" else (302, {"Location": "/login"}, "")
 
 

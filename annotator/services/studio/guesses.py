@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import msgspec
@@ -17,6 +18,7 @@ from annotator.services.ontology.files import stored_vocabulary
 from annotator.services.pages.store import KEPT_BYTES, document_of, within_memory
 from annotator.services.studio.annotations import labels_of, summaries
 from annotator.services.studio.drafts import DraftMonitor, alike_pages
+from learner.dataset.annotation import Annotation as PageLabels
 from learner.dataset.annotation import Dataset, Example
 from learner.dataset.record import Record, SlotPath
 from learner.errors import RollerError
@@ -66,7 +68,17 @@ def guess_for(site: Site, dataset: Dataset, monitor: Monitor) -> Guess:
     """The guess for all of a site's pages, from which a rule can be learnt before any is labelled."""
     schema = Schema(site.project)
     pages, others = [one.page for one in dataset.examples], _datasets(_sources(site, schema), schema)
-    return guess_labels(pages, dataset.ontology, others, aliases=_aliases(schema), monitor=monitor)
+    guess = guess_labels(pages, dataset.ontology, others, aliases=_aliases(schema), monitor=monitor)
+    taught = {page: labels.links for page, labels in dataset.labelled if labels.links}
+
+    def with_taught_links(one: Example) -> Example:
+        if one.page not in taught:
+            return one
+        labels = msgspec.structs.replace(one.annotation or PageLabels(complete=False), links=taught[one.page])
+        return replace(one, annotation=labels)
+
+    examples = tuple(map(with_taught_links, guess.dataset.examples))
+    return replace(guess, dataset=replace(guess.dataset, examples=examples))
 
 
 def _page_guess(page: Page, schema: Schema | None) -> PageGuess:

@@ -78,3 +78,8 @@ class TabDriver:
 
     def scroll(self) -> None:
         self.tab.scroll(self.tab.scroll(None).height)
+
+    def accept_error_page(self) -> None:
+        """Makes the tab usable again if only the page that it went to has failed. A person may want to see that."""
+        if self.tab.traffic.failure:
+            self.tab.traffic.failure, self.tab.spent = None, False

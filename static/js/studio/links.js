@@ -36,7 +36,7 @@ export class Links {
   #takeUp({ name, advice }, clicks, use) {
     const { actions, cursor, overlay } = this.studio;
     const places = [];
-    const take = ({ place }) => (places.push(place) === clicks && this.putDown(), use(places));
+    const take = ({ place }) => (places.push(place) === clicks && this.putDown(), cursor.hover(null), use(places));
     actions.tool = actions.tool?.name === name ? null : { name, advice, use: take };
     this.#render();
     cursor.hover(null);
