@@ -1,5 +1,6 @@
 """Guesses a page's links before any click: to the next page, to detail pages, and to load more."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 
@@ -15,6 +16,9 @@ from learner.learners.template_profiles import class_names
 from learner.rules import pagers
 from learner.rules.pagers import ANCHORS, BUTTONS, address_of, label_of
 
+_NEXT_KEY = re.compile(r"(?i)(?:^|\.)next(?:_?page)?(?:[_.]?(?:url|link|href))?$")
+"""The key of the next page's address in a JSON document."""
+
 
 def propose_links(page: Page, records: Sequence[Record] = ()) -> LinkLabels:
     """The likely links of a page, as a user would click them. `records` are its labelled or extracted records."""
@@ -22,6 +26,7 @@ def propose_links(page: Page, records: Sequence[Record] = ()) -> LinkLabels:
     following = [
         *(node for node in pagers.declared_next(page) if node.tag == "a"),
         *(node for node in reversed(anchors) if pagers.NEXT.fullmatch(label_of(node))),
+        *(node for node in anchors if node.parent and _NEXT_KEY.search(attribute_text(node.parent, "itemprop"))),
         *sorted(pagers.signs_of_more(page), key=lambda node: not pagers.says_next(node)),
     ]
     buttons = [node for node in page.tree.css(BUTTONS) if pagers.MORE.fullmatch(label_of(node))]

@@ -26,6 +26,11 @@ _ACTION = re.compile(
 )
 
 
+def is_safe_to_follow(url: str) -> bool:
+    """Whether an address looks like a page, and not like an action or a file."""
+    return not _ACTION.search(url.split("/", 3)[-1].lower())
+
+
 class Explorer:
     """Scores each page's likeness to the first, and follows the links that may lead to more like it."""
 
@@ -65,11 +70,7 @@ class Explorer:
 
     def _addresses(self, page: Page) -> list[str]:
         addresses = dict.fromkeys(address_of(page, node) for node in page.tree.css(ANCHORS))
-        return [
-            url
-            for url in addresses
-            if url and url in self.job.site and not _ACTION.search(url.split("/", 3)[-1].lower())
-        ]
+        return [url for url in addresses if url and url in self.job.site and is_safe_to_follow(url)]
 
 
 def _shared_steps(first: str, second: str) -> int:

@@ -5,6 +5,6 @@ It then matches the columns to slots (`matching`) or names them (`naming`), and 
 examples (`guess`).
 """
 
-from learner.learners.proposing.guess import Guess, SlotGuess, guess_labels, learn_guessed, with_texts
+from learner.learners.proposing.guess import Guess, Guesser, SlotGuess, guess_labels, learn_guessed, with_texts
 
-__all__ = ["Guess", "SlotGuess", "guess_labels", "learn_guessed", "with_texts"]
+__all__ = ["Guess", "Guesser", "SlotGuess", "guess_labels", "learn_guessed", "with_texts"]

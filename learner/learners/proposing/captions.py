@@ -90,10 +90,12 @@ def _captions(cell: Cell, reading: Reading, *, alone: bool) -> Iterator[Caption]
         node = outline.nodes[above := outline.up(element, climb)]
         if climb and outline.ends[above] - above > 12 + 3 * (cell.last - cell.first):
             break
-        name = attribute_text(node, "itemprop") or attribute_text(node, "property").rpartition(":")[2]
+        # A property may have a prefix, and one of a JSON document has the keys above it.
+        name = re.split(r"[:.]", attribute_text(node, "itemprop") or attribute_text(node, "property"))[-1]
         if name in _GENERAL_PROPERTIES:
             owners = (outline.nodes[outline.up(above, steps)] for steps in range(1, _CLIMB))
-            name = next(filter(None, (attribute_text(owner, "itemprop") for owner in owners)), name)
+            names = (attribute_text(owner, "itemprop") for owner in owners)
+            name = next((one for one in names if one.isidentifier() and one != "itemListElement"), name)
         yield Caption("property", name)
         for attribute in ("data-testid", "data-field", "col-id", "class", "id"):
             yield from (Caption("class", name) for name in _class_names(attribute_text(node, attribute)))

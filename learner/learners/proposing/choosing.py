@@ -96,7 +96,12 @@ def _holds_data(column: Column, table: Table) -> bool:
     if column.form == "heading":
         places = {(one.page, one.first) for one in column.cells}
         heads_sections = len(places) > len({page for page, _ in places}) and len(set(column.texts)) > 1
-        return heads_sections or (usual_kind(column.texts)[0] == "date" and column.distance < 0.7)
+        is_headline = "h1" in (outline.tags[outline.up(cell.first, steps)] for steps in (1, 2))
+        return (
+            heads_sections
+            or (is_headline and len(set(column.texts)) > 1)
+            or (usual_kind(column.texts)[0] == "date" and column.distance < 0.7)
+        )
     if column.variety:
         return True
     if column.kind != "text" or column.form in ("unseen", "part"):

@@ -1,24 +1,29 @@
 """The pipeline: finds the columns of unlabelled pages, matches or names them, and learns a rule from them."""
 
+import dataclasses
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
+from statistics import fmean
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from learner.dataset.annotation import Annotation, Dataset, Example
+from learner.dataset.annotation import Annotation, Dataset, Example, LinkLabels
 from learner.dataset.ontology import Datatype, Ontology, RecordClass, Slot
 from learner.dataset.page.document import Page
+from learner.dataset.page.locator import Locator
 from learner.dataset.record import Record, SlotPath, path_name, walk
 from learner.errors import RollerError
 from learner.learners.factory import DEFAULT
+from learner.learners.link_proposals import propose_links
 from learner.learners.proposing.cells import Column, spread
 from learner.learners.proposing.choosing import proposed_columns
 from learner.learners.proposing.matching import Match, match
 from learner.learners.proposing.naming import is_rewritten
 from learner.learners.proposing.tables import Table, by_template, list_tables, main_table, page_table
+from learner.learners.proposing.totals import stated_total
 from learner.learners.proposing.wanted import Wanted, wanted_slots
 from learner.learners.protocol import Options
 from learner.learners.training import learn
@@ -54,10 +59,63 @@ class Guess:
     empty: tuple[SlotPath, ...] = ()
     """The slots that were asked for, and that no place fits well enough."""
 
+    def with_examples(self, examples: Iterable[Example]) -> "Guess":
+        return Guess(Dataset(tuple(examples), self.dataset.ontology), self.slots, self.empty)
+
 
 class _Filled(NamedTuple):
     table: Table
     columns: dict[SlotGuess, Column]
+
+
+class Guesser:
+    """Guesses the labels of a site's pages.
+
+    With an ontology, or with the labelled pages of other `sites`, it fills those slots. With neither it proposes slots
+    of its own. `aliases` are the slots' other names, and `known` the records of pages that are no longer at hand.
+    """
+
+    def __init__(
+        self,
+        ontology: Ontology | None = None,
+        sites: Sequence[Dataset] = (),
+        aliases: Mapping[SlotPath, Sequence[str]] | None = None,
+        known: Sequence[Sequence[Record]] = (),
+    ) -> None:
+        if ontology is None and sites:
+            ontology = Ontology.describing(one for site in sites for _, said in site.labelled for one in said.records)
+        self.slots = wanted_slots(ontology, sites, aliases, known) if ontology else []
+        self._ontology = ontology if self.slots else None
+
+    def guess(self, pages: Sequence[Page], monitor: Monitor | None = None) -> Guess:
+        groups = by_template(pages)
+        # A stray page among many, such as an error page, is no template.
+        groups = [one for one in groups if one is groups[0] or 5 * len(one) > max(map(len, groups))][:_TEMPLATES]
+        slots: dict[SlotPath, SlotGuess] = {}
+        labels: dict[Page, Annotation] = {}
+        for number, group in enumerate(groups):
+            (monitor or Monitor()).progress(number / len(groups), "Looking for columns")
+            records = [record for one in labels.values() for record in one.records]
+            filled = _matched(group, self.slots) if self.slots else _proposed(main_table(group), slots, records)
+            slots = slots | {one.path: one for one in filled.columns if one.path not in slots}
+            labels |= _annotations(filled)
+        return self._guess([Example(page, _with_detail_links(page, labels)) for page in pages], slots)
+
+    def with_details(self, guess: Guess, details: Sequence[Example], records: Sequence[Record]) -> Guess:
+        """The guess for a list, with the labels of pages that are each known to show one of its `records`."""
+        table, slots = page_table([one.page for one in details]), {one.path: one for one in guess.slots}
+        filled = _filled(table, match(table, self.slots)) if self.slots else _proposed(table, slots, records)
+        # What is the same on all of them may be the list behind a dialog.
+        filled = _Filled(table, {slot: column for slot, column in filled.columns.items() if column.variety})
+        slots |= {one.path: one for one in filled.columns if one.path not in slots}
+        labels = _annotations(filled)
+        labelled = (dataclasses.replace(one, annotation=labels[one.page]) for one in details if one.page in labels)
+        return self._guess([*guess.dataset.examples, *labelled], slots)
+
+    def _guess(self, examples: list[Example], slots: dict[SlotPath, SlotGuess]) -> Guess:
+        own = RecordClass("Record", tuple(Slot(one.name, None, one.datatype) for one in slots.values()))
+        empty = tuple(one.path for one in self.slots if one.path not in slots)
+        return Guess(Dataset(tuple(examples), self._ontology or Ontology(own)), tuple(slots.values()), empty)
 
 
 def guess_labels(
@@ -66,34 +124,10 @@ def guess_labels(
     sites: Sequence[Dataset] = (),
     *,
     aliases: Mapping[SlotPath, Sequence[str]] | None = None,
-    known: Sequence[Sequence[Record]] = (),
     monitor: Monitor | None = None,
 ) -> Guess:
-    """Guesses the labels of one site's pages.
-
-    With an ontology, or with the labelled pages of other `sites`, it fills those slots. With neither it proposes slots
-    of its own. `aliases` are the slots' other names, and `known` the records of pages that are no longer at hand.
-    """
-    monitor = monitor or Monitor()
-    if ontology is None and sites:
-        ontology = Ontology.describing(one for site in sites for _, labels in site.labelled for one in labels.records)
-    slots = wanted_slots(ontology, sites, aliases, known) if ontology else []
-    filled: list[_Filled] = []
-    groups = by_template(pages)
-    # A stray page among many, such as an error page, is no template.
-    groups = [one for one in groups if one is groups[0] or 5 * len(one) > max(map(len, groups))][:_TEMPLATES]
-    for number, group in enumerate(groups):
-        monitor.progress(number / len(groups), "Looking for columns")
-        filled.append(_matched(group, slots) if slots else _proposed(main_table(group), filled))
-    guesses = {one.path: one for some in filled for one in some.columns}
-    if not slots:
-        ontology = Ontology(
-            RecordClass("Record", tuple(Slot(one.name, None, one.datatype) for one in guesses.values()))
-        )
-    assert ontology is not None
-    labels = {page: labels for some in filled for page, labels in _annotations(some).items()}
-    dataset = Dataset(tuple(Example(page, labels.get(page)) for page in pages), ontology)
-    return Guess(dataset, tuple(guesses.values()), tuple(one.path for one in slots if one.path not in guesses))
+    """The guess of a `Guesser` for one site's pages."""
+    return Guesser(ontology, sites, aliases).guess(pages, monitor)
 
 
 def learn_guessed(guess: Guess, options: Options | None = None, monitor: Monitor | None = None) -> RuleSet:
@@ -104,7 +138,10 @@ def learn_guessed(guess: Guess, options: Options | None = None, monitor: Monitor
             if guess.empty
             else "these pages have no list, and nothing that varies between them; give more pages, or label a record"
         )
-    examples = [Example(one.page, one.annotation and _taught(one.annotation)) for one in guess.dataset.examples]
+    examples = [
+        dataclasses.replace(one, annotation=one.annotation and _taught(one.annotation))
+        for one in guess.dataset.examples
+    ]
     return learn(
         Dataset(tuple(examples), guess.dataset.ontology),
         DEFAULT,
@@ -129,7 +166,10 @@ def with_texts(guess: Guess) -> Guess:
         return replace(labels, records=tuple(Record(a.values | b) for a, b in zip(labels.records, more, strict=True)))
 
     slots = [one for slot in root.slots for one in ([slot, Slot(twins[slot.name])] if slot.name in twins else [slot])]
-    examples = (Example(one.page, one.annotation and doubled(one.annotation)) for one in guess.dataset.examples)
+    examples = (
+        dataclasses.replace(one, annotation=one.annotation and doubled(one.annotation))
+        for one in guess.dataset.examples
+    )
     return Guess(Dataset(tuple(examples), Ontology(RecordClass(root.name, tuple(slots)))), guess.slots)
 
 
@@ -139,12 +179,18 @@ def _taught(labels: Annotation) -> Annotation:
     return replace(labels, records=tuple(spread(labels.records, _TAUGHT_RECORDS)), complete=False)
 
 
-def _proposed(table: Table, earlier: list[_Filled]) -> _Filled:
+def _proposed(table: Table, earlier: Mapping[SlotPath, SlotGuess], records: Sequence[Record]) -> _Filled:
+    """A column that repeats a slot of the `earlier` templates' records is that slot. Others get names of their own."""
+    values = {(path, value.text) for path, value in walk(records)}
     columns: dict[SlotGuess, Column] = {}
     for one in proposed_columns(table):
-        taken = {guess.name for guess in columns}
-        name = next(name for name in _spellings(one.name) if name not in taken)
-        columns[SlotGuess((name,), one.datatype, one.reason, one.confidence)] = one.column
+        shares = {slot: fmean((path, text) in values for text in one.column.texts) for path, slot in earlier.items()}
+        same = max((slot for slot in shares if slot not in columns), key=lambda slot: shares[slot], default=None)
+        if same is None or shares[same] < 0.7 or not one.column.variety:
+            taken = {slot.name for slot in (*columns, *earlier.values())}
+            name = next(name for name in _spellings(one.name) if name not in taken)
+            same = SlotGuess((name,), one.datatype, one.reason, one.confidence)
+        columns[same] = one.column
     return _Filled(table, columns)
 
 
@@ -163,13 +209,12 @@ def _matched(pages: list[Page], slots: list[Wanted]) -> _Filled:
         tables = tables if main.is_list and tables else [*tables, main] if in_lists == {True} else [main]
     matches = {table: match(table, slots) for table in tables}
     table = max(tables, key=lambda one: _worth(one, matches[one]))
-    return _Filled(
-        table,
-        {
-            SlotGuess(one.wanted.path, one.wanted.slot.datatype, one.reason, one.confidence): one.column
-            for one in matches[table]
-        },
-    )
+    return _filled(table, matches[table])
+
+
+def _filled(table: Table, matches: list[Match]) -> _Filled:
+    slots = (SlotGuess(one.wanted.path, one.wanted.slot.datatype, one.reason, one.confidence) for one in matches)
+    return _Filled(table, dict(zip(slots, (one.column for one in matches), strict=True)))
 
 
 def _worth(table: Table, matches: list[Match]) -> float:
@@ -194,4 +239,25 @@ def _annotations(filled: _Filled) -> dict[Page, Annotation]:
             owner.values[path[-1]] = [cell.value() for cell in some]
         if cells:
             records.setdefault(row.page, []).append(record)
-    return {page: Annotation(tuple(some)) for page, some in records.items()}
+    return {page: Annotation(tuple(some), links=_links(page, filled.table)) for page, some in records.items()}
+
+
+def _links(page: Page, table: Table) -> LinkLabels | None:
+    """How a list goes on, and its total. A page without an address cannot be crawled from."""
+    if not (table.is_list and page.url):
+        return None
+    found = propose_links(page)
+    rows = [row for row in table.rows if row.page is page]
+    total = stated_total(page, rows, goes_on=bool(found.next or found.more))
+    links = LinkLabels(found.next, more=None if found.next else found.more, total=total)
+    return links if links != LinkLabels() else None
+
+
+def _with_detail_links(page: Page, labels: Mapping[Page, Annotation]) -> Annotation | None:
+    """A list's labels, with its links to those of the other pages that have one record."""
+    details = {other.url for other, one in labels.items() if other.url and len(one.records) == 1}
+    if (own := labels.get(page)) is None or len(own.records) < 2 or not details:
+        return own
+    clicks = (one for one in propose_links(page, own.records).detail if isinstance(one, Locator))
+    detail = tuple(one for one in clicks if page.resolve(one.quote) in details)
+    return replace(own, links=replace(own.links or LinkLabels(), detail=detail)) if detail else own

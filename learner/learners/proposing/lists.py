@@ -5,10 +5,12 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, islice
 from math import sqrt
 from statistics import fmean
 from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
 
 from learner.dataset.page.document import Page, once_per_page
 from learner.dataset.page.outline import Outline, outline_of
@@ -26,6 +28,7 @@ _BROAD = 2.5
 _KIN = 0.45
 """The likeness from which an element at the place of a list's records is one of them."""
 _WORTHS = {"text": 1.0, "src": 0.7, "href": 0.4}
+_COUNT = re.compile(r"\(\d+\)")
 _MARGIN_TAGS = frozenset({"nav", "aside", "footer", "header"})
 _MARGIN_WORDS = re.compile(r"(?<![a-z])(nav|navbar|navigation|menu|footer|sidebar|breadcrumbs?|pagination)(?![a-z])")
 
@@ -55,6 +58,35 @@ class _Scored:
 def find_lists(page: Page) -> list[FoundList]:
     """The page's lists, the likeliest main list first. One may lie within another's records."""
     return [FoundList([Row(page, tops) for tops in one.records], one.score, one.breadth) for one in _lists(page)]
+
+
+def is_menu(rows: Sequence[Row]) -> bool:
+    """Whether each row is one short text without figures, but for a count in brackets."""
+    sample, plain = spread(rows, _SAMPLE), 0
+    for row in sample:
+        outline = outline_of(row.page)
+        texts = [reader_text(outline.nodes[node]) for node in islice(row.nodes(), 30) if outline.tags[node] == TEXT]
+        texts = [text for text in texts if not _COUNT.fullmatch(text)]
+        plain += len(texts) == 1 and len(texts[0]) < 30 and not re.search(r"\d", _COUNT.sub("", texts[0]))
+    return plain >= 0.8 * len(sample)
+
+
+def find_menus(page: Page) -> list[list[LexborNode]]:
+    """The links of each run of like entries, the longest first. Those of a footer are left out."""
+    outline, footers = outline_of(page), {node.mem_id for node in page.tree.css("footer a")}
+    menus: dict[tuple[int, int], list[LexborNode]] = {}
+    for node, tag in enumerate(outline.tags):
+        if tag == "a" and outline.veils[node] < 0 and outline.nodes[node].mem_id not in footers:
+            entry = node
+            while entry > 0 and _only_link(outline, entry):
+                entry = outline.parents[entry]
+            menus.setdefault((outline.parents[entry], outline.paths[node]), []).append(outline.nodes[node])
+    return sorted((menu for menu in menus.values() if len(menu) > 1), key=lambda menu: -len(menu))
+
+
+def _only_link(outline: Outline, node: int) -> bool:
+    parent = outline.parents[node]
+    return outline.ends[parent] - parent < 12 and outline.tags[parent : outline.ends[parent]].count("a") == 1
 
 
 @once_per_page
@@ -195,10 +227,5 @@ def _amount_and_breadth(rows: Sequence[Row]) -> tuple[float, float]:
         amount += sum(map(sqrt, lengths)) * filled**2 * sqrt(variety)
         figures = fmean(any(map(str.isdigit, text)) for text in texts.values())
         breadth += filled**2 * sqrt(variety) * _WORTHS[what] * (0.7 + 0.5 * figures)
-    # A menu has one short text in each entry, without figures.
-    words = [text for (what, *_), texts in columns.items() if what == "text" for text in texts.values()]
-    if len(words) <= 1.3 * len(sample) and sum(
-        len(text) < 30 and not re.search(r"\d", text) for text in words
-    ) >= 0.8 * len(words):
-        amount *= 0.3
+    amount *= 0.3 if is_menu(rows) else 1
     return amount * len(rows) / len(sample) * (1 - 1 / len(rows)) ** 2, breadth

@@ -72,6 +72,8 @@ def usual_captions(column: Column) -> list[Caption]:
     kind, share = usual_kind(column.texts[:30])
     if kind in ("price", "date") and share >= 0.8:
         return [Caption("property", kind)]
+    if column.form == "heading":
+        return [Caption("property", "heading")]
     cell = column.cells[0]
     outline = outline_of(cell.page)
     tags = [outline.tags[outline.up(cell.first, steps)] for steps in range(1, 4)] if column.form != "part" else []
