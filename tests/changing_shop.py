@@ -20,10 +20,10 @@ class ChangingShop(SmallShop):
 
     def redesign(self):
         """The same goods in other markup."""
-        self.edit(_redesigned)
+        self.edit(redesigned)
 
 
-def _redesigned(html):
+def redesigned(html):
     for old, new in [
         (r"<ul class='goods'>(.*)</ul>", r"<table class='grid'>\1</table>"),
         (r"<li class='item'><a[^>]*>Brand</a><h3>(.*?)</h3><span class='price'>(.*?)</span></li>",

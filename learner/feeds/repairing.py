@@ -1,20 +1,24 @@
-"""Relearns a rule after a site has changed, from values that were known before and still stand on its pages."""
+"""Relearns a rule after a site has changed, from known values that still stand on its pages, or their like."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from msgspec.structs import astuple
+from msgspec import structs
 
-from learner.dataset.annotation import Annotation, Click, Dataset, Example, LinkLabels
+from learner.dataset.annotation import Annotation, Dataset, Example
 from learner.dataset.occurrences import occurrences_of
 from learner.dataset.ontology import RecordClass
 from learner.dataset.page.document import Page
 from learner.dataset.record import Record, SlotPath, Value, path_name, pruned, walk
 from learner.dataset.record_diff import RecordChange, changes
+from learner.dataset.sources import is_url
 from learner.errors import RollerError
 from learner.feeds.crawling.journal import key_of
+from learner.feeds.relinking import relinked
+from learner.feeds.rematching import former_template, rematched, usual_slots
+from learner.learners.proposing import SlotGuess
 from learner.learners.protocol import Options
 from learner.learners.training import learn
 from learner.progress import Monitor, Stage
@@ -47,6 +51,8 @@ class Repair:
     """From the old rule's records to the new rule's, on the new pages."""
     lost: list[SlotPath]
     """Slots that the old rule normally found, and that the new one finds on no page of their template."""
+    guessed: list[SlotGuess]
+    """Slots whose known values have gone, and that were found by their captions and the look of their values."""
 
 
 def repair(rules: RuleSet, known: Iterable[Known], pages: Sequence[Page], monitor: Monitor | None = None) -> Repair:
@@ -55,14 +61,21 @@ def repair(rules: RuleSet, known: Iterable[Known], pages: Sequence[Page], monito
     known = [one._replace(annotation=_as_text(one.annotation, rules.ontology.root)) for one in known]
     usable = [one for one in known if one.annotation.records or one.annotation.links]
     labelled = dict(_relabelled(usable, pages, monitor))
-    if not labelled:
+    labelled, guessed = rematched(rules, [one.annotation.records for one in usable], labelled, pages)
+    if not any(labels.records for labels in labelled.values()):
         raise RollerError(
-            "none of the known records is on the new pages; include the pages of the examples as they are now"
+            "none of the known records is on the new pages, nor any like them; "
+            "include the pages of the examples as they are now"
         )
+    moved = {key_of(page.name): page.url for page in pages if page.url and is_url(page.name)}
+    for page, labels in labelled.items():
+        old = former_template(rules, labels.records).links if labels.records else None
+        labelled[page] = structs.replace(labels, links=relinked(page, labels.records, labels.links, old, moved))
     dataset = Dataset(tuple(Example(page, labelled.get(page)) for page in pages), rules.ontology)
-    learnt = learn(dataset, rules.learner, Options(), Stage(monitor, 0.3, 0.9))
+    learnt = learn(dataset, rules.learner, Options(), learning := _HeldWarnings(monitor))
     templates, conversions = _templates(rules, learnt, monitor), learnt.conversions | rules.conversions
-    new = replace(learnt, templates=templates, conversions=conversions, rendered=rules.rendered or learnt.rendered)
+    rendered = rules.rendered or learnt.rendered
+    new = replace(learnt, templates=templates, conversions=conversions, rendered=rendered, steps=rules.steps)
     extractions, differences = [], []
     for page in pages:
         monitor.progress(0.9, "Comparing the two rules")
@@ -70,11 +83,26 @@ def repair(rules: RuleSet, known: Iterable[Known], pages: Sequence[Page], monito
         differences += changes(page.name, rules.extract(page).records, extractions[-1].records)
     new = with_norms(new, extractions)
     successors = {template.name: template for template in new.templates}
-    gone = (_slots(old) - _slots(successors.get(old.name, new.templates[0])) for old in rules.templates)
+    gone = (
+        usual_slots(old).keys() - usual_slots(successors.get(old.name, new.templates[0])) for old in rules.templates
+    )
     lost = sorted(set[SlotPath]().union(*gone))
     for slot in lost:
         monitor.warn(f"{path_name(slot)}: none of its known values is on the new pages; label it again")
-    return Repair(new, dataset, differences, lost)
+    for one in guessed:
+        monitor.warn(f"{one.name}: its known values are gone, so its place is a guess ({one.reason}); look at it")
+    for message in learning.warnings:  # mostly about single values, so they come last
+        monitor.warn(message)
+    return Repair(new, dataset, differences, lost, guessed)
+
+
+class _HeldWarnings(Stage):
+    def __init__(self, whole: Monitor) -> None:
+        super().__init__(whole, 0.3, 0.9)
+        self.warnings: list[str] = []
+
+    def warn(self, message: str) -> None:
+        self.warnings.append(message)
 
 
 def _as_text(annotation: Annotation, root: RecordClass) -> Annotation:
@@ -92,7 +120,7 @@ def _as_text(annotation: Annotation, root: RecordClass) -> Annotation:
 
 def _relabelled(known: list[Known], pages: Sequence[Page], monitor: Monitor) -> Iterator[tuple[Page, Annotation]]:
     free = list(pages)
-    by_address = {key_of(page.url): page for page in pages if page.url}
+    by_address = {key_of(url): page for page in pages for url in (page.name, page.url) if url and is_url(url)}
     uses = Counter(text for one in known for text in {value.text for _, value in walk(one.annotation.records)})
     taken: Counter[frozenset[SlotPath]] = Counter()
     for number, one in enumerate(known):
@@ -146,20 +174,7 @@ def _still_there(annotation: Annotation, page: Page) -> Annotation | None:
     if annotation.records and not records:
         return None
     whole = sum(1 for _ in walk(records)) == uses.total()
-    links = annotation.links
-    if links:
-        detail = tuple(map(_moved, links.detail))
-        following, more, total = (click and _moved(click) for click in (links.next, links.more, links.total))
-        links = LinkLabels(following, detail, more, links.scroll, tuple(map(_moved, links.lists)), total)
-    return Annotation(records, annotation.complete and whole, links=links)
-
-
-def _moved(click: Click) -> str:
-    return click if isinstance(click, str) else click.quote
-
-
-def _slots(template: Template) -> set[SlotPath]:
-    return {one.slot for one in template.norms.slots} if template.norms else set()
+    return Annotation(records, annotation.complete and whole, links=annotation.links)
 
 
 def _templates(old: RuleSet, new: RuleSet, monitor: Monitor) -> tuple[Template, ...]:
@@ -172,8 +187,13 @@ def _templates(old: RuleSet, new: RuleSet, monitor: Monitor) -> tuple[Template, 
         former = before.pop(template.name, None)
         if former and former.links:
             ours, theirs = template.links or Links(), former.links
-            links = Links(*(new or old for new, old in zip(astuple(ours), astuple(theirs), strict=True)))
-            if links != ours:
+            links = Links(
+                *(new or old for new, old in zip(structs.astuple(ours), structs.astuple(theirs), strict=True))
+            )
+            if any(
+                getattr(theirs, kind) and not getattr(ours, kind)
+                for kind in ("next", "detail", "more", "rest", "lists")
+            ):
                 monitor.warn(
                     f"{template.name} pages: links were kept from the old rule; see that a crawl still follows them"
                 )

@@ -28,7 +28,7 @@ from learner.learners.discovery.similarity import similarity
 from learner.learners.link_proposals import link_value, propose_links
 from learner.learners.proposing import Guess, Guesser
 from learner.learners.proposing.cells import spread
-from learner.learners.proposing.lists import find_menus, is_menu
+from learner.learners.proposing.lists import find_menus
 from learner.learners.proposing.tables import main_table
 from learner.progress import Monitor
 from learner.rules.pagers import BUTTONS, address_of, is_usable, label_of
@@ -107,7 +107,7 @@ class _Survey:
 
     def _lists_from(self, start: Page) -> tuple[list[Example], list[Page]]:
         """The pages with the list: the start page or, if that has only menus, two to which one of its menus leads."""
-        if not _has_records(start):
+        if not main_table([start]).has_records:
             for menu in find_menus(start)[:_MENUS]:
                 links = {
                     url: one
@@ -117,7 +117,7 @@ class _Survey:
                 chosen = list(links)[:2]
                 pages = self._followed(chosen) if len(links) > 1 else []
                 alike = len(pages) == 2 and similarity(*pages) >= _SAME_TEMPLATE
-                if alike and _has_records(*pages):
+                if alike and main_table(pages).has_records:
                     labels = LinkLabels(lists=tuple(links[url] for url in chosen))
                     return [Example(start, Annotation(complete=False, links=labels), steps=self._steps)], pages
         return [], [start]
@@ -184,12 +184,6 @@ class _Survey:
                 copy = Page.from_snapshot(self._session.load(page.name, steps), page.name)
             opened.append((link_value(page, button).locator or locate(page, button), Example(copy, steps=steps)))
         return opened
-
-
-def _has_records(*pages: Page) -> bool:
-    """Whether the pages have a list that is more than a menu."""
-    table = main_table(pages)
-    return table.is_list and not is_menu(table.rows)
 
 
 def _leading(example: Example, clicks: tuple[Locator, ...]) -> Example:

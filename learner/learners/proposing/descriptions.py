@@ -20,6 +20,7 @@ _TRAITS = {
     "figures": re.compile(r"\d\d"),
     "day": DATE,
     "day alone": re.compile(f"^(?:{DATE.pattern})$"),
+    "leading figure": re.compile(r"^\S*\d\S* .*[^\W\d]{3}"),
     "brackets": re.compile(r"[(\[].*\d|\)$"),
     "separator": re.compile(r" [|•·/–—-] |^[^\w$£€¥\"“'(]|: "),
 }

@@ -9,15 +9,18 @@ from statistics import fmean
 from learner.learners.proposing.captions import Caption, words_of
 from learner.learners.proposing.cells import Column
 from learner.learners.proposing.descriptions import Description, cosine
+from learner.learners.proposing.naming import usual_captions
 from learner.learners.proposing.wanted import Wanted
 
 WEIGHTS = {
     "base": -1.0,
-    "name": 3.5,
-    "caption": 2.0,
-    "other caption": -0.5,
+    "name": 3.0,
+    "usual name": 1.0,
+    "other datatype": -2.0,
+    "caption": 2.5,
+    "other caption": -0.4,
     "values": 2.0,
-    "words": 3.0,
+    "words": 2.5,
     "shape": 2.0,
     "datatype": 2.0,
     "identifier": 2.0,
@@ -25,10 +28,10 @@ WEIGHTS = {
     "ending": 1.5,
     "other kind": -1.0,
     "other length": -1.0,
-    "other traits": -1.0,
+    "other traits": -0.6,
     "other variety": -1.0,
     "constant": -3.5,
-    "other count": -2.0,
+    "other count": -1.5,
     "other link": -1.0,
     "other heading": -0.7,
     "headline": 1.5,
@@ -37,8 +40,8 @@ WEIGHTS = {
     "alternative": -2.5,
     "joined": -3.0,
     "part": -1.5,
-    "unseen": -3.5,
-    "heading": -1.0,
+    "unseen": -3.0,
+    "heading": -0.7,
     "far heading": -2.5,
 }
 """Log odds for each unit of evidence."""
@@ -61,6 +64,8 @@ def evidence(wanted: Wanted, column: Column, found: Description, rows: int) -> d
     named = any(caption.source in ("header", "label", "property") for caption in found.captions)
     return result | {
         "base": 1,
+        "usual name": (1 - result["datatype"] - result["address"])
+        * name_likeness(wanted.names, usual_captions(column)),
         "other caption": named and max(result["name"], result["caption"]) < 0.2,
         "gaps": 1 - len(column.by_row) / rows,
         "alternative": column.alternative,
@@ -86,6 +91,7 @@ def _compared(seen: Description, found: Description) -> Iterator[tuple[str, floa
     yield "address", is_address
     yield "ending", is_address * cosine(seen.endings, found.endings)
     yield "datatype", typed
+    yield "other datatype", seen.kinds.get("date", 0) + seen.kinds.get("price", 0) - typed
     yield "identifier", kinds.get("code", 0) * min(varieties) * (min(seen.length, found.length) > log(5))
     yield "other kind", (not is_address) * (1 - sum(kinds.values()))
 

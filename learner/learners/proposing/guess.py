@@ -90,7 +90,9 @@ class Guesser:
     def guess(self, pages: Sequence[Page], monitor: Monitor | None = None) -> Guess:
         groups = by_template(pages)
         # A stray page among many, such as an error page, is no template.
-        groups = [one for one in groups if one is groups[0] or 5 * len(one) > max(map(len, groups))][:_TEMPLATES]
+        most = max(map(len, groups), default=0)
+        kept = (one for one in groups if one is groups[0] or 5 * len(one) > most or main_table(one).has_records)
+        groups = list(islice(kept, _TEMPLATES))
         slots: dict[SlotPath, SlotGuess] = {}
         labels: dict[Page, Annotation] = {}
         for number, group in enumerate(groups):

@@ -12,15 +12,17 @@ from learner.learners.proposing.naming import datatype_fits, usual_captions
 from learner.learners.proposing.tables import Table
 from learner.learners.proposing.wanted import Wanted
 
-SURE = 0.55
+SURE = 0.6
 """The lead over its rivals below which a slot is left empty."""
 _NO_COLUMN = -1.5
 """The log odds that the page does not have a slot."""
+_RIVALS = 30
 _HOPELESS = -6.0
 _REASONS = {
     "values": "some of its values are known",
     "words": "its values have the same words as the known ones",
     "shape": "its values have the form of the known ones",
+    "usual name": "its markup or its values suit the slot's name",
     "datatype": "its values are of the same datatype as the known ones",
     "ending": "it links to the same kind of file as the known values",
     "headline": "it is the page's main heading, as in the examples",
@@ -60,34 +62,34 @@ class Match:
 
 def match(table: Table, slots: Sequence[Wanted]) -> list[Match]:
     """The sure matches, in the order of the slots. A column that one slot has taken is no rival for the others."""
-    options = {wanted.path: sorted(some, key=lambda one: -one.score) for wanted, some in candidates(table, slots)}
-    chosen: list[Match] = []
-    while options := {path: some for path, some in options.items() if some}:
-        sure = []
-        for first, *others in options.values():
-            lead = _lead([first, *others])
-            first.confidence = lead / (1 + exp(_NO_COLUMN - first.score))
-            sure += [first] * (lead >= SURE and first.score >= _NO_COLUMN)
-        if not sure:
-            break
+    ranked = {wanted.path: sorted(some, key=lambda one: -one.score) for wanted, some in candidates(table, slots)}
+    options, chosen = dict(ranked), list[Match]()
+    while sure := [
+        some[0] for some in options.values() if some and some[0].score >= _NO_COLUMN and _lead(some) >= SURE
+    ]:
         best = max(sure, key=lambda one: one.score)
         # Two slots that want one column equally leave it to neither.
-        rivals = [one.score for one in sure if one is not best and one.column is best.column]
-        del options[best.wanted.path]
-        if all(best.score - score > 0.3 for score in rivals):
+        if all(best.score - one.score > 0.3 for one in sure if one is not best and one.column is best.column):
             chosen.append(best)
-        options = {
-            path: [one for one in some if not (one.column.overlaps(best.column) or one.column.repeats(best.column))]
-            for path, some in options.items()
-        }
+        del options[best.wanted.path]
+        options = {path: [one for one in some if not _is_same(one, best)] for path, some in options.items()}
+    for best in chosen:
+        free = [one for one in ranked[best.wanted.path][:40] if not any(_is_same(one, other) for other in chosen)]
+        best.confidence = _lead([best, *free]) / (1 + exp(_NO_COLUMN - best.score))
     return sorted(chosen, key=lambda one: slots.index(one.wanted))
 
 
+def _is_same(first: Match, second: Match) -> bool:
+    return first.column.overlaps(second.column) or first.column.repeats(second.column)
+
+
 def _lead(options: list[Match]) -> float:
-    """The best option's share of the odds. Its copies, and other readings of its text, do not compete with it."""
-    best = options[0]
-    rivals = [one for one in options[1:20] if not (one.column.repeats(best.column) or one.column.overlaps(best.column))]
-    return 1 / (1 + sum(exp(one.score - best.score) for one in rivals))
+    """The best option's share of the odds. Copies of a column, and other readings of its text, count as one."""
+    distinct = options[:1]
+    for one in options[1:_RIVALS]:
+        if one.score > options[0].score - 5 and not any(_is_same(one, other) for other in distinct):
+            distinct.append(one)
+    return 1 / sum(exp(one.score - options[0].score) for one in distinct)
 
 
 def described(table: Table) -> list[tuple[Column, Description]]:

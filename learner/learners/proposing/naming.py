@@ -76,13 +76,9 @@ def usual_captions(column: Column) -> list[Caption]:
         return [Caption("property", "heading")]
     cell = column.cells[0]
     outline = outline_of(cell.page)
-    tags = [outline.tags[outline.up(cell.first, steps)] for steps in range(1, 4)] if column.form != "part" else []
-    name = next(
-        (_TAG_NAMES[tag] for tag in tags if tag in _TAG_NAMES),
-        "title"
-        if "a" in tags and kind == "words" and column.variety > 0.8 and len(column.cells) == len(column.by_row)
-        else "",
-    )
+    tags = [outline.tags[outline.up(cell.first, steps)] for steps in range(1, 4)] if kind == "words" else []
+    names_its_row = "a" in tags and column.variety > 0.8 and len(column.cells) == len(column.by_row)
+    name = next((_TAG_NAMES[tag] for tag in tags if tag in _TAG_NAMES), "title" if names_its_row else "")
     return [Caption("property", name), *[Caption("property", "name")] * (name == "title")] if name else []
 
 

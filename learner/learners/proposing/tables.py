@@ -13,7 +13,7 @@ from learner.dataset.page.text import TEXT
 from learner.learners.discovery.similarity import similarity
 from learner.learners.proposing.cells import Column, Row, shown_nodes, spread, title_of
 from learner.learners.proposing.columns import find_columns
-from learner.learners.proposing.lists import find_lists
+from learner.learners.proposing.lists import find_lists, is_menu
 
 _ONE_TEMPLATE = 0.3
 _LIST_PAGES = 3
@@ -38,6 +38,11 @@ class Table:
     @property
     def is_list(self) -> bool:
         return self.rows[0].tops != (0,)
+
+    @property
+    def has_records(self) -> bool:
+        """Whether it is a list that is more than a menu."""
+        return self.is_list and not is_menu(self.rows)
 
     @cached_property
     def columns(self) -> list[Column]:

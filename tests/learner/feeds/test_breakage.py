@@ -6,9 +6,12 @@ import pytest
 from benchmarks import breakage, shop
 from learner import Annotation, Dataset, Example, Extraction, Ontology, Page, Record, Value, load_rule, save_rule
 from learner.commands.dispatch import COMMANDS, run
+from learner.dataset.examples.loading import load_examples
 from learner.dataset.record_diff import changes
 from learner.feeds.checking import check
 from learner.feeds.repairing import Known, repair
+from learner.rules.findings import Findings
+from tests.changing_shop import redesigned
 from tests.small_shop import Listener, shop_rule
 
 
@@ -94,19 +97,61 @@ def test_check_then_repair_then_check(folder, tmp_path, capsys):
     ]
 
 
-def test_repair_does_without_stale_values_and_names_a_lost_slot(rules):
-    known = [Known("?", None, Annotation((record(**shop.product(n) | {"price": ["$0.01"]}),))) for n in (1, 2, 3)]
-    result = repair(rules, known, details(relabelled), listener := Listener())
-    (found,) = result.rules.extract(details(relabelled, [50])[0]).records
-    assert found.plain() == {slot: shop.product(50)[slot] for slot in ("name", "code", "maker")}
-    assert result.lost == [("price",)] and "price: none of its known values" in " ".join(listener.warnings)
+def dearer(html):
+    return re.sub(r"\$(\d+)", lambda price: f"${int(price[1]) + 1000}", html)
 
 
-def test_repair_needs_a_known_record(folder, tmp_path, capsys):
-    (tmp_path / "a.html").write_text(shop.detail_page(500))
+def known_products(numbers=(1, 2, 3)):
+    return [Known("?", None, Annotation((record(**shop.product(n)),))) for n in numbers]
+
+
+def test_repair_finds_a_slot_whose_values_have_all_changed_and_says_so(rules):
+    result = repair(rules, known_products(), details(lambda html: dearer(redesigned(html))), listener := Listener())
+    (found,) = result.rules.extract(details(redesigned, [50])[0]).records
+    assert found.plain() == shop.product(50)
+    assert ([one.name for one in result.guessed], result.lost) == (["price"], [])
+    assert any(warning.startswith("price: its known values are gone") for warning in listener.warnings)
+
+
+@pytest.mark.parametrize(("slot", "pattern"), [("price", r"<b>.*?</b>"), ("maker", r"<dt>Maker.*?</dd>")])
+def test_repair_names_a_slot_that_has_left_the_site(rules, slot, pattern):
+    result = repair(rules, known_products(), details(lambda html: re.sub(pattern, "", html)), listener := Listener())
+    (found,) = result.rules.extract(details(numbers=[50])[0]).records
+    assert found.plain() == {name: values for name, values in shop.product(50).items() if name != slot}
+    assert result.lost == [(slot,)] and f"{slot}: none of its known values" in " ".join(listener.warnings)
+
+
+def test_repair_does_without_any_known_record(rules):
+    result = repair(rules, known_products(), details(redesigned, range(100, 108)), Listener())
+    assert [one.plain() for one in result.rules.extract(details(redesigned, [50])[0]).records] == [shop.product(50)]
+
+
+def test_repair_refuses_pages_that_have_no_such_records(folder, tmp_path, capsys):
+    for name in ("Access denied", "Are you a robot?", "Back soon"):
+        (tmp_path / f"{name[:4]}.html").write_text(f"<title>{name}</title><h1>{name}</h1><p>Reference {len(name)}")
     words = [str(folder / "rule.json"), str(folder / "examples.jsonl"), str(tmp_path), "-o", str(tmp_path / "new.json")]
     assert run(COMMANDS, ["repair", *words]) == 1
     assert "none of the known records" in capsys.readouterr().err and not (tmp_path / "new.json").exists()
+
+
+@pytest.mark.parametrize("onward", ["Onward", "Next"])
+def test_repair_finds_the_links_when_the_addresses_have_moved(folder, rules, onward):
+    def moved(path, html):
+        html = re.sub(r"/(item|old)/", "/goods/", dearer(redesigned(html))).replace("/list/", "/shelf/")
+        new = path.replace("/item/", "/goods/").replace("/list/", "/shelf/")
+        return Page(html.replace("Onward", onward), f"http://shop.example{new}", f"http://shop.example{path}")
+
+    lists = [moved(f"/list/{n}", shop.list_page(n, 3)) for n in (1, 2)]
+    pages = [lists[0], *(moved(f"/item/{n}", shop.detail_page(n)) for n in range(1, 6))]
+    known = [Known(page.name, page.url, labels) for page, labels in load_examples(folder / "examples.jsonl").labelled]
+    new = repair(rules, known, pages, listener := Listener()).rules
+    found = Findings(new, lists[1])
+    assert found.template.links.next_page(lists[1]) == "http://shop.example/shelf/3"
+    assert list(found.details) == [f"http://shop.example/goods/{n}" for n in shop.numbers_on(2)]
+    assert [one.plain()["price"] for one in found.records] == [
+        [dearer(shop.product(n)["price"][0])] for n in shop.numbers_on(2)
+    ]
+    assert [warning.partition(":")[0] for warning in listener.warnings] == ["price"]
 
 
 def test_changes_pair_records_that_share_a_value():
