@@ -59,7 +59,7 @@ def run(job: Job, monitor: JobMonitor) -> str:
     offer.version = version = RuleVersion(
         project=job.project,
         site=job.site,
-        guessed=broken.version.guessed,
+        guessed=broken.version.guessed or bool(repaired.guessed),
         learner=broken.version.learner,
         body=encode_rule(replace(repaired.rules, language=options.language)),
         slots=broken.version.slots,
