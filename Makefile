@@ -29,7 +29,7 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/installed .venv/peers/installed
+bench: .venv/installed-dev .venv/peers/installed
 	$(BIN)/python -m benchmarks.extraction $(BENCH) .venv/peers/bin/python $(ARGS)
 	$(BIN)/python -m benchmarks.growth
 

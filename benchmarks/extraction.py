@@ -36,7 +36,8 @@ class Bench:
     def __init__(self, folder: Path, peers_python: Path) -> None:
         self.folder = folder.resolve()
         peer = f"{peers_python.absolute()} -B {self.folder / 'peers.py'}"
-        self.tools = {name: f"{peer} {name}" for name in ("parse", "scrapely", "autoscraper", "mlscraper")}
+        self.tools = {name: f"{peer} {name}" for name in ("scrapely", "autoscraper", "mlscraper")}
+        self.tools["parsel"] = f"{sys.executable} -B {self.folder / 'peers.py'} parsel"
         self.tools["roller"] = ROLLER
 
     def run(self, script: str, *arguments: str) -> str:
@@ -88,9 +89,9 @@ def speed(bench: Bench) -> None:
     row("`learn` from three pages, median site", *(f"{statistics.median(learning):.2f} s" for learning, _ in times))
     row("`learn`, slowest site", *(f"{max(learning):.2f} s" for learning, _ in times))
     row("`extract` of one page, median site", *(f"{statistics.median(one):.3f} s" for _, one in times))
-    options = [word for tool in ("parse", *tools) for word in ("--tool", bench.tools[tool])]
+    options = [word for tool in ("parsel", *tools) for word in ("--tool", bench.tools[tool])]
     costs = re.findall(r"= +(\S+) ms a page, +(\S+) x", bench.run("speed.py", "sites", "--megabytes", "6", *options))
-    row(f"CPU a page (parsing alone: {costs[0][0]} ms)", *(f"{ms} ms, {ratio} ×" for ms, ratio in costs[1:]))
+    row(f"CPU a page (parsel's tree alone: {costs[0][0]} ms)", *(f"{ms} ms, {ratio} ×" for ms, ratio in costs[1:]))
 
 
 def _command_times(bench: Bench, tool: str) -> tuple[list[float], list[float]]:
