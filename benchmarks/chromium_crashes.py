@@ -43,7 +43,7 @@ CAUSES = {
     "browser killed": None,
     "renderer killed": None,
     "driver killed": None,
-    "browser frozen": "too slow|took more than",
+    "browser frozen": None,
     "renderer killed every time": "crashed the browser",
     "endless script": "too slow|took more than",
     "endless script after loading": "too slow|took more than",
@@ -51,8 +51,6 @@ CAUSES = {
     "eats buffers": "of memory",
 }
 """Each fate, with what the page's error may say. With None, the page must come out all the same."""
-PASSING = ("browser killed", "renderer killed", "driver killed", "browser frozen")
-"""These strike once, so another try may succeed."""
 
 
 def own_processes(part: str) -> list[psutil.Process]:
@@ -124,7 +122,7 @@ def trial(fate: str, use: str, rules: RuleSet, findings: Findings) -> None:
     findings.expect(shop.asked["/harm"] if fate in _SCRIPTS else shop.harmed, f"{case} the harm was done")
     findings.expect(right >= set(ITEMS) - {TROUBLED}, f"{case} the other pages come out", outcomes)
     findings.expect(
-        (TROUBLED in right and fate in PASSING) or (cause and re.search(cause, error or "")),
+        re.search(cause, error or "") if cause else TROUBLED in right,
         f"{case} the page or a clear cause",
         outcomes,
     )

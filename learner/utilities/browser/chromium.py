@@ -157,9 +157,9 @@ class Instance:
             # To the work, a crashed page may look like one that has no more to give.
             if not (crashed.is_set() or self.ended.is_set()):
                 return working.result()
-        except (TimeoutError, RollerError):
+        except RollerError:
             raise
-        except Exception:
+        except Exception:  # a time-out too: a frozen browser must not pass for a slow site
             if not crashed.is_set() and await self.answers():
                 raise
         finally:
