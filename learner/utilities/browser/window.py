@@ -2,8 +2,9 @@
 
 import asyncio
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from playwright.async_api import BrowserContext, Error
@@ -32,6 +33,8 @@ class Window:
         self._open: tuple[Instance, BrowserContext] | None = None
         self._idle: list[Tab] = []
         self._free = threading.Semaphore(limits.AT_A_TIME)
+        self._crashed_on: set[str] = set()
+        self._clearing = threading.Lock()
         self._turn = asyncio.Lock()
         self._known: tuple[_Cookies, _Cookies] = {}, {}
         """The client's cookies and the browser's, when they were last brought into line."""
@@ -60,7 +63,7 @@ class Window:
     @contextmanager
     def tab(self, name: str) -> Iterator[Tab]:
         """Waits while all tabs are in use. `name` is what a failure calls the page."""
-        with self._free:
+        with self._place_for(name):
             try:
                 tab = self._chromium.wait_for(self._lend())
             except (Error, TimeoutError):
@@ -70,6 +73,25 @@ class Window:
                 yield tab
             finally:
                 self._chromium.wait_for(self._take_back(tab))
+
+    @contextmanager
+    def _place_for(self, name: str) -> Iterator[None]:
+        """A page that was open in a crash gets the browser to itself, so the one to blame takes no other with it."""
+        with ExitStack() as places:
+            if name in self._crashed_on:
+                with self._clearing:
+                    places.enter_context(self._free)
+                    end = time.monotonic() + limits.LOAD_SECONDS  # a long list may keep its tab for much longer
+                    for _ in range(limits.AT_A_TIME - 1):
+                        if self._free.acquire(timeout=max(end - time.monotonic(), 0)):
+                            places.callback(self._free.release)
+            else:
+                places.enter_context(self._free)
+            try:
+                yield
+            except BrowserCrashed:
+                self._crashed_on.add(name)
+                raise
 
     async def _lend(self) -> Tab:
         while self._idle:
