@@ -130,7 +130,7 @@ class Joiner:
         keys = [_digest(own, link) for own, link in zip(prints, links, strict=True)]
         listing.has_equal_rows |= len(set(keys)) < len(keys)
         # The first page of a list often has two addresses, and the last may come again.
-        is_new_page = self._is_new(listing.tag, *keys) or (len(rows) < 2 and not any(links))
+        is_new_page = self._is_new(b"page", listing.tag, *keys) or (len(rows) < 2 and not any(links))
         earlier, listing.rows = listing.rows, set()
         shared = _shared_slots(extraction.records)
         for (record, url, opened), own, link, key in zip(rows, prints, links, keys, strict=True):

@@ -226,3 +226,16 @@ def test_the_state_of_an_earlier_release_is_resumed(plain_depot):
     assert kept == {'["extraction", "next"]'}
     assert plain_depot.crawl("/?utm_source=mail")[:2] == (0, goods(range(60)))
     assert "/?utm_source=mail" not in plain_depot.requests
+
+
+@pytest.mark.parametrize("count", [1, 5])
+def test_a_page_with_one_linked_record_gives_it(depot, count):
+    def site(asked):
+        if asked.path.startswith("/item/"):
+            return framed(facts(int(asked.path[6:])))
+        return framed(paged(asked, range(int(asked.fields.get("of", 9))), link="/item/{}"))
+
+    depot.answer = site
+    items = ({"page": f"/item/{number}", "records": goods([number], "name", "town")} for number in (0, 1))
+    depot.learn(some("/", goods(range(4)), next="Next", detail=["/item/0"]), *items)
+    assert depot.crawl(f"/?of={count}")[:2] == (0, goods(range(count), "name", "code", "town"))
