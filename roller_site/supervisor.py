@@ -86,12 +86,11 @@ class Supervisor:
                 connection.close()
 
     def _fit_to_demand(self, name: str, most: int) -> None:
-        """Gives each project with jobs in a queue a worker, so that a slow site holds up no other project."""
+        """Gives each site with jobs in a queue a worker, so that a slow site holds up no other."""
         own = [worker for worker in self._workers if worker.queue == name]
         if len(own) <= self._workers_each and all(waiting != name for _, waiting in self._ready):
             return
-        projects = queue.in_queue(name).filter(state__in=Job.ACTIVE).values("project").distinct().count()
-        wanted = max(self._workers_each, min(projects, most))
+        wanted = max(self._workers_each, min(queue.demand(name), most))
         self._workers += [Worker(name) for _ in range(wanted - len(own))]
         if len(own) > wanted and (idle := next((one for one in own[::-1] if one.name not in self._busy), None)):
             idle.stop()

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from django.core.files import File
 from django.db import Error, transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Count, F, Min, Q, QuerySet
 from django.utils import timezone
 from django_tasks import task
 
@@ -24,6 +24,8 @@ from learner.errors import RollerError
 from learner.utilities.full_disk import is_full_disk
 
 T = TypeVar("T")
+SITES_AT_ONCE = 4
+"""Of one project, in one queue. The other workers are left to other projects."""
 _ROOM_POLL_SECONDS = 1
 
 
@@ -79,9 +81,17 @@ def in_queue(queue: str) -> QuerySet[Job]:
     return Job.objects.filter(kind__in=[name for name, kind in KINDS.items() if kind.queue == queue])
 
 
+def demand(queue: str) -> int:
+    """How many of a queue's jobs could run at once."""
+    projects = (
+        in_queue(queue).filter(state__in=Job.ACTIVE).values("project").annotate(sites=Count("site", distinct=True))
+    )
+    return sum(min(one["sites"], SITES_AT_ONCE) for one in projects)
+
+
 @task()
 def run_job(job_id: int) -> None:
-    """Runs a job. A project's jobs in a queue run in order, or an older rule might go live after a newer one."""
+    """Runs a job. A site's jobs in a queue run in order, or an older rule might go live after a newer one."""
     _wait_for_room()
     job = Job.objects.filter(pk=job_id).first()
     if job is None:
@@ -119,15 +129,19 @@ def _jobs_in_line_with(job: Job) -> QuerySet[Job]:
 
 
 def _enqueue_next(ended: Job) -> None:
-    """Gives the project's next job a new task, as its first may have been used up while it had to wait."""
-    if waiting := _jobs_in_line_with(ended).filter(state=Job.State.QUEUED).order_by("id").first():
+    """Gives the project's next jobs new tasks, as their first may have been used up while they had to wait."""
+    line = _jobs_in_line_with(ended)
+    busy = line.filter(state=Job.State.RUNNING).values("site")
+    firsts = line.filter(state=Job.State.QUEUED).exclude(site__in=busy).values("site").annotate(first=Min("id"))
+    for waiting in line.filter(pk__in=firsts.values("first")).order_by("id")[:SITES_AT_ONCE]:
         enqueue(waiting)
 
 
 @transaction.atomic
 def _claim(job: Job) -> bool:
     line = _jobs_in_line_with(job)
-    if line.filter(Q(state=Job.State.RUNNING) | Q(state=Job.State.QUEUED, pk__lt=job.pk)).exists():
+    ahead = line.filter(Q(state=Job.State.RUNNING) | Q(state=Job.State.QUEUED, pk__lt=job.pk), site=job.site_id)
+    if ahead.exists() or line.filter(state=Job.State.RUNNING).count() >= SITES_AT_ONCE:
         return False
     waiting, worker = line.filter(pk=job.pk, state=Job.State.QUEUED), os.environ.get("ROLLER_WORKER", "")
     return bool(

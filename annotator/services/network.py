@@ -17,7 +17,7 @@ from learner.dataset.browsing.session import SiteSession
 from learner.feeds.crawling.inputs import expanded
 from learner.utilities.guard import Guard
 from learner.utilities.loader import Loader
-from learner.utilities.urls import completed
+from learner.utilities.urls import completed, normalise_url, without_login
 from learner.utilities.web.site import Site as Hosts
 from learner.utilities.web.visitor import Visitor
 
@@ -61,6 +61,7 @@ def site_session(
     site: Site, url: str, vouched: Iterable[str] = (), *, render: bool = True, resources: bool = True
 ) -> Iterator[SiteSession]:
     """The site's session for work that begins at `url`. It signs in only if that is on the site, and is then saved."""
+    url = without_login(normalise_url(url))
     start = site_secrets.home_of(site) or url
     home = start if url in Hosts([start]) else url
     visitor = replace(visitor_of(site), saved=site_secrets.session_for(site, home))
@@ -74,13 +75,11 @@ def site_session(
 
 
 @contextmanager
-def site_loader(
-    site: Site, vouched: Iterable[str], *, render: bool = True, resources: bool = True
-) -> Iterator[SiteLoader]:
+def site_loader(site: Site, vouched: Iterable[str], *, render: bool) -> Iterator[SiteLoader]:
     """A loader for any addresses, such as a user has pasted."""
     if home := site_secrets.home_of(site):
-        with site_session(site, home, vouched, render=render, resources=resources) as session:
+        with site_session(site, home, vouched, render=render) as session:
             yield SiteLoader(session.loader, session)
     else:
-        with Loader(guard(vouched), render=render, resources=resources, visitor=visitor_of(site)) as loader:
+        with Loader(guard(vouched), render=render, visitor=visitor_of(site)) as loader:
             yield SiteLoader(loader, None)

@@ -51,8 +51,8 @@ def run(job: Job, monitor: JobMonitor) -> str:
 
 def _tidy(crawled: Run) -> None:
     """Only the newest run of each site can be resumed."""
-    resumable = set(map(lifecycle.state_folder, lifecycle.newest_runs(crawled.project).values()))
-    for folder in set(lifecycle.crawls_folder(crawled.project_id).glob("*")) - resumable:
+    folders = set(lifecycle.crawls_folder(crawled.project_id).glob("*"))  # first, as another site may start a run
+    for folder in folders - set(map(lifecycle.state_folder, lifecycle.newest_runs(crawled.project).values())):
         shutil.rmtree(folder, ignore_errors=True)
     lifecycle.prune(crawled.site)
 

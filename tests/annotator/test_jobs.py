@@ -10,6 +10,7 @@ from django_tasks_db.models import DBTaskResult
 
 from annotator.jobs import monitor, queue, recovery, uploads
 from annotator.models import Job
+from annotator.services import sites
 from annotator.services.pages import loading
 from annotator.services.pages.store import delete_page, document_of, store_page
 from annotator.services.rules import learning
@@ -182,3 +183,19 @@ def test_nobody_waits_for_the_database_while_an_upload_is_copied(project):
     job = loading.load_files(project.first_site, [Watched("a.html", b"<p>A")])
     assert depths == [len(connection.atomic_blocks)]
     assert (uploads.folder_of(job) / "0").read_bytes() == b"<p>A"
+
+
+def test_a_slow_site_holds_up_no_other_up_to_a_projects_share(project, monkeypatch):
+    def states():
+        for job in jobs:
+            queue.run_job.call(job.pk)
+        return [job.state for job in project.jobs.order_by("id")]
+
+    monkeypatch.setattr(queue, "SITES_AT_ONCE", 2)
+    first, second, third = project.first_site, sites.add_site(project, "B"), sites.add_site(project, "C")
+    jobs = [queue.start(site, "catch-up", number=at) for at, site in enumerate((first, first, second, third))]
+    project.jobs.filter(pk__in=[jobs[0].pk, jobs[2].pk]).update(state="running")
+    assert (queue.demand("learning"), states()) == (2, ["running", "queued", "running", "queued"])
+    monkeypatch.setattr(queue, "enqueue", (woken := []).append)
+    queue.end(jobs[2], project.jobs.filter(pk=jobs[2].pk), Job.State.DONE, "")
+    assert (woken, states()) == ([jobs[3]], ["running", "queued", "done", "done"])

@@ -67,7 +67,7 @@ def test_each_waiting_project_gets_a_crawler_up_to_a_bound_and_idle_ones_end(db,
     watching, user = supervisor.Supervisor(["crawling", "learning"]), User.objects.create_user("ann")
     slow = running("run", workers[0])
     queue.start(slow.get().site, "run")
-    assert alive_after_checks() == ["0"]  # a project's own runs take turns
+    assert alive_after_checks() == ["0"]  # a site's own runs take turns
 
     others = [queue.start(create_project(user, "Shop").first_site, "run") for _ in range(3)]
     assert alive_after_checks() == ["0", "2", "3"]

@@ -30,8 +30,8 @@ class Table:
         described = self._schema.ontology() if self._schema else parts[0].version.rule.ontology
         self._datatypes = {path: slot.datatype for path, slot in described.root.attributes()}
         self._taken = {slot.name for slot in described.root.slots}
-        self._inputs = {name: self._unused(name) for name in dict.fromkeys(n for one in parts for n in one.inputs)}
         self._site = self._unused(SITE) if joint else None
+        self._inputs = {name: self._unused(name) for name in dict.fromkeys(n for one in parts for n in one.inputs)}
         self._unconfirmed = self._unused(UNCONFIRMED) if any(one.version.guessed for one in parts) else None
         before = [Slot(name, many=False) for name in (self._site, *self._inputs.values()) if name]
         after = [Slot(self._unconfirmed, many=False)] if self._unconfirmed else []
