@@ -33,6 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="RULE", type=Path, required=True, help="where to write the rule")
     parser.add_argument("--ontology", metavar="FILE", type=Path, help="an OWL file with the slots to fill")
     parser.add_argument("--locale", metavar="NAME", help="how the site writes numbers and dates, such as en_GB")
+    parser.add_argument("--delay", metavar="SECONDS", type=float, default=1.0, help="between the pages that it follows")
     add_web_arguments(parser)
     add_steps_argument(parser)
     parser.add_argument("--inputs", dest="table", metavar="TABLE", type=Path, help="its first row fills in the steps")
@@ -44,9 +45,12 @@ def write_rule(arguments: Namespace, ontology: Ontology | None, sites: Sequence[
     guesser, steps = Guesser(ontology, sites, _aliases(arguments.ontology, ontology)), _first_steps(arguments)
     with Sources(with_lists_opened(arguments.inputs), render=True, **web_access(arguments)) as sources:
         if len(sources.locations) == 1 and is_url(sources.locations[0]):
+            from learner.feeds.crawling.job import CrawlOptions
             from learner.feeds.surveying import survey
 
-            guess = survey(sources.session, sources.locations[0], guesser, steps, terminal)
+            guess = survey(
+                sources.session, sources.locations[0], guesser, steps, CrawlOptions(delay=arguments.delay), terminal
+            )
         else:
             guess = guesser.guess(_pages(sources, steps, terminal), terminal)
     rule = learn_guessed(guess if ontology else with_texts(guess), Options(locale=arguments.locale), terminal)

@@ -1,8 +1,8 @@
 """Looks round a site from one address, and guesses the labels of a whole rule: lists, their links, and details."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -44,16 +44,13 @@ _SHOWS_DETAILS = re.compile(
 """The only buttons that are clicked. Any other could buy or delete something."""
 
 
-def survey(session: SiteSession, url: str, guesser: Guesser, steps: Sequence[Step], monitor: Monitor) -> Guess:
+def survey(
+    session: SiteSession, url: str, guesser: Guesser, steps: Sequence[Step], options: CrawlOptions, monitor: Monitor
+) -> Guess:
     """Loads about ten pages, as a crawl would: it stays on the site, obeys robots.txt and waits between them."""
-    with _manners(session, url) as manners:
-        return _Survey(session, url, guesser, tuple(steps), manners, monitor).guess()
-
-
-@contextmanager
-def _manners(session: SiteSession, url: str) -> Iterator[Manners]:
     with TemporaryDirectory() as folder, closing(CrawlJournal(Path(folder))) as journal:
-        yield Manners(CrawlJob.of([url], CrawlOptions(), Guard(), None), journal, session.loader.client)
+        manners = Manners(CrawlJob.of([url], options, Guard(), None), journal, session.loader.client)
+        return _Survey(session, url, guesser, tuple(steps), manners, monitor).guess()
 
 
 class _Survey:
@@ -76,7 +73,7 @@ class _Survey:
         )
         index, pages = self._lists_from(start)
         if pages == [start] and not self._steps and (following := self._address(start, propose_links(start).next)):
-            pages += self._followed([following])
+            pages += [one for one in self._followed([following]) if similarity(start, one) >= _SAME_TEMPLATE]
         guess = self._guesser.guess(pages)
         examples = [self._with_steps(one, start) for one in guess.dataset.examples]
         if examples[0].annotation and len(examples[0].annotation.records) > 1:
@@ -107,7 +104,8 @@ class _Survey:
 
     def _lists_from(self, start: Page) -> tuple[list[Example], list[Page]]:
         """The pages with the list: the start page or, if that has only menus, two to which one of its menus leads."""
-        if not main_table([start]).has_records:
+        table = main_table([start])
+        if not table.has_records and (table.is_list or not self._guesser.guess([start]).slots):
             for menu in find_menus(start)[:_MENUS]:
                 links = {
                     url: one
@@ -134,13 +132,10 @@ class _Survey:
                 assert isinstance(driver, TabDriver)
                 driver.tab.settle()
                 before = _last_rows(driver.look())
-                driver.ask("position", [node for node, _ in before])
+                driver.ask("position", list(before.values()))  # which chooses the box to scroll
                 driver.scroll()
                 driver.tab.settle()
-                return (
-                    bool(before)
-                    and {text for _, text in _last_rows(driver.look())} - {text for _, text in before} != set()
-                )
+                return not _last_rows(driver.look()).keys() <= before.keys()
 
         scrolls = self._session.signed_in(grows)
         return replace(example, annotation=structs.replace(labels, links=structs.replace(links, scroll=scrolls)))
@@ -193,8 +188,8 @@ def _leading(example: Example, clicks: tuple[Locator, ...]) -> Example:
     return replace(example, annotation=structs.replace(example.annotation, links=links))
 
 
-def _last_rows(page: Page) -> list[tuple[LexborNode, str]]:
-    """The last rows of the page's main list, each with its text."""
+def _last_rows(page: Page) -> dict[str, LexborNode]:
+    """The last rows of the page's main list, by their texts."""
     table = main_table([page])
     nodes = [outline_of(page).nodes[row.tops[0]] for row in table.rows[-5:]] if table.is_list else []
-    return [(node, reader_text(node)) for node in nodes]
+    return {reader_text(node): node for node in nodes}

@@ -1,4 +1,4 @@
-"""Guesses a page's links before any click: to the next page, to detail pages, and to load more."""
+"""Guesses a page's links before any click: to the next page, to detail pages, and to load more; and its total."""
 
 import re
 from collections import Counter, defaultdict
@@ -13,6 +13,7 @@ from learner.dataset.page.outline import outline_of
 from learner.dataset.page.text import attribute_text, reader_text
 from learner.dataset.record import Record, Value
 from learner.learners.template_profiles import class_names
+from learner.learners.total_proposals import propose_total
 from learner.rules import pagers
 from learner.rules.pagers import ANCHORS, BUTTONS, address_of, label_of
 
@@ -35,6 +36,7 @@ def propose_links(page: Page, records: Sequence[Record] = ()) -> LinkLabels:
         tuple(locate(page, node, attribute="href") for node in _likely_details(page, anchors, records)),
         # Several such buttons each unfold one record's text.
         link_value(page, buttons[0]).locator if len(buttons) == 1 else None,
+        total=propose_total(page, len(records), goes_on=bool(following or buttons)) if len(records) > 1 else None,
     )
 
 

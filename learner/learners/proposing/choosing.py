@@ -25,6 +25,7 @@ def proposed_columns(table: Table) -> list[Named]:
     captions = {one: finder.of(one.cells) for one in _natural(table) if _holds_data(one, table)}
     if len(table.rows) == 1:  # nothing varies, so only the page's own captions can show what is data
         said = [one for one in captions if any(caption.source in ("label", "property") for caption in captions[one])]
+        said = [one for one in said if one.kind == "text"]
         shown = (one for one in captions if one in said or (one.kind == "text" and usual_captions(one)))
         captions = {one: captions[one] for one in shown if len(said) > 1}
     worth = _list_worths(list(captions), table) if table.is_list else _page_worths(captions, table)
@@ -80,7 +81,8 @@ def _is_prose(pieces: set[Column]) -> bool:
     holders = [outline_of(cell.page).nodes[cell.first].parent for cell in (one.cells[0] for one in pieces)]
     elements = [one for one in holders if one is not None]
     is_plain = all(one.tag in BLOCKS or not one.attrs.get("class") for one in elements)
-    return is_plain and any(one.tag != "a" for one in elements)
+    has_words = any(usual_kind(one.texts)[0] == "words" for one in pieces) and not any(one.is_struck for one in pieces)
+    return is_plain and has_words and any(one.tag != "a" for one in elements)
 
 
 def _is_broken_name(pieces: set[Column]) -> bool:

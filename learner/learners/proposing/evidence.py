@@ -135,4 +135,4 @@ def _word_likeness(first: str, second: str) -> float:
     short, long = sorted((first, second), key=len)
     if short.isdigit() or len(short) < (3 if short.isascii() else 2):
         return 0.0
-    return 0.7 if long.startswith(short[:5]) or (len(short) != 3 and short in long) else 0.0
+    return 0.7 if long.startswith(short[:5]) else 0.4 if len(short) != 3 and short in long else 0.0

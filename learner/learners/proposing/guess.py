@@ -23,7 +23,6 @@ from learner.learners.proposing.choosing import proposed_columns
 from learner.learners.proposing.matching import Match, match
 from learner.learners.proposing.naming import is_rewritten
 from learner.learners.proposing.tables import Table, by_template, list_tables, main_table, page_table
-from learner.learners.proposing.totals import stated_total
 from learner.learners.proposing.wanted import Wanted, wanted_slots
 from learner.learners.protocol import Options
 from learner.learners.training import learn
@@ -33,6 +32,8 @@ from learner.rules.rule_set import RuleSet
 _TEMPLATES = 4
 _LISTS = 5
 _TAUGHT_RECORDS = 40
+_SAME_SLOT = 0.7
+"""The share of its values that a detail page's column must have in common with a slot of the list to be it."""
 
 
 class SlotGuess(NamedTuple):
@@ -107,8 +108,14 @@ class Guesser:
         """The guess for a list, with the labels of pages that are each known to show one of its `records`."""
         table, slots = page_table([one.page for one in details]), {one.path: one for one in guess.slots}
         filled = _filled(table, match(table, self.slots)) if self.slots else _proposed(table, slots, records)
-        # What is the same on all of them may be the list behind a dialog.
-        filled = _Filled(table, {slot: column for slot, column in filled.columns.items() if column.variety})
+        listed = {(path, value.text) for path, value in walk(records)}
+        columns = {
+            slot: column
+            for slot, column in filled.columns.items()
+            if column.variety  # what is the same on all of them may be the list behind a dialog
+            if slot.path not in slots or _share_in(listed, slot, column) >= _SAME_SLOT
+        }
+        filled = _Filled(table, columns)
         slots |= {one.path: one for one in filled.columns if one.path not in slots}
         labels = _annotations(filled)
         labelled = (dataclasses.replace(one, annotation=labels[one.page]) for one in details if one.page in labels)
@@ -186,14 +193,18 @@ def _proposed(table: Table, earlier: Mapping[SlotPath, SlotGuess], records: Sequ
     values = {(path, value.text) for path, value in walk(records)}
     columns: dict[SlotGuess, Column] = {}
     for one in proposed_columns(table):
-        shares = {slot: fmean((path, text) in values for text in one.column.texts) for path, slot in earlier.items()}
+        shares = {slot: _share_in(values, slot, one.column) for slot in earlier.values()}
         same = max((slot for slot in shares if slot not in columns), key=lambda slot: shares[slot], default=None)
-        if same is None or shares[same] < 0.7 or not one.column.variety:
+        if same is None or shares[same] < _SAME_SLOT or not one.column.variety:
             taken = {slot.name for slot in (*columns, *earlier.values())}
             name = next(name for name in _spellings(one.name) if name not in taken)
             same = SlotGuess((name,), one.datatype, one.reason, one.confidence)
         columns[same] = one.column
     return _Filled(table, columns)
+
+
+def _share_in(values: set[tuple[SlotPath, str]], slot: SlotGuess, column: Column) -> float:
+    return fmean((slot.path, text) in values for text in column.texts)
 
 
 def _spellings(name: str) -> Iterator[str]:
@@ -203,14 +214,16 @@ def _spellings(name: str) -> Iterator[str]:
 def _matched(pages: list[Page], slots: list[Wanted]) -> _Filled:
     """The table that fills the slots best, of those that have records as the examples have them."""
     in_lists = set[bool]().union(*(one.in_lists for one in slots))
-    tables = [one for one in islice(list_tables(pages), _LISTS) if one.prominence > 0.02] if True in in_lists else []
     if in_lists == {False}:
         tables = [page_table(pages)]
-    elif not in_lists or len(pages) > 1 or not tables:
-        main = main_table(pages)
-        tables = tables if main.is_list and tables else [*tables, main] if in_lists == {True} else [main]
+    elif in_lists == {True}:
+        tables = [one for one in islice(list_tables(pages), _LISTS) if one.prominence > 0.02]
+        if (len(pages) > 1 or not tables) and not (main := main_table(pages)).is_list:
+            tables.append(main)
+    else:
+        tables = [main := main_table(pages), *[page_table(pages)] * (main.is_list and len(pages) == 1)]
     matches = {table: match(table, slots) for table in tables}
-    table = max(tables, key=lambda one: _worth(one, matches[one]))
+    table = max(tables, key=lambda one: _worth(one, matches[one]) * (1 if one is tables[0] or one.is_list else 0.7))
     return _filled(table, matches[table])
 
 
@@ -241,17 +254,15 @@ def _annotations(filled: _Filled) -> dict[Page, Annotation]:
             owner.values[path[-1]] = [cell.value() for cell in some]
         if cells:
             records.setdefault(row.page, []).append(record)
-    return {page: Annotation(tuple(some), links=_links(page, filled.table)) for page, some in records.items()}
+    return {page: Annotation(tuple(some), links=_links(page, some)) for page, some in records.items()}
 
 
-def _links(page: Page, table: Table) -> LinkLabels | None:
+def _links(page: Page, records: list[Record]) -> LinkLabels | None:
     """How a list goes on, and its total. A page without an address cannot be crawled from."""
-    if not (table.is_list and page.url):
+    if len(records) < 2 or not page.url:
         return None
-    found = propose_links(page)
-    rows = [row for row in table.rows if row.page is page]
-    total = stated_total(page, rows, goes_on=bool(found.next or found.more))
-    links = LinkLabels(found.next, more=None if found.next else found.more, total=total)
+    found = propose_links(page, records)
+    links = LinkLabels(found.next, more=None if found.next else found.more, total=found.total)
     return links if links != LinkLabels() else None
 
 

@@ -14,7 +14,7 @@ from selectolax.lexbor import LexborNode
 
 from learner.dataset.page.document import Page, once_per_page
 from learner.dataset.page.outline import Outline, outline_of
-from learner.dataset.page.text import TEXT, reader_text
+from learner.dataset.page.text import TEXT, attribute_text, reader_text
 from learner.learners.proposing.cells import Row, shown_nodes, spread
 from learner.learners.proposing.row_items import NO_DATA, items_of
 from learner.utilities.regions import Region, find_regions
@@ -195,8 +195,11 @@ def _with_kin(outline: Outline, region: Region, trees: dict[int, Tree], aligner:
 
 def _without_headers(outline: Outline, records: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
     """The records less the rows that head a table, or a section of it."""
-    if outline.tags[records[0][0]] != "tr":
-        return records
+    if not records or outline.tags[records[0][0]] != "tr":
+        tops = {record: outline.nodes[record[0]] for record in records if outline.tags[record[0]] != TEXT}
+        named = [one for one in tops if "head" in attribute_text(tops[one], "class")]
+        marked = [one for one in tops if tops[one].css_first("[role=columnheader]")]
+        return [one for one in records if one not in marked and (one not in named[:1] or len(named) > 1)]
     cells = {record: outline.children(record[0]) for record in records}
     usual = Counter(map(len, cells.values())).most_common(1)[0][0]
     figures = {one for one in records if any(c.isdigit() for top in one for c in reader_text(outline.nodes[top]))}

@@ -122,14 +122,14 @@ def candidates(table: Table, slots: Sequence[Wanted]) -> Iterator[tuple[Wanted, 
 
 def _by_name(wanted: Wanted, column: Column, found: Description, rows: int) -> dict[str, float]:
     """The evidence for a slot that no site has shown: only its names and its datatype."""
-    fits = datatype_fits(wanted.slot.datatype, column)
-    own = name_likeness(wanted.names, found.captions) if column.kind == "text" or wanted.slot.datatype == "url" else 0
+    datatype, fits = wanted.slot.datatype, datatype_fits(wanted.slot.datatype, column)
+    usual = name_likeness(wanted.names, usual_captions(column))
+    own = name_likeness(wanted.names, found.captions) if column.kind == "text" or datatype == "url" or usual else 0
     return {
-        "base": -4.0 if column.variety or len(column.by_row) < 3 else -6.0,
-        "name": 8 * max(own, 0.8 * name_likeness(wanted.names, usual_captions(column))),
-        "datatype": {True: 4.8 if wanted.slot.datatype in ("price", "date", "datetime") else 1, None: 0, False: -9}[
-            fits
-        ],
+        "base": -6.0 if column.variety or len(column.by_row) < 3 else -8.0,
+        "name": 8 * own,
+        "usual name": usual * (5 + 2 * found.setting["main heading"] + 2 * found.setting["title"]),
+        "datatype": -9 if fits is False else 0 if not fits else 5 if datatype in ("price", "date", "datetime") else 1,
         "gaps": -2 * (1 - len(column.by_row) / rows),
-        "reading": -1.5 * column.alternative - (column.form == "unseen") - 3 * column.is_struck,
+        "reading": -1.5 * column.alternative - (column.form in ("unseen", "part")) - 5 * column.is_struck,
     }

@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from math import sqrt
 
+from learner.dataset.page import embedded_json
 from learner.dataset.page.document import Page
 from learner.dataset.page.outline import outline_of
-from learner.dataset.page.text import TEXT
+from learner.dataset.page.text import TEXT, reader_text
 from learner.learners.discovery.similarity import similarity
 from learner.learners.proposing.cells import Column, Row, shown_nodes, spread, title_of
 from learner.learners.proposing.columns import find_columns
@@ -87,7 +89,10 @@ def main_table(pages: Sequence[Page]) -> Table:
             continue
         share, fields = _share_and_fields(table, pages)
         if len(pages) == 1 and share >= (0.04 if table.breadth > _BROAD else 0.12):
-            return table
+            needed = _FIELDS - 1 + 5 * share if table.breadth > _BROAD else _FIELDS - 1
+            fills_page = share > 0.55 and table.breadth > _BROAD
+            is_record = _declares_subject(pages[0]) or (not fills_page and _labels_outside(table) >= needed)
+            return page_table(pages) if is_record else table
         if share >= 0.5:
             is_grid = outline_of(table.rows[0].page).tags[table.rows[0].tops[0]] == "tr" and table.breadth > 3 * _BROAD
             allowed = 2 * _FIELDS if is_grid else _FIELDS if table.breadth > _BROAD else 2
@@ -95,6 +100,31 @@ def main_table(pages: Sequence[Page]) -> Table:
                 return table
             return table if 2 * len(titles) <= len(pages) or fields < allowed else page_table(pages)
     return page_table(pages)
+
+
+def _declares_subject(page: Page) -> bool:
+    """Whether the page's JSON-LD describes the thing that its main heading names."""
+    headings = {reader_text(one) for one in page.tree.css("h1")}
+    documents = map(embedded_json.document, page.tree.css('script[type="application/ld+json"]'))
+    things = (one for data in documents for pointer, one in embedded_json.descendants(data) if pointer.count("/") < 3)
+    named = (
+        one for one in things if isinstance(one, dict) and embedded_json.leaf_text(one.get("name")) in headings - {""}
+    )
+    return any(not re.search("Page|List|Site|Organization|Article|None", str(one.get("@type"))) for one in named)
+
+
+def _labels_outside(table: Table) -> int:
+    """How many labels with a value the page has once each, outside the list."""
+    outline, texts = outline_of(table.rows[0].page), _texts(table.rows[0].page)
+    inside, counts = {node for row in table.rows for node in row.nodes()}, Counter(texts.values())
+    labels = 0
+    for (node, text), (following, value) in pairwise(texts.items()):
+        is_label = text.endswith((":", "：")) or value.startswith(":") or outline.tags[outline.parents[node]] == "dt"
+        is_label |= outline.tags[outline.parents[node]] == "th" and "td" in outline.tags[node:following]
+        is_field = not {"input", "select", "textarea"}.isdisjoint(outline.tags[node:following])
+        is_alone = node not in inside and counts[text] == 1 and len(text) < 40
+        labels += is_label and is_alone and not is_field and not value.endswith(":")
+    return labels
 
 
 def _has_headlines(table: Table) -> bool:

@@ -29,6 +29,7 @@ _AMOUNT = r"\d+(?:[.,'’]\d+| \d{3}(?!\d))*"
 _CURRENCY = r"(?:(?:[A-Z]{1,2})?[$£€¥₹₽₩₺₴₪฿₫￥円元]|\b(?:USD|EUR|GBP|CHF|JPY|PLN|SEK|zł|Kč|kr|руб)\b\.?)"
 PRICE = re.compile(rf"{_CURRENCY} ?{_AMOUNT}|{_AMOUNT}(?:,-)? ?{_CURRENCY}")
 NUMBER = re.compile(rf"[-−+]?(?:{_AMOUNT}|\.\d+)")
+_MEASURE = re.compile(rf"{_AMOUNT} [^\W\d_A-Z]+\.?")
 _LONG_WORD = re.compile(r"[a-z]{6}")
 _LINK = re.compile(r"(?:https?:|\.{0,2})/.+|\S*[a-z]\S*/\S+|.+\.[A-Za-z]\w{2,3}(?:\?\S*)?")
 _IMAGE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)\b", re.IGNORECASE)
@@ -51,6 +52,8 @@ def kind_of(text: str) -> TextKind:
         return "price"
     if NUMBER.fullmatch(text):
         return "number"
+    if _MEASURE.fullmatch(text):
+        return "measure"
     if " " not in text or (digits >= 0.6 * letters and not _LONG_WORD.search(text)):
         return "code"
     return "measure" if text[0].isdigit() and text.count(" ") < 3 else "words"

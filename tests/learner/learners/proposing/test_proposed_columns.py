@@ -3,7 +3,7 @@
 import pytest
 
 from learner import Page
-from learner.learners.proposing import guess_labels
+from learner.learners.proposing import guess_labels, learn_guessed, with_texts
 
 NAMES = ["Kettle", "Desk lamp", "Garden hose", "Armchair", "Tea towel", "Wall clock"]
 MENU = "<nav><ul>" + "".join(f"<li><a href=/c{n}>Department number {n}</a>" for n in range(30)) + "</ul></nav>"
@@ -70,3 +70,91 @@ def test_itemprop_names_a_column_and_emphasis_does_not_split_it():
 @pytest.mark.parametrize("html", ["", "<h1>One</h1><p>Only this", "<div>" * 3000 + "deep", "<p>same<p>same<p>same"])
 def test_a_page_without_a_list_gets_no_proposal(html):
     assert guess_labels([Page(html)]).slots == ()
+
+
+def table(rows, head=""):
+    return f"<table>{head}{''.join('<tr>' + ''.join(f'<td>{cell}' for cell in row) for row in rows)}</table>"
+
+
+def test_columns_get_datatypes_and_identifiers_stay_text():
+    rows = [
+        (f"<a href=/p{n}>{name}</a>", f"€{n}.50", f"May {n + 1}, 2024", n * 7, f"4.{n}", f"00{n}")
+        for n, name in enumerate(NAMES)
+    ]
+    guess = guess_labels([Page(table(rows, "<tr><th>Name<th>Cost<th>Added<th>Sold<th>Stars<th>Item"))])
+    assert {slot.name: slot.datatype for slot in guess.slots} == {
+        "name_link": "url", "name": "text", "cost": "price", "added": "date", "sold": "integer", "stars": "decimal",
+        "item": "text",
+    }  # fmt: skip
+    assert guess.slots[2].reason == "6 of 6 records have it, and its header is “Cost”"
+    page = Page(table(rows[::-1], "<tr><th>Name<th>Cost<th>Added<th>Sold<th>Stars<th>Item"), "http://shop.example/")
+    first = learn_guessed(with_texts(guess)).extract(page).records[0].plain()
+    assert (first["name_link"], first["added"], first["added_text"]) == (
+        ["http://shop.example/p5"], ["2024-05-06"], ["May 6, 2024"]
+    )  # fmt: skip
+
+
+def test_a_grid_is_named_by_its_aria_headers():
+    def row(role, *texts):
+        cells = (
+            f"<div role={role} aria-colindex={at} class=not-editing>{text}</div>" for at, text in enumerate(texts, 1)
+        )
+        return f"<div role=row>{''.join(cells)}</div>"
+
+    rows = "".join(row("gridcell", f"K-{n}", name) for n, name in enumerate(NAMES))
+    assert list(columns(f"<div role=grid><div>{row('columnheader', 'Code', 'Goods')}</div><div>{rows}</div>")) == [
+        "code",
+        "goods",
+    ]
+
+
+def test_a_struck_price_is_not_the_price():
+    cards = (
+        f"<li><h3>{name}</h3>{f'<s>$9{n}.00</s>' * (n in (1, 4))}<span>${n}.50</span>" for n, name in enumerate(NAMES)
+    )
+    found = columns(f"<ul>{''.join(cards)}</ul>")
+    assert found["price"] == [f"${n}.50" for n in range(6)]
+    assert found["old_price"] == ["", "$91.00", "", "", "$94.00", ""]
+
+
+@pytest.mark.parametrize("form", ["{code}, {name}", "{code} {name}", "{name} ({code})", "{name} | Ref: {code}"])
+def test_the_parts_of_a_steady_text_are_columns(form):
+    codes = [f"24-11{n}3" for n in range(6)]
+    items = (
+        f"<li><a href=/{code}>{form.format(code=code, name=name)}</a>" for code, name in zip(codes, NAMES, strict=True)
+    )
+    found = list(columns(f"<ul>{''.join(items)}</ul>").values())
+    assert codes in found and NAMES in found
+
+
+def test_a_list_goes_on_in_sections_whose_headings_belong_to_their_records():
+    sections = ((2, NAMES[:3]), (9, NAMES[3:4]), (16, NAMES[4:]))
+    found = columns(
+        "".join(
+            f"<h2>May {day}, 2024</h2>" + table((f"A-{len(one)}", one, "x") for one in some) for day, some in sections
+        )
+    )
+    assert NAMES in found.values()
+    assert found["date"] == ["May 2, 2024"] * 3 + ["May 9, 2024"] + ["May 16, 2024"] * 2
+
+
+def product(number):
+    others = "".join(f"<li><a href=/p{n}>{NAMES[n]}</a> <i>${n}.50</i>" for n in range(4) if n != number)
+    facts = {
+        "Code": f"K-{number}",
+        "Maker": f"{NAMES[-number]}s",
+        "Weight": f"{number + 1} kg",
+        "Colour": "abcdef"[number] * 4,
+        "Height": f"{number}3 cm",
+        "Depth": f"{number}7 cm",
+    }
+    rows = [f"<tr><th>{name}<td>{value}" for name, value in facts.items()]
+    about = "".join(f"<h{n}>About the {NAMES[number]}, which is good in {n} ways</h{n}>" for n in range(2, 7))
+    head = f"<title>{NAMES[number]}</title><h1>{NAMES[number]}</h1>"
+    return f"{head}<table>{''.join(rows[:: number % 2 or -1])}</table>{about}<ul>{others}</ul>"
+
+
+@pytest.mark.parametrize("count", [1, 4])
+def test_a_page_about_one_thing_is_one_record_whatever_lists_it_has(count):
+    found = columns(*map(product, range(count)))
+    assert (found["title"], found["code"]) == (NAMES[:count], [f"K-{n}" for n in range(count)])
