@@ -141,10 +141,10 @@ def compare(bench: dict[str, Any], job: Any, site: str, name: str, work: Path) -
     (work / "steps.json").write_text(json.dumps(job.steps))
     with (work / "inputs.csv").open("w", newline="") as file:
         csv.writer(file).writerows([list(job.inputs), *zip(*job.inputs.values(), strict=True)])
-    learn = [ROLLER, "learn", work / "examples.jsonl", "--steps", work / "steps.json", "-o", work / "rule.json"]
+    learn = [*ROLLER, "learn", work / "examples.jsonl", "--steps", work / "steps.json", "-o", work / "rule.json"]
     assert not bench["timed"](learn, job.secrets, 300)[2]
     inputs = ["--inputs", work / "inputs.csv"] * bool(job.inputs)
-    ours, printed = best([ROLLER, "crawl", work / "rule.json", site + job.start, "--delay", "0", *inputs], job.secrets)
+    ours, printed = best([*ROLLER, "crawl", work / "rule.json", site + job.start, "--delay", "0", *inputs], job.secrets)
     records = [record for line in printed.splitlines() for record in json.loads(line)["records"]]
     assert bench["compare"](job.truth, records, False)[1:] == ([], [])
     script = FRAME.replace("\n{}\n", SCRIPTS[name])

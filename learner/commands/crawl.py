@@ -61,6 +61,7 @@ def run(arguments: Namespace) -> int:
         Crawl(rules, urls, Guard().trusting([*urls, *arguments.sign_in_host]), _options(arguments, urls, rules.steps)),
         Terminal(),
     )
+    crawl.spider = arguments.ahead
     state = arguments.state or user_cache_path("roller") / "crawls" / crawl.identity
     if arguments.restart:
         Crawl.forget(state)

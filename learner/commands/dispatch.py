@@ -9,7 +9,9 @@ import io
 import os
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import closing, nullcontext
 from importlib import import_module
+from pkgutil import resolve_name
 from typing import NamedTuple
 
 from learner.errors import RollerError
@@ -21,6 +23,8 @@ class Command(NamedTuple):
 
     module: str
     summary: str
+    ahead: str = ""
+    """A class whose making starts a process, which then loads while the command does. It is `arguments.ahead`."""
 
 
 COMMANDS = {
@@ -28,7 +32,11 @@ COMMANDS = {
     "propose": Command("learner.commands.propose", "make a rule from pages or one address, with no label"),
     "adapt": Command("learner.commands.adapt", "make a rule for a new site from the examples of other sites"),
     "extract": Command("learner.commands.extract", "extract records from pages with a rule"),
-    "crawl": Command("learner.commands.crawl", "follow a rule's links through a site and extract its records"),
+    "crawl": Command(
+        "learner.commands.crawl",
+        "follow a rule's links through a site and extract its records",
+        "learner.feeds.spider_process:SpiderProcess",
+    ),
     "check": Command("learner.commands.check", "tell whether pages still fit a rule; exit 3 if not"),
     "repair": Command("learner.commands.repair", "relearn a rule from known values on changed pages"),
     "explain": Command("learner.commands.explain", "print a rule in words"),
@@ -38,6 +46,12 @@ COMMANDS = {
 
 
 def run(commands: Mapping[str, Command], words: Sequence[str]) -> int:
+    ahead = commands[words[0]].ahead if words and words[0] in commands else ""
+    with closing(resolve_name(ahead)()) if ahead else nullcontext() as started:
+        return _run(commands, words, argparse.Namespace(ahead=started))
+
+
+def _run(commands: Mapping[str, Command], words: Sequence[str], known: argparse.Namespace) -> int:
     _accept_any_character()
     parser = argparse.ArgumentParser(prog="roller", description="Learn extraction rules from examples, and run them.")
     choices = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
@@ -45,7 +59,7 @@ def run(commands: Mapping[str, Command], words: Sequence[str]) -> int:
         own = choices.add_parser(name, help=command.summary, description=command.summary.capitalize() + ".")
         if words and words[0] == name:
             import_module(command.module).configure(own)
-    arguments = parser.parse_args(words)
+    arguments = parser.parse_args(words, known)
     gc.set_threshold(20_000)  # a page makes thousands of short-lived objects, and next to no cycles
     try:
         status: int = import_module(commands[arguments.command].module).run(arguments)

@@ -138,6 +138,15 @@ class Loader:
             self.missing_browser = str(error)
             raise
 
+    def prepare_browser(self) -> None:
+        """Starts the browser in the background, while the first page is downloaded."""
+
+        def start() -> None:
+            with suppress(RollerError), self.tab(""):  # the first page will meet the same failure
+                pass
+
+        threading.Thread(target=start, daemon=True).start()
+
     def _rendered(self, document: Response, url: str, *, again: bool = True) -> Snapshot:
         try:
             with self.tab(url) as tab:

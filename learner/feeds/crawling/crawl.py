@@ -15,6 +15,7 @@ from learner.feeds.crawling.engine import Engine, identity_of, started
 from learner.feeds.crawling.job import CrawlJob, CrawlOptions
 from learner.feeds.crawling.joining import Joiner, Traced
 from learner.feeds.crawling.journal import FILE, CrawlJournal, Tally
+from learner.feeds.spider_process import SpiderProcess
 from learner.progress import Monitor
 from learner.rules.rule_file import encode_rule
 from learner.rules.rule_set import RuleSet
@@ -35,6 +36,8 @@ class Crawl:
         self._job = replace(job, has_lists=any(one.links and one.links.lists for one in rules.templates))
         self._job.check_inputs()
         self._engine: Engine | None = None
+        self.spider: SpiderProcess | None = None
+        """For the next run, if the caller has started one ahead of it."""
         self.ending: Ending | None = None
         """How the last run ended, once it has given all its records."""
 
@@ -84,7 +87,8 @@ class Crawl:
         """As `run`, and says of each record which page is its own and whether that gave anything."""
         monitor, self.ending, records = monitor or Monitor(), None, 0
         has_details = any(one.links and (one.links.detail or one.links.rest) for one in self._rules.templates)
-        with started(self._job, state, monitor) as engine:
+        spider, self.spider = self.spider, None
+        with started(self._job, state, monitor, spider) as engine:
             self._engine, audit = engine, Audit(self._rules, strays=self._job.options.sitemap)
             joiner = Joiner(self._job, engine.settled, audit, has_details=has_details)
             for extraction, origins in joiner.extractions(engine.entries()):

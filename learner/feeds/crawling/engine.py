@@ -4,17 +4,13 @@ import os
 import re
 import shutil
 import sqlite3
-import subprocess
-import sys
-import tempfile
 import time
 from base64 import b64decode
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from hashlib import sha256
 from pathlib import Path
-from typing import IO
 from urllib.parse import urljoin
 
 import msgspec
@@ -23,10 +19,11 @@ from filelock import FileLock, Timeout
 from learner.errors import RollerError
 from learner.feeds.crawling.job import CrawlJob
 from learner.feeds.crawling.journal import CrawlJournal, QueuedPage, Role, Tally
+from learner.feeds.spider_process import SpiderProcess
 from learner.progress import Monitor
 from learner.utilities.limits import MEGABYTE
 
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.02
 _REPORT_SECONDS = 0.25
 _GO_ON = "Resume the crawl, or start it again, to go on where it stopped."
 _RESTARTS = 2
@@ -51,33 +48,21 @@ class SignInWanted(CrawlPaused):
 class Engine:
     """The parent's side of a crawl: it keeps a spider running, and reads what that writes to the journal."""
 
-    def __init__(self, job: CrawlJob, journal: CrawlJournal, log: IO[bytes], monitor: Monitor) -> None:
+    def __init__(self, job: CrawlJob, journal: CrawlJournal, spider: SpiderProcess, monitor: Monitor) -> None:
         self.journal, self.tally, self.trouble = journal, Tally(), ""
         self.picture: bytes | None = None
-        self._job, self._log, self._monitor = job, log, monitor
+        self._job, self._monitor = job, monitor
         self._warned, self._reported = 0, 0.0
         self._deaths: Counter[int] = Counter()
         """By the number of pages that had been read."""
-        self._spider = self._start_spider()
+        self._spider = self._started(spider)
 
-    def _start_spider(self) -> "subprocess.Popen[bytes]":
-        command = [
-            sys.executable,
-            "-m",
-            "learner.feeds.crawling.spider",
-            str(self.journal.folder.resolve()),
-            str(os.getpid()),
-        ]
-        home = Path(__file__).parents[3]  # not the user's folder, where a file could stand in for a module
-        spider = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=self._log, stderr=self._log, cwd=home)
-        assert spider.stdin
-        with suppress(OSError), spider.stdin:  # `_is_running` will say why
-            spider.stdin.write(msgspec.json.encode(self._job))
+    def _started(self, spider: SpiderProcess) -> SpiderProcess:
+        spider.give(msgspec.json.encode((os.fsencode(self.journal.folder.resolve()), self._job)))
         return spider
 
     def close(self) -> None:
-        self._spider.kill()
-        self._spider.wait()
+        self._spider.close()
 
     def settled(self, key: str) -> QueuedPage | None:
         """Waits for a page. None if it is not part of the crawl, or lies beyond the limit."""
@@ -108,7 +93,7 @@ class Engine:
         yield from filter(None, map(self.settled, sitemaps))
 
     def _is_running(self) -> bool:
-        status = self._spider.poll()
+        status = self._spider.status
         if time.monotonic() - self._reported > _REPORT_SECONDS:
             self._report()
         if status is None or self.journal.noted("finished"):
@@ -120,10 +105,9 @@ class Engine:
             raise RollerError(f"The disk is full. {_GO_ON}")
         self._deaths[self.tally.done] += 1
         if self._deaths[self.tally.done] > _RESTARTS:
-            self._log.seek(0)
-            last_words = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
-            raise RollerError(f"The crawler broke down: {last_words or f'status {status}'}. {_GO_ON}")
-        self._spider = self._start_spider()
+            raise RollerError(f"The crawler broke down: {self._spider.last_words}. {_GO_ON}")
+        self._spider.close()
+        self._spider = self._started(SpiderProcess())
         return True
 
     def _report(self) -> None:
@@ -140,7 +124,7 @@ class Engine:
 
 
 @contextmanager
-def started(job: CrawlJob, folder: Path, monitor: Monitor) -> Iterator[Engine]:
+def started(job: CrawlJob, folder: Path, monitor: Monitor, spider: SpiderProcess | None = None) -> Iterator[Engine]:
     with ExitStack() as stack:
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -162,5 +146,4 @@ def started(job: CrawlJob, folder: Path, monitor: Monitor) -> Iterator[Engine]:
         wanted: list[tuple[str, Role]] = [(url, "start") for url, row in job.starts() if row is None]
         wanted += [(urljoin(url, "/robots.txt"), "sitemap") for url in job.urls if job.options.sitemap]
         journal.begin(wanted, ((url, row) for url, row in job.starts() if row is not None))
-        log = stack.enter_context(tempfile.TemporaryFile())
-        yield stack.enter_context(closing(Engine(job, journal, log, monitor)))
+        yield stack.enter_context(closing(Engine(job, journal, spider or SpiderProcess(), monitor)))

@@ -70,6 +70,7 @@ class ListWalk:
                 return
             seen.add(keys := _keys(before))
             live.act(partial(live.driver.click, control))
+            live.page_number += 1
             is_new, is_whole = partial(_differs, keys), partial(self._is_whole_page, before)
             found = live.wait_for(is_new, is_whole, patient=not self._has_all)
             if _keys(found) in seen:
@@ -80,7 +81,7 @@ class ListWalk:
             if _keys(found)[: len(keys)] != keys:  # or it has added to the page
                 self._done.append(replace(stored(before, self._rows), goes_on=""))
                 self._count, self._rows = self._count + len(self._rows), []
-            self._found, found.number = found, before.number + 1
+            self._found = found
 
     def _unfold(self) -> Iterator[None]:
         """Takes all the rows of the current page."""
@@ -132,7 +133,6 @@ class ListWalk:
         if not (found.links.more if kind == "more" else found.next_control):
             return None
         now = found if found.page is self._live.driver.page else self._live.as_last_seen()
-        now.number = found.number
         more = now.links.more.find(now.page) if now.links.more else []
         return self._live.driver.first_visible(more[::-1] if kind == "more" else list(filter(None, [now.next_control])))
 

@@ -33,14 +33,20 @@ class LiveList:
     ) -> None:
         self.driver, self.tab, self.site, self._find, self._manners = driver, driver.tab, site, find, manners
         self._allowed, self.loads, self.download = spare_loads, 0.0, driver.download
+        self._stays: dict[Part, bool] = {}
+        """Whether what first seemed whole was still the same when the page had come to rest."""
+        self.page_number = 1
         self.requests = -1
         """How many the tab had finished before the last action."""
 
     def look(self, part: Part = "page") -> Findings:
-        return self._find(self.driver.look(), part)
+        self.driver.look()
+        return self.as_last_seen(part)
 
-    def as_last_seen(self) -> Findings:
-        return self._find(self.driver.page, "page")
+    def as_last_seen(self, part: Part = "page") -> Findings:
+        found = self._find(self.driver.page, part)
+        found.number = self.page_number
+        return found
 
     @property
     def has_asked(self) -> bool:
@@ -75,10 +81,14 @@ class LiveList:
         """The page once it shows something new, or once it is clear that it will not. A request that failed raises."""
         while self.tab.wait_for_change():
             if is_new(found := self.look(part)):
-                if is_whole(found):
+                if (seems_whole := is_whole(found)) and self._stays.get(part):
                     return found
                 self.tab.settle()
-                break
+                early, found = found, self.look(part)
+                if seems_whole:
+                    self._stays.setdefault(part, early.content == found.content)
+                if is_new(found):
+                    return found
         if not is_new(found := self.look(part)) and patient:
             self._check_requests()
             time.sleep(_LATE_SECONDS)

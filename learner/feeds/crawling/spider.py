@@ -54,6 +54,8 @@ class Spider:
         self._shown: dict[str, list[bytes]] = {}
         """By the key of a list's next page, the digests of its pages so far."""
         self._ended = threading.Event()
+        if rules and rules.rendered and not rules.without_browser:
+            loader.prepare_browser()
 
     def run(self) -> None:
         for _ in range(min(AT_A_TIME * len(self._job.site.hosts), _MAX_THREADS)):
@@ -159,18 +161,16 @@ def _end_with(parent: int) -> None:
         os._exit(1)
 
 
-def main(folder: Path, parent: int) -> None:
-    job = msgspec.json.decode(sys.stdin.buffer.read(), type=CrawlJob)
+def main(parent: int) -> None:
+    path, job = msgspec.json.decode(sys.stdin.buffer.read(), type=tuple[bytes, CrawlJob])
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     gc.set_threshold(20_000)  # a page makes thousands of short-lived objects, and next to no cycles
-    # The spider of a killed crawl may take a moment to notice.
-    with (
-        FileLock(folder / "spider.lock"),
-        Loader(job.guard, render=False, resources=False, visitor=job.visitor) as loader,
-    ):
+    folder, loader = Path(os.fsdecode(path)), Loader(job.guard, render=False, resources=False, visitor=job.visitor)
+    with FileLock(folder / "spider.lock"):  # the spider of a killed crawl may take a moment to notice
         Spider(job, CrawlJournal(folder), loader).run()
-    os._exit(0)  # after a pause, threads may still be waiting for the site
+        # Threads may still be waiting for the site. Playwright's driver closes the browser when its pipe ends.
+        os._exit(0)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]))
+    main(int(sys.argv[1]))

@@ -278,7 +278,9 @@ def test_pages_that_hang_pause_the_crawl_and_come_last_when_it_goes_on(tmp_path)
 def test_a_killed_spider_starts_again(rules, site, tmp_path):
     def kill_once():
         if not killed:
-            killed.extend(one for one in psutil.Process().children() if str(tmp_path) in one.cmdline())
+            killed.extend(
+                one for one in psutil.Process().children() if "learner.feeds.crawling.spider" in one.cmdline()
+            )
             killed[0].kill()
         yield detail_page(20).encode()
 
