@@ -28,7 +28,7 @@ from learner.dataset.browsing.steps import Steps
 from learner.dataset.record import Extraction, SlotPath
 from learner.errors import RollerError
 from learner.feeds.crawling import Crawl, CrawlPaused, SignInWanted
-from learner.feeds.crawling.joining import Origin
+from learner.feeds.crawling.doubles import Origin
 from learner.progress import Monitor
 from learner.rules.rehearsal import rehearsed
 

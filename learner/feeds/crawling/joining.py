@@ -1,46 +1,20 @@
 """Puts each record together from its pages, and sees that none comes out twice."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from hashlib import blake2b
+from functools import partial
 from itertools import zip_longest
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from learner.dataset.record import Extraction, Record, Value
-from learner.dataset.record_diff import fingerprint
 from learner.feeds.crawling.completeness import Audit, Listing
+from learner.feeds.crawling.doubles import DistinctList, Joined, Origin, Seen
 from learner.feeds.crawling.job import CrawlJob
-from learner.feeds.crawling.journal import PageFindings, QueuedPage, key_of, without_tracking
-
-
-class Origin(NamedTuple):
-    """Where a record got the values that its list did not have."""
-
-    detail: str | None = None
-    """Its own page; of pages behind pages, the last."""
-    partial: bool = False
-    """One of its pages gave nothing."""
-
+from learner.feeds.crawling.journal import PageFindings, QueuedPage, key_of
+from learner.feeds.crawling.rows import Row
 
 Traced = tuple[Extraction, list[Origin]]
 """A page, and the origin of each of its records."""
-_Joined = tuple[Record, Origin]
-
-
-class _List(Listing):
-    """A list, with what it takes to know its doubles."""
-
-    is_parent = False
-    """Whether it leads to lists below it, whose records it may show too."""
-    has_equal_rows = False
-
-    def __init__(self, inputs: Mapping[str, str], **kinds: bool) -> None:
-        super().__init__(inputs, **kinds)
-        self.tag = repr(inputs).encode()
-        self.rows: set[bytes] = set()
-        self.doubles: list[tuple[Extraction, _Joined]] = []
 
 
 class Joiner:
@@ -50,19 +24,19 @@ class Joiner:
         self, job: CrawlJob, settled: Callable[[str], QueuedPage | None], audit: Audit, *, has_details: bool
     ) -> None:
         self._job, self._settled, self._audit, self._has_details = job, settled, audit, has_details
-        self._used: set[bytes] = set()
-        """Digests of the pages and records that have been given out."""
-        self._lists: dict[str, _List] = {}
+        self._used = Seen()
+        """The pages and records that have been given out."""
+        self._lists: dict[str, DistinctList] = {}
         """By the keys of their pages."""
-        self._claimed: set[bytes] = set()
-        """Digests of the pages that are parts of other pages' records."""
+        self._claimed = Seen()
+        """The pages that are parts of other pages' records."""
         self.doubles = 0
         """Records that were left out as they stood on an earlier page of their list."""
         self.is_limited = False
         self._has_many_starts = len(job.urls) > 1 or job.has_ranges or job.options.sitemap
 
     def extractions(self, entries: Iterable[QueuedPage]) -> Iterator[Traced]:
-        held: list[tuple[str, _List]] = []
+        held: list[tuple[str, DistinctList]] = []
         for entry in entries:
             if (visit := entry.visit) is None or (extraction := visit.extraction) is None:
                 self._has_many_starts = self._audit.has_strays = True  # it is a sitemap
@@ -70,7 +44,7 @@ class Joiner:
             for page in visit.with_parts():
                 self._audit.page(page, page.extraction or extraction)
                 self.is_limited |= page.limited
-            if entry.role == "part" or (entry.role == "detail" and _digest(entry.key.encode()) in self._claimed):
+            if entry.role == "part" or (entry.role == "detail" and self._claimed.has(entry.key.encode())):
                 yield from [(extraction, [])] * (extraction.error is not None or not extraction.fits)
                 continue
             listing = self._list_of(entry, visit)
@@ -83,32 +57,34 @@ class Joiner:
         for key, listing in _deepest_first(held):
             if (later := self._settled(key)) and later.visit:
                 yield from self._pages(later.visit, listing)
-        for listing in {id(one): one for one in self._lists.values()}.values():
-            yield from self._needed_doubles(listing)
+        for listing in dict.fromkeys(self._lists.values()):
+            yield from (_traced(page, joined) for page, joined in listing.needed_doubles())
+            self.doubles += len(listing.doubles)
 
     def end(self, *, limited: bool) -> None:
-        for listing in {id(one): one for one in self._lists.values()}.values():
+        for listing in dict.fromkeys(self._lists.values()):
             self._audit.list_ended(listing, limited=limited)
 
-    def _list_of(self, entry: QueuedPage, visit: PageFindings) -> _List:
+    def _list_of(self, entry: QueuedPage, visit: PageFindings) -> DistinctList:
         """The list that a page is of. The lists that it leads to are noted."""
         if (listing := self._lists.get(entry.key)) is None:
             is_given = entry.role == "start" and self._has_many_starts and not self._job.steps.steps
             inputs, is_search = self._job.inputs_of(entry.row), entry.row is not None
-            listing = _List(inputs, may_be_empty=is_search or (is_given and self._job.has_ranges), is_given=is_given)
+            may_be_empty = is_search or (is_given and self._job.has_ranges)
+            listing = DistinctList(inputs, self._used, may_be_empty=may_be_empty, is_given=is_given)
             if visit.size > 1 or visit.next or visit.total is not None or visit.further:
                 self._lists[entry.key] = listing
         for page in visit.pages:
             for url in page.lists:
                 if key_of(url) not in self._lists and key_of(url) != entry.key:
-                    self._lists[key_of(url)], listing.is_parent = _List(listing.inputs, may_be_empty=True), True
-            if page.extraction and (page.extraction.records or listing.inputs):
-                self._claimed.update(_digest(key_of(url).encode()) for url in page.details if url)
+                    self._lists[key_of(url)] = listing.child(page.gave.records)
+            for url in filter(None, page.details) if page.gave.records or listing.inputs else ():
+                self._claimed.is_new(key_of(url).encode())
         if following := visit.pages[-1].next:
             self._lists.setdefault(key_of(following), listing)
         return listing
 
-    def _pages(self, visit: PageFindings, listing: _List) -> Iterator[Traced]:
+    def _pages(self, visit: PageFindings, listing: DistinctList) -> Iterator[Traced]:
         for page in visit.pages:
             extraction = page.gave
             if not (page.size or extraction.error):
@@ -118,58 +94,18 @@ class Joiner:
                     extraction = replace(extraction, fits=True)
             listing.add(page, extraction)
             is_one = len(extraction.records) == 1 and not visit.further and not listing.inputs
-            if extraction.error or not is_one or self._is_new(_landing(extraction)):
-                joined = list(self._rows(page, extraction, listing))
+            if extraction.error or not is_one or self._used.is_new(_landing(extraction)):
+                rows = [Row(*one) for one in zip_longest(extraction.records, page.details, page.opened)]
+                joined = list(listing.new_records(extraction, rows, partial(self._whole, extraction, listing.inputs)))
                 if joined or not extraction.records:
-                    yield replace(extraction, records=[one for one, _ in joined]), [origin for _, origin in joined]
+                    yield _traced(extraction, joined)
 
-    def _rows(self, page: PageFindings, extraction: Extraction, listing: _List) -> Iterator[_Joined]:
-        rows = list(zip_longest(extraction.records, page.details, page.opened))
-        prints = [without_tracking(fingerprint(record)) if record else b"" for record, _, _ in rows]
-        links = [key_of(url).encode() if url else b"" for _, url, _ in rows]
-        keys = [_digest(own, link) for own, link in zip(prints, links, strict=True)]
-        listing.has_equal_rows |= len(set(keys)) < len(keys)
-        # The first page of a list often has two addresses, and the last may come again.
-        is_new_page = self._is_new(b"page", listing.tag, *keys) or (len(rows) < 2 and not any(links))
-        earlier, listing.rows = listing.rows, set()
-        shared = _shared_slots(extraction.records)
-        for (record, url, opened), own, link, key in zip(rows, prints, links, keys, strict=True):
-            is_double = key in earlier
-            listing.rows.add(key)
-            is_known = not self._is_new(listing.tag, key) and bool(url) and not page.leads_to_rest
-            # A parent list shows the records of those below it, under its own heading.
-            varying = link or (record and shared and fingerprint(_without(record, shared))) or own
-            is_below = (
-                not self._is_new(b"below", listing.tag, varying) and listing.is_parent if self._job.has_lists else False
-            )
-            if is_known or is_below or not is_new_page or not (record or listing.inputs or opened):
-                listing.count += not is_double
-                continue
-            joined = list(self._joined(record or Record(), url, opened, extraction, ()))
-            whole = (
-                _digest(link.partition(b"?")[0], *(without_tracking(fingerprint(one)) for one, _ in joined))
-                if url or opened
-                else key
-            )
-            listing.rows.add(whole)
-            joined = [(_with_inputs(one, listing.inputs), origin) for one, origin in joined]
-            if whole in earlier and not listing.has_equal_rows:
-                listing.doubles += [(extraction, one) for one in joined]
-            else:
-                listing.count += 1
-                yield from joined
-        earlier |= listing.rows
-        listing.rows = earlier
-
-    def _needed_doubles(self, listing: _List) -> Iterator[Traced]:
-        """Equal rows on two pages are two records after all, if the total says so or the list has other equal rows."""
-        is_needed = (
-            listing.has_equal_rows if listing.total is None else listing.total == listing.count + len(listing.doubles)
-        )
-        self.doubles += len(listing.doubles) * (not is_needed)
-        for extraction, (record, origin) in listing.doubles * is_needed:
-            listing.count += 1
-            yield replace(extraction, records=[record]), [origin]
+    def _whole(self, page: Extraction, inputs: Mapping[str, str], row: Row) -> list[Joined]:
+        """Without inputs, the detail pages of a list that has no records come out by themselves."""
+        if not (row.record or inputs or row.opened):
+            return []
+        joined = self._joined(row.record or Record(), row.detail, row.opened, page, ())
+        return [(_with_inputs(record, inputs), origin) for record, origin in joined]
 
     def _joined(
         self,
@@ -178,7 +114,7 @@ class Joiner:
         opened: PageFindings | None,
         on: Extraction,
         above: tuple[str | None, ...],
-    ) -> Iterator[_Joined]:
+    ) -> Iterator[Joined]:
         """The record with what its link or its control leads to: once for each record there."""
         if url is None and opened is None:
             yield record, Origin()
@@ -210,7 +146,7 @@ class Joiner:
             return [opened] * bool(opened.size), True
         pages, listing, digests = list[PageFindings](), Listing({}), set[bytes]()
         while url and key_of(url) not in listing.visited:
-            self._claimed.add(_digest(key_of(url).encode()))
+            self._claimed.is_new(key_of(url).encode())
             if not ((entry := self._settled(key_of(url))) and entry.visit):
                 return pages, False
             for page in entry.visit.pages:
@@ -222,7 +158,7 @@ class Joiner:
                     if pages and not extraction.error:
                         self._audit.note("misfit", extraction.page)
                     return pages, False
-                self._is_new(_landing(extraction))
+                self._used.is_new(_landing(extraction))
                 if not (pages or page.next or page.goes_on or page.total is not None or entry.visit.further):
                     return [page], True
                 listing.add(page, extraction)
@@ -234,35 +170,19 @@ class Joiner:
         self._audit.list_ended(listing, limited=listing.last.limited, is_top=False)
         return pages, True
 
-    def _is_new(self, *parts: bytes) -> bool:
-        digest = _digest(*parts)
-        new = digest not in self._used
-        self._used.add(digest)
-        return new
 
-
-def _digest(*parts: bytes) -> bytes:
-    return blake2b(b"\0".join(parts), digest_size=16).digest()
-
-
-def _deepest_first(held: list[tuple[str, _List]]) -> list[tuple[str, _List]]:
+def _deepest_first(held: list[tuple[str, DistinctList]]) -> list[tuple[str, DistinctList]]:
     """Parent lists after those below them, each with its pages in order; then the pages that may be details."""
-    order = {id(listing): at for at, (_, listing) in reversed(list(enumerate(held)))}
-    return sorted(held, key=lambda one: -order[id(one[1])] if one[1].is_parent else 1)
+    order = {listing: at for at, (_, listing) in reversed(list(enumerate(held)))}
+    return sorted(held, key=lambda one: -order[one[1]] if one[1].is_parent else 1)
+
+
+def _traced(page: Extraction, joined: list[Joined]) -> Traced:
+    return replace(page, records=[record for record, _ in joined]), [origin for _, origin in joined]
 
 
 def _landing(extraction: Extraction) -> bytes:
     return key_of(extraction.url or extraction.page).encode()
-
-
-def _shared_slots(records: list[Record]) -> set[str]:
-    """The slots whose value is the page's, such as its heading."""
-    texts = Counter((slot, values[0].text) for record in records[:3] for slot, values in record.values.items())
-    return {slot for (slot, _), count in texts.items() if count == len(records[:3]) > 1}
-
-
-def _without(record: Record, slots: set[str]) -> Record:
-    return Record({slot: values for slot, values in record.values.items() if slot not in slots}, record.nested)
 
 
 def _with_inputs(record: Record, inputs: Mapping[str, str]) -> Record:

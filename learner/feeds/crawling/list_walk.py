@@ -1,7 +1,7 @@
 """Reads a list in the browser to its end: clicks next and "load more", scrolls, and opens its records' details."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import zip_longest
 
@@ -65,9 +65,9 @@ class ListWalk:
         live, seen = self._live, set[tuple[object, ...]]()
         while self._found.size:
             yield from self._unfold()
-            before = self._found
-            if before.next or (control := self._usable(before, "next")) is None:
+            if self._found.next or not self._found.links.next or (control := self._usable(_next_buttons)) is None:
                 return
+            before = self._found
             seen.add(keys := _keys(before))
             live.act(partial(live.driver.click, control))
             live.page_number += 1
@@ -95,7 +95,7 @@ class ListWalk:
         self._add(self._found)
         yield
         while links.more:
-            if (button := self._usable(self._found, "more")) is None and not links.scroll:
+            if (button := self._usable(_more_buttons)) is None and not links.scroll:
                 return
             live.act(partial(live.driver.click, button) if button else live.driver.scroll)
             is_whole = partial(self._adds, max(self._batches))
@@ -119,8 +119,9 @@ class ListWalk:
     def _adds(self, count: int, found: Findings) -> bool:
         return len(self._new_rows(found)) >= count
 
-    def _add(self, found: Findings) -> None:
-        self._batches.append(len(new := self._new_rows(found)))
+    def _add(self, found: Findings, *, is_batch: bool = True) -> None:
+        new = self._new_rows(found)
+        self._batches += [len(new)] * is_batch
         for row in self._dialogs.with_details(found, new):
             self._rows.append(row)
 
@@ -128,13 +129,17 @@ class ListWalk:
     def _has_all(self) -> bool:
         return self._total is not None and self._count + len(self._rows) >= self._total
 
-    def _usable(self, found: Findings, kind: str) -> LexborNode | None:
-        """The control for "next" or "more", if it shows in the page as that is now."""
-        if not (found.links.more if kind == "more" else found.next_control):
-            return None
-        now = found if found.page is self._live.driver.page else self._live.as_last_seen()
-        more = now.links.more.find(now.page) if now.links.more else []
-        return self._live.driver.first_visible(more[::-1] if kind == "more" else list(filter(None, [now.next_control])))
+    def _usable(self, controls_on: Callable[[Findings], list[LexborNode]]) -> LexborNode | None:
+        """The first of some controls that shows. A page may switch it on only a moment after its rows have come."""
+        live = self._live
+        now = self._found if self._found.page is live.driver.page else live.as_last_seen()
+        if (control := live.driver.first_visible(controls_on(now))) or self._has_all or live.tab.is_at_rest:
+            return control
+        live.tab.settle()
+        self._found = live.look()
+        if not self._found.links.scroll:
+            self._add(self._found, is_batch=False)
+        return live.driver.first_visible(controls_on(self._found))
 
     @staticmethod
     def _is_whole_page(before: Findings, found: Findings) -> bool:
@@ -149,6 +154,14 @@ class ListWalk:
         is_ignored = not self._live.has_asked or (name == "next page" and not self._done)
         if is_full and shows_all and is_ignored and not self._has_all and _keys(now) == _keys(before):
             raise Stuck(f"a click on its {name} control gave no more records")
+
+
+def _next_buttons(found: Findings) -> list[LexborNode]:
+    return [found.next_control] if found.next_control and not found.next else []
+
+
+def _more_buttons(found: Findings) -> list[LexborNode]:
+    return found.links.more.find(found.page)[::-1] if found.links.more else []
 
 
 def _keys(found: Findings) -> tuple[object, ...]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
@@ -10,7 +10,9 @@ from learner.dataset.record import Record
 from learner.dataset.record_diff import fingerprint
 from learner.feeds.crawling.journal import Blank, PageFindings
 from learner.rules.batch import detached
-from learner.rules.findings import Findings
+
+if TYPE_CHECKING:
+    from learner.rules.findings import Findings
 
 
 class Row(NamedTuple):
@@ -25,11 +27,11 @@ class Row(NamedTuple):
         return fingerprint(self.record) if self.record else b"", self.detail
 
 
-def rows_of(found: Findings) -> list[Row]:
+def rows_of(found: "Findings") -> list[Row]:
     return [Row(record, url) for record, url, _ in zip_longest(found.records, found.details, found.openers)]
 
 
-def stored(found: Findings, rows: Sequence[Row] | None = None) -> PageFindings:
+def stored(found: "Findings", rows: Sequence[Row] | None = None) -> PageFindings:
     """What the journal keeps of a page. `rows` are all that it showed, where `found` is only the last view of it."""
     extraction, details, opened = found.extraction, found.details, tuple[PageFindings | None, ...]()
     if rows is not None:
@@ -53,7 +55,7 @@ def stored(found: Findings, rows: Sequence[Row] | None = None) -> PageFindings:
     )
 
 
-def _blank(found: Findings) -> Blank:
+def _blank(found: "Findings") -> Blank:
     if found.says_nothing_found:
         return "nothing found"
     if found.shows_trouble:

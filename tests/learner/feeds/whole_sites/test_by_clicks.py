@@ -47,6 +47,14 @@ def test_next_may_be_a_row_of_numbered_buttons(depot):
     assert depot.crawl()[:2] == (0, goods(range(14)))
 
 
+def test_a_next_button_that_comes_on_late_is_waited_for(depot):
+    script = f"""{DRAW} const all = {json.dumps(goods(range(16)))}; let at = 0;
+      function show() {{ list.innerHTML = draw(all.slice(at, at += 4)); on.disabled = true; setTimeout(() => (on.disabled = at >= 16), 300); }} show();"""
+    depot.serve("/", framed("<ul class=goods></ul><button id=on onclick=show()>Next</button>", script))
+    depot.learn(some("/", goods(range(4)), next="Next"))
+    assert depot.crawl()[:2] == (0, goods(range(16)))
+
+
 @pytest.mark.parametrize("as_shown", [True, False])
 def test_a_list_is_read_from_its_json_only_if_that_has_its_values(depot, as_shown):
     def site(asked):
