@@ -27,6 +27,8 @@ def guard_responses(get_response: View) -> View:
         _read_on_a_full_disk(request)
         response.headers.setdefault("Content-Security-Policy", APP_POLICY)
         response.headers.setdefault("Cross-Origin-Resource-Policy", "same-origin")
+        if response.get("Content-Type", "").startswith("text/html"):  # or Back would show what is no longer so
+            response.headers.setdefault("Cache-Control", "no-store")
         return response
 
     return middleware

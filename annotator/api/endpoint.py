@@ -99,8 +99,13 @@ class Endpoint(APIView):
         """Ignores `Accept`, or a client that accepts only CSV would be turned away from a CSV download."""
         return super().perform_content_negotiation(request, force=True)
 
-    def read(self, shape: Shape) -> dict[str, Any]:
-        body = shape(data=self.request.data)
+    def read(self, shape: Shape, answer: Shape | None = None) -> dict[str, Any]:
+        """The request's body. Fields that only the `answer` has are passed over, so an answer can be sent back."""
+        data = self.request.data
+        if answer and isinstance(data, dict):
+            read_only = set(answer().fields) - set(shape().fields)
+            data = {name: value for name, value in data.items() if name not in read_only}
+        body = shape(data=data)
         body.is_valid(raise_exception=True)
         return dict(body.validated_data)
 

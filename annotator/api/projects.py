@@ -70,7 +70,7 @@ class OneProject(ProjectEndpoint):
 
     @operation("Change a project", ProjectSerializer, body=ProjectChange)
     def patch(self, request: Request) -> Response:
-        change_project(self.project, **self.read(ProjectChange))
+        change_project(self.project, **self.read(ProjectChange, ProjectSerializer))
         return self.get(request)
 
     @operation("Delete a project", None, 204)
@@ -93,7 +93,7 @@ class OneMember(ProjectEndpoint):
     @operation("Give a role", MemberSerializer, body=MemberRole)
     def put(self, request: Request, name: str) -> Response:
         """Makes the account a member if it is not one yet. For owners."""
-        membership = set_role(self.project, users.named(name), self.read(MemberRole)["role"])
+        membership = set_role(self.project, users.named(name), self.read(MemberRole, MemberSerializer)["role"])
         return Response(MemberSerializer(membership).data)
 
     @operation("Remove a member", None, 204)

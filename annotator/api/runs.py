@@ -81,7 +81,7 @@ class SourceChange(Body):
 
 
 class SourceSerializer(SourceChange):
-    next_run = serializers.DateTimeField(allow_null=True)
+    next_run = serializers.DateTimeField(source="coming_run", allow_null=True)
     secret_names = serializers.SerializerMethodField()
 
     def get_secret_names(self, site: Site) -> list[str]:
@@ -155,11 +155,12 @@ class RunSource(ProjectEndpoint):
     @operation("Change the source", SourceSerializer, body=SourceChange, parameters=[SITE])
     def patch(self, request: Request) -> Response:
         """What is left out stays as it is."""
-        given = self.read(SourceChange)
+        given = self.read(SourceChange, SourceSerializer)
         with transaction.atomic():
             source = self.site.locked()
             settings = {name: given.get(name, getattr(source, name)) for name in _CRAWL_SETTINGS}
-            if given.keys() & {"urls", "headers", *_CRAWL_SETTINGS}:
+            is_changed = any(value != getattr(source, name) for name, value in settings.items())
+            if is_changed or "headers" in given or given.get("urls", []) or ("urls" in given and source.urls):
                 urls = "\n".join(map(normalise_url, given["urls"]) if "urls" in given else source.urls)
                 typed_by = self.user if "urls" in given else None
                 sources.set_source(source, urls, headers=given.get("headers"), typed_by=typed_by, **settings)

@@ -28,7 +28,7 @@ class NewSite(Body):
 
 
 class SiteChange(Body):
-    name = serializers.CharField(max_length=MAX_NAME, required=False)
+    name = serializers.CharField(max_length=MAX_NAME, required=False, allow_blank=True)
     locale = serializers.CharField(required=False, allow_blank=True, help_text="Of its dates and numbers: `de_DE`.")
 
 
@@ -79,9 +79,9 @@ class OneSite(_SitesEndpoint):
 
     @operation("Change a site", SiteSerializer, body=SiteChange)
     def patch(self, request: Request, site_id: int) -> Response:
-        site, given = site_in(self.project, site_id), self.read(SiteChange)
+        site, given = site_in(self.project, site_id), self.read(SiteChange, SiteSerializer)
         with transaction.atomic():
-            if "name" in given:
+            if given.get("name", site.name) != site.name:
                 sites.rename_site(site, given["name"])
             if "locale" in given:
                 choose_locale(site, given["locale"])

@@ -1,10 +1,16 @@
 from typing import Any
 
 import django.db.models.deletion
+import msgspec
 from django.apps.registry import Apps
 from django.conf import settings
 from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+
+from annotator.batches import each
+from annotator.models import RuleVersion
+from annotator.services.rules.results import search_columns
+from learner.dataset.record import Record
 
 _OF_THE_PROJECT = ("webhook_url", "webhook_vouched", "sealed_webhook_secret")
 
@@ -22,6 +28,11 @@ def give_each_project_a_site(apps: Apps, editor: BaseDatabaseSchemaEditor) -> No
         site = rows("Site").create(locale=project.locale, live_rule_id=project.live_rule_id, **source)
         for model in ("Page", "RuleVersion", "Run", "Job"):
             rows(model, project=project).update(site=site)
+    for version in list(rows("RuleVersion").only("slots")):  # its records get today's keys for searching and sorting
+        today = RuleVersion(slots=version.slots)
+        for row in each(rows("RecordRow", result__version=version)):
+            record = msgspec.json.decode(row.data, type=Record)
+            rows("RecordRow", pk=row.pk).update(**search_columns(today, record))
     if editor.connection.vendor == "postgresql":  # which cannot alter a table that has checks pending
         editor.connection.check_constraints()
 
@@ -78,6 +89,11 @@ class Migration(migrations.Migration):
         migrations.RemoveConstraint(
             model_name="page",
             name="page_stored_once",
+        ),
+        migrations.AddField(
+            model_name="comparison",
+            name="basis",
+            field=models.CharField(blank=True, max_length=64),
         ),
         migrations.AddField(
             model_name="project",

@@ -13,6 +13,8 @@ class Comparison(models.Model):
     """What was last asked for: a `annotator.services.rules.comparing.Plan` as JSON."""
     total = models.IntegerField(default=0)
     """The runs that the plan takes, once its job has worked that out."""
+    basis = models.CharField(max_length=64, blank=True)
+    """A digest of the slots and labels that its runs were made on."""
     problems = models.JSONField(default=list)
     started = models.DateTimeField(null=True)
     search = models.TextField(blank=True)

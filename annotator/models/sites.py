@@ -1,5 +1,7 @@
 """The table of a project's sites."""
 
+from datetime import datetime
+
 from django.db import models
 
 from learner.errors import RollerError
@@ -67,6 +69,16 @@ class Site(models.Model):
         if project.learner != PAPER_LEARNER:
             return Options(locale=self.locale or None)
         return Options(project.base_learner or None, project.scorer or None, self.locale or None)
+
+    @property
+    def lacks_to_run(self) -> str:
+        """What it needs before a run can start, in words. Empty if nothing."""
+        return " and ".join(["a rule"] * (not self.live_rule_id) + ["a source"] * (not self.urls))
+
+    @property
+    def coming_run(self) -> datetime | None:
+        """When its schedule will next start a run, if that can start."""
+        return None if self.lacks_to_run else self.next_run
 
     def locked(self) -> "Site":
         """The site as it is now, within a transaction. Whoever changes it or starts or ends its runs takes this."""

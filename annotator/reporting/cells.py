@@ -12,7 +12,12 @@ LOCALE_HINT = "--locale"
 
 _KEY_LENGTH = 120
 _IGNORED = re.compile(r"[\0\u0300-\u036f]")
-_NUMBER = re.compile(r"([1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])|[0-9]+)((?:[.,][0-9]+)?)")
+_NUMBER = re.compile(
+    r"(?:(?<![\w.,)%-])(?P<minus>[-\u2212\u2013])(?P<currency>[$€£¥]?))?"
+    r"(?P<whole>[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?P<fraction>(?:[.,][0-9]+)?)"
+)
+_DIGITS = 15
+_REVERSED = str.maketrans("0123456789", "9876543210")
 
 
 def aligned(record: Record) -> dict[SlotPath, list[Value | None]]:
@@ -57,7 +62,15 @@ def sort_key(value: Value) -> float | str:
     if isinstance(typed, int | float) or (isinstance(typed, str) and re.fullmatch(r"-?[0-9]{1,200}(\.[0-9]+)?", typed)):
         return float(typed)
     text = folded(typed if isinstance(typed, str) else value.text)[:_KEY_LENGTH]
-    return _NUMBER.sub(lambda number: number[1].replace(",", "").zfill(15) + number[2], text)
+    return _NUMBER.sub(_sortable, text)
+
+
+def _sortable(number: re.Match[str]) -> str:
+    """Digits that sort as the number does. A sign would not, as PostgreSQL's collations pass over punctuation."""
+    whole = number["whole"].replace(",", "").zfill(_DIGITS)
+    if not number["minus"]:
+        return f"1{whole}{number['fraction']}"
+    return f"{number['currency']}0" + (whole + number["fraction"][1:].ljust(_DIGITS, "0")).translate(_REVERSED)
 
 
 def reading(value: Value) -> str | None:

@@ -27,9 +27,9 @@ from learner.utilities.urls import completed, looks_like_address, without_login
 
 
 def run(job: Job, monitor: Monitor) -> str:
-    intake, reports = Intake(job, monitor), []
+    intake, reports, is_upload = Intake(job, monitor), [], job.arguments.get("names")
     try:
-        if job.arguments.get("names"):
+        if is_upload:
             reports = _Upload(job, intake, monitor).take()
         else:
             intake.fetch(job.arguments["urls"], job.arguments["vouched"], Stage(monitor, 0, 0.95))
@@ -37,7 +37,7 @@ def run(job: Job, monitor: Monitor) -> str:
         results.catch_up(job.site, Monitor())
     outcomes = intake.outcomes
     if not outcomes["added"] and not outcomes["known"] and not reports:
-        raise RollerError("No page could be loaded.")
+        raise RollerError("Nothing in the upload could be used." if is_upload else "No page could be loaded.")
     sentences = [f"Added {outcomes['added']:,} page{pluralize(outcomes['added'])}."] * bool(outcomes)
     if known := outcomes["known"]:
         sentences.append(f"{known:,} {pluralize(known, 'was,were')} in the project already.")

@@ -76,6 +76,7 @@ def _findings(comparison: Comparison) -> dict[str, Any]:
             in_use = Variant(project.learner, options.base_learner, options.scorer)
             context |= {
                 "report": report,
+                "outdated": not context["running"] and comparing.is_outdated(comparison, plan),
                 "verdict": laboratory.verdict(report),
                 "winners": [(one, why, one == in_use) for one, why in winners.items() if one],
                 "ranking": ranking,

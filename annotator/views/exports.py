@@ -12,7 +12,7 @@ from annotator.archives.transfer import archive_response
 from annotator.downloads import records_file, site_ending, whole_file
 from annotator.models import Project
 from annotator.schema import Schema
-from annotator.services.rules.datasets import write_examples
+from annotator.services.rules.datasets import learn_command, write_examples
 from annotator.services.rules.results import rows_of
 from annotator.services.rules.versions import rule_file
 from annotator.views.feedback import action
@@ -27,7 +27,8 @@ OWL_FORMATS = {name: FORMATS[name] for name in ("turtle", "rdfxml", "jsonld")}
 def show(request: HttpRequest, project: Project) -> HttpResponse:
     site = site_of(request)
     count = rows_of(site.live_rule).count() if site.live_rule else 0
-    return render(request, "exports/exports.html", version_context(site) | {"formats": FORMATS, "count": count})
+    context = {"formats": FORMATS, "count": count, "command": learn_command(site)}
+    return render(request, "exports/exports.html", version_context(site) | context)
 
 
 download = action("exports", method=require_safe)

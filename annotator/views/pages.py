@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
 from django.urls import path
 from django.views.decorators.http import require_POST
 
@@ -12,8 +13,9 @@ from annotator.models import Project
 from annotator.schema import Schema
 from annotator.services.pages import loading
 from annotator.services.pages.store import delete_page
+from annotator.services.studio import completing
 from annotator.services.studio.annotations import page_states
-from annotator.views.feedback import showing_errors
+from annotator.views.feedback import action, showing_errors
 from learner.utilities.browser.discovery import find_chromium, missing_chromium
 
 PAGES_SHOWN = 100
@@ -33,6 +35,7 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
         "project": project,
         "paging": paging,
         "states": page_states(project.pages.filter(id__in=list(paging)), Schema(project)),
+        "unfinished": completing.unfinished(site_of(request), Schema(project)),
         "missing_browser": "" if find_chromium() else missing_chromium(),
         "typed": request.POST.get("urls", ""),
     }
@@ -70,9 +73,16 @@ def delete(request: HttpRequest, project: Project, page_id: int) -> HttpResponse
     return redirect("pages", site_of(request).address)
 
 
+@action("pages")
+def complete(request: HttpRequest, project: Project) -> None:
+    count = completing.complete_all(site_of(request), request.POST.get("mark", ""), user_of(request))
+    messages.success(request, f"Marked {count:,} page{pluralize(count)} as complete.")
+
+
 urlpatterns = [
     path("pages/", show, name="pages"),
     path("pages/similar", similar, name="similar-pages"),
+    path("pages/complete", complete, name="complete-pages"),
     path("pages/upload", upload, name="upload-pages"),
     path("pages/<int:page_id>/delete", delete, name="delete-page"),
 ]

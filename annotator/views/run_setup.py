@@ -92,6 +92,8 @@ def _save_keeping(request: HttpRequest, site: Site, fields: Fields) -> None:
 
 
 def _save_webhook(request: HttpRequest, site: Site, fields: Fields) -> str | None:
+    if request.POST.keys() & {"test", "renew"} and fields["webhook_url"] != site.project.webhook_url:
+        raise RollerError("The address is not the one that is saved. Save the webhook first.")
     typed_by = user_of(request) if fields["webhook_url"] == request.POST.get("webhook_url") else None
     secret = webhooks.set_webhook(site.project, fields["webhook_url"], typed_by=typed_by)
     if "test" in request.POST:

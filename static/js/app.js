@@ -1,6 +1,7 @@
 // What every screen does, asked for by data attributes.
 
 import { notify, notifyOfFailure } from "./notices.js";
+import "./once.js";
 import { tooMuchIn } from "./uploads.js";
 
 document.addEventListener("click", (event) => event.target.closest("[data-dismiss]")?.closest(".toast").remove());
@@ -17,7 +18,10 @@ document.addEventListener("submit", (event) => {
     return notify(refusal, "error");
   }
   const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
+  if (question && !confirm(question)) {
+    event.preventDefault();
+    if (event.target.dataset.confirm) event.target.reset(); // or it would show a change that was not made
+  }
   if (event.submitter?.matches("[data-closes]")) event.target.closest("[popover]").hidePopover();
 });
 
@@ -26,9 +30,18 @@ for (const menu of document.querySelectorAll("[popover][data-fetched]")) {
   menu.addEventListener("beforetoggle", (event) => event.newState === "open" && menu.replaceChildren());
 }
 
+// A part of the screen that the server no longer gives, as to a member who was removed, is not asked for again.
+const gone = new WeakSet();
 for (const type of ["htmx:sendError", "htmx:responseError"]) {
-  document.addEventListener(type, (event) => notifyOfFailure(event.detail.xhr.status));
+  document.addEventListener(type, ({ detail: { elt, xhr } }) => {
+    if ([403, 404].includes(xhr.status) && elt.matches("[hx-trigger*=every]")) gone.add(elt);
+    notifyOfFailure(xhr.status);
+  });
 }
+document.addEventListener("htmx:beforeRequest", (event) => gone.has(event.detail.elt) && event.preventDefault());
+
+// Back may bring a screen out of the browser's memory. The parts that follow jobs then catch up.
+addEventListener("pageshow", (event) => event.persisted && document.body.dispatchEvent(new Event("job-ended")));
 
 // A file may have been dropped before this script came. On Back or a reload, it is the browser that put it there.
 if (performance.getEntriesByType("navigation")[0]?.type === "navigate") {

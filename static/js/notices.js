@@ -19,6 +19,7 @@ export function fade(toast) {
 // `status` is that of the server's answer, if there was one.
 export function notifyOfFailure(status) {
   if (!status) notify("Roller does not answer. Is it still running?", "error");
+  else if (status === 404) notify("That is gone, or you are no longer a member of this project.", "error");
   else if (status === 507) notify("That was not saved: the server's disk is full. Make room, and try again.", "error");
   else notify(`That did not work (error ${status}). Reload the page and try again.`, "error");
 }

@@ -15,7 +15,7 @@ from annotator.access import projects_of
 from annotator.batches import as_json
 from annotator.models import Comparison, ComparisonRun, Job, Project, Site
 from annotator.schema import Schema
-from annotator.services.rules.datasets import dataset_of
+from annotator.services.rules.datasets import basis_of_labels, dataset_of
 from annotator.services.studio.annotations import page_states
 from learner.dataset.annotation import Dataset
 from learner.errors import RollerError
@@ -49,6 +49,12 @@ def comparison_of(project: Project, user: User) -> Comparison:
 
 def plan_of(comparison: Comparison) -> Plan | None:
     return msgspec.json.decode(comparison.plan, type=Plan) if comparison.plan else None
+
+
+def is_outdated(comparison: Comparison, plan: Plan) -> bool:
+    """Whether the slots or labels of its projects have changed since it was run."""
+    projects = projects_of(comparison.user).filter(pk__in=plan.projects).order_by("id")
+    return bool(comparison.basis) and comparison.basis != basis_of_labels(projects)
 
 
 def runs_of(comparison: Comparison) -> list[Run]:
@@ -129,6 +135,7 @@ def run_plan(comparison: Comparison, monitor: Monitor) -> int:
     assert plan is not None  # a job is started only with one
     try:
         datasets: dict[str, Dataset] = {}
+        Comparison.objects.filter(pk=comparison.pk).update(basis=basis_of_labels(_projects(comparison.user, plan)))
         for site in (one for project in _projects(comparison.user, plan) for one in _sites_compared(project, plan)):
             private.progress(0, "Reading the projects")
             title = f"{site.project.name}: {site.name}" if site.name else site.project.name

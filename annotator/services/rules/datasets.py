@@ -1,19 +1,22 @@
 """A site's pages and labels as the learner's `Dataset`."""
 
 import hashlib
+import shlex
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import msgspec
 
-from annotator.models import Annotation, Site
+from annotator.models import Annotation, Project, Site
 from annotator.schema import Schema
 from annotator.services.pages.store import documents, within_memory
 from annotator.services.studio.annotations import labels_of
 from learner.dataset.annotation import Dataset, Example
 from learner.dataset.examples.json_lines import encode_examples
 from learner.dataset.owl import write_ontology
+from learner.learners.factory import DEFAULT
 from learner.utilities.limits import MEGABYTE
 
 MAX_UNLABELLED = 200
@@ -36,9 +39,36 @@ def dataset_of(site: Site, schema: Schema | None = None) -> Dataset:
 
 def basis_of(site: Site, schema: Schema) -> str:
     """A digest that changes whenever the slots, the labels or the learner do."""
-    revisions = Annotation.objects.filter(page__site=site).order_by("pk").values_list("pk", "revision")
-    basis = [schema.project.learner, site.options, schema.ontology(), list(revisions)]
-    return hashlib.sha256(msgspec.json.encode(basis)).hexdigest()
+    return _digest([schema.project.learner, site.options, schema.ontology(), _revisions(site)])
+
+
+def basis_of_labels(projects: Iterable[Project]) -> str:
+    """A digest that changes whenever the projects' slots or labels do, whatever their learners."""
+    return _digest(
+        [[Schema(one).ontology(), *filter(None, map(_revisions, one.sites.only("project")))] for one in projects]
+    )
+
+
+def _revisions(site: Site) -> list[tuple[int, int]]:
+    return list(Annotation.objects.filter(page__site=site).order_by("pk").values_list("pk", "revision"))
+
+
+def _digest(content: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(content)).hexdigest()
+
+
+def learn_command(site: Site) -> str:
+    """The command that learns from the zip of `write_examples` with the site's choices."""
+    learner, options = site.project.learner, site.options
+    choices = {
+        "learner": learner != DEFAULT and learner,
+        "base-learner": options.base_learner,
+        "scorer": options.scorer,
+        "locale": options.locale,
+        "language": site.language,
+    }
+    given = "".join(f" --{name} {shlex.quote(value)}" for name, value in choices.items() if value)
+    return f"roller learn examples.jsonl --ontology ontology.ttl{given} -o RULE"
 
 
 def write_examples(site: Site, stream: BinaryIO) -> None:

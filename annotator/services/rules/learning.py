@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from django.db import transaction
+
 from annotator.batches import as_json
 from annotator.jobs import queue
 from annotator.models import Job, RuleVersion, Site
@@ -47,10 +49,16 @@ def check_ready(site: Site) -> None:
 
 
 def start_learning(site: Site) -> Job:
-    """A site with pages and no label gets a guessed rule, if there are slots to fill."""
+    """Queues learning, unless it is waiting, or under way on the same labels. With no label, the rule is guessed."""
     if not (site.pages.exists() and Schema(site.project).attributes):
         check_ready(site)
-    return queue.start(site, "learn")
+    basis = basis_of(site, Schema(site.project))
+    with transaction.atomic():
+        job = site.jobs.filter(kind="learn", state__in=Job.ACTIVE, cancel_requested=False).order_by("id").last()
+        if job is None or (job.state == Job.State.RUNNING and job.arguments.get("basis") != basis):
+            return queue.start(site, "learn", basis=basis)
+        site.jobs.filter(pk=job.pk).update(arguments={"basis": basis})
+    return job
 
 
 def learn_version(site: Site, monitor: Monitor) -> RuleVersion:

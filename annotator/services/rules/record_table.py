@@ -31,8 +31,12 @@ def find_rows(
 ) -> QuerySet[RecordRow]:
     """The records that have all the words, by the first value of the slot `by`. Those without one come last."""
     rows = rows_of(version)
-    for word in folded(words)[:MAX_LETTERS].split()[:MAX_WORDS]:
-        rows = rows.filter(Q(text__contains=word) | Q(result__page__name__icontains=word))
+    wanted = folded(words)[:MAX_LETTERS].split()[:MAX_WORDS]
+    beyond_ascii = version.site.pages.filter(name__regex="[^ -~]").values_list("id", "name") if wanted else ()
+    names = {page: folded(name) for page, name in beyond_ascii}  # which a database cannot fold
+    for word in wanted:
+        pages = [page for page, name in names.items() if word in name]
+        rows = rows.filter(Q(text__contains=word) | Q(result__page__name__icontains=word) | Q(result__page__in=pages))
     if doubtful:
         rows = rows.filter(doubtful=True)
     if by is None:

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 
 from annotator.batches import Packed, as_json
 from annotator.models import Page, PageResult, RecordRow, RuleVersion, Site
-from annotator.reporting.cells import doubt, folded, sort_key
+from annotator.reporting.cells import doubt, folded, reading, sort_key
 from annotator.services.pages.store import documents
 from learner.dataset.record import Extraction, Record, SlotPath
 from learner.dataset.record_diff import fingerprint
@@ -79,7 +79,7 @@ def search_columns(version: RuleVersion, record: Record) -> dict[str, object]:
     """The columns of a `RecordRow` by which the table of records searches, sorts and filters."""
     values = list(record.walk())
     return {
-        "text": "\n".join(folded(value.text) for _, value in values),
+        "text": "\n".join(folded(text) for _, value in values for text in (value.text, reading(value)) if text),
         "sort_keys": {RecordRow.key_of(version.slot_ids[slot]): sort_key(value) for slot, value in reversed(values)},
         "doubtful": any(doubt(value) for _, value in values),
     }

@@ -70,8 +70,12 @@ def _require_webhook(project: Project) -> None:
 
 
 def announce_ended_runs() -> None:
-    """Not left to the run's own job, which cannot speak of a worker that died."""
-    ended = Run.objects.filter(announced=False).exclude(job__state__in=Job.ACTIVE)
+    """Not left to the run's own job, which cannot speak of a worker that died.
+
+    A run that is being compared again, as after it was accepted, waits for its new counts.
+    """
+    recounting = Job.objects.filter(kind="rekey", state__in=Job.ACTIVE).values("site")
+    ended = Run.objects.filter(announced=False).exclude(job__state__in=Job.ACTIVE).exclude(site__in=recounting)
     for run in ended.select_related("job", "project", "site", "version").order_by("id"):
         with taking_turns(run.project_id), transaction.atomic():
             ours = Run.objects.filter(pk=run.pk, announced=False, job=run.job, outcome=run.outcome)

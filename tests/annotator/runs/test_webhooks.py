@@ -7,7 +7,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from annotator.services.runs import lifecycle, webhooks
+from annotator.services.runs import checks, lifecycle, webhooks
 from tests.loopback import LoopbackSite
 
 DOCS = Path(__file__).parents[3] / "docs" / "runs.md"
@@ -119,3 +119,18 @@ def test_the_secret_is_shown_once_and_the_address_to_editors_only(project, signe
     assert ("whsec_" in again, "t0ken" in again) == (False, True)
     project.memberships.update(role="viewer")
     assert "t0ken" not in signed_in.get(setup).text
+
+
+def test_an_accepted_run_is_announced_with_the_counts_of_its_screen(project, run_now, receiver, user, work):
+    run_now()
+    run = run_now()
+    run.records.filter(position__lt=3).delete()
+    send_due()
+    webhooks.set_webhook(project, receiver.hook, typed_by=user)
+    project.runs.filter(pk=run.pk).update(outcome="broken")
+    checks.accept_run(run)
+    send_due()
+    work()
+    send_due()
+    run.refresh_from_db()
+    assert [json.loads(body)["data"]["removed"] for _, body in receiver.messages] == [run.removed] == [3]
