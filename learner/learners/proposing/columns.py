@@ -8,7 +8,7 @@ from learner.dataset.page.text import TEXT, reader_text
 from learner.learners.proposing.cells import Cell, Column, Kind, Row, shown_nodes
 from learner.learners.proposing.parts import parts_of
 from learner.learners.proposing.row_items import Key, items_of
-from learner.learners.proposing.text_kinds import kind_of, usual_kind
+from learner.learners.proposing.text_kinds import DATE, kind_of, usual_kind
 
 _MOST_RANKS = 8
 _MOST_VALUES = 30
@@ -123,21 +123,17 @@ def _headings(rows: Sequence[Row]) -> Iterator[Column]:
     current: dict[Hashable, Cell] = {}
     start = 0
     for number, row in enumerate(rows):
-        outline, shown = outline_of(row.page), shown_nodes(row.page)
         if number and row.page is not rows[number - 1].page:
             current, start = {}, 0
-        gap = [node for node in range(start, row.tops[0]) if outline.tags[node] == TEXT and shown[node]]
-        gap = [node for node in gap if outline.tags[outline.parents[node]] != "option"]
-        ranks: Counter[Hashable] = Counter()
-        for node in reversed(gap[-3 * _HEADINGS :]):
-            text, parent = reader_text(outline.nodes[node]), outline.nodes[outline.parents[node]]
-            place = (outline.paths[node], parent.attrs.get("class"), kind_of(text) == "date")
-            ranks[place] += 1
-            if any(map(str.isalnum, text)) and len(text) < 150 and ranks[place] <= 2 and len(ranks) <= _HEADINGS:
-                current[place, ranks[place]] = Cell(number, row.page, node, node, text)
+        before = _texts_before(row, start)
+        dates = [key for key, cell in before.items() if DATE.search(cell.text)]
+        if len(dates) == 1 and dates[0] not in current and number:  # a new date ends the last, however it is set
+            ended = [key for key, cell in current.items() if DATE.search(cell.text)]
+            before |= dict.fromkeys(ended, before[dates[0]])
+        current |= before
         for key, cell in current.items():
             groups[key].append(cell._replace(row=number))
-        start = outline.ends[row.tops[-1]]
+        start = outline_of(row.page).ends[row.tops[-1]]
     for cells in groups.values():
         if len(cells) >= 0.9 * len(rows):
             outline, top = outline_of(cells[0].page), rows[cells[0].row].tops[0]
@@ -145,3 +141,19 @@ def _headings(rows: Sequence[Row]) -> Iterator[Column]:
                 outline.tags[cells[0].first + 1 : top].count(TEXT) if len({one.first for one in cells}) == 1 else 0
             )
             yield Column(cells, form="heading", distance=between / (between + 4))
+
+
+def _texts_before(row: Row, start: int) -> dict[Hashable, Cell]:
+    """The last few short texts between a node and the row, by their places in the markup."""
+    outline, shown = outline_of(row.page), shown_nodes(row.page)
+    gap = [node for node in range(start, row.tops[0]) if outline.tags[node] == TEXT and shown[node]]
+    gap = [node for node in gap if outline.tags[outline.parents[node]] != "option"]
+    ranks: Counter[Hashable] = Counter()
+    found: dict[Hashable, Cell] = {}
+    for node in reversed(gap[-3 * _HEADINGS :]):
+        text, parent = reader_text(outline.nodes[node]), outline.nodes[outline.parents[node]]
+        place = (outline.paths[node], parent.attrs.get("class"), kind_of(text) == "date")
+        ranks[place] += 1
+        if any(map(str.isalnum, text)) and len(text) < 150 and ranks[place] <= 2 and len(ranks) <= _HEADINGS:
+            found[place, ranks[place]] = Cell(0, row.page, node, node, text)
+    return found

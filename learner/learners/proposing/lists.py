@@ -108,12 +108,15 @@ def _lists(page: Page) -> list[_Scored]:
             ]
             records = _without_headers(outline, records)
             known.update(records)
-            if len(records) > 1:
-                amount, breadth = _amount_and_breadth([Row(page, tops) for tops in records])
-                hidden = 0.5 if outline.veils[region.parent.node] >= 0 else 1
-                score = amount * min(breadth, _BROAD) * _centrality(outline, region.parent.node) * hidden
-                weight = sum(before[outline.ends[top]] - before[top] for tops in records for top in tops)
-                found.append(_Scored(records, score, breadth, weight))
+            # In a run of paragraphs or lines, those with a link may be the records, and the rest their headings.
+            linked = [one for one in records if "a" in outline.tags[one[0] : outline.ends[one[-1]]]]
+            for some in (records, *[linked] * (2 < len(linked) < 0.7 * len(records))):
+                if len(some) > 1:
+                    amount, breadth = _amount_and_breadth([Row(page, tops) for tops in some])
+                    hidden = 0.5 if outline.veils[region.parent.node] >= 0 else 1
+                    score = amount * min(breadth, _BROAD) * _centrality(outline, region.parent.node) * hidden
+                    weight = sum(before[outline.ends[top]] - before[top] for tops in some for top in tops)
+                    found.append(_Scored(some, score, breadth, weight))
     for outer in found:
         inner = [one.score for one in found if one.breadth > 1.3 and _are_sections(outline, outer, one)]
         outer.score = min([outer.score, *(0.9 * score for score in inner)])

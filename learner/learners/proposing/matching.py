@@ -12,7 +12,7 @@ from learner.learners.proposing.naming import datatype_fits, usual_captions
 from learner.learners.proposing.tables import Table
 from learner.learners.proposing.wanted import Wanted
 
-SURE = 0.6
+SURE = 0.55
 """The lead over its rivals below which a slot is left empty."""
 _NO_COLUMN = -1.5
 """The log odds that the page does not have a slot."""

@@ -121,6 +121,8 @@ def _around(pattern: re.Pattern[str]) -> _Split:
 
 
 def _trimmed(cell: Cell) -> Cell:
-    start = len(cell.text) - len(cell.text.lstrip(_EDGES))
+    """The cell without the separators, or the half of a pair of brackets, that a cut has left at its edges."""
+    edges = _EDGES + "(" * (")" not in cell.text) + ")" * ("(" not in cell.text)
+    start = len(cell.text) - len(cell.text.removeprefix(". ").lstrip(edges))
     start -= start > 0 and cell.text[start - 1] == "-" and cell.text[start : start + 1].isdigit()
-    return cell.part(start, max(len(cell.text.rstrip(_EDGES)), start))
+    return cell.part(start, max(len(cell.text.rstrip(edges)), start))
