@@ -1,1 +1,1 @@
-"""Discovery on pages that have no labels: their lists, the names of their columns, and their templates."""
+"""Tells the templates of pages that have no labels apart."""

@@ -44,7 +44,7 @@ WEIGHTS = {
     "heading": -0.7,
     "far heading": -2.5,
 }
-"""Log odds for each unit of evidence."""
+"""Log odds for each unit of evidence, rounded from a logistic fit on labelled sites. docs/no-labels.md says which."""
 
 _NUMBER_WORDS = frozenset({"number", "numbers", "num", "no", "nos", "nr"})
 _CAPTION_WEIGHTS = {"property": 1.0, "header": 1.0, "label": 1.0, "unit": 0.8, "class": 0.7}

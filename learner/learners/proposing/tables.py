@@ -90,7 +90,7 @@ def main_table(pages: Sequence[Page]) -> Table:
         share, fields = _share_and_fields(table, pages)
         if len(pages) == 1 and share >= (0.04 if table.breadth > _BROAD else 0.12):
             needed = _FIELDS - 1 + 5 * share if table.breadth > _BROAD else _FIELDS - 1
-            fills_page = share > 0.55 and table.breadth > _BROAD
+            fills_page = table.breadth > _BROAD and share > (0.3 if table.breadth > 2 * _BROAD else 0.55)
             is_record = _declares_subject(pages[0]) or (not fills_page and _labels_outside(table) >= needed)
             return page_table(pages) if is_record else table
         if share >= 0.5:
