@@ -10,7 +10,13 @@ from annotator.services.pages.store import document_of, store_page
 from annotator.services.rules.datasets import dataset_of
 from annotator.services.rules.learning import start_learning
 from annotator.services.studio import annotations, drafts, next_page
-from annotator.services.studio.suggestions import adopt_columns, find_values, monitor_until_edited, proposed_columns
+from annotator.services.studio.suggestions import (
+    adopt_columns,
+    find_values,
+    monitor_until_edited,
+    proposed_columns,
+    proposed_links,
+)
 from learner.errors import RollerError
 from learner.learners.training import learn
 from learner.rules.rule_file import decode_rule
@@ -244,6 +250,13 @@ def test_a_new_site_is_guessed_from_another_and_its_rule_has_no_score(first, wor
     assert (site.live_rule.guessed, bool(site.live_rule.scores)) == (True, False)
     records = decode_rule(site.live_rule.body, "rule").extract(document_of(page)).records
     assert records[1].plain() == {"name": ["Ladle"], "price": ["$5"]}
+
+
+@pytest.mark.parametrize(("rows", "scrolls"), [(4, False), (2001, True)])
+def test_scrolling_is_proposed_for_a_grid_that_announces_more_rows(labeller, rows, scrolls):
+    cells = "".join(f"<tr><td>{name}<td>${len(name)}" for name in ("Pot", "Whisk", "Kettle"))
+    page = labeller(f"<table aria-rowcount={rows}><tr><th>Name<th>Price{cells}</table>")
+    assert proposed_links(page.page, Schema(page.project), watch(page)).scroll is scrolls
 
 
 def test_taught_links_reach_the_rule(first):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from msgspec.structs import replace
 
 from annotator.labelling.edits import Accept, Change
 from annotator.labelling.places import lineage, tree_index_of
@@ -19,11 +20,12 @@ from annotator.services.studio.drafts import DraftMonitor, draft_learner_of, tra
 from learner.dataset.annotation import LinkLabels
 from learner.dataset.page.locator import Locator
 from learner.dataset.page.text import is_hidden
-from learner.dataset.record import Record
+from learner.dataset.record import Record, walk
 from learner.errors import RollerError
 from learner.learners.link_proposals import propose_links
 from learner.learners.proposing import SlotGuess
 from learner.rules.rule_set import Part
+from learner.rules.totals import rows_of_grid
 
 _DIALOGS = "dialog[open], [aria-modal=true]"
 
@@ -131,4 +133,8 @@ def proposed_links(page: Page, schema: Schema, monitor: DraftMonitor) -> LinkLab
     drafts, document = draft_learner_of(page.project_id), document_of(page)
     with drafts.turn(monitor, urgent=True):
         rule = drafts.rule(training_pages_for(page, schema), schema, monitor)
-        return propose_links(document, rule.extract(document).records if rule else guesses.own_columns(page).records)
+        records = rule.extract(document).located(document).records if rule else guesses.own_columns(page).records
+    first = next((value.locator for _, value in walk(records) if value.locator), None)
+    announced = rows_of_grid(document.elements[first.node]) if first else None
+    links = propose_links(document, records)
+    return replace(links, scroll=(announced or 0) > len(records) and not links.next)
