@@ -44,10 +44,10 @@ def records_file(owner: Project | Site, format: str) -> FileResponse:
     return whole_file(project, ending + kind.suffix, kind.media_type, fill)
 
 
-def run_file(run: Run, format: str) -> StreamingHttpResponse:
+def run_file(run: Run, format: str, *, details: bool = False) -> StreamingHttpResponse:
     # The name must not let a broken or unfinished run pass for the data.
     state = "" if run.outcome == Run.Outcome.GOOD else f"-{run.state}"
-    return _streamed([run], format, f"{site_ending(run.site)}-run-{run.number}{state}")
+    return _streamed([run], format, f"{site_ending(run.site)}-run-{run.number}{state}", None, details)
 
 
 def run_picture(run: Run) -> HttpResponse:
@@ -56,16 +56,16 @@ def run_picture(run: Run) -> HttpResponse:
     return HttpResponse(bytes(run.picture), "image/png", headers={"Cache-Control": "no-store"})
 
 
-def data_file(project: Project, format: str) -> StreamingHttpResponse:
+def data_file(project: Project, format: str, *, details: bool = False) -> StreamingHttpResponse:
     """The last good run of each site."""
     if not (runs := list(newest_runs(project, good=True).values())):
         raise Http404("No run has been good yet.")
     ending = f"-data{_share(len(runs), project.sites.count())}"
-    return _streamed(runs, format, ending, project if runs[0].site.name else None)
+    return _streamed(runs, format, ending, project if runs[0].site.name else None, details)
 
 
-def _streamed(runs: list[Run], format: str, ending: str, joint: Project | None = None) -> StreamingHttpResponse:
-    kind, pieces = _format(format), export_runs(runs, format, joint)
+def _streamed(runs: list[Run], format: str, ending: str, joint: Project | None, details: bool) -> StreamingHttpResponse:
+    kind, pieces = _format(format), export_runs(runs, format, joint, details=details)
     first = next(pieces, b"")  # while a refusal can still be the answer
     name = _name(runs[0].project, ending + kind.suffix)
     headers = {"Content-Disposition": content_disposition_header(True, name) or ""}

@@ -49,6 +49,10 @@ class Schema:
     def children(self, parent: Slot | None) -> list[Slot]:
         return self._children[parent.pk if parent else None]
 
+    def key(self, parent: Slot | None) -> list[Slot]:
+        """The slots that identify a top record, or one nested in `parent`."""
+        return [slot for slot in self.children(parent) if slot.key]
+
     def path(self, slot_id: int) -> SlotPath:
         return tuple(slot.name for slot in self.chains[slot_id])
 
@@ -75,6 +79,7 @@ class Schema:
                 if slot.holds_records
                 else None,
                 slot.range or None,
+                slot.key,
             )
             for slot in self.children(parent)
         )

@@ -109,6 +109,9 @@ class Endpoint(APIView):
         body.is_valid(raise_exception=True)
         return dict(body.validated_data)
 
+    def flag(self, name: str) -> bool:
+        return serializers.BooleanField().to_internal_value(self.request.query_params.get(name, False))
+
     def paged(self, rows: QuerySet[Any], shape: Shape, **context: Any) -> Response:
         paging = Paging()
         chosen = paging.paginate_queryset(rows, self.request)

@@ -25,6 +25,7 @@ class SlotSerializer(serializers.Serializer[Any]):
     datatype = serializers.CharField(source="slot.datatype")
     many = serializers.BooleanField(source="slot.many", allow_null=True)  # type: ignore[assignment]
     iri = serializers.CharField(source="slot.iri")
+    key = serializers.BooleanField(source="slot.key", help_text="Whether it is part of what identifies its record.")
 
 
 class OntologySerializer(serializers.Serializer[Any]):
@@ -58,6 +59,7 @@ class SlotChange(Body):
     name = serializers.CharField(max_length=slots.MAX_NAME, required=False)
     datatype = serializers.ChoiceField(slots.DATATYPES, required=False)
     many = serializers.BooleanField(allow_null=True, required=False)  # type: ignore[assignment]
+    key = serializers.BooleanField(required=False)
 
 
 def _ontology(project: Project) -> Response:

@@ -33,6 +33,7 @@ FETCHES = BoundedSemaphore(3)
 _MEDIA_TYPES = [one.media_type.partition(";")[0] for one in FORMATS.values()]
 FILES = {kind: OpenApiTypes.ANY if kind.endswith(("/json", "+json")) else bytes for kind in _MEDIA_TYPES}
 KIND = OpenApiParameter("kind", str, "path", enum=list(FORMATS))
+DETAILS = OpenApiParameter("details", bool, description="Also say when each page was fetched, and each value's page.")
 
 
 class RecordSerializer(serializers.Serializer[Any]):

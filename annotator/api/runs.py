@@ -16,7 +16,7 @@ from rest_framework.response import Response
 
 from annotator.api.endpoint import ONLY_SITE, SITE, Body, ProjectEndpoint, operation
 from annotator.api.jobs import JobSerializer
-from annotator.api.records import FILES, KIND
+from annotator.api.records import DETAILS, FILES, KIND
 from annotator.api.rules import UNCONFIRMED
 from annotator.downloads import run_file, run_picture
 from annotator.models import Run, RunChange, Site
@@ -132,6 +132,7 @@ class RunSerializer(serializers.Serializer[Any]):
 class RunRecordSerializer(serializers.Serializer[Any]):
     page = serializers.CharField()
     detail = serializers.CharField(help_text="The record's own page, if it links to one.")
+    fetched = serializers.DateTimeField(allow_null=True, help_text="When `page` was read.")
     record = serializers.DictField(source="record.plain")
 
 
@@ -257,9 +258,9 @@ class RunRecords(_RunEndpoint):
 
 
 class RunFile(_RunEndpoint):
-    @operation("Download the records of a run", FILES, parameters=[KIND])
+    @operation("Download the records of a run", FILES, parameters=[KIND, DETAILS])
     def get(self, request: Request, number: int, kind: str) -> StreamingHttpResponse:
-        return run_file(self.run(number), kind)
+        return run_file(self.run(number), kind, details=self.flag("details"))
 
 
 class Changes(_RunEndpoint):

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 from annotator.access import site_in
 from annotator.api.endpoint import Body, ProjectEndpoint, operation
-from annotator.api.records import FILES, KIND
+from annotator.api.records import DETAILS, FILES, KIND
 from annotator.api.rules import RuleSerializer
 from annotator.api.runs import RunSerializer
 from annotator.downloads import data_file
@@ -95,10 +95,10 @@ class OneSite(_SitesEndpoint):
 
 
 class DataFile(ProjectEndpoint):
-    @operation("Download the current data", FILES, parameters=[KIND])
+    @operation("Download the current data", FILES, parameters=[KIND, DETAILS])
     def get(self, request: Request, kind: str) -> StreamingHttpResponse:
         """The records of each site's last good run, as one table or graph. Named sites give it a column `site`."""
-        return data_file(self.project, kind)
+        return data_file(self.project, kind, details=self.flag("details"))
 
 
 urlpatterns = [

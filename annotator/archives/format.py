@@ -57,6 +57,7 @@ class SlotEntry(Entry, frozen=True):
     datatype: Datatype = "text"
     range: str = ""
     many: bool | None = None
+    key: bool = False
     class_name: Annotated[str, Meta(max_length=200)] = ""
     class_iri: str = ""
     deleted: bool = False
@@ -256,6 +257,7 @@ class RunRecordEntry(Entry, frozen=True):
     record: Record
     detail: str = ""
     partial: bool = False
+    fetched: Moment | None = None
 
 
 class RunFailureEntry(Entry, frozen=True):

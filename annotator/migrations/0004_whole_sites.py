@@ -161,6 +161,16 @@ class Migration(migrations.Migration):
             field=models.JSONField(default=list),
         ),
         migrations.AddField(
+            model_name="runrecord",
+            name="fetched",
+            field=models.DateTimeField(null=True),
+        ),
+        migrations.AddField(
+            model_name="slot",
+            name="key",
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
             model_name="livetab",
             name="user",
             field=models.ForeignKey(

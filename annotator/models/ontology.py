@@ -17,6 +17,8 @@ class Slot(models.Model):
     range = models.TextField(blank=True)
     """The datatype that an uploaded ontology gives the property."""
     many = models.BooleanField(null=True)
+    key = models.BooleanField(default=False)
+    """Whether it is one of the slots that together identify a record of its class."""
     class_name = models.CharField(max_length=200, blank=True)
     """Set where the slot holds nested records."""
     class_iri = models.TextField(blank=True)

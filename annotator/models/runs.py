@@ -138,6 +138,7 @@ class RunRecord(models.Model):
     """The record's own page, if it links to one."""
     partial = models.BooleanField(default=False)
     """That page gave nothing, so the record has only the values of its list."""
+    fetched = models.DateTimeField(null=True)
     data = models.TextField()
 
     class Meta:

@@ -126,7 +126,7 @@ class _Recorder(Monitor):
         if extraction.error or not extraction.fits:
             self._failures.append(FailedPage(run=self._run, page=page, error=_storable(extraction.error or "")))
         for record, origin in zip(extraction.records, origins, strict=True):
-            row = RunRecord(run=self._run, position=self._run.record_count, page=page)
+            row = RunRecord(run=self._run, position=self._run.record_count, page=page, fetched=extraction.fetched)
             row.url, row.data = _storable(extraction.url or page), msgspec.json.encode(record).decode()
             row.detail, row.partial = _storable(origin.detail or ""), origin.partial
             self._records.append(row)

@@ -15,10 +15,12 @@ from annotator.schema import Schema
 from annotator.services.ontology import files, slots
 from annotator.services.ontology.merging import adopt_starter
 from annotator.services.ontology.starters import STARTERS
+from annotator.services.rules.keys import class_keys
 from annotator.services.studio.annotations import label_counts
 from annotator.views.exports import OWL_FORMATS
 from annotator.views.feedback import action, showing_errors
 from annotator.views.forms import edited_fields
+from annotator.views.live_rule import number_in
 from learner.dataset.record import path_name
 
 _NAMED = 5
@@ -70,6 +72,7 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
             for number, slot in everything.slots.items()
             if slot.deleted
         ],
+        "class_keys": class_keys(Schema(project)),
         "datatypes": slots.DATATYPES,
         "file_name": files.stored_name(project),
         "starters": {name: ", ".join(slot.name for slot in one.root.slots) for name, one in STARTERS.items()},
@@ -104,6 +107,13 @@ def change(request: HttpRequest, project: Project, slot_id: int) -> None:
 
 
 @action("ontology")
+def set_key(request: HttpRequest, project: Project) -> None:
+    """Adds the slot that `add` names to its class's key, or takes out the one that `remove` names."""
+    slot = get_object_or_404(project.slots, pk=number_in(request.POST.get("add") or request.POST.get("remove")) or 0)
+    slots.change_slot(slot, key="add" in request.POST)
+
+
+@action("ontology")
 def identify(request: HttpRequest, project: Project, slot_id: int) -> None:
     slot = get_object_or_404(project.slots, pk=slot_id)
     slots.identify_slot(slot, **edited_fields(request, ["iri", "class_name", "class_iri"]))
@@ -133,6 +143,7 @@ def restore(request: HttpRequest, project: Project, slot_id: int) -> None:
 urlpatterns = [
     path("slots/", show, name="ontology"),
     path("slots/starter", start_from, name="start-from"),
+    path("slots/key", set_key, name="set-key"),
     path("slots/class", name_class, name="name-class"),
     path("slots/<int:slot_id>", change, name="change-slot"),
     path("slots/<int:slot_id>/iri", identify, name="identify-slot"),

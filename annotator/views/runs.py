@@ -58,7 +58,7 @@ def index(request: HttpRequest, project: Project) -> HttpResponse:
     newest, steps = lifecycle.runs_of(site).first(), steps_of(site)
     context = {
         "project": project,
-        "key": _key_names(project, site.key),
+        "key": _key_names(project, site.key or [slot.pk for slot in Schema(project).key(None)]),
         "step_count": len(steps.sign_in) + len(steps.steps),
         "input_count": len(inputs_of(site)),
         "schedule": schedules.in_words(site),
@@ -158,7 +158,7 @@ def delete(request: HttpRequest, project: Project, number: int) -> HttpResponse:
 @in_project
 def export(request: HttpRequest, project: Project, number: int, format: str) -> HttpResponseBase:
     with showing_errors(request):
-        return run_file(run_of(project, number), format)
+        return run_file(run_of(project, number), format, details="details" in request.GET)
     return redirect("run", project.pk, number)
 
 

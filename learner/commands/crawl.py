@@ -46,6 +46,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     add_web_arguments(parser)
     parser.add_argument("--ignore-robots", action="store_true", help="for a site of your own")
+    parser.add_argument("--details", action="store_true", help="also give each value's page, and when it was fetched")
     parser.add_argument("--state", metavar="DIR", type=Path, help="where to keep progress; it is kept at the end too")
     parser.add_argument("--restart", action="store_true", help="forget an interrupted crawl instead of resuming it")
     add_output_arguments(parser)
@@ -67,7 +68,7 @@ def run(arguments: Namespace) -> int:
         Crawl.forget(state)
     try:
         with closing(crawl.run(state, terminal)) as extractions, output.open_at_the_end() as stream:
-            write(output.format, output.reported(extractions), crawl.ontology, stream)
+            write(output.format, output.reported(extractions), crawl.ontology, stream, details=arguments.details)
             terminal.clear()
             assert crawl.ending
             hit_default_limit = crawl.ending.limit is not None and arguments.max_pages is None

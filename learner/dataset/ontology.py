@@ -22,6 +22,8 @@ class Slot(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     record: "RecordClass | None" = None
     range: str | None = None
     """The IRI of the datatype that the user's ontology gives the property. OWL output keeps to it."""
+    key: bool = False
+    """Whether it is part of its class's key. Records that agree on all such slots are one individual."""
 
 
 class RecordClass(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -33,6 +35,10 @@ class RecordClass(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields
 
     def slot(self, name: str) -> Slot | None:
         return next((slot for slot in self.slots if slot.name == name), None)
+
+    @property
+    def key(self) -> tuple[Slot, ...]:
+        return tuple(slot for slot in self.slots if slot.key and not slot.record)
 
     def attributes(self, prefix: SlotPath = ()) -> Iterator[tuple[SlotPath, Slot]]:
         """Every slot that holds text, at any depth."""

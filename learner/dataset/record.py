@@ -1,6 +1,7 @@
 """Records, as a user labels them and as a rule extracts them."""
 
 from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -33,6 +34,13 @@ class FoundAt(Struct, frozen=True, gc=False):
         return self.before if isinstance(self.before, int) else len(squeezed(self.before))
 
 
+class PageVisit(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A page's address, and when it was fetched."""
+
+    url: str
+    fetched: datetime | None = None
+
+
 class Value(Struct, frozen=True, omit_defaults=True, gc=False):
     """One value of a slot: its text and, if a rule extracted it, where and how it was found."""
 
@@ -48,6 +56,8 @@ class Value(Struct, frozen=True, omit_defaults=True, gc=False):
     """The value in its slot's datatype, as a JSON value, where the slot has one and the text converts."""
     problem: str | None = None
     """Why the text did not convert."""
+    origin: PageVisit | None = None
+    """The page that it stands on, where a crawl took it from another page than its extraction's."""
 
     @property
     def found_at(self) -> FoundAt:
@@ -124,6 +134,8 @@ class Extraction(Struct, frozen=True, omit_defaults=True):
     error: str | None = None
     """Why the page could not be read."""
     unreached: Unreached | None = None
+    fetched: datetime | None = None
+    """When a crawl read the page."""
 
     def located(self, page: Page) -> "Extraction":
         """A copy whose values have locators in place of tree nodes, so that msgspec can store it."""

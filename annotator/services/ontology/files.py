@@ -127,4 +127,6 @@ def _narrowed(record_class: RecordClass, path: SlotPath, keys: Collection[str]) 
             slots += [slot] * (_key((*path, slot.name)) in keys)
         elif (nested := _narrowed(slot.record, (*path, slot.name), keys)).slots:
             slots.append(replace(slot, record=nested))
+    if not set(record_class.key) <= set(slots):  # a part of a key is none
+        slots = [replace(slot, key=False) for slot in slots]
     return replace(record_class, slots=tuple(slots))

@@ -44,6 +44,9 @@ def _name_class(owner: Project | Slot, record_class: RecordClass, default_name: 
 def _adopt_class(project: Project, parent: Slot | None, record_class: RecordClass) -> Iterator[str]:
     known = _known_by_iri(Schema(project).children(parent), record_class.slots)
     taken = {slot.name.casefold() for slot in known.values()}
+    has_key = bool(Schema(project).key(parent))
+    if has_key and record_class.key and not all(one.name in known and known[one.name].key for one in record_class.key):
+        yield f"{record_class.name} keeps its key; the ontology has {', '.join(one.name for one in record_class.key)}."
     for described in record_class.slots:
         name, nested = described.name[:MAX_NAME], described.record
         if (slot := known.get(described.name)) is None:
@@ -52,6 +55,7 @@ def _adopt_class(project: Project, parent: Slot | None, record_class: RecordClas
         if slot.name.casefold() != name.casefold():
             yield f"The property “{name}” is the slot “{slot.name}”."
         yield from _describe(slot, described)
+        slot.key = slot.key if has_key else described.key
         if nested:
             _name_class(slot, nested, slot.name)
         slot.save()

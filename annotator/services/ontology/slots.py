@@ -92,6 +92,11 @@ def free_name(project: Project, parent: Slot | None, name: str) -> str:
     return next(one for one in numbered if not _namesake(project, parent.pk if parent else None, one))
 
 
+def _key_with(slot: Slot) -> list[int]:
+    key = [one.pk for one in Schema(slot.project).key(slot.parent)]
+    return key if slot.pk in key else []
+
+
 def _reread(slot: Slot) -> None:
     """Within a transaction, reads the slot again: another tab may have changed or deleted it."""
     slot.refresh_from_db()
@@ -105,6 +110,7 @@ class SlotChanges(TypedDict, total=False):
     name: str
     datatype: str
     many: bool | None
+    key: bool
 
 
 @transaction.atomic
@@ -116,6 +122,9 @@ def change_slot(slot: Slot, **changes: Unpack[SlotChanges]) -> None:
     if "name" in changes:
         slot.name = clean_name(changes["name"], "slot")
         _check_free(slot, slot.name)
+    slot.key = changes.get("key", slot.key)
+    if slot.key and slot.holds_records:
+        raise RollerError(f"“{slot.name}” holds nested records, and a key is made of values.")
     slot.datatype, slot.many = datatype, changes.get("many", slot.many)
     slot.save(update_fields=list(changes))
 
@@ -172,7 +181,10 @@ def move_slot(slot: Slot, *, up: bool) -> None:
         Slot.objects.bulk_update([slot, other], ["position"])
 
 
+@transaction.atomic
 def delete_slot(slot: Slot) -> None:
+    """The key that it is part of goes too, as the rest of that would take different records for one."""
+    slot.project.slots.filter(pk__in=_key_with(slot)).update(key=False)
     slot.deleted = True
     slot.save(update_fields=["deleted"])
 

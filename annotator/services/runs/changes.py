@@ -103,6 +103,7 @@ class RunComparison:
         """A run that is not `trusted`, being broken or cut off, shows no record to be gone."""
         self._run, self._baseline, self._monitor = run, baseline, monitor
         self._key = Site.objects.values_list("key", flat=True).get(pk=run.site_id)
+        self._key = self._key or sorted(slot.pk for slot in Schema(run.project).key(None))
         paths = {slot: path for path, slot in run.version.slot_ids.items()}
         self._paths = [paths[slot] for slot in self._key if slot in paths]
         self._renamed = renaming((baseline or run).column_ids, run.column_ids)

@@ -23,8 +23,8 @@ _CHUNK_BYTES = 1 << 16
 def extractions_of(run: Run) -> Iterator[Extraction]:
     """The pages that gave records, and then those that failed or do not fit."""
     failures = list(run.failures.values_list("page", "error"))
-    for (page, url), rows in groupby(_rows(run), lambda row: (row.page, row.url)):
-        yield Extraction(page, url, [row.record for row in rows])
+    for (page, url, fetched), rows in groupby(_rows(run), lambda row: (row.page, row.url, row.fetched)):
+        yield Extraction(page, url, [row.record for row in rows], fetched=fetched)
     for page, error in failures:
         yield Extraction(page, page, fits=bool(error), error=error or None)
 
@@ -43,13 +43,15 @@ def table_of(runs: Sequence[Run], joint: Project | None = None) -> Table:
     return Table([Part(run.version, run.input_columns) for run in runs], joint)
 
 
-def export_runs(runs: Sequence[Run], format: str, joint: Project | None = None) -> Generator[bytes, None, None]:
+def export_runs(
+    runs: Sequence[Run], format: str, joint: Project | None = None, *, details: bool = False
+) -> Generator[bytes, None, None]:
     """The file's pieces. A failure is raised, at whichever piece, so that it cannot pass for the file's end."""
     if active := next((run for run in runs if run.active), None):
         raise RollerError(f"Run {active.number} is still under way.")
     table, pipe = table_of(runs, joint), _Pipe()
     extractions = table.extractions(map(extractions_of, runs))
-    threading.Thread(target=pipe.fill, args=(format, table.ontology), daemon=True).start()
+    threading.Thread(target=pipe.fill, args=(format, table.ontology, details), daemon=True).start()
     try:
         while (event := pipe.events.get()) is not _END:
             if isinstance(event, BaseException):
@@ -74,10 +76,10 @@ class _Pipe(io.RawIOBase):
         self.pages: Queue[list[Extraction]] = Queue()
         self.abandoned = False
 
-    def fill(self, format: str, ontology: Ontology) -> None:
+    def fill(self, format: str, ontology: Ontology, details: bool) -> None:
         stream = io.BufferedWriter(self, _CHUNK_BYTES)
         try:
-            write(format, self._extractions(), ontology, cast(BinaryIO, stream))
+            write(format, self._extractions(), ontology, cast(BinaryIO, stream), details=details)
             stream.flush()
         except Exception as error:
             self._send(error)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from annotator.models import Project, RuleVersion
 from annotator.schema import Schema
 from annotator.services.runs.changes import renaming
-from learner.dataset.ontology import Ontology, Slot
+from learner.dataset.ontology import Ontology, RecordClass, Slot
 from learner.dataset.record import Extraction, Record, SlotPath, Value
 
 SITE, UNCONFIRMED = "site", "unconfirmed"
@@ -27,14 +27,14 @@ class Table:
     def __init__(self, parts: Sequence[Part], joint: Project | None = None) -> None:
         """A `joint` table has the project's slots as they are now, and `site`. Otherwise its one rule names them."""
         self.parts, self._schema = parts, Schema(joint) if joint else None
-        described = self._schema.ontology() if self._schema else parts[0].version.rule.ontology
+        described = self._schema.ontology() if self._schema else _with_present_keys(parts[0].version)
         self._datatypes = {path: slot.datatype for path, slot in described.root.attributes()}
         self._taken = {slot.name for slot in described.root.slots}
         self._site = self._unused(SITE) if joint else None
         self._inputs = {name: self._unused(name) for name in dict.fromkeys(n for one in parts for n in one.inputs)}
         self._unconfirmed = self._unused(UNCONFIRMED) if any(one.version.guessed for one in parts) else None
-        before = [Slot(name, many=False) for name in (self._site, *self._inputs.values()) if name]
-        after = [Slot(self._unconfirmed, many=False)] if self._unconfirmed else []
+        before = [Slot(name) for name in (self._site, *self._inputs.values()) if name]
+        after = [Slot(self._unconfirmed)] if self._unconfirmed else []
         self.ontology: Ontology = replace(
             described, root=replace(described.root, slots=(*before, *described.root.slots, *after))
         )
@@ -80,3 +80,25 @@ class Table:
             return replace(value, typed=None, problem=None if self._datatypes[path] == "text" else stale)
 
         return (lambda record: renamed(record).mapped(as_text)) if retyped else renamed
+
+
+def _with_present_keys(version: RuleVersion) -> Ontology:
+    """The rule's ontology with the keys that the project has now, as they take no learning."""
+    schema, ids = Schema(version.project), version.slot_ids
+
+    def keyed(described: RecordClass, path: SlotPath) -> RecordClass:
+        own = {slot.name: ids.get((*path, slot.name)) for slot in described.slots}
+        parent = schema.slots.get(ids.get(path, 0))
+        key = {slot.pk for slot in schema.key(parent)}
+        is_whole = key <= set(own.values())  # or the rule lacks a slot of the key, and the rest identify nothing
+        slots = (
+            replace(
+                slot,
+                key=is_whole and own[slot.name] in key,
+                record=slot.record and keyed(slot.record, (*path, slot.name)),
+            )
+            for slot in described.slots
+        )
+        return replace(described, slots=tuple(slots))
+
+    return replace(version.rule.ontology, root=keyed(version.rule.ontology.root, ()))

@@ -47,7 +47,7 @@ FORMATS: dict[str, Format] = {
 def write(
     format: str, extractions: Iterable[Extraction], ontology: Ontology, stream: BinaryIO, *, details: bool = False
 ) -> None:
-    """Write the extractions, reading them once. With `details`, JSON also tells where each value came from."""
+    """Write the extractions, reading them once. With `details`, they also tell where and when values were found."""
     if format not in FORMATS:
         raise RollerError(f"there is no export format {format!r}; choose one of {', '.join(FORMATS)}")
     if stream.isatty():

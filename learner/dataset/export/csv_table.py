@@ -22,7 +22,7 @@ _GUARD = re.compile(rf"\A'{_AT_START}|(?<=[;\t\r\n])'{_WITHIN}")
 
 def write(extractions: Iterable[Extraction], ontology: Ontology, stream: BinaryIO, details: bool) -> None:
     writer = csv.writer(codecs.getwriter("utf-8-sig")(stream, "replace"))
-    writer.writerows(map(inert, row) for row in table(extractions, ontology))
+    writer.writerows(map(inert, row) for row in table(extractions, ontology, details))
 
 
 def inert(cell: Cell) -> str:

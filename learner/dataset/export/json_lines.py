@@ -38,6 +38,8 @@ def _encoded(extraction: Extraction, details: bool) -> bytes:
         page["error"] = extraction.error
     if problems := _problems(extraction):
         page["problems"] = problems
+    if details and extraction.fetched:
+        page["fetched"] = extraction.fetched
     if details:
         page["details"] = [_record_details(record) for record in extraction.records]
     return encode(page)
@@ -62,5 +64,11 @@ def _record_details(record: Record) -> dict[str, list[Any]]:
 
 
 def _value_details(value: Value) -> dict[str, Any]:
-    details = {"text": value.text, "confidence": value.confidence, "rule": value.rule, "locator": value.locator}
+    details: dict[str, Any] = {
+        "text": value.text,
+        "confidence": value.confidence,
+        "rule": value.rule,
+        "locator": value.locator,
+    }
+    details |= {"origin": value.origin} if value.origin else {}
     return details | {"problem": value.problem} if value.problem else details

@@ -36,6 +36,8 @@ def write(extractions: Iterable[Extraction], ontology: Ontology, stream: BinaryI
     """The rows wait in a temporary JSON Lines file, as arro3 streams from files but not from Python objects."""
     page, url, number, problems = (_unused(name, ontology.root) for name in ("page", "page url", "record", "problems"))
     columns = [Field(page, _TEXT), Field(url, _TEXT), Field(number, DataType.int32()), *_fields(ontology.root)]
+    fetched = _unused("fetched", ontology.root)
+    columns[2:2] = [Field(fetched, _TEXT)] * details
     has_problems = converts_values(ontology)
     with TemporaryFile() as rows:
         for extraction in extractions:
@@ -43,6 +45,7 @@ def write(extractions: Iterable[Extraction], ontology: Ontology, stream: BinaryI
                 found: list[str] = []
                 row = _row(record, ontology.root, (), found)
                 row |= {page: extraction.page, url: extraction.url, number: count, problems: found}
+                row |= {fetched: extraction.fetched} if details else {}
                 rows.write(msgspec.json.encode(row) + b"\n")
                 has_problems |= bool(found)
         rows.seek(0)

@@ -24,12 +24,13 @@ _Row = dict[_Column, Cell]
 
 _BATCH = 1000
 _PAGE, _URL, _PROBLEMS = ((), "page"), ((), "page url"), ((), "problems")
+_FETCHED = ((), "fetched")
 
 
-def table(extractions: Iterable[Extraction], ontology: Ontology) -> Iterator[list[Cell]]:
-    """The header, then the rows."""
+def table(extractions: Iterable[Extraction], ontology: Ontology, details: bool = False) -> Iterator[list[Cell]]:
+    """The header, then the rows. With `details`, each says when its page was fetched."""
     rows = (
-        row | {_PAGE: extraction.page, _URL: extraction.url}
+        row | {_PAGE: extraction.page, _URL: extraction.url, _FETCHED: extraction.fetched}
         for extraction in extractions
         for number, record in enumerate(extraction.records, 1)
         for row in _rows(record, ontology.root, (), number)
@@ -40,7 +41,7 @@ def table(extractions: Iterable[Extraction], ontology: Ontology) -> Iterator[lis
         while not has_problems and (batch := list(islice(rows, _BATCH))):
             has_problems, batches = any(_PROBLEMS in row for row in batch), batches + 1
             pickle.dump(batch, waiting)
-        columns: list[_Column] = [_PAGE, _URL, *_columns(ontology.root, ()), *[_PROBLEMS] * has_problems]
+        columns = [_PAGE, _URL, *[_FETCHED] * details, *_columns(ontology.root, ()), *[_PROBLEMS] * has_problems]
         yield _header(columns)
         waiting.seek(0)
         for row in chain((row for _ in range(batches) for row in pickle.load(waiting)), rows):

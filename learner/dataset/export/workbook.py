@@ -28,7 +28,7 @@ _WRAPPED = Alignment(wrap_text=True)
 
 def write(extractions: Iterable[Extraction], ontology: Ontology, stream: BinaryIO, details: bool) -> None:
     workbook = Workbook(write_only=True)
-    rows = table(extractions, ontology)
+    rows = table(extractions, ontology, details)
     header = next(rows)
     sheet = _new_sheet(workbook, header)
     try:

@@ -68,6 +68,12 @@ class Axioms:
         self._restricted: dict[Node, list[Node]] = defaultdict(list)
         for restriction, property in graph.subject_objects(OWL.onProperty):
             self._restricted[property].append(restriction)
+        self._identifying = set(map(str, graph.subjects(RDF.type, OWL.InverseFunctionalProperty)))
+        self._keys = {
+            owner: sorted(tuple(sorted(map(str, self._items([one])))) for one in lists)
+            for owner, lists in self._table(OWL.hasKey).items()
+        }
+
         found = {one for kind in _PROPERTY_TYPES for one in graph.subjects(RDF.type, kind)}
         found |= {one for link in (*_DOMAINS, *_RANGES) for one in graph.subjects(link)} | set(self._restricted)
         annotations = set(graph.subjects(RDF.type, OWL.AnnotationProperty))
@@ -101,7 +107,15 @@ class Axioms:
             properties = [self._property(one, tuple(restrictions[one])) for one in known]
             name, labels = self._names(node)
             ancestors = tuple(sorted(str(one) for one in lineage[1:] if one in self._classes))
-            yield VocabularyClass(str(node), name, tuple(filter(None, properties)), labels, ancestors)
+            allowed = tuple(filter(None, properties))
+            yield VocabularyClass(str(node), name, allowed, labels, ancestors, self._key(lineage, allowed))
+
+    def _key(self, lineage: list[Node], properties: tuple[Property, ...]) -> tuple[str, ...]:
+        """The nearest `owl:hasKey` of data properties alone, or else an inverse functional data property."""
+        keys = [key for one in lineage for key in self._keys.get(one, ())]
+        keys += [(one.iri,) for one in properties if one.iri in self._identifying]
+        data = {one.iri for one in properties if one.range is None} if keys else set()
+        return next((key for key in keys if key and data.issuperset(key)), ())
 
     def _is_own(self, node: Node) -> bool:
         deprecated = any(str(flag) in ("true", "1") for flag in self._objects(node, _DEPRECATED))
@@ -127,8 +141,9 @@ class Axioms:
         return f" {self._graph.value(node, OWL.onProperty)} {said}"
 
     def _members(self, node: Node, link: Node) -> list[Node]:
-        if not (lists := self._objects(node, link)):
-            return []
+        return self._items(lists) if (lists := self._objects(node, link)) else []
+
+    def _items(self, lists: list[Node]) -> list[Node]:
         cells = reachable(lists, lambda cell: self._graph.objects(cell, RDF.rest))
         return [member for cell in cells for member in self._graph.objects(cell, RDF.first)]
 

@@ -14,6 +14,8 @@ from learner.errors import RollerError
 
 PAGE = NamedNode(PROV + "Entity")
 DERIVED_FROM = NamedNode(PROV + "wasDerivedFrom")
+RETRIEVED = NamedNode("http://purl.org/pav/retrievedOn")
+ON_PAGE = NamedNode(ROLLER + "page")
 CURRENCY = NamedNode(ROLLER + "currency")
 ANNOTATIONS = frozenset({RDFS + "label", RDFS + "comment"})
 """Built-in properties that a slot may use as they are, undeclared."""
@@ -40,6 +42,14 @@ class Terms:
         self.currencies = {path: self._mint(*path, "currency") for path in data if data[path].datatype == "price"}
         typed = (path for path in data if range_of(data[path]).value != STRING)
         self.unconverted = {path: self._mint(*path, "unconverted") for path in typed}
+        self.keys = {
+            path: sorted(((*path, slot.name) for slot in one.key), key=lambda slot: self.properties[slot].value)
+            for path, one in self.record_classes.items()
+        }
+        """The paths of each class's key slots, in an order that moving a slot does not change."""
+        single = (path for path, slot in self.slots.items() if slot.many is False and self.keys[path[:-1]])
+        self.alternatives = {path: self._mint(*path, "alternative") for path in single}
+        """For each slot of one value in a class with a key: the annotation for what a later source says instead."""
 
     def declarations(self) -> Iterator[Triple]:
         """The ontology's own classes and properties, and those of its XML Schema datatypes that OWL 2 lacks."""
@@ -60,7 +70,7 @@ class Terms:
         yield Triple(DERIVED_FROM, TYPE, owl("ObjectProperty"))
         for iri in self.currencies.values():
             yield Triple(iri, TYPE, owl("DatatypeProperty"))
-        for iri in (*self.unconverted.values(), *([CURRENCY] if self.currencies else [])):
+        for iri in (*self.unconverted.values(), *self.alternatives.values(), *([CURRENCY] if self.currencies else [])):
             yield Triple(iri, TYPE, owl("AnnotationProperty"))
 
     def _name_classes(self) -> None:

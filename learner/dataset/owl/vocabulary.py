@@ -44,6 +44,8 @@ class VocabularyClass(Struct, frozen=True, omit_defaults=True):
     properties: tuple[Property, ...] = ()
     labels: tuple[str, ...] = ()
     ancestors: tuple[str, ...] = ()
+    key: tuple[str, ...] = ()
+    """The IRIs of the data properties that together identify one of its individuals."""
 
 
 class Vocabulary(Struct, frozen=True, omit_defaults=True):
@@ -163,10 +165,11 @@ class _Unfolding:
 
     def _built(self, owner: VocabularyClass, path: SlotPath) -> RecordClass:
         named = self._slots[path]
+        key = owner.key if set(owner.key) <= {p.iri for p in named.values()} else ()  # a part of a key is none
         slots = [
             Slot(name, p.iri, many=p.many, record=self._built(self._classes[p.range], (*path, name)))
             if p.range
-            else Slot(name, p.iri, p.datatype, p.many, range=p.data_range)
+            else Slot(name, p.iri, p.datatype, p.many, range=p.data_range, key=p.iri in key)
             for name, p in named.items()
         ]
         if all(p.range for p in named.values()) and (path or not named or "name" in self._spellings):

@@ -42,6 +42,18 @@ def _triples(ontology: Ontology, terms: Terms) -> Iterator[Triple]:
             uses[terms.classes[path[:-1]], property].append(path)
     for number, ((owner, property), paths) in enumerate(uses.items()):
         yield from _axioms(owner, property, paths, terms, number)
+    keys = ((terms.classes[path], tuple(terms.properties[one] for one in key)) for path, key in terms.keys.items())
+    for number, (owner, key) in enumerate(dict.fromkeys(keys)):
+        if key and not any(one.value in ANNOTATIONS for one in key):  # which OWL 2 DL allows in no key
+            yield from _has_key(owner, key, number)
+
+
+def _has_key(owner: NamedNode, key: tuple[NamedNode, ...], number: int) -> Iterator[Triple]:
+    cells = [BlankNode(f"key{number}x{at}") for at in range(len(key))]
+    yield Triple(owner, owl("hasKey"), cells[0])
+    for cell, property, rest in zip(cells, key, [*cells[1:], None], strict=True):
+        yield Triple(cell, NamedNode(RDF + "first"), property)
+        yield Triple(cell, NamedNode(RDF + "rest"), rest or NamedNode(RDF + "nil"))
 
 
 def _axioms(

@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from msgspec.structs import replace
 
-from learner.dataset.record import Extraction, Record, Value
+from learner.dataset.record import Extraction, PageVisit, Record, Value
 from learner.feeds.crawling.completeness import Audit, Listing
 from learner.feeds.crawling.doubles import DistinctList, Joined, Origin, Seen
 from learner.feeds.crawling.job import CrawlJob
@@ -124,7 +124,7 @@ class Joiner:
             joined
             for page in pages
             if page.extraction
-            for one, link, shown in zip_longest(page.extraction.records, page.details, page.opened)
+            for one, link, shown in zip_longest(_with_origin(page.extraction), page.details, page.opened)
             for joined in self._joined(one, link, shown, page.extraction, above)
         ]
         if len(details) > 1 and all(page.extraction and len(page.extraction.records) == 1 for page in pages):
@@ -183,6 +183,12 @@ def _traced(page: Extraction, joined: list[Joined]) -> Traced:
 
 def _landing(extraction: Extraction) -> bytes:
     return key_of(extraction.url or extraction.page).encode()
+
+
+def _with_origin(extraction: Extraction) -> list[Record]:
+    """The records of a detail page, whose values name it, as they will come out under their list's page."""
+    origin = PageVisit(extraction.url or extraction.page, extraction.fetched)
+    return [record.mapped(lambda _, value: replace(value, origin=origin)) for record in extraction.records]
 
 
 def _with_inputs(record: Record, inputs: Mapping[str, str]) -> Record:

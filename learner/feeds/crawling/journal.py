@@ -7,12 +7,14 @@ import re
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
 from functools import lru_cache
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 from w3lib.url import canonicalize_url
 
 from learner.dataset.record import Extraction
@@ -86,6 +88,14 @@ class PageFindings(msgspec.Struct, frozen=True, omit_defaults=True):
     @property
     def pages(self) -> tuple["PageFindings", ...]:
         return self, *self.further
+
+    def dated(self, fetched: datetime) -> "PageFindings":
+        return replace(
+            self,
+            extraction=self.extraction and replace(self.extraction, fetched=fetched),
+            further=tuple(page.dated(fetched) for page in self.further),
+            opened=tuple(page and page.dated(fetched) for page in self.opened),
+        )
 
     def with_parts(self) -> Iterator["PageFindings"]:
         """Each page, and each dialog that was opened on it."""
@@ -183,6 +193,7 @@ class CrawlJournal:
         state = (
             "failed" if visit.extraction and visit.extraction.error else "cut" if visit.pages[-1].limited else "done"
         )
+        visit = visit.dated(datetime.now(UTC).replace(microsecond=0))
         with self._lock, self._database:
             self._database.execute(
                 "UPDATE pages SET state = ?, visit = ? WHERE id = ?", (state, msgspec.json.encode(visit), entry.id)

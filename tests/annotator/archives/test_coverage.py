@@ -11,7 +11,7 @@ from tests.archive_files import changed, exported, imported, zipped
 
 CARRIED = {
     "Project": "name learner base_learner scorer class_name class_iri namespace last_run created",
-    "Slot": "parent name iri datatype range many class_name class_iri position colour deleted",
+    "Slot": "parent name iri datatype range many key class_name class_iri position colour deleted",
     "OntologyFile": "name vocabulary",
     "Page": "site name url rendered warnings created",
     "PageContent": "page body",
@@ -29,7 +29,7 @@ CARRIED = {
     "pages_waiting record_count filled alarms standard compared_with key added changed removed unseen without_key "
     "sharing_key steps inputs ending lacks_only_details",
     "Job": "state message problems created ended",  # of runs and repairs only
-    "RunRecord": "run position page url detail partial data",
+    "RunRecord": "run position page url detail partial fetched data",
     "FailedPage": "run page error",
     "RunChange": "run kind page detail before after",
     "RunSample": "run page annotation",
@@ -88,6 +88,8 @@ def _with_nothing_left_at_its_default():
     files = changed("project.jsonl", lambda some: some[0]["sites"][0]["source"].update(source))
     site = {"name": "Shop", "steps": {"steps": [{"click": "All"}]}, "inputs": [{"term": "pot", "a": ""}]}
     files = changed("project.jsonl", lambda some: some[0]["sites"][0].update(site), files)
+    files = changed("project.jsonl", lambda some: some[0]["slots"][0].update(key=True), files)
+    files = changed("run-records.jsonl", lambda some: some[0].update(fetched="2026-01-02T03:04:05Z"), files)
     paper = {"learner": "roller-paper", "base_learner": "part", "scorer": "kappa"}
     files = changed("project.jsonl", lambda some: some[0].update(paper), files)
     files = changed("rules.jsonl", lambda some: some[0].update(warnings=["Few pages"], guessed=True), files)

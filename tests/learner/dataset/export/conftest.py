@@ -1,3 +1,4 @@
+from datetime import UTC, datetime
 from io import BytesIO
 
 import pytest
@@ -64,3 +65,36 @@ def exported():
         return stream.getvalue()
 
     return exported
+
+
+@pytest.fixture
+def library():
+    person = RecordClass("Person", (Slot("name", key=True),))
+    slots = (
+        Slot("isbn", many=False, key=True),
+        Slot("title", many=False),
+        Slot("price", datatype="price", many=False),
+        Slot("author", many=False, record=person),
+    )
+    return Ontology(RecordClass("Book", slots))
+
+
+@pytest.fixture
+def book():
+    def book(isbn, title, amount, author, currency="£"):
+        price = Value(f"{currency}{amount}", typed={"amount": amount, "currency": currency})
+        values = {"isbn": [Value(isbn)] * bool(isbn), "title": [Value(title)], "price": [price]}
+        return Record(values, {"author": [Record({"name": [Value(author)]})]})
+
+    return book
+
+
+@pytest.fixture
+def shelves(book):
+    """Two shops, which agree on book 1 and disagree on book 2."""
+    first = [book("1", "Moss", 9.5, "Zoë Hale"), book("2", "Fern", 8, "Zoë Hale")]
+    second = [book("1", "Moss", "9.50", "Zoe\u0308  Hale"), book("2", "Ferns", 7, "Ida Pike", "€")]
+    return [
+        Extraction(url, url, records, fetched=datetime(2026, 1, day, tzinfo=UTC))
+        for day, url, records in ((1, "https://a.example/", first), (2, "https://b.example/", second))
+    ]

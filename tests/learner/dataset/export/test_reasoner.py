@@ -73,3 +73,10 @@ def test_a_range_from_rdf_stays_in_owl_2_dl(exported, merged, name):
     assert violations(write_ontology(ontology, "rdfxml")) == []
     assert violations(exported("rdfxml", pages, ontology)) == []
     assert violations(merged(pages, ontology).read_bytes()) == []
+
+
+@pytest.mark.parametrize("details", [False, True])
+def test_sources_that_disagree_leave_the_graph_consistent(exported, merged, library, shelves, details):
+    assert rustdl.is_consistent(str(merged(shelves, library)))
+    assert violations(merged(shelves, library).read_bytes()) == []
+    assert violations(exported("rdfxml", shelves, library, details=details)) == []
