@@ -166,6 +166,8 @@ class DetailData:
         if self._asked.setdefault(names[way[0]], len(self._asked) + 1) % _RETRIAL == 0:
             return None
         name, gapped, translation = way
+        if not set.intersection(*(set(one.items()) for one, *_ in self._samples)) <= names.items():
+            return None  # it is unlike them in what they all share, and may be no record's
         if not _PLAIN_NAME.fullmatch(text := names[name]) or not usual <= translation.slots:
             return None
         body = gapped.body and gapped.body.replace(_GAP.encode(), text.encode())

@@ -22,7 +22,7 @@ LINK = "(link)"
 
 def form_of(url: str) -> str:
     """What the addresses of one kind of page tend to share."""
-    parts = urlsplit(url)
+    parts = urlsplit(url.replace("#!", "#").replace("/#/", "/").replace("#/", "/"))
     steps = parts.path.strip("/").split("/")
     section = steps[0] if len(steps) > 1 and not re.search(r"\d", steps[0]) else ""
     names = "&".join(sorted({name for name, _ in parse_qsl(parts.query)}))

@@ -176,8 +176,11 @@ class LiveReader:
         return all(one.name in self._rules.without_browser for one in self._rules.templates)
 
     def _check_session(self, page: Page, found: Findings | None) -> None:
-        if not (found and found.size) and is_sign_in_page(page.html, page.url or page.name, page.name):
-            raise SignInNeeded(page.name)
+        if not (found and found.size):
+            is_final = page.rendered or not self._rules.rendered
+            asks = found and is_final and not found.says_nothing_found and self._session.shows_sign_in(page)
+            if asks or is_sign_in_page(page.html, page.url or page.name, page.name):
+                raise SignInNeeded(page.name)
         if not page.rendered:
             self._session.check_still_signed_in(page)
 

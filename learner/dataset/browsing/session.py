@@ -99,6 +99,11 @@ class SiteSession:
                 seen, refusal = self._renew(seen), error
         raise LoadFailure(refusal.url, "the site refuses it even after signing in")
 
+    def shows_sign_in(self, page: Page) -> bool:
+        """Whether a page has the first field that the steps fill in to sign in."""
+        first = next((step for step in self._sign_in if step.fill is not None), None)
+        return first is not None and bool(controls.candidates(page, first, first.fill or ""))
+
     def check_still_signed_in(self, page: Page) -> None:
         """Some sites go on serving pages to a visitor whose session has ended, with less on them and a sign-in link.
 
@@ -207,6 +212,7 @@ class SiteSession:
             driver.tab.settle()
             fields = driver.look().tree.css("input[type=password i]")
             is_refused = driver.first_visible(fields) is not None
+            driver.tab.share_session_storage()
         else:
             is_refused = driver.page.tree.css_first("input[type=password i]") is not None
         if is_refused:

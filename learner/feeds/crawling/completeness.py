@@ -144,6 +144,12 @@ class Audit:
         is_empty = blank == "empty" and (listing.may_be_empty or extraction.fits)
         return (is_empty or blank == "nothing found") and not page.total
 
+    def is_astray(self, extraction: Extraction, listing: Listing) -> bool:
+        """Whether a list's next page is a detail page, before it is added to the list."""
+        before, norms = listing.last.extraction, self._rules.template_of(extraction).norms
+        is_other = before is not None and len(before.records) > 1 and extraction.template != before.template
+        return is_other and norms is not None and norms.most == 1
+
     def list_ended(self, listing: Listing, *, limited: bool, is_top: bool = True) -> None:
         last, extraction = listing.last, listing.last.extraction
         if extraction is None or extraction.error or not any(listing.sizes):

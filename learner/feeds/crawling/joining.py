@@ -92,6 +92,8 @@ class Joiner:
                     self._audit.note("misfit", extraction.page)
                 elif page.blank in ("empty", "nothing found") and not listing.is_given:
                     extraction = replace(extraction, fits=True)
+            elif extraction.records and self._audit.is_astray(extraction, listing):
+                self._audit.note("misfit", extraction.page)
             listing.add(page, extraction)
             is_one = len(extraction.records) == 1 and not visit.further and not listing.inputs
             if extraction.error or not is_one or self._used.is_new(_landing(extraction)):

@@ -139,6 +139,17 @@ class Tab:
         """Lets downloads have the cookies that the browser has got so far."""
         self.do(self._share_cookies)
 
+    def share_session_storage(self) -> None:
+        """Gives the other tabs this one's session storage, where some sites keep what signs a visitor in."""
+
+        async def share() -> None:
+            stored = await evaluate_apart(self.session, "JSON.stringify([origin, Object.entries(sessionStorage)])")
+            origin, entries = json.loads(stored)
+            if entries:
+                await self.page.context.add_init_script(script_call("restore", origin, entries, time.time()))
+
+        self.do(share)
+
     def settle(self, *, timers: bool = True) -> None:
         """Waits until no request is on its way, no short timer is due, and the page stays as it is."""
         self.is_at_rest = not self.do(lambda: self._settle(timers=timers))

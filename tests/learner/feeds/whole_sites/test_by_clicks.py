@@ -7,7 +7,7 @@ import json
 import psutil
 import pytest
 
-from tests.depot import card, cards, facts, framed, good, goods, some
+from tests.depot import SIGN_IN, card, cards, facts, framed, good, goods, some
 
 DRAW = """const draw = (rows) => rows.map(({name, code}) => `<li class=good><h3>${name}</h3><span class=code>${code}</span></li>`).join("");
   const list = document.querySelector("ul"), get = async (url) => (await fetch(url)).json();"""
@@ -124,3 +124,24 @@ def test_pages_that_scripts_build_are_read_from_their_json(depot):
     depot.learn(*({"page": f"/item/{n}", "records": goods([n], "name", "weight")} for n in range(2)))
     assert depot.crawl("/item/[0-19]")[:2] == (0, goods(range(20), "name", "weight"))
     assert depot.requests.count("/drawn") <= 7
+
+
+def test_an_app_with_routes_and_a_token_in_its_tab(depot):
+    script = """async function route() {
+      if (!sessionStorage.token) return (app.innerHTML = `<input placeholder=User><input type=password placeholder=Password>
+        <button onclick="sessionStorage.token = 'given'; route()">Log in</button>`);
+      const [, kind, n] = location.hash.split("/"), got = await (await fetch(`/${kind}?n=${n}&token=${sessionStorage.token}`)).json();
+      const card = (one, at) => `<li><a href="#/item/${3 * n + at}">${one.name}</a> <i>${one.code}</i>`;
+      app.innerHTML = kind == "item" ? `<h1>${got.name}</h1><dl><dt>Made in<dd>${got.town}</dl>`
+        : `<ul>${got.map(card).join("")}</ul>${n < 3 ? `<a href="#/list/${+n + 1}">Next</a>` : ""}`; } route();"""
+
+    def site(asked):
+        number = int(asked.fields.get("n", 0))
+        data = {"/item": good(number), "/list": goods(range(3 * number, 3 * number + 3))}
+        return framed("<div id=app></div>", script) if asked.path == "/" else data.get(asked.path)
+
+    depot.answer = site
+    details = ({"page": f"/#/item/{n}", "records": goods([n], "name", "town")} for n in range(2))
+    steps = {"sign_in": [{"go": "/#/list/0"}, *SIGN_IN["sign_in"][1:]]}
+    depot.learn(some("/#/list/0", goods(range(3)), next="Next", detail=[good(0)["name"]]), *details, steps=steps)
+    assert depot.crawl("/#/list/0")[:2] == (0, goods(range(12), "name", "code", "town"))

@@ -53,6 +53,7 @@ FAULTS = {
     "robot check for a list": (on_page(3, ROBOT_CHECK), "may be a robot check"),
     "refusal in the site's frame": (on_page(3, framed("<p>Too many requests. Try again later.</p>")), "does not fit"),
     "blank list page": (on_page(3, framed("")), "does not fit"),
+    "list page leads to an item": (on_page(3, (302, {"Location": "/item/0"}, "")), "does not fit"),
     "list page gone": (on_page(3, (404, {}, "")), "404"),
     "list page fails": (on_page(3, (500, {}, "")), "500"),
     "session ends on a list": (on_page(3, (302, {"Location": "/login"}, "")), "sign-in page"),
