@@ -12,3 +12,11 @@ SwaggerUIBundle({
     return request;
   },
 });
+
+// Its dark colours are switched on by a class.
+const root = document.documentElement;
+const system = matchMedia("(prefers-color-scheme: dark)");
+const followTheme = () => root.classList.toggle("dark-mode", root.dataset.theme ? root.dataset.theme === "dark" : system.matches);
+followTheme();
+system.addEventListener("change", followTheme);
+new MutationObserver(followTheme).observe(root, { attributeFilter: ["data-theme"] });
