@@ -11,7 +11,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import Any
 
@@ -95,12 +94,12 @@ def speed(bench: Bench) -> None:
 
 
 def _command_times(bench: Bench, tool: str) -> tuple[list[float], list[float]]:
-    """Wall seconds of whole commands on each site: learning once, and the best of three extractions."""
+    """CPU seconds of whole commands on each site: learning once, and the best of three extractions."""
 
     def timed(*words: object) -> float:
-        start = time.perf_counter()
+        start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
         subprocess.run([*bench.tools[tool].split(), *map(str, words)], check=True, capture_output=True, timeout=300)
-        return time.perf_counter() - start
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start
 
     learning, extracting = [], []
     for archive in sorted((bench.folder / "sites").glob("*.tar.xz")):
