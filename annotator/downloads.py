@@ -15,10 +15,12 @@ from django.utils.text import slugify
 from annotator.access import live_version
 from annotator.models import Project, Run, Site
 from annotator.services.rules.results import extractions_of
-from annotator.services.runs.exports import export_runs
+from annotator.services.runs.exports import export_runs, write_changes
 from annotator.services.runs.lifecycle import newest_runs
 from annotator.services.runs.tables import Part, Table
 from learner.dataset.export import FORMATS, Format, write
+
+CHANGE_FORMATS = ("csv", "xlsx", "jsonl", "json")
 
 
 def whole_file(
@@ -45,9 +47,20 @@ def records_file(owner: Project | Site, format: str) -> FileResponse:
 
 
 def run_file(run: Run, format: str, *, details: bool = False) -> StreamingHttpResponse:
-    # The name must not let a broken or unfinished run pass for the data.
+    return _streamed([run], format, _run_ending(run), None, details)
+
+
+def changes_file(run: Run, format: str) -> FileResponse:
+    if format not in CHANGE_FORMATS:
+        raise Http404(f"There is no such format for changes. Choose from {', '.join(CHANGE_FORMATS)}.")
+    ending, kind = f"{_run_ending(run)}-changes", FORMATS[format]
+    return whole_file(run.project, ending + kind.suffix, kind.media_type, partial(write_changes, run, format))
+
+
+def _run_ending(run: Run) -> str:
+    """The name must not let a broken or unfinished run pass for the data."""
     state = "" if run.outcome == Run.Outcome.GOOD else f"-{run.state}"
-    return _streamed([run], format, f"{site_ending(run.site)}-run-{run.number}{state}", None, details)
+    return f"{site_ending(run.site)}-run-{run.number}{state}"
 
 
 def run_picture(run: Run) -> HttpResponse:

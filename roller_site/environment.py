@@ -2,10 +2,11 @@
 
 import os
 import sqlite3
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
-from urllib.parse import urlsplit
+from typing import Any, NamedTuple
+from urllib.parse import unquote, urlsplit
 
 import dj_database_url
 
@@ -29,6 +30,34 @@ def public_url() -> str:
     except ValueError:
         pass
     raise RollerError(f"ROLLER_URL is {text}, but must be an https address with no path: https://roller.example.com")
+
+
+class MailServer(NamedTuple):
+    """The values of Django's mail settings. Without a `host`, no mail is sent."""
+
+    host: str = ""
+    port: int = 25
+    user: str = ""
+    password: str = ""
+    starts_tls: bool = False
+    is_tls: bool = False
+    sender: str = ""
+
+
+def mail_server() -> MailServer:
+    """Only a server on this machine is spoken to without encryption."""
+    if not (text := os.environ.get("ROLLER_EMAIL_URL", "").strip()):
+        return MailServer()
+    if "@" not in (sender := os.environ.get("ROLLER_EMAIL_FROM", "").strip()):
+        raise RollerError("ROLLER_EMAIL_URL needs ROLLER_EMAIL_FROM, the address that mail is sent from")
+    with suppress(ValueError):
+        parts = urlsplit(text)
+        if parts.scheme in ("smtp", "smtps") and parts.hostname:
+            is_tls, is_here = parts.scheme == "smtps", parts.hostname in ("localhost", "127.0.0.1", "::1")
+            port = parts.port or (465 if is_tls else 25 if is_here else 587)
+            user, password = unquote(parts.username or ""), unquote(parts.password or "")
+            return MailServer(parts.hostname, port, user, password, not (is_tls or is_here), is_tls, sender)
+    raise RollerError("ROLLER_EMAIL_URL must be of the form smtp://user:password@host:port, or smtps://, or be unset")
 
 
 def database(folder: Path) -> dict[str, Any]:

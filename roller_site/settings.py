@@ -112,6 +112,11 @@ TEMPLATES = [
 DATABASES = {"default": environment.database(DATA_FOLDER)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
+_MAIL = environment.mail_server()
+EMAIL_HOST, EMAIL_PORT, EMAIL_USE_TLS, EMAIL_USE_SSL = _MAIL.host, _MAIL.port, _MAIL.starts_tls, _MAIL.is_tls
+EMAIL_HOST_USER, EMAIL_HOST_PASSWORD, DEFAULT_FROM_EMAIL = _MAIL.user, _MAIL.password, _MAIL.sender
+EMAIL_TIMEOUT = 10
+
 JOB_QUEUES = ["loading", "learning", "crawling", "comparing", "browsing"]
 """Each has a worker of its own, so that a long list of addresses never holds up learning."""
 TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": ["default", *JOB_QUEUES]}}

@@ -5,11 +5,11 @@ from typing import Any
 
 import msgspec
 from django.db import transaction
-from django.http import Http404, HttpResponse, StreamingHttpResponse
+from django.http import FileResponse, Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema_field
+from drf_spectacular.utils import OpenApiParameter, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -18,7 +18,7 @@ from annotator.api.endpoint import ONLY_SITE, SITE, Body, ProjectEndpoint, opera
 from annotator.api.jobs import JobSerializer
 from annotator.api.records import DETAILS, FILES, KIND
 from annotator.api.rules import UNCONFIRMED
-from annotator.downloads import run_file, run_picture
+from annotator.downloads import CHANGE_FORMATS, changes_file, run_file, run_picture
 from annotator.models import Run, RunChange, Site
 from annotator.services import site_secrets
 from annotator.services.runs import checks, lifecycle, sources
@@ -28,6 +28,7 @@ from annotator.services.site_steps import set_inputs, set_steps
 from learner.dataset.browsing.steps import decode_steps
 from learner.utilities.urls import normalise_url
 
+_CHANGE_KIND = OpenApiParameter("kind", str, "path", enum=list(CHANGE_FORMATS))
 _CRAWL_SETTINGS = ("sitemap", "max_pages", "delay", "obey_robots", "language")
 
 
@@ -269,6 +270,13 @@ class Changes(_RunEndpoint):
         return self.paged(self.run(number).changes.all(), ChangeSerializer)
 
 
+class ChangesFile(_RunEndpoint):
+    @operation("Download the changes of a run", FILES, parameters=[_CHANGE_KIND])
+    def get(self, request: Request, number: int, kind: str) -> FileResponse:
+        """Each is a record with `change`, `before` and `after`."""
+        return changes_file(self.run(number), kind)
+
+
 class Failures(_RunEndpoint):
     @operation("List the failed pages of a run", FailureSerializer(many=True))
     def get(self, request: Request, number: int) -> Response:
@@ -287,5 +295,6 @@ urlpatterns = [
     path("runs/<int:number>/records", RunRecords.as_view()),
     path("runs/<int:number>/records.<slug:kind>", RunFile.as_view()),
     path("runs/<int:number>/changes", Changes.as_view()),
+    path("runs/<int:number>/changes.<slug:kind>", ChangesFile.as_view()),
     path("runs/<int:number>/failures", Failures.as_view()),
 ]

@@ -27,7 +27,7 @@ def site_entry(site: models.Site, slots: dict[int, int]) -> format.SiteEntry:
         key=renumbered_key(site.key, slots),
         last_run=site.project.last_run,
         had_headers=bool(site.sealed_headers),
-        had_webhook=bool(site.project.webhook_url),
+        had_webhook=bool(site.project.webhook_url or site.project.mail_to),
         had_secrets=bool(site.secrets_origin),
     )
     live_rule = site.live_rule.number if site.live_rule else None

@@ -134,6 +134,6 @@ def _notes(site: format.SiteEntry) -> Iterator[str]:
     if site.steps:
         yield f"{its} runs do steps on the site. Read them under Runs, Setup before you give them a secret."
     if source.had_webhook:
-        yield "It had a webhook, which an archive leaves out. Set it again."
+        yield "It had a webhook or e-mail addresses, which an archive leaves out. Set them again."
     if not source.obey_robots:
         yield f"{its} runs are set to ignore robots.txt."

@@ -96,14 +96,42 @@ class Migration(migrations.Migration):
             field=models.CharField(blank=True, max_length=64),
         ),
         migrations.AddField(
+            model_name="delivery",
+            name="by_mail",
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
+            model_name="project",
+            name="condition",
+            field=models.TextField(blank=True),
+        ),
+        migrations.AddField(
             model_name="project",
             name="last_run",
             field=models.IntegerField(default=0),
         ),
         migrations.AddField(
             model_name="project",
+            name="mail_to",
+            field=models.JSONField(default=list),
+        ),
+        migrations.AddField(
+            model_name="project",
             name="sealed_webhook_secret",
             field=models.TextField(blank=True),
+        ),
+        migrations.AddField(
+            model_name="project",
+            name="tell_when",
+            field=models.CharField(
+                choices=[
+                    ("always", "After every run"),
+                    ("change", "When a record is added, changed or removed"),
+                    ("condition", "When a record comes to meet a condition"),
+                ],
+                default="always",
+                max_length=10,
+            ),
         ),
         migrations.AddField(
             model_name="project",

@@ -215,10 +215,11 @@ class Repair(models.Model):
 
 
 class Delivery(models.Model):
-    """A message to the project's webhook."""
+    """A message to the project's webhook or, `by_mail`, to its e-mail addresses."""
 
     project = models.ForeignKey("Project", models.CASCADE, related_name="deliveries")
     message_id = models.CharField(max_length=40)
+    by_mail = models.BooleanField(default=False)
     event = models.CharField(max_length=20)
     body = models.TextField()
     attempts = models.IntegerField(default=0)

@@ -6,6 +6,7 @@ import unicodedata
 from learner.dataset.record import Record, SlotPath, Value
 from learner.rules.slots.slot_rule import SPARE, UNLIKE
 
+NUMERIC = ("integer", "decimal", "price")
 LOW_CONFIDENCE = 0.5
 LOCALE_HINT = "--locale"
 """In the problem of every value that a locale could settle."""
@@ -56,12 +57,19 @@ def folded(text: str) -> str:
     return " ".join(_IGNORED.sub("", unicodedata.normalize("NFKD", text.casefold())).split())
 
 
-def sort_key(value: Value) -> float | str:
-    """The key that sorts numbers by their size, also inside a text, and dates by time."""
+def number_of(value: Value) -> float | None:
+    """The number or amount that the value was converted to."""
     typed = value.typed["amount"] if isinstance(value.typed, dict) else value.typed
     if isinstance(typed, int | float) or (isinstance(typed, str) and re.fullmatch(r"-?[0-9]{1,200}(\.[0-9]+)?", typed)):
         return float(typed)
-    text = folded(typed if isinstance(typed, str) else value.text)[:_KEY_LENGTH]
+    return None
+
+
+def sort_key(value: Value) -> float | str:
+    """The key that sorts numbers by their size, also inside a text, and dates by time."""
+    if (number := number_of(value)) is not None:
+        return number
+    text = folded(value.typed if isinstance(value.typed, str) else value.text)[:_KEY_LENGTH]
     return _NUMBER.sub(_sortable, text)
 
 

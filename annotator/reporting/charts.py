@@ -1,15 +1,20 @@
-"""The coordinates of the learning curves and box plots, which templates draw as SVG."""
+"""The coordinates of the learning curves, box plots and records' trends, which templates draw as SVG."""
 
 from collections.abc import Sequence
+from datetime import datetime, timedelta
 from math import ceil, floor, log, log10
+from operator import itemgetter
 from typing import NamedTuple
 
+from annotator.reporting.cells import as_text, number_of
+from learner.dataset.record import Value
 from learner.validation.laboratory.report import Report
 from learner.validation.laboratory.runs import MEASURES, TIMES, Measure
 from learner.validation.laboratory.tables import TITLES, figure
 from learner.validation.measures import shown
 
 CURVE_LEFT, CURVE_RIGHT, CURVE_TOP, CURVE_BOTTOM = 8, 124, 4, 28
+TREND_LEFT, TREND_RIGHT, TREND_TOP, TREND_BOTTOM = 84, 354, 10, 80
 BOX_LEFT, BOX_RIGHT, BOX_ROW = 16, 344, 36
 _SHORTEST_TIME = 0.001
 
@@ -43,6 +48,35 @@ def curve(scores: Sequence[tuple[int, float | None]]) -> Curve | None:
         for pages, f1 in defined
     ]
     return Curve(dots, "F1 " + ", ".join(f"{shown(f1)} with {n} page{'s' * (n > 1)}" for n, f1 in defined))
+
+
+class Trend(NamedTuple):
+    """The chart of a number over time, with the labels of its axes."""
+
+    name: str
+    dots: list[tuple[float, float]]
+    low: str
+    high: str
+    first: datetime
+    last: datetime
+
+
+def trend(name: str, values: Sequence[tuple[datetime, Value]]) -> Trend | None:
+    """The values come oldest first. None unless they are numbers that vary, and in one currency."""
+    points = [(at, number, value) for at, value in values if (number := number_of(value)) is not None]
+    currencies = {value.typed["currency"] for *_, value in points if isinstance(value.typed, dict)}
+    if len({number for _, number, _ in points}) < 2 or len(currencies) > 1:
+        return None
+    first, last = points[0][0], points[-1][0]
+    (_, low, lowest), (_, high, highest) = min(points, key=itemgetter(1)), max(points, key=itemgetter(1))
+    dots = [
+        (
+            round(TREND_LEFT + (TREND_RIGHT - TREND_LEFT) * ((at - first) / (last - first or timedelta(1))), 1),
+            round(TREND_BOTTOM - (TREND_BOTTOM - TREND_TOP) * (number - low) / (high - low), 1),
+        )
+        for at, number, _ in points
+    ]
+    return Trend(name, dots, as_text(lowest.typed), as_text(highest.typed), first, last)
 
 
 class BoxRow(NamedTuple):

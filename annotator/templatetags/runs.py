@@ -25,7 +25,7 @@ _SCREENS_OF_EACH_SITE = (
     "runs",
     "run-setup",
 )
-_LEADS_TO = {"label": "studio", "run": "runs", "repair": "runs", "difference": "versions"}
+_LEADS_TO = {"label": "studio", "run": "runs", "history": "runs", "repair": "runs", "difference": "versions"}
 
 
 @register.simple_tag

@@ -1,4 +1,4 @@
-"""A site's source, key and schedule, and its project's webhook."""
+"""A site's source, key and schedule, and who is told of its project's runs."""
 
 import re
 from collections.abc import Callable
@@ -6,19 +6,21 @@ from typing import Any
 from zoneinfo import available_timezones
 
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django.views.decorators.cache import never_cache
 
-from annotator.access import in_project, site_of, user_of
-from annotator.models import Project, Site
+from annotator.access import in_project, requiring, site_of, user_of
+from annotator.models import Delivery, Project, Role, Site
 from annotator.models.runs import PAGE_ADDRESS
 from annotator.schema import Schema
 from annotator.services import site_secrets
-from annotator.services.runs import lifecycle, schedules, sources, webhooks
+from annotator.services.runs import conditions, lifecycle, mail, schedules, sources, webhooks
 from annotator.services.runs.changes import set_key
 from annotator.views import step_setup
 from annotator.views.forms import SHOWN, edited_fields
@@ -91,9 +93,25 @@ def _save_keeping(request: HttpRequest, site: Site, fields: Fields) -> None:
         messages.info(request, f"Old runs deleted: {pruned}.")
 
 
+def _check_saved(request: HttpRequest, is_as_stored: bool, what: str) -> None:
+    """Only Save changes an address, though the other buttons of its form send it too."""
+    if request.POST.keys() & {"test", "renew"} and not is_as_stored:
+        raise RollerError(f"The address is not the one that is saved. Save {what} first.")
+
+
+def _save_when(_: HttpRequest, site: Site, fields: Fields) -> None:
+    conditions.set_when(site.project, *(fields[name] for name in ("when", "if_slot", "if_test", "if_value")))
+
+
+def _save_mail(request: HttpRequest, site: Site, fields: Fields) -> None:
+    _check_saved(request, fields["mail_to"] == ", ".join(site.project.mail_to), "the addresses")
+    mail.set_recipients(site.project, fields["mail_to"])
+    if "test" in request.POST:
+        webhooks.send_test_mail(site.project)
+
+
 def _save_webhook(request: HttpRequest, site: Site, fields: Fields) -> str | None:
-    if request.POST.keys() & {"test", "renew"} and fields["webhook_url"] != site.project.webhook_url:
-        raise RollerError("The address is not the one that is saved. Save the webhook first.")
+    _check_saved(request, fields["webhook_url"] == site.project.webhook_url, "the webhook")
     typed_by = user_of(request) if fields["webhook_url"] == request.POST.get("webhook_url") else None
     secret = webhooks.set_webhook(site.project, fields["webhook_url"], typed_by=typed_by)
     if "test" in request.POST:
@@ -109,7 +127,9 @@ _PARTS: dict[str, Callable[[HttpRequest, Site, Fields], str | None]] = {
     "key": _save_key,
     "schedule": _save_schedule,
     "keeping": _save_keeping,
+    "when": _save_when,
     "webhook": _save_webhook,
+    "mail": _save_mail,
 }
 
 
@@ -121,7 +141,13 @@ def _fields_of(site: Site) -> Fields:
         fields["time"] = f"{int(match[2]):02}:{int(match[1]):02}"
         fields |= {"repeat": "daily"} if match[3] == "*" else {"repeat": "weekly", "weekday": match[3]}
     fields |= step_setup.fields_of(site)
+    condition = conditions.condition_of(site.project)
     return fields | {
+        "when": site.project.tell_when,
+        "if_slot": str(condition.slot) if condition else "",
+        "if_test": condition.test if condition else "",
+        "if_value": condition.value if condition else "",
+        "mail_to": ", ".join(site.project.mail_to),
         "urls": "\n".join(site.urls or site.pages.exclude(url="").values_list("url", flat=True)[:1]),
         "sitemap": "on" * site.sitemap,
         "ignore_robots": "on" * (not site.obey_robots),
@@ -132,6 +158,10 @@ def _fields_of(site: Site) -> Fields:
         "keep_runs": str(site.keep_runs),
         "webhook_url": site.project.webhook_url,
     }
+
+
+def _deliveries(project: Project, *, by_mail: bool) -> QuerySet[Delivery]:
+    return project.deliveries.filter(by_mail=by_mail).defer("body")[:DELIVERIES_SHOWN]
 
 
 @never_cache
@@ -167,14 +197,19 @@ def setup(request: HttpRequest, project: Project) -> HttpResponse:
         "zones": sorted(available_timezones()),
         "secret": secret,
         "home": site_secrets.home_of(site),
-        "deliveries": project.deliveries.defer("body")[:DELIVERIES_SHOWN],
+        "deliveries": _deliveries(project, by_mail=False),
+        "mails": _deliveries(project, by_mail=True),
+        "can_mail": bool(settings.EMAIL_HOST),
+        "whens": Project.When.choices,
+        "tests": conditions.TESTS,
     }
     return render(request, "runs/setup.html", context | step_setup.context_of(site))
 
 
-@in_project
+@requiring(to_read=Role.EDITOR)
 def deliveries(request: HttpRequest, project: Project) -> HttpResponse:
-    context = {"project": project, "deliveries": project.deliveries.defer("body")[:DELIVERIES_SHOWN]}
+    by_mail = "mail" in request.GET
+    context = {"project": project, "deliveries": _deliveries(project, by_mail=by_mail), "by_mail": by_mail}
     return render(request, "runs/deliveries.html", context)
 
 

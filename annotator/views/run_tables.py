@@ -30,6 +30,8 @@ class RecordLine(NamedTuple):
     cells: list[RecordCell]
     kind: str = ""
     partial: bool = False
+    history: str = ""
+    """The query by which the history screen finds it."""
 
 
 class RecordTable:

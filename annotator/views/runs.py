@@ -11,7 +11,7 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotator.access import in_project, site_of
-from annotator.downloads import run_file, run_picture
+from annotator.downloads import CHANGE_FORMATS, changes_file, run_file, run_picture
 from annotator.models import Project, Run, RunChange
 from annotator.models.runs import PAGE_ADDRESS
 from annotator.schema import Schema
@@ -101,10 +101,17 @@ def show(request: HttpRequest, project: Project, number: int) -> HttpResponse:
     paging = Paginator(listed, ROWS_SHOWN).get_page(request.GET.get("page"))
     rows = []
     if shown == "records":
-        rows = [table.row(one.detail or one.page, None, one.record.plain(), partial=one.partial) for one in paging]
+        rows = [
+            table.row(one.detail or one.page, None, one.record.plain(), partial=one.partial)._replace(
+                history=f"record={one.position}"
+            )
+            for one in paging
+        ]
     elif shown != "failed":
         rows = [
-            table.row(one.detail or one.page, one.old and one.old.plain(), one.new and one.new.plain())
+            table.row(one.detail or one.page, one.old and one.old.plain(), one.new and one.new.plain())._replace(
+                history=f"change={one.pk}"
+            )
             for one in paging
         ]
     context = {
@@ -116,6 +123,8 @@ def show(request: HttpRequest, project: Project, number: int) -> HttpResponse:
         "paging": paging,
         "columns": table.columns,
         "rows": rows,
+        "has_history": run.compared_with and shown in ("records", RunChange.Kind.CHANGED),
+        "change_formats": {name: FORMATS[name] for name in CHANGE_FORMATS},
         "failure_count": failures.count(),
         "key": _key_names(project, run.key),
         "formats": FORMATS,
@@ -163,6 +172,13 @@ def export(request: HttpRequest, project: Project, number: int, format: str) -> 
 
 
 @in_project
+def export_changes(request: HttpRequest, project: Project, number: int, format: str) -> HttpResponseBase:
+    with showing_errors(request):
+        return changes_file(run_of(project, number), format)
+    return redirect("run", project.pk, number)
+
+
+@in_project
 def picture(request: HttpRequest, project: Project, number: int) -> HttpResponse:
     return run_picture(run_of(project, number))
 
@@ -178,4 +194,5 @@ urlpatterns = [
     path("runs/<int:number>/accept", accept, name="accept-run"),
     path("runs/<int:number>/delete", delete, name="delete-run"),
     path("runs/<int:number>/export/<str:format>", export, name="export-run"),
+    path("runs/<int:number>/changes/<str:format>", export_changes, name="export-changes"),
 ]

@@ -128,3 +128,9 @@ def test_search_finds_what_is_shown(project, pages, words):
 )
 def test_numbers_in_text_sort_by_size(texts):
     assert sorted(texts[1:] + texts[:1], key=lambda text: sort_key(Value(text))) == texts
+
+
+def test_choosing_a_role_does_not_send_it(project, signed_in, django_user_model):
+    project.memberships.create(user=django_user_model.objects.create_user("bo"), role="editor")
+    screen = signed_in.get(f"/projects/{project.pk}/members/").text
+    assert ("data-submit" in screen, "Save the role of bo" in screen) == (False, True)

@@ -40,7 +40,7 @@ def test_a_poll_that_is_refused_is_the_last(user):
     assert len(polls) == before > 0
 
 
-def test_learn_is_seen_although_a_poll_was_under_way(user):
+def test_learn_is_seen_although_a_poll_was_under_way_and_back_shows_what_has_changed_since(user):
     user.open_demo("results")
     user.press("Learn")
     expect(user.tab.locator("#jobs")).to_contain_text("Learnt rule 1")
@@ -49,3 +49,8 @@ def test_learn_is_seen_although_a_poll_was_under_way(user):
         with user.tab.expect_event("requestfailed", lambda request: "/jobs/" in request.url):
             user.tab.locator("#learn").dblclick()
     expect(user.tab.locator("#jobs")).to_contain_text("Learnt rule 2")
+
+    user.go("Slots")
+    user.call_api("POST", f"projects/{user.tab.url.split('/')[4]}/slots", paths=["colour"])
+    user.tab.go_back()
+    expect(user.tab.locator("main")).to_contain_text("have changed since this rule was learnt")

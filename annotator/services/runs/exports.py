@@ -8,11 +8,12 @@ from itertools import groupby, islice
 from queue import Full, Queue
 from typing import Any, BinaryIO, cast
 
+from annotator.batches import each
 from annotator.models import Project, Run, RunRecord
 from annotator.services.runs.tables import Part, Table
 from learner.dataset.export import write
-from learner.dataset.ontology import Ontology
-from learner.dataset.record import Extraction
+from learner.dataset.ontology import Ontology, RecordClass, Slot
+from learner.dataset.record import Extraction, Record, Value
 from learner.errors import RollerError
 
 _ROWS = 1000
@@ -37,6 +38,26 @@ def _rows(run: Run) -> Iterator[RunRecord]:
         if len(rows) < end - start:
             raise RollerError(f"Run {run.number} was deleted or resumed during the export.")
         yield from rows
+
+
+def write_changes(run: Run, format: str, stream: BinaryIO) -> None:
+    """The run's changes as records of their own: `change`, with the record `before` and `after` nested in it."""
+    if not run.compared_with:
+        raise RollerError(f"Run {run.number} has not been compared with an earlier one.")
+    table = table_of([run])
+    convert, root = table.converter(table.parts[0]), table.ontology.root
+    described = RecordClass("Change", (Slot("change"), Slot("before", record=root), Slot("after", record=root)))
+
+    def extractions() -> Iterator[Extraction]:
+        count = 0
+        for one in each(run.changes.all()):
+            count += 1
+            sides = {side: [convert(record)] for side, record in (("before", one.old), ("after", one.new)) if record}
+            yield Extraction(one.page, one.detail or one.page, [Record({"change": [Value(one.kind)]}, sides)])
+        if count != run.added + run.changed + run.removed + run.unseen:
+            raise RollerError(f"Run {run.number} was deleted or compared again during the export.")
+
+    write(format, extractions(), Ontology(described), stream)
 
 
 def table_of(runs: Sequence[Run], joint: Project | None = None) -> Table:

@@ -1,4 +1,4 @@
-"""Telling another program how a run ended, in the Standard Webhooks format."""
+"""Telling how a run ended: the queue of messages, and their posting in the Standard Webhooks format."""
 
 import secrets
 from base64 import b64encode
@@ -7,7 +7,6 @@ from datetime import datetime, timedelta
 from typing import Any
 
 import msgspec
-from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F
@@ -18,8 +17,8 @@ from annotator.locking import taking_turns
 from annotator.models import Delivery, Job, Project, Run
 from annotator.services import network
 from annotator.services.encryption import decrypt, encrypt
-from annotator.services.runs.checks import alarms_of
-from learner.dataset.record import path_name
+from annotator.services.runs import mail
+from annotator.services.runs.reports import report_of
 from learner.errors import RollerError
 from learner.utilities.urls import login_in, normalise_url, without_login
 from learner.utilities.web.client import HttpClient, Request
@@ -46,7 +45,7 @@ def set_webhook(project: Project, url: str, *, typed_by: User | None = None) -> 
     project.webhook_url = url
     if not url:
         project.sealed_webhook_secret = ""
-        project.deliveries.all().delete()
+        project.deliveries.filter(by_mail=False).delete()
     project.save(update_fields=["webhook_url", "webhook_vouched", "sealed_webhook_secret"])
     return renew_secret(project) if url and not project.sealed_webhook_secret else None
 
@@ -61,7 +60,13 @@ def renew_secret(project: Project) -> str:
 
 def send_test(project: Project) -> None:
     _require_webhook(project)
-    _post_later(project, "test", {})
+    _send_later(project, "test", {})
+
+
+def send_test_mail(project: Project) -> None:
+    if not project.mail_to:
+        raise RollerError("Give an e-mail address first.")
+    _send_later(project, "test", {}, by_mail=True)
 
 
 def _require_webhook(project: Project) -> None:
@@ -77,39 +82,27 @@ def announce_ended_runs() -> None:
     recounting = Job.objects.filter(kind="rekey", state__in=Job.ACTIVE).values("site")
     ended = Run.objects.filter(announced=False).exclude(job__state__in=Job.ACTIVE).exclude(site__in=recounting)
     for run in ended.select_related("job", "project", "site", "version").order_by("id"):
+        project = run.project
+        is_heard = run.state != Job.State.CANCELLED and (project.webhook_url or project.mail_to)
+        report = report_of(run) if is_heard else None  # before the transaction, as it may read every record
         with taking_turns(run.project_id), transaction.atomic():
             ours = Run.objects.filter(pk=run.pk, announced=False, job=run.job, outcome=run.outcome)
-            if ours.update(announced=True) and run.state != Job.State.CANCELLED and run.project.webhook_url:
-                _post_later(run.project, f"run.{run.state}", _described(run))
+            if ours.update(announced=True) and report:
+                if project.webhook_url:
+                    _send_later(project, f"run.{run.state}", report)
+                if project.mail_to:
+                    _send_later(project, f"run.{run.state}", report, by_mail=True)
 
 
-def _described(run: Run) -> dict[str, Any]:
-    counts = ("complete", "pages_read", "pages_failed", "compared_with", "added", "changed", "removed", "unseen")
-    return {
-        "run": run.number,
-        "site": run.site_id,
-        "site_name": run.site.name,
-        "url": f"{settings.PUBLIC_URL.rstrip('/')}/projects/{run.project_id}/runs/{run.number}/",
-        "rule": run.version.number,
-        "unconfirmed": run.version.guessed,
-        "records": run.record_count,
-        **{name: getattr(run, name) for name in counts},
-        "summary": run.ended and run.ended.summary,
-        "paused": run.paused,
-        "needs_sign_in": run.needs_sign_in,
-        "alarms": [
-            {"kind": one.kind, "slot": path_name(one.slot) or None, "message": one.message, "pages": one.pages}
-            for one in alarms_of(run)
-        ],
-        "error": None if run.outcome else run.job.message,
-    }
-
-
-def _post_later(project: Project, event: str, data: dict[str, Any]) -> None:
+def _send_later(project: Project, event: str, data: dict[str, Any], *, by_mail: bool = False) -> None:
     now = timezone.now()
     message = {"type": event, "timestamp": now, "data": {"project": project.pk, "project_name": project.name, **data}}
     project.deliveries.create(
-        message_id=f"msg_{secrets.token_hex(16)}", event=event, body=msgspec.json.encode(message).decode(), due=now
+        message_id=f"msg_{secrets.token_hex(16)}",
+        event=event,
+        body=msgspec.json.encode(message).decode(),
+        due=now,
+        by_mail=by_mail,
     )
     old = project.deliveries.filter(due=None).values_list("id", flat=True)[_KEPT:]
     project.deliveries.filter(id__in=list(old)).delete()
@@ -125,9 +118,14 @@ def claim_due(now: datetime, most: int) -> list[Delivery]:
 
 
 def deliver(delivery: Delivery) -> None:
+    project = Project.objects.filter(pk=delivery.project_id).first() or Project()
     try:
-        status = _post(Project.objects.filter(pk=delivery.project_id).first() or Project(), delivery)
-        delivered, answer = 200 <= status < 300, f"The server answered {status}."
+        if delivery.by_mail:
+            mail.send(project, delivery)
+            delivered, answer = True, "The mail server took it."
+        else:
+            status = _post(project, delivery)
+            delivered, answer = 200 <= status < 300, f"The server answered {status}."
     except RollerError as error:
         delivered, answer = False, f"{str(error).removesuffix('.')}."
     due = None if delivered or delivery.attempts >= len(PAUSES) else timezone.now() + PAUSES[delivery.attempts]

@@ -49,7 +49,7 @@ LEFT_OUT = {
     # Secrets, trust, and whatever would start by itself.
     "Site": "vouched sealed_headers headers_origin sealed_secrets sealed_session sign_in_hosts secrets_origin "
     "schedule next_run",
-    "Project": "webhook_url webhook_vouched sealed_webhook_secret is_demo",
+    "Project": "webhook_url webhook_vouched sealed_webhook_secret mail_to tell_when condition is_demo",
     "Run": "vouched announced paused needs_sign_in picture without_browser",
     "AnnotationStep": "author",
     # What means something only on this server, at this moment.
