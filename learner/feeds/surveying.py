@@ -36,6 +36,8 @@ from learner.utilities.guard import Guard
 
 _DETAILS = 5
 _MENUS = 3
+_SLOTS_OF_A_RECORD = 5
+"""With fewer, a page is not taken for a record before its menus are tried: a basket and filters have labels too."""
 _SAME_TEMPLATE = 0.5
 _SHOWS_DETAILS = re.compile(
     r"\W*(?:(?:view |show |see |more )?(?:details?|info(?:rmation)?)|(?:quick )?view|(?:read |learn )?more"
@@ -105,7 +107,7 @@ class _Survey:
     def _lists_from(self, start: Page) -> tuple[list[Example], list[Page]]:
         """The pages with the list: the start page or, if that has only menus, two to which one of its menus leads."""
         table = main_table([start])
-        if not table.has_records and (table.is_list or not self._guesser.guess([start]).slots):
+        if not table.has_records and (table.is_list or len(self._guesser.guess([start]).slots) < _SLOTS_OF_A_RECORD):
             for menu in find_menus(start)[:_MENUS]:
                 links = {
                     url: one

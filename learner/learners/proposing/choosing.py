@@ -9,7 +9,7 @@ from learner.dataset.page.text import BLOCKS, TEXT, reader_text
 from learner.learners.proposing.captions import Caption, Captions
 from learner.learners.proposing.cells import Column, spread
 from learner.learners.proposing.descriptions import share_of_title
-from learner.learners.proposing.naming import Named, is_rewritten, named, usual_captions
+from learner.learners.proposing.naming import Named, is_rewritten, named
 from learner.learners.proposing.tables import Table
 from learner.learners.proposing.text_kinds import usual_kind
 
@@ -24,10 +24,8 @@ def proposed_columns(table: Table) -> list[Named]:
     finder = Captions()
     captions = {one: finder.of(one.cells) for one in _natural(table) if _holds_data(one, table)}
     if len(table.rows) == 1:  # nothing varies, so only the page's own captions can show what is data
-        said = [one for one in captions if any(caption.source in ("label", "property") for caption in captions[one])]
-        said = [one for one in said if one.kind == "text"]
-        shown = (one for one in captions if one in said or (one.kind == "text" and usual_captions(one)))
-        captions = {one: captions[one] for one in shown if len(said) > 1}
+        said = [one for one in captions if _is_captioned(one, captions[one])]
+        captions = {one: captions[one] for one in captions if len(said) > 1 and (one in said or _is_obvious(one))}
     worth = _list_worths(list(captions), table) if table.is_list else _page_worths(captions, table)
     names = {one: named(one, captions[one], table) for one in captions if worth[one] > 0}
     # The second column of a name is mostly the same thing about something else, such as a related product.
@@ -44,6 +42,17 @@ def proposed_columns(table: Table) -> list[Named]:
             kept.append(column)
             size += needs
     return [names[column] for column in names if column in kept]
+
+
+def _is_captioned(column: Column, captions: list[Caption]) -> bool:
+    """Whether a label or a property names the text. Every page has `meta` elements, so theirs do not count."""
+    is_named = any(caption.source in ("label", "property") for caption in captions)
+    return is_named and column.kind == "text" and column.cells[0].attribute != "content"
+
+
+def _is_obvious(column: Column) -> bool:
+    """Whether the column is a headline or a price."""
+    return _headline_worth(column) >= 0.5 or (column.form == "plain" and usual_kind(column.texts)[0] == "price")
 
 
 def _is_copy(column: Column, other: Column) -> bool:

@@ -29,6 +29,7 @@ def shelves(asked):
             f"<p>10 results</p>{cards(numbers, '/good/{}', basket)}" + "<a href=?page=1>Next</a>" * (not page)
         )
     menu = "<ul><li><a href=/shelf/0>Garden</a><li><a href=/shelf/1>Kitchen</a></ul>"
+    menu += "<meta name=viewport content=wide><meta name=robots content=all><p>Basket: <b>$0</b><p>Language: <b>en</b>"
     return framed(facts(int(number))) if kind == "good" else framed(menu) if not kind else None
 
 
