@@ -36,7 +36,7 @@ from learner.utilities.guard import Guard
 
 _DETAILS = 5
 _MENUS = 3
-_SLOTS_OF_A_RECORD = 5
+_SLOTS_OF_A_RECORD = 6
 """With fewer, a page is not taken for a record before its menus are tried: a basket and filters have labels too."""
 _SAME_TEMPLATE = 0.5
 _SHOWS_DETAILS = re.compile(

@@ -52,7 +52,16 @@ def _is_captioned(column: Column, captions: list[Caption]) -> bool:
 
 def _is_obvious(column: Column) -> bool:
     """Whether the column is a headline or a price."""
-    return _headline_worth(column) >= 0.5 or (column.form == "plain" and usual_kind(column.texts)[0] == "price")
+    return (
+        column.form == "plain"
+        and column.kind == "text"
+        and (_is_in_h1(column) or usual_kind(column.texts)[0] == "price")
+    )
+
+
+def _is_in_h1(column: Column) -> bool:
+    outline = outline_of(column.cells[0].page)
+    return any(outline.tags[outline.up(column.cells[0].first, steps)] == "h1" for steps in range(4))
 
 
 def _is_copy(column: Column, other: Column) -> bool:
@@ -107,7 +116,7 @@ def _holds_data(column: Column, table: Table) -> bool:
     if column.form == "heading":
         places = {(one.page, one.first) for one in column.cells}
         heads_sections = len(places) > len({page for page, _ in places}) and len(set(column.texts)) > 1
-        is_headline = "h1" in (outline.tags[outline.up(cell.first, steps)] for steps in (1, 2))
+        is_headline = _is_in_h1(column)
         return (
             heads_sections
             or (is_headline and len(set(column.texts)) > 1)
@@ -152,9 +161,7 @@ def _headline_worth(column: Column) -> float:
     if column.kind != "text" or column.form in ("unseen", "part"):
         return 0.0
     cells = [some[0] for some in column.by_row.values()]
-    outline = outline_of(cells[0].page)
-    is_h1 = any(outline.tags[outline.up(cells[0].first, steps)] == "h1" for steps in range(4))
-    return (is_h1 + sum(map(share_of_title, cells)) / len(cells)) / 2 * column.variety
+    return (_is_in_h1(column) + sum(map(share_of_title, cells)) / len(cells)) / 2 * column.variety
 
 
 def _nearness(column: Column, headline: Column | None) -> float:

@@ -70,8 +70,8 @@ def _splits(sample: list[Cell]) -> Iterator[tuple[_Split, bool]]:
         for last in (False, True):
             if sides(split := _at_separator(separator, last)):
                 yield split, kind != "date"
-    if sides(_at_brackets):
-        yield _at_brackets, kind != "code"
+    if found := sides(_at_brackets):
+        yield _at_brackets, kind != "code" or usual_kind(found[0])[0] == "words"
     for pattern in (DATE, PRICE):
         if (found := sides(split := _around(pattern))) and any(map(any, found[::2])):
             yield split, kind != "date" or not any(map(TIME.search, found[2]))
