@@ -34,3 +34,9 @@ def pytest_collection_modifyitems(items):
 
 def pytest_unconfigure():
     shutil.rmtree(_DATA, ignore_errors=True)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes():
+    """Or pytest-django would set each worker up before this file runs there, and all would share one data folder."""
+    del os.environ["DJANGO_SETTINGS_MODULE"]

@@ -9,7 +9,7 @@ def test_an_edit_waits_out_a_full_disk_a_gone_server_and_an_ended_session(app, u
     user.label("name", user.page.locator("h1"))
     expect(tab.locator("#unsaved")).to_contain_text("not saved: the server's disk is full")
     expect(tab.locator("#saving")).to_have_text("Not saved")
-    expect(tab.locator("#record-list .value")).to_have_count(0)
+    expect(tab.locator("#record-list .label-row")).to_have_count(0)
 
     tab.route("**/save", lambda route: route.abort())
     tab.clock.fast_forward(5000)

@@ -64,7 +64,7 @@ class SiteSession:
         around: Around = lambda *_: nullcontext(),
     ) -> None:
         """`urls` are those that the user gave. `around` surrounds the requests for pages, not those that sign in."""
-        self.loader, self._start, self._sign_in, self._secrets = loader, urls[0], sign_in, secrets or {}
+        self.loader, self._start, self._sign_in, self._secrets = loader, next(iter(urls), ""), sign_in, secrets or {}
         self.site, self._sign_in_site = Site(urls), Site([*urls, *map(completed, sign_in_hosts)])
         self._without_browser, self._around = without_browser, around
         self._sign_ins = int(bool(loader.client.visitor.saved or "cookie" in loader.client.visitor.headers))
