@@ -2,7 +2,8 @@
 
 python -m benchmarks.whole_sites BENCH/live [JOB...]
 
-Each figure is the best of three runs. Roller must give exactly the job's records, and the script as many.
+Each figure is the best of three runs. Roller must give exactly the job's records, and the script as many. The
+site's figure is its server's CPU time in one of Roller's runs, which no crawler can save.
 """
 
 import csv
@@ -16,9 +17,12 @@ import time
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from benchmarks.crawl import ROLLER
 from learner.utilities.browser.discovery import find_chromium
 
+_RUNS = 3
 FRAME = """
 import json, os, sys
 from playwright.sync_api import sync_playwright
@@ -127,7 +131,7 @@ SCRIPTS = {
 def best(command: list[Any], secrets: dict[str, str]) -> tuple[float, str]:
     environment = os.environ | {f"ROLLER_SECRET_{name.upper()}": value for name, value in secrets.items()}
     times = []
-    for _ in range(3):
+    for _ in range(_RUNS):
         began = time.perf_counter()
         done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300, check=False)
         times.append(time.perf_counter() - began)
@@ -144,7 +148,10 @@ def compare(bench: dict[str, Any], job: Any, site: str, name: str, work: Path) -
     learn = [*ROLLER, "learn", work / "examples.jsonl", "--steps", work / "steps.json", "-o", work / "rule.json"]
     assert not bench["timed"](learn, job.secrets, 300)[2]
     inputs = ["--inputs", work / "inputs.csv"] * bool(job.inputs)
+    (server,) = psutil.Process().children()
+    before = sum(server.cpu_times()[:2])
     ours, printed = best([*ROLLER, "crawl", work / "rule.json", site + job.start, "--delay", "0", *inputs], job.secrets)
+    served = (sum(server.cpu_times()[:2]) - before) / _RUNS
     records = [record for line in printed.splitlines() for record in json.loads(line)["records"]]
     assert bench["compare"](job.truth, records, False)[1:] == ([], [])
     script = FRAME.replace("\n{}\n", SCRIPTS[name])
@@ -152,7 +159,9 @@ def compare(bench: dict[str, Any], job: Any, site: str, name: str, work: Path) -
         [sys.executable, "-c", script, site + job.start, json.dumps(job.inputs), find_chromium()], job.secrets
     )
     assert int(count) == len(job.truth), count
-    return f"{name:18} roller {ours:5.2f} s  Playwright {theirs:5.2f} s  {ours / theirs:.2f} x"
+    return (
+        f"{name:18} roller {ours:5.2f} s (the site {served:4.2f} s)  Playwright {theirs:5.2f} s  {ours / theirs:.2f} x"
+    )
 
 
 def main(folder: Path, names: list[str]) -> None:
