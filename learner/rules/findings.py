@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cached_property
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from learner.dataset.page.document import Page
 from learner.dataset.page.text import reader_text
@@ -15,8 +15,9 @@ from learner.rules.pagers import address_of, label_of
 from learner.rules.rule_set import Part, RuleSet, Template
 from learner.rules.totals import rows_of_grid
 
+_ZERO = re.compile(r"(?<![\d.,])0 [^\W\d]{3}")
 _NOTHING = re.compile(
-    r"(?i)(?<![\d.,])0 [^\W\d]{3}|\bno (?:\w+ ){0,2}(?:results?|match\w*|found|records?|items?|products?|data)\b"
+    r"(?i)\bno (?:\w+ ){0,2}(?:results?|match\w*|found|records?|items?|products?|data)\b"
     r"|no entries|nothing (?:was )?(?:found|match)|(?:did not|didn.t) (?:match|return|find)"
     r"|keine? (?:\w+ )?(?:treffer|ergebnis)"
     r"|aucune? r[ée]|ning[uú]n|sin resultados|nessun|nenhum|geen resultat|не найден|没有找到|見つかりません"
@@ -162,7 +163,13 @@ class Findings:
 
     @cached_property
     def says_nothing_found(self) -> bool:
-        return self.is_of_site and bool(_NOTHING.search(self._text))
+        """Whether the page says that its list is empty. An empty basket in its frame, or beside an error, does not."""
+        if not self.is_of_site:
+            return False
+        tree = LexborHTMLParser(self.page.utf8)
+        tree.strip_tags(["nav", "header", "footer", "aside"], recursive=True)
+        text = reader_text(tree.body) if tree.body else ""
+        return bool(_NOTHING.search(text) or (_ZERO.search(text) and not _TROUBLE.search(text)))
 
     @cached_property
     def shows_trouble(self) -> bool:

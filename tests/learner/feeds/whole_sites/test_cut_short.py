@@ -52,6 +52,8 @@ FAULTS = {
     ),
     "robot check for a list": (on_page(3, ROBOT_CHECK), "may be a robot check"),
     "refusal in the site's frame": (on_page(3, framed("<p>Too many requests. Try again later.</p>")), "does not fit"),
+    "refusal beside an empty basket": (on_page(3, framed("<p>0 items</p><p>Too many requests.</p>")), "does not fit"),
+    "blank page under an empty basket": (on_page(3, framed("<nav>0 items</nav>")), "does not fit"),
     "blank list page": (on_page(3, framed("")), "does not fit"),
     "list page leads to an item": (on_page(3, (302, {"Location": "/item/0"}, "")), "does not fit"),
     "list page gone": (on_page(3, (404, {}, "")), "404"),
