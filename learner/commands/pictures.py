@@ -6,7 +6,7 @@ from platformdirs import user_cache_path
 
 
 def show_picture(picture: bytes) -> None:
-    """It replaces the last one. Only the user may read it, as the page may be one behind a sign-in."""
+    """Saves the picture over the last one, and prints where. Only the user may read it: the page may be private."""
     folder = user_cache_path("roller") / "pictures"
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     (path := folder / "failed-step.png").write_bytes(picture)

@@ -152,7 +152,7 @@ class Findings:
         return (f"it says “{words}”", None) if (words := pagers.stated_pages(page)) else None
 
     def unreached(self, *, check_next: bool) -> Unreached | None:
-        """For a page that is read by itself, and not in a crawl."""
+        """The records of its list that the rule does not get to, for a page that is read outside a crawl."""
         links, count, norms = self.links, len(self.records), self.template.norms
         if (links.scroll or links.more) and not links.next and (self.total or 0) > count:
             return Unreached("scroll", f"it shows {count:,} of {self.total:,} records; `crawl` gets them all")

@@ -98,7 +98,7 @@ class LiveList:
         return found
 
     def _check_requests(self) -> None:
-        """Or a failure would pass for the end of the list."""
+        """Raises if a request for more records failed, which would otherwise pass for the end of the list."""
         causes = [cause for url, cause in self.tab.traffic.lost_data.items() if url in self.site]
         if causes or self.tab.is_unfinished:
             raise Transient(self.tab.name, f"{(*causes, 'no answer came')[0]} when asked for more records")

@@ -38,7 +38,7 @@ class Outcome(NamedTuple):
 
 
 class PageReader(Protocol):
-    """Any thread may call it."""
+    """Turns a downloaded page into findings and further links. Any thread may call it."""
 
     def read(self, document: Response, queued: QueuedPage, spare_loads: int) -> Outcome: ...
 
@@ -127,6 +127,6 @@ class RecordReader:
 
 
 def is_going_round(digests: list[bytes], size: int) -> bool:
-    """Some lists have a next page for ever: an empty one, the last one again, or the first. `size` is the last's."""
+    """Whether a list's pages have begun to repeat, by their digests. `size` is the number of rows on the last."""
     is_stalled = len(digests) >= _REPEATS and len(set(digests[-_REPEATS:])) == 1
     return is_stalled or (size > 1 and digests[-1] in digests[:-2])
