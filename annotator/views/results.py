@@ -1,10 +1,9 @@
-"""The Results screen: the live rule's scores and records."""
+"""The Results screen: the live rule's scores and mistakes."""
 
 from collections import defaultdict
 from typing import Any, NamedTuple
 
 import msgspec
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
@@ -18,12 +17,11 @@ from annotator.services.rules.learner_choice import locale_choices
 from annotator.services.rules.results import rows_of
 from annotator.services.studio.annotations import page_states
 from annotator.views.live_rule import ResultColumn, version_context
-from learner.dataset.record import Record, SlotPath, Value, path_name
+from learner.dataset.record import SlotPath, path_name
 from learner.validation.cross_validation import Mistake
 from learner.validation.learning_curve import Point
 from learner.validation.measures import Counts
 
-RECORDS_SHOWN = 50
 MISFITS_SHOWN = 20
 MISTAKES_SHOWN = 25
 """Pages for each slot."""
@@ -36,14 +34,6 @@ class ScoreRow(NamedTuple):
     counts: Counts | None
     fill: record_table.Fill
     curve: charts.Curve | None
-
-
-class ShownValue(NamedTuple):
-    """A value in the table of records, with the reason to doubt it and its converted form."""
-
-    value: Value
-    doubt: str | None
-    reading: str | None
 
 
 @in_project
@@ -59,7 +49,6 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
             "warnings": [cells.for_the_screen(warning) for warning in version.warnings],
             "mistakes": _mistakes(version, context["columns"]),
             **_scores(version, context["columns"]),
-            **_records(request, version, context["columns"]),
         }
         if unsettled := record_table.unsettled_value(version):
             slot, value = unsettled
@@ -105,37 +94,6 @@ def _mistakes(version: RuleVersion, columns: list[ResultColumn]) -> list[dict[st
         for column in columns
         if (mistakes := by_slot[column.path])
     ]
-
-
-def _records(request: HttpRequest, version: RuleVersion, columns: list[ResultColumn]) -> dict[str, Any]:
-    """The context of the table of records. `sort` is a slot's id or "page", after a minus for the reverse order."""
-    words, sort, doubtful = request.GET.get("q", ""), request.GET.get("sort") or "page", "doubtful" in request.GET
-    ids = {str(version.slot_ids[column.path]): version.slot_ids[column.path] for column in columns}
-    found = record_table.find_rows(
-        version, words, doubtful=doubtful, by=ids.get(sort.removeprefix("-")), descending=sort.startswith("-")
-    )
-    paging = Paginator(found, RECORDS_SHOWN).get_page(request.GET.get("page"))
-    orders = {sort.removeprefix("-"): "descending" if sort.startswith("-") else "ascending"}
-    return {
-        "paging": paging,
-        "rows": [(row.result.page, _cells(row.record, columns)) for row in paging],
-        "headings": [
-            (column, orders.get(key), f"-{key}" if sort == key else key)
-            for column, key in zip((*columns, None), (*ids, "page"), strict=True)
-        ],
-        "words": words,
-        "sort": sort,
-        "doubtful": doubtful,
-        "doubtful_count": rows_of(version).filter(doubtful=True).count(),
-    }
-
-
-def _cells(record: Record, columns: list[ResultColumn]) -> list[tuple[ResultColumn, list[ShownValue | None]]]:
-    lines = {
-        slot: [None if one is None else ShownValue(one, cells.doubt(one), cells.reading(one)) for one in values]
-        for slot, values in cells.aligned(record).items()
-    }
-    return [(column, lines.get(column.path, [])) for column in columns]
 
 
 urlpatterns = [path("results/", show, name="results")]

@@ -8,9 +8,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from annotator.models import Comparison
 from annotator.reporting.cells import sort_key
 from annotator.schema import Schema
-from annotator.services.ontology.slots import add_slots, change_slot
-from annotator.services.rules import comparing, record_table
-from annotator.services.rules.learning import learn_version, start_learning
+from annotator.services.ontology.slots import add_slots
+from annotator.services.rules import comparing
+from annotator.services.rules.learning import start_learning
 from annotator.services.runs import schedules, webhooks
 from annotator.services.runs.sources import set_source
 from annotator.services.studio.annotations import page_states
@@ -108,13 +108,6 @@ def test_the_api_takes_back_its_own_answer(project, signed_in, path, has_source)
     address = f"/api/v1/projects/{project.pk}" + path.format(site=project.first_site.pk)
     answer = signed_in.get(address).json()
     assert signed_in.patch(address, answer, content_type="application/json").json() == answer
-
-
-@pytest.mark.parametrize("words", ["Größe-2.html", "GROSSE-2", "2020-10-11", "11 october"])
-def test_search_finds_what_is_shown(project, pages, words):
-    change_slot(project.slots.get(), datatype="date")
-    version = learn_version(project.first_site, Monitor())
-    assert [row.result.page.name for row in record_table.find_rows(version, words)] == ["Größe-2.html"]
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,9 @@ from selectolax.lexbor import LexborHTMLParser
 
 from annotator.reporting import cells, charts
 from annotator.services.ontology import slots
-from annotator.services.pages.store import document_of
 from annotator.services.rules import record_table
 from annotator.services.rules.learning import learn_version
+from annotator.services.rules.results import rows_of
 from learner.dataset.record import Record, Value
 from learner.progress import Monitor
 
@@ -37,44 +37,6 @@ def shop(project, labeller):
 @pytest.fixture
 def screen(signed_in):
     return lambda project, **query: LexborHTMLParser(signed_in.get(reverse("results", args=[project.pk]), query).text)
-
-
-def names(screen):
-    return [cell.text(strip=True) for cell in screen.css("#extracted tbody td:first-child")]
-
-
-@pytest.mark.parametrize("datatype", ["text", "price"])
-def test_records_sort_as_people_would_with_empty_cells_last(shop, screen, datatype):
-    shop.slots.filter(name="price").update(datatype=datatype)
-    ids = learn_version(shop.first_site, Monitor()).slot_ids
-    assert names(screen(shop, sort=ids["name",])) == ["100% wool", "Anvil", "Élan", "Hose", "Rake", "zinc"]
-    assert names(screen(shop, sort=ids["price",])) == ["Rake", "Hose", "zinc", "Anvil", "Élan", "100% wool"]
-    assert names(screen(shop, sort=-ids["price",])) == ["Élan", "Anvil", "zinc", "Hose", "Rake", "100% wool"]
-    assert names(screen(shop, sort="nonsense", page="x"))[:2] == ["Rake", "Hose"]
-
-
-@pytest.mark.parametrize(
-    ("words", "found"),
-    [(" ELAN\u00a0", ["Élan"]), ("%", ["100% wool"]), ("garden 4.0", ["Hose"]), ("xpath", []), ("zi\0nc", ["zinc"])],
-)
-def test_a_search_looks_in_values_and_page_names(shop, screen, words, found):
-    learn_version(shop.first_site, Monitor())
-    assert names(screen(shop, q=words)) == found
-
-
-def test_records_are_stored_whole_in_small_batches(shop, screen, monkeypatch):
-    monkeypatch.setattr("annotator.services.rules.results.BATCH_ROWS", 2)
-    learn_version(shop.first_site, Monitor())
-    assert names(screen(shop)) == ["Rake", "Hose", *STOCK]
-
-
-def test_a_cell_leads_to_its_node(shop, screen):
-    version = learn_version(shop.first_site, Monitor())
-    page = shop.pages.get(name="other.html")
-    node = document_of(page).number(document_of(page).tree.css("i")[1])
-    (link,) = (one for one in screen(shop).css(".cell-value") if one.text() == "$9.50")
-    studio = reverse("label", args=[shop.pk, page.pk])
-    assert link.attributes["href"] == f"{studio}?node={node}&slot={version.slot_ids['price',]}"
 
 
 def test_the_fill_rate_leaves_labelled_pages_out(shop, screen):
@@ -113,15 +75,14 @@ def test_an_ambiguous_date_is_asked_about_and_the_answer_is_used(signed_in, proj
     labeller("<h1>Fair</h1><time>03/04/2021</time>").click("day", "03/04/2021")
     project.slots.update(datatype="date")
     learn_version(project.first_site, Monitor())
-    asking = screen(project, doubtful="only")
+    asking = screen(project)
     assert "“03/04/2021” in day" in asking.css_first("#locale-question").text()
-    assert len(asking.css(".cell-value.doubtful")) == 1
     assert "--locale" not in asking.html
     for locale, day in (("en_GB", "2021-04-03"), ("en_US", "2021-03-04")):
         signed_in.post(reverse("learn-options", args=[project.pk]), {"locale": locale})
         assert "have changed since" in screen(project).html
         work()
-        assert screen(project).css_first(".cell-value small").text() == f"→ {day}"
+        assert rows_of(project.sites.get().live_rule).get().record.plain() == {"day": [day]}
         assert not screen(project).css("#locale-question")
 
 
@@ -183,4 +144,4 @@ def test_a_curve_always_spans_zero_to_one():
 def test_a_deleted_slot_leaves_the_screen_whole(shop, screen):
     learn_version(shop.first_site, Monitor())
     slots.delete_slot(shop.slots.get(name="price"))
-    assert len(names(screen(shop))) == 6
+    assert len(screen(shop).css("#scores tbody tr")) == 2

@@ -96,7 +96,7 @@ def test_from_nothing_to_triples(user, shop):
     user.go("Results")
     user.press("Learn")
     expect(tab.locator("#scores").get_by_role("row", name="offer.cost")).to_contain_text("1.00 6 of 6")
-    expect(tab.locator("#extracted tbody tr")).to_have_count(7)
+    expect(tab.locator(".heading")).to_contain_text("7 records")
 
     user.go("Rule")
     expect(tab.locator(".explanation", has_text="offer.seller").last).to_contain_text("seller")

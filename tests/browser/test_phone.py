@@ -12,7 +12,7 @@ def test_every_screen_fits_and_the_studio_asks_for_room(user):
     tab = user.tab
     user.open_demo("results")
     user.press("Learn")
-    tab.locator("#extracted").wait_for()
+    tab.locator("#scores").wait_for()
     urls = tab.locator(".top-bar a[href]").evaluate_all("(links) => links.map((link) => link.href)")
     tab.set_viewport_size({"width": 390, "height": 800})
     for url in dict.fromkeys(urls):

@@ -21,32 +21,13 @@ def learn(user, number):
 def demo(user):
     user.open_demo("results")
     learn(user, 1)
-    expect(user.tab.locator("#extracted")).to_be_visible()
+    expect(user.tab.locator("#scores")).to_be_visible()
     return user.tab
 
 
-def test_sort_search_and_follow_a_cell_into_its_page(user, demo):
-    prices, headings = demo.locator("#extracted tbody td:nth-child(3)"), demo.locator("#extracted thead")
+def test_a_condition_lights_up_what_it_matches(user, demo):
     expect(demo.locator("#scores").get_by_role("img", name="with 1 page")).to_have_count(7)
     assert serious_findings(demo) == []
-    for first in ("£5.20", "£21.00"):
-        headings.get_by_role("link", name="price").click()
-        expect(prices.first).to_have_text(first)
-    expect(headings).to_be_in_viewport()
-    demo.get_by_label("Search the records").fill("HERBAL egypt")
-    demo.keyboard.press("Enter")
-    expect(prices).to_have_text(["£5.60"])
-    expect(headings.locator("[aria-sort=descending]")).to_have_text("price")
-
-    demo.get_by_role("link", name="Faiyum, Egypt").click()
-    expect(demo.locator(".box.selected")).to_have_count(1)
-    origin = user.page.get_by_text("Faiyum, Egypt")
-    assert demo.locator(".box.selected").bounding_box() == pytest.approx(origin.bounding_box(), abs=2)
-    demo.go_back()
-    expect(prices).to_have_text(["£5.60"])
-
-
-def test_a_condition_lights_up_what_it_matches(user, demo):
     user.go("Rule")
     demo.locator(".stage[data-ready]").wait_for()
     name, page = demo.locator(".explanation", has=demo.locator("h2", has_text="name")), demo.frame_locator("iframe")
@@ -77,18 +58,8 @@ def test_from_a_doubtful_date_to_an_earlier_version(user):
         tab.get_by_label("Type of day").select_option("date")
     user.go("Results")
     learn(user, 1)
-    tab.get_by_label("with a doubtful value").check()
-    tab.wait_for_url("**doubtful=only*")
-    expect(tab.locator(".cell-value.doubtful")).to_have_count(50)
-    assert serious_findings(tab) == []
-    tab.get_by_role("link", name="Next").click()
-    expect(tab.locator("#extracted tbody tr")).to_have_count(14)
-    tab.get_by_role("link", name="Show all").click()
-    expect(tab.locator("#extracted tbody tr")).to_have_count(50)
-
     tab.get_by_label("How does this site write dates").select_option("en_GB")
     user.press("Read them this way")
-    expect(tab.locator("#extracted tbody tr").first).to_contain_text("2021-11-02")
     expect(tab.locator("#locale-question")).to_have_count(0)
 
     user.go("Rule")

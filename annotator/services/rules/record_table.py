@@ -1,18 +1,13 @@
-"""The searching, sorting and counting of a rule version's stored records."""
+"""The counting of a rule version's stored records."""
 
 from collections import Counter, defaultdict
 from collections.abc import Container
 from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
-from django.db.models.fields.json import KeyTransform
-
-from annotator.models import RecordRow, RuleVersion
-from annotator.reporting.cells import LOCALE_HINT, folded
+from annotator.models import RuleVersion
+from annotator.reporting.cells import LOCALE_HINT
 from annotator.services.rules.results import rows_of
 from learner.dataset.record import SlotPath, Value
-
-MAX_WORDS, MAX_LETTERS = 20, 2_000
 
 
 class Fill(NamedTuple):
@@ -24,27 +19,6 @@ class Fill(NamedTuple):
     @property
     def rate(self) -> float | None:
         return self.filled / self.records if self.records else None
-
-
-def find_rows(
-    version: RuleVersion, words: str = "", *, doubtful: bool = False, by: int | None = None, descending: bool = False
-) -> QuerySet[RecordRow]:
-    """The records that have all the words, by the first value of the slot `by`. Those without one come last."""
-    rows = rows_of(version)
-    wanted = folded(words)[:MAX_LETTERS].split()[:MAX_WORDS]
-    beyond_ascii = version.site.pages.filter(name__regex="[^ -~]").values_list("id", "name") if wanted else ()
-    names = {page: folded(name) for page, name in beyond_ascii}  # which a database cannot fold
-    for word in wanted:
-        pages = [page for page, name in names.items() if word in name]
-        rows = rows.filter(Q(text__contains=word) | Q(result__page__name__icontains=word) | Q(result__page__in=pages))
-    if doubtful:
-        rows = rows.filter(doubtful=True)
-    if by is None:
-        return rows.order_by("-result__page_id", "position") if descending else rows
-    key = KeyTransform(RecordRow.key_of(by), "sort_keys")
-    return rows.order_by(
-        key.desc(nulls_last=True) if descending else key.asc(nulls_last=True), "result__page_id", "position"
-    )
 
 
 def coverage(version: RuleVersion, labelled_pages: Container[int]) -> tuple[int, int, dict[int, Fill]]:
