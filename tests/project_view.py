@@ -19,10 +19,13 @@ def view_of(client, project_id):
     for page in pages:
         labels = get(f"/pages/{page.pop('id')}/annotation")
         page |= {field: labels[field] for field in ("records", "state", "revision")}
+    rules = listed("/rules", "number", "learner", "scores", "created")
+    for scores in filter(None, (rule["scores"] for rule in rules)):
+        del scores["basis"]  # wording, which may change
     return {
         "live_rule": get("")["live_rule"],
         "pages": pages,
-        "rules": listed("/rules", "number", "learner", "scores", "created"),
+        "rules": rules,
         "records": listed("/records", "rule", "page", "record"),
         "runs": runs,
     }

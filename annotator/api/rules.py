@@ -36,6 +36,7 @@ class ScoresSerializer(serializers.Serializer[Any]):
     """A rule's scores. Each complete page is scored by a rule that did not learn from it."""
 
     pages = serializers.IntegerField()
+    basis = serializers.CharField(help_text="What the scores come from, in words, such as “From one page. …”")
     records = CountsSerializer(help_text="Whole records: one is right only if all its values are.")
     slots = serializers.SerializerMethodField()
 

@@ -28,11 +28,15 @@ class RuleVersion(models.Model):
     basis = models.CharField(max_length=64)
     """A digest of the slots, labels and learner, which tells when they have changed since."""
     labelled_pages = models.IntegerField()
+    learnt_from = models.JSONField(null=True)
+    """The addresses of those pages. None for a rule that was imported, or learnt by Roller 0.1."""
     guessed = models.BooleanField(default=False)
     """Whether it was learnt from Roller's guesses, which nobody had confirmed, and from no label of its site."""
     scores = models.TextField(blank=True)
     """A `Validation` as JSON, or nothing where there were too few pages."""
     unscored_because = models.TextField(blank=True)
+    agreement = models.TextField(default="[]")
+    """Where it has no scores, its slots' `Agreement`s as JSON."""
     curve = models.TextField(default="[]")
     """The points of its learning curve, as JSON."""
     warnings = models.JSONField(default=list)

@@ -64,6 +64,8 @@ class Run(models.Model):
     """`learner.feeds.checking.Alarm`s as plain values. A good run has some only if a user accepted it."""
     standard = models.TextField(blank=True)
     """What later runs of its rule are held against in place of the rule's norms, once a user has accepted a run."""
+    drawn_from = models.JSONField(null=True)
+    """By kind, the number of pages that its `DrawnPage`s were drawn from. None if it has made no draw."""
     announced = models.BooleanField(default=False, db_index=True)
 
     compared_with = models.IntegerField(null=True)

@@ -11,7 +11,7 @@ from annotator.models import Job, Repair, RuleVersion, Run
 from annotator.schema import Schema
 from annotator.services import network
 from annotator.services.rules import versions
-from annotator.services.rules.datasets import dataset_of
+from annotator.services.rules.datasets import dataset_of, labelled_addresses
 from annotator.services.runs.changes import baseline_of, renaming
 from annotator.services.runs.checks import alarms_of
 from annotator.services.runs.repairs import packed_examples
@@ -65,6 +65,7 @@ def run(job: Job, monitor: JobMonitor) -> str:
         slots=broken.version.slots,
         basis=broken.version.basis,
         labelled_pages=len(repaired.examples.labelled),
+        learnt_from=labelled_addresses(repaired.examples),
         unscored_because=f"this rule was repaired after run {broken.number}, from values that were known before",
         warnings=monitor.problems,
     )

@@ -1,4 +1,4 @@
-"""The Results screen: the live rule's scores and mistakes."""
+"""The Scores screen: the live rule's scores and mistakes or, until it has scores, what is known of it."""
 
 from collections import defaultdict
 from typing import Any, NamedTuple
@@ -12,12 +12,13 @@ from annotator.access import in_project, site_of
 from annotator.models import Project, RuleVersion
 from annotator.reporting import cells, charts
 from annotator.schema import Schema
-from annotator.services.rules import record_table
+from annotator.services.rules import record_table, signs
 from annotator.services.rules.learner_choice import locale_choices
 from annotator.services.rules.results import rows_of
-from annotator.services.studio.annotations import page_states
+from annotator.services.studio.annotations import PageState, page_states
 from annotator.views.live_rule import ResultColumn, version_context
 from learner.dataset.record import SlotPath, path_name
+from learner.validation.agreement import Agreement
 from learner.validation.cross_validation import Mistake
 from learner.validation.learning_curve import Point
 from learner.validation.measures import Counts
@@ -41,6 +42,7 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
     context = version_context(site_of(request))
     if version := site_of(request).live_rule:
         misfits = version.results.filter(fits=False).select_related("page").order_by("page_id")
+        states = page_states(version.site.pages.exclude(annotation=None), Schema(project))
         context |= {
             "record_count": rows_of(version).count(),
             "page_count": version.results.filter(record_count__gt=0).count(),
@@ -48,7 +50,7 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
             "misfit_count": misfits.count(),
             "warnings": [cells.for_the_screen(warning) for warning in version.warnings],
             "mistakes": _mistakes(version, context["columns"]),
-            **_scores(version, context["columns"]),
+            **(_scores if version.validation else _signs)(version, context["columns"], states),
         }
         if unsettled := record_table.unsettled_value(version):
             slot, value = unsettled
@@ -57,8 +59,22 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
     return render(request, "results/results.html", context)
 
 
-def _scores(version: RuleVersion, columns: list[ResultColumn]) -> dict[str, Any]:
-    states = page_states(version.site.pages.exclude(annotation=None), Schema(version.project))
+def _signs(version: RuleVersion, columns: list[ResultColumn], states: list[PageState]) -> dict[str, Any]:
+    pages, empty, fills = record_table.coverage(version, ())
+    agreement = {one.slot: one for one in msgspec.json.decode(version.agreement, type=list[Agreement])}
+    doubtful, are_more = signs.doubtful_values(version)
+    return {
+        "signs": [
+            (one, fills[version.slot_ids[one.path]], agreement.get(one.path), doubtful[one.path]) for one in columns
+        ],
+        "more_doubts": are_more,
+        "step": signs.step_to_a_score(version, states),
+        "stored_count": pages,
+        "empty_count": empty,
+    }
+
+
+def _scores(version: RuleVersion, columns: list[ResultColumn], states: list[PageState]) -> dict[str, Any]:
     pages, empty, fills = record_table.coverage(version, {one.page.pk for one in states if one.state != "unlabelled"})
     counts = {score.slot: score.counts for score in version.validation.slots} if version.validation else {}
     points = msgspec.json.decode(version.curve, type=list[Point])

@@ -38,7 +38,7 @@ def run(arguments: Namespace) -> int:
     first, *widths = (max(map(len, column)) for column in zip_longest(*rows, fillvalue=""))
     for name, *cells in rows:
         print(printable(name).ljust(first), *map(str.rjust, cells, widths), sep="  ")
-    print(f"\n{result.pages} complete pages in {result.folds} folds, each scored by a rule that did not learn from it.")
+    print(f"\n{result.basis}")
     for mistake in result.mistakes if arguments.mistakes else ():
         place = printable(f"{mistake.page}: {path_name(mistake.slot)}")
         print(f"{place}: missed {list(mistake.missed)}, wrong {list(mistake.wrong)}")

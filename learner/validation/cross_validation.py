@@ -5,23 +5,27 @@ from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from itertools import starmap
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import replace
 
 from learner.dataset.annotation import Annotation, Dataset, Example
 from learner.dataset.page.document import Page
 from learner.dataset.page.text import squeezed
+from learner.dataset.pinning import pinned
 from learner.dataset.record import Record, SlotPath, walk
 from learner.errors import RollerError
 from learner.learners.factory import DEFAULT
 from learner.learners.protocol import Options
 from learner.learners.sampling import is_large, texts_found
-from learner.learners.templates import Labelled
+from learner.learners.templates import Labelled, by_template
 from learner.learners.training import NothingToLearn, learn_bare
 from learner.progress import Monitor, Stage
 from learner.validation.measures import Counts, weighted_mean
+from learner.validation.record_folds import MIN_RECORDS, RECORD_FOLDS, held_out_records
 
 MIN_PAGES = 2
 FOLDS = 10
+_COMPARED = 10
 Tested = tuple[Page, Annotation, list[Record]]
 """A page with its labels, and the records that a rule found on it."""
 
@@ -57,6 +61,19 @@ class Validation(Struct, frozen=True):
     mistakes: tuple[Mistake, ...]
     nested: tuple[SlotScore, ...] = ()
     """Whole records of each nested class, by the path of the slot that holds them."""
+    only_list: str | UnsetType = UNSET
+    """The name of the one complete list, if its records were held out in place of the page."""
+
+    @property
+    def basis(self) -> str:
+        """What the scores come from, in sentences."""
+        halves = "Each half of its records was scored by a rule that had no label of that half."
+        if self.pages == 1:
+            return f"From one page. {halves} Other pages may differ, so expect less on the site."
+        if self.only_list:
+            pages = f"{self.pages - 1} complete pages, each scored by a rule that did not learn from it"
+            return f"From {pages}, and from one list. {halves} Other lists may differ."
+        return f"{self.pages} complete pages in {self.folds} folds, each scored by a rule that did not learn from it."
 
     def mean(self, measure: str) -> float | None:
         """One of `measures.MEASURES` over all classes and properties, each weighted by its share of the labels."""
@@ -71,25 +88,50 @@ def cross_validate(
     *,
     folds: int = FOLDS,
 ) -> Validation:
-    """Scores a learner on the complete pages. The others are only learnt from. Raises TooFewPages."""
+    """Scores a learner on the complete pages. The others are only learnt from. Raises TooFewPages.
+
+    No rule could find a list's records without having seen a list. So where just one is complete, its records are held
+    out in place of the page. A single detail page beside it is not scored.
+    """
     monitor = monitor or Monitor()
-    complete = [(page, annotation) for page, annotation in dataset.labelled if annotation.complete]
-    copies = _grouped_copies(complete)
-    with_records = sum(any(annotation.records for _, annotation in group) for group in copies)
-    if with_records < MIN_PAGES:
+    copies = _grouped_copies([(page, annotation) for page, annotation in dataset.labelled if annotation.complete])
+    only_list = _only_list([group[0] for group in copies if group[0][1].records])
+    copies = [group for group in copies if group[0] is not only_list]
+    with_records = sum(bool(group[0][1].records) for group in copies)
+    if with_records < MIN_PAGES and not only_list:
         raise TooFewPages(
-            f"a score needs at least {MIN_PAGES} different complete pages with records, and there "
-            + ("is 1" if with_records else "are none")
+            f"a score needs a complete list of {MIN_RECORDS} records or at least {MIN_PAGES} different complete pages "
+            f"with records, and there {'is 1' if with_records else 'are none'}"
         )
-    folds = min(folds, len(copies))
-    results: list[Tested] = []
-    for fold in range(folds):
-        held_out = [one for group in copies[fold::folds] for one in group]
+    page_folds = min(folds, len(copies)) if with_records >= MIN_PAGES else 0
+    folds = page_folds + (RECORD_FOLDS if only_list else 0)
+
+    def tested(fold: int, held_out: list[Labelled], *given: Example) -> Iterator[Tested]:
         hidden = {key for page, _ in held_out for key in identities(page)}
-        rest = tuple(example for example in dataset.examples if hidden.isdisjoint(identities(example.page)))
+        rest = (example for example in dataset.examples if hidden.isdisjoint(identities(example.page)))
         stage = Stage(monitor, fold / folds, (fold + 1) / folds, quiet=True, message=f"Scoring, {fold + 1} of {folds}")
-        results += learn_and_test(Dataset(rest, dataset.ontology), held_out, learner, options, stage)
-    return score(results, [slot for slot, _ in dataset.ontology.root.attributes()], folds)
+        return learn_and_test(Dataset((*given, *rest), dataset.ontology), held_out, learner, options, stage)
+
+    results: list[Tested] = []
+    for fold in range(page_folds):
+        results += tested(fold, [one for group in copies[fold::page_folds] for one in group])
+    if only_list:
+        page, labels = pinned(Dataset((Example(*only_list),), dataset.ontology)).labelled[0]
+        scored, found = held_out_records(
+            labels, lambda fold, known: next(tested(page_folds + fold, [only_list], Example(page, known)))[2]
+        )
+        results.append((page, scored, found))
+    validation = score(results, [slot for slot, _ in dataset.ontology.root.attributes()], folds)
+    return replace(validation, only_list=only_list[0].name) if only_list else validation
+
+
+def _only_list(pages: list[Labelled]) -> Labelled | None:
+    """The one list among complete pages with records, if it is long enough to halve and no other has its template."""
+    lists = [one for one in pages if len(one[1].records) > 1]
+    if len(lists) != 1 or len(lists[0][1].records) < MIN_RECORDS:
+        return None
+    others = [one for one in pages if one is not lists[0]][:_COMPARED]
+    return lists[0] if not others or lists in by_template([*lists, *others]) else None
 
 
 def learn_and_test(

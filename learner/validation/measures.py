@@ -61,17 +61,22 @@ class Counts(Struct, frozen=True):
         return _ratio(good, good + self.wrong + self.missed)
 
     def interval(self, measure: float | None) -> tuple[float, float] | None:
-        """Wilson's 95% interval for one of the measures.
+        """The 95% interval for one of the measures.
 
         A page counts as one trial however many values it has, because a rule that fails on a page tends to fail on
         all its values.
         """
-        if measure is None or not self.pages:
-            return None
-        spread = _Z * _Z / self.pages
-        middle = (measure + spread / 2) / (1 + spread)
-        half = sqrt(spread * (measure * (1 - measure) + spread / 4)) / (1 + spread)
-        return max(middle - half, 0.0), min(middle + half, 1.0)
+        return None if measure is None or not self.pages else wilson_interval(measure, self.pages)
+
+
+def wilson_interval(share: float, trials: float) -> tuple[float, float]:
+    """Wilson's 95% interval with continuity correction. Without that, it too often misses a share close to 1."""
+
+    def lower(share: float) -> float:
+        spread, share = _Z * _Z / trials, max(share - 0.5 / trials, 0)
+        return max(share + spread / 2 - sqrt(spread * (share * (1 - share) + spread / 4)), 0) / (1 + spread)
+
+    return lower(share), 1 - lower(1 - share)
 
 
 MEASURES = ("precision", "recall", "f1", "specificity", "accuracy")

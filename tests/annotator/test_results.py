@@ -39,7 +39,31 @@ def screen(signed_in):
     return lambda project, **query: LexborHTMLParser(signed_in.get(reverse("results", args=[project.pk]), query).text)
 
 
-def test_the_fill_rate_leaves_labelled_pages_out(shop, screen):
+def test_without_a_score_the_screen_has_signs_and_one_next_step(shop, screen):
+    slots.add_slots(shop, "weight")
+    learn_version(shop.first_site, Monitor())
+    shown = screen(shop)
+    assert [[cell.text() for cell in row.css("td")] for row in shown.css("#scores tbody tr")] == [
+        ["100% 6 of 6 records", "100% 6 of 6 values", "0"],
+        ["83% 5 of 6 records", "100% 5 of 5 values", "0"],
+        ["No value found"],
+    ]
+    (link,) = shown.css("#scores a")
+    assert link.attributes["href"] == reverse("label", args=[shop.pk, shop.pages.get(name="garden.html").pk])
+
+
+def test_one_complete_list_gives_a_score_that_says_so(project, labeller, screen, signed_in):
+    slots.add_slots(project, "weight")
+    label(labeller, {"Rake": "$3.00", "Hose": "$4.00", "Pot": "$1.00", "Pan": "$2.00"}, "garden.html")
+    learn_version(project.first_site, Monitor())
+    text = screen(project).css_first("#scores").text()
+    assert [words in text for words in ("From one page", "1.00 4 of 4 0.05–1.00", "undefined")] == [True, True, False]
+    scores = signed_in.get(f"/api/v1/projects/{project.pk}/rules/1").json()["scores"]
+    assert (scores["pages"], scores["basis"][:13], scores["records"]["right"]) == (1, "From one page", 4)
+
+
+def test_the_fill_rate_leaves_labelled_pages_out(shop, labeller, screen):
+    label(labeller, {"Pot": "$1.00", "Pan": "$2.00"}, "kitchen.html")
     learn_version(shop.first_site, Monitor())
     assert [one.text() for one in screen(shop).css(".fill")] == ["100% 4 of 4 records", "75% 3 of 4 records"]
 
@@ -131,7 +155,7 @@ def test_scores_come_with_an_interval_and_a_curve(demo, screen, monkeypatch):
     monkeypatch.setattr("annotator.services.rules.learning.CURVE_SECONDS", 600)
     learn_version(demo.first_site, Monitor())
     row = screen(demo).css_first("#scores tbody tr")
-    assert row.css_first(".interval").text() == "0.64–1.00"
+    assert row.css_first(".interval").text() == "0.56–1.00"
     assert [one.text() for one in row.css(".curve text")] == ["1", "2", "4", "6"]
 
 

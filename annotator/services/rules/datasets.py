@@ -18,6 +18,7 @@ from learner.dataset.examples.json_lines import encode_examples
 from learner.dataset.owl import write_ontology
 from learner.learners.factory import DEFAULT
 from learner.utilities.limits import MEGABYTE
+from learner.utilities.urls import without_login
 
 MAX_UNLABELLED = 200
 """Unlabelled pages that are handed to the learner, evenly spread over the site."""
@@ -35,6 +36,10 @@ def dataset_of(site: Site, schema: Schema | None = None) -> Dataset:
     fitting = within_memory(documents(spread[number] for number in order), UNLABELLED_BYTES)
     chosen = sorted((*documents(pages.filter(id__in=said)), *fitting.items()), key=lambda one: one[0].pk)
     return Dataset(tuple(Example(document, said.get(page.pk)) for page, document in chosen), schema.ontology())
+
+
+def labelled_addresses(dataset: Dataset) -> list[str]:
+    return [without_login(page.url) for page, _ in dataset.labelled if page.url]
 
 
 def basis_of(site: Site, schema: Schema) -> str:

@@ -9,7 +9,7 @@ from annotator.jobs import queue
 from annotator.models import Job, RuleVersion, Site
 from annotator.schema import Schema
 from annotator.services.rules import results, versions
-from annotator.services.rules.datasets import basis_of, dataset_of
+from annotator.services.rules.datasets import basis_of, dataset_of, labelled_addresses
 from annotator.services.studio.annotations import page_states
 from annotator.services.studio.guesses import guess_for
 from learner.errors import RollerError
@@ -19,6 +19,7 @@ from learner.learners.protocol import Options
 from learner.learners.training import learn
 from learner.progress import Monitor, Stage
 from learner.rules.rule_file import encode_rule
+from learner.validation.agreement import agreements
 from learner.validation.cross_validation import TooFewPages, cross_validate
 from learner.validation.laboratory.variants import Variant
 from learner.validation.learning_curve import learning_curve
@@ -71,9 +72,9 @@ def learn_version(site: Site, monitor: Monitor) -> RuleVersion:
     if is_guessed := not _has_labels(site):
         if not (guess := guess_for(site, dataset, Stage(noting, 0, 0.5))).slots:
             raise RollerError(_NOTHING)
-        rule = learn_guessed(guess, Options(locale=options.locale), Stage(noting, 0.5, 1))
+        rule, taught = learn_guessed(guess, Options(locale=options.locale), Stage(noting, 0.5, 1)), guess.dataset
     else:
-        rule = learn(dataset, project.learner, options, noting)
+        rule, taught = learn(dataset, project.learner, options, noting), dataset
     version = RuleVersion(
         project=project,
         site=site,
@@ -83,6 +84,7 @@ def learn_version(site: Site, monitor: Monitor) -> RuleVersion:
         slots=[[schema.path(slot), slot] for slot in schema.slots],
         basis=basis,
         labelled_pages=len(dataset.labelled),
+        learnt_from=labelled_addresses(taught),
         warnings=noting.warnings,
     )
     try:
@@ -92,6 +94,7 @@ def learn_version(site: Site, monitor: Monitor) -> RuleVersion:
         version.curve = as_json(curve)
     except TooFewPages as reason:
         version.unscored_because = str(reason)
+        version.agreement = as_json(agreements(rule, (one.page for one in dataset.examples)))
     extracted = results.extract(version, site.pages.all(), Stage(monitor, 0.8, 1))
     versions.save_new(version)
     results.store(version, extracted)

@@ -50,14 +50,25 @@ LEFT_OUT = {
     "Site": "vouched sealed_headers headers_origin sealed_secrets sealed_session sign_in_hosts secrets_origin "
     "schedule next_run",
     "Project": "webhook_url webhook_vouched sealed_webhook_secret mail_to tell_when condition is_demo",
-    "Run": "vouched announced paused needs_sign_in picture without_browser",
+    "Run": "vouched announced paused needs_sign_in picture without_browser drawn_from",
+    "RuleVersion": "learnt_from agreement",
     "AnnotationStep": "author",
     # What means something only on this server, at this moment.
     "Annotation": "last_edit",
     "Job": "progress cancel_requested worker heartbeat attempts dismissed",
 }
-# Accounts and members; one user's comparisons, which name their other projects; messages to the webhook; tabs.
-MODELS_LEFT_OUT = {"ApiToken", "SignInToken", "Membership", "Comparison", "ComparisonRun", "Delivery", "LiveTab"}
+# Accounts and members; one user's comparisons, which name their other projects; messages to the webhook; tabs;
+# the samples of runs.
+MODELS_LEFT_OUT = {
+    "DrawnPage",
+    "ApiToken",
+    "SignInToken",
+    "Membership",
+    "Comparison",
+    "ComparisonRun",
+    "Delivery",
+    "LiveTab",
+}
 HOLD_SLOT_IDS = {
     "Annotation.labels",
     "AnnotationStep.labels",

@@ -40,8 +40,37 @@ def test_copies_of_one_page_are_not_enough_for_a_score():
             cross_validate(dataset((page, records), other))
 
 
+def test_the_only_list_is_scored_by_halves():
+    result = cross_validate(dataset(list_page(0, 7)))
+    assert (result.pages, result.only_list, result.records.right) == (1, "list0.html", 7)
+    assert counts(result) == {"name": (7, 0, 0), "price": (7, 0, 0)}
+    assert result.basis.startswith("From one page.")
+    with pytest.raises(TooFewPages):
+        cross_validate(dataset(list_page(0, 3)))
+
+
+def test_a_record_is_scored_by_a_rule_that_had_no_label_of_it():
+    page, records = list_page(0, 6)
+    page = replace(page, html=page.html.replace("$61.40</span>", "$61.40</span><em>Mauve</em>"))
+    records = [one | {"section": ["Our range"]} for one in (*records[:5], records[5] | {"colour": ["Mauve"]})]
+    result = cross_validate(dataset((page, records), example(page, records, complete=False)))
+    assert (counts(result)["colour"], counts(result)["section"]) == ((0, 0, 1), (0, 0, 0))
+
+
+def test_a_false_record_of_the_only_list_counts_once():
+    page, records = list_page(0, 7)
+    result = cross_validate(dataset((page, records[:3] + records[4:])))
+    assert counts(result)["name"] == (6, 1, 0)
+
+
+@pytest.mark.parametrize(("details", "pages", "isbn"), [(1, 1, (0, 0, 0)), (2, 3, (2, 0, 0))])
+def test_the_only_list_is_not_left_to_a_rule_for_detail_pages(details, pages, isbn):
+    result = cross_validate(dataset(list_page(4, 4), *map(detail_page, range(details))))
+    assert (result.pages, counts(result)["isbn"], result.records.f1) == (pages, isbn, 1)
+
+
 def test_measures_never_flatter():
     assert shown(Counts(right=0, wrong=0, missed=3, pages=1).precision) == "undefined"
     assert shown(Counts(right=999, wrong=1, missed=0, pages=1).precision) == "0.99"
     flawless = Counts(right=300, wrong=0, missed=0, pages=3)
-    assert flawless.interval(flawless.f1) == pytest.approx((0.4385, 1.0), abs=1e-4)
+    assert flawless.interval(flawless.f1) == pytest.approx((0.3100, 1.0), abs=1e-4)
