@@ -1,6 +1,6 @@
 """File downloads, for the screens and the API alike. A download that fails never looks complete."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
 from itertools import chain
@@ -14,11 +14,15 @@ from django.utils.text import slugify
 
 from annotator.access import live_version
 from annotator.models import Project, Run, Site
+from annotator.services.data.selection import Selection
+from annotator.services.data.sheet import Sheet
+from annotator.services.data.sources import Source
 from annotator.services.rules.results import extractions_of
-from annotator.services.runs.exports import export_runs, write_changes
+from annotator.services.runs.exports import export_runs, file_pieces, write_changes
 from annotator.services.runs.lifecycle import newest_runs
 from annotator.services.runs.tables import Part, Table
 from learner.dataset.export import FORMATS, Format, write
+from learner.errors import RollerError
 
 CHANGE_FORMATS = ("csv", "xlsx", "jsonl", "json")
 
@@ -47,7 +51,7 @@ def records_file(owner: Project | Site, format: str) -> FileResponse:
 
 
 def run_file(run: Run, format: str, *, details: bool = False) -> StreamingHttpResponse:
-    return _streamed([run], format, _run_ending(run), None, details)
+    return _streamed(run.project, _run_ending(run), format, export_runs([run], format, details=details))
 
 
 def changes_file(run: Run, format: str) -> FileResponse:
@@ -60,7 +64,31 @@ def changes_file(run: Run, format: str) -> FileResponse:
 def _run_ending(run: Run) -> str:
     """The name must not let a broken or unfinished run pass for the data."""
     state = "" if run.outcome == Run.Outcome.GOOD else f"-{run.state}"
-    return f"{site_ending(run.site)}-run-{run.number}{state}"
+    return f"{site_ending(run.site)}-run-{run.number}{state}{_gaps([run])}"
+
+
+def _gaps(runs: list[Run]) -> str:
+    return "-incomplete" if any(run.outcome and not run.complete for run in runs) else ""
+
+
+def selection_file(source: Source, selection: Selection, format: str, *, details: bool) -> StreamingHttpResponse:
+    """What the Data screen shows, on all its pages. The name says wherever that is less than the whole site."""
+    if not source.sets:
+        raise RollerError("There are no records yet.")
+    if source.run and source.run.active:
+        raise RollerError(f"Run {source.run.number} is still under way.")
+    sheet = Sheet(source)
+    rows, ontology = sheet.find(selection), sheet.ontology(sheet.shown(selection))
+    ending = _source_ending(source) + (f"-{len(rows)}-of-{sheet.count}-records" if len(rows) < sheet.count else "")
+    pieces = file_pieces(format, sheet.extractions(rows, ontology), ontology, details=details)
+    return _streamed(source.project, ending, format, pieces)
+
+
+def _source_ending(source: Source) -> str:
+    if source.site:
+        return _run_ending(source.run) if source.run else f"{site_ending(source.site)}-stored-pages-only"
+    share = _share(len(source.sets), len(source.sets) + len(source.left_out))
+    return f"-data{share}{_gaps(source.runs)}" if source.runs else f"-stored-pages-only{share}"
 
 
 def run_picture(run: Run) -> HttpResponse:
@@ -73,14 +101,15 @@ def data_file(project: Project, format: str, *, details: bool = False) -> Stream
     """The last good run of each site."""
     if not (runs := list(newest_runs(project, good=True).values())):
         raise Http404("No run has been good yet.")
-    ending = f"-data{_share(len(runs), project.sites.count())}"
-    return _streamed(runs, format, ending, project if runs[0].site.name else None, details)
+    ending = f"-data{_share(len(runs), project.sites.count())}{_gaps(runs)}"
+    pieces = export_runs(runs, format, project if runs[0].site.name else None, details=details)
+    return _streamed(project, ending, format, pieces)
 
 
-def _streamed(runs: list[Run], format: str, ending: str, joint: Project | None, details: bool) -> StreamingHttpResponse:
-    kind, pieces = _format(format), export_runs(runs, format, joint, details=details)
+def _streamed(project: Project, ending: str, format: str, pieces: Iterator[bytes]) -> StreamingHttpResponse:
+    kind = _format(format)
     first = next(pieces, b"")  # while a refusal can still be the answer
-    name = _name(runs[0].project, ending + kind.suffix)
+    name = _name(project, ending + kind.suffix)
     headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
     return StreamingHttpResponse(chain([first], pieces), content_type=kind.media_type, headers=headers)
 

@@ -4,6 +4,7 @@ from annotator.models.accounts import ApiToken, Membership, Role, SignInToken
 from annotator.models.annotations import Annotation, AnnotationStep
 from annotator.models.comparisons import Comparison, ComparisonRun
 from annotator.models.drawn_pages import DrawnPage
+from annotator.models.indexes import StoredIndex
 from annotator.models.jobs import Job
 from annotator.models.live_tabs import LiveTab
 from annotator.models.ontology import OntologyFile, Slot

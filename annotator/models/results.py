@@ -76,6 +76,8 @@ class PageResult(models.Model):
     """By slot id, the number of records that have a value for it."""
     digest = models.CharField(max_length=64)
     """Of the records' values, whatever their order and their slots' names."""
+    links = models.JSONField(null=True)
+    """The key of the detail page that each record links to. None until the records are first joined."""
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["version", "page"], name="page_extracted_once"),)
@@ -87,19 +89,10 @@ class RecordRow(models.Model):
     result = models.ForeignKey(PageResult, models.CASCADE, related_name="rows")
     position = models.IntegerField()
     data = models.TextField()
-    text = models.TextField()
-    """Its values, folded for searching."""
-    sort_keys = models.JSONField()
-    """One for each slot that has a value."""
     doubtful = models.BooleanField()
 
     class Meta:
         ordering = ("position",)
-
-    @staticmethod
-    def key_of(slot_id: int) -> str:
-        """A slot's key in `sort_keys`. A bare number would be taken for an index into a list."""
-        return f"s{slot_id}"
 
     @cached_property
     def record(self) -> Record:

@@ -54,6 +54,8 @@ def for_the_screen(message: str) -> str:
 
 def folded(text: str) -> str:
     """The text without case, accents or differences in white space, as people search and sort."""
+    if text.isascii():  # a quarter of the time
+        return " ".join(text.lower().replace("\0", "").split())
     return " ".join(_IGNORED.sub("", unicodedata.normalize("NFKD", text.casefold())).split())
 
 

@@ -17,6 +17,7 @@ from annotator.batches import as_json
 from annotator.jobs.monitor import Cancelled, JobMonitor
 from annotator.models import FailedPage, Job, Run, RunRecord, RunSample
 from annotator.services import network
+from annotator.services.data.record_sets import RunRecords
 from annotator.services.rules.datasets import dataset_of
 from annotator.services.runs import lifecycle
 from annotator.services.runs.changes import RunComparison, baseline_of
@@ -43,6 +44,7 @@ def run(job: Job, monitor: JobMonitor) -> str:
         _tidy(crawled)
         _rehearse(crawled, monitor)
         _Recorder(crawled, monitor).record()
+        RunRecords(crawled).stored_index()
         _conclude(crawled, monitor)
     shutil.rmtree(lifecycle.state_folder(crawled), ignore_errors=True)
     lifecycle.prune(crawled.site)

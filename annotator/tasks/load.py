@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from annotator.jobs import uploads
 from annotator.models import Job, Page
 from annotator.services import network
+from annotator.services.data.record_sets import index_stored_pages
 from annotator.services.pages.loading import check_count
 from annotator.services.pages.store import stored_twin
 from annotator.services.rules import results
@@ -35,6 +36,7 @@ def run(job: Job, monitor: Monitor) -> str:
             intake.fetch(job.arguments["urls"], job.arguments["vouched"], Stage(monitor, 0, 0.95))
     finally:  # the pages that came before a cancel stay, so they get their records too
         results.catch_up(job.site, Monitor())
+    index_stored_pages(job.site)
     outcomes = intake.outcomes
     if not outcomes["added"] and not outcomes["known"] and not reports:
         raise RollerError("Nothing in the upload could be used." if is_upload else "No page could be loaded.")

@@ -3,6 +3,7 @@
 from django.template.defaultfilters import pluralize
 
 from annotator.models import Job
+from annotator.services.data.record_sets import index_stored_pages
 from annotator.services.rules import results, versions
 from annotator.services.rules.learning import learn_version
 from learner.progress import Monitor
@@ -10,6 +11,7 @@ from learner.progress import Monitor
 
 def learn(job: Job, monitor: Monitor) -> str:
     version = learn_version(job.site, monitor)
+    index_stored_pages(job.site)
     records = results.rows_of(version).count()
     return f"Learnt rule {version.number}, which finds {records:,} record{pluralize(records)}."
 
@@ -17,6 +19,7 @@ def learn(job: Job, monitor: Monitor) -> str:
 def catch_up(job: Job, monitor: Monitor) -> str:
     """Extracts from the pages that a job had stored before it was cut short."""
     results.catch_up(job.site, monitor)
+    index_stored_pages(job.site)
     return "Ran the live rule on the new pages."
 
 
@@ -28,4 +31,5 @@ def extract_again(job: Job, monitor: Monitor) -> str:
         return f"Ran rule {' and rule '.join(str(version.number) for version in chosen)} on all the pages."
     versions.make_live(chosen[0])
     results.catch_up(job.site, Monitor())
+    index_stored_pages(job.site)
     return f"Rule {chosen[0].number} is live."

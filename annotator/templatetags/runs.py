@@ -18,6 +18,7 @@ _SCREENS_OF_EACH_SITE = (
     "pages",
     "browse",
     "studio",
+    "data",
     "results",
     "rule",
     "versions",

@@ -13,8 +13,8 @@ from annotator.downloads import records_file, site_ending, whole_file
 from annotator.models import Project
 from annotator.schema import Schema
 from annotator.services.rules.datasets import learn_command, write_examples
-from annotator.services.rules.results import rows_of
 from annotator.services.rules.versions import rule_file
+from annotator.services.runs.lifecycle import last_good_run
 from annotator.views.feedback import action
 from annotator.views.live_rule import version_context, version_numbered
 from learner.dataset.export import FORMATS
@@ -26,8 +26,7 @@ OWL_FORMATS = {name: FORMATS[name] for name in ("turtle", "rdfxml", "jsonld")}
 @in_project
 def show(request: HttpRequest, project: Project) -> HttpResponse:
     site = site_of(request)
-    count = rows_of(site.live_rule).count() if site.live_rule else 0
-    context = {"formats": FORMATS, "count": count, "command": learn_command(site)}
+    context = {"good": last_good_run(site), "command": learn_command(site)}
     return render(request, "exports/exports.html", version_context(site) | context)
 
 
@@ -36,6 +35,7 @@ download = action("exports", method=require_safe)
 
 @download
 def records(request: HttpRequest, project: Project, format: str) -> FileResponse:
+    """Each stored page's own records, as `roller extract` gives them."""
     return records_file(site_of(request), format)
 
 

@@ -9,7 +9,7 @@ from annotator.models import Project, Run, RunChange
 from annotator.reporting import charts
 from annotator.services.runs.history import Sighting, history_of
 from annotator.views.live_rule import ResultColumn, number_in
-from annotator.views.run_tables import RecordTable
+from annotator.views.run_tables import ChangeTable
 from annotator.views.runs import run_of
 from learner.dataset.record import Record
 
@@ -21,7 +21,7 @@ def show(request: HttpRequest, project: Project, number: int) -> HttpResponse:
     if not run.outcome:
         raise Http404("The run has not been compared with the one before.")
     sightings = list(history_of(run, *_chosen(request, run)))
-    table = RecordTable.of(run.version, run.input_columns)
+    table = ChangeTable(run.version, run.input_columns)
     context = {
         "project": project,
         "run": run,

@@ -17,7 +17,7 @@ from annotator.services.runs import repairs
 from annotator.services.runs.lifecycle import start_run
 from annotator.views.feedback import action, showing_errors
 from annotator.views.live_rule import kind_of
-from annotator.views.run_tables import RecordTable
+from annotator.views.run_tables import ChangeTable
 from annotator.views.runs import ROWS_SHOWN, run_of
 from learner.dataset.record_diff import RecordChange
 from learner.errors import RollerError
@@ -45,7 +45,7 @@ def show(request: HttpRequest, project: Project, number: int) -> HttpResponse:
     repair = _offer(project, number)
     context: dict[str, Any] = {"project": project, "run": repair.run, "repair": repair}
     if repair.version and not repair.job.active:
-        changes, table = _page_by_page(repairs.changes_of(repair)), RecordTable.of(repair.version)
+        changes, table = _page_by_page(repairs.changes_of(repair)), ChangeTable(repair.version)
         paging = Paginator(changes, ROWS_SHOWN).get_page(request.GET.get("page"))
         context |= {
             "paging": paging,

@@ -1,18 +1,18 @@
-"""Records and their changes, laid out as the rows of a table."""
+"""The changes of records, laid out as the rows of a table."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Self
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from annotator.models import RuleVersion, Slot
+from annotator.models import RuleVersion
 from annotator.reporting.cells import as_text
 from annotator.schema import Schema
 from annotator.views.live_rule import ResultColumn, columns_of
-from learner.dataset.ontology import Ontology, RecordClass
+from learner.dataset.ontology import RecordClass
 from learner.dataset.ontology import Slot as Described
-from learner.dataset.record import SlotPath, path_name
+from learner.dataset.record import SlotPath
 from learner.dataset.record_diff import Plain
 
 
@@ -29,34 +29,26 @@ class RecordLine(NamedTuple):
     page: str
     cells: list[RecordCell]
     kind: str = ""
-    partial: bool = False
     history: str = ""
     """The query by which the history screen finds it."""
 
 
-class RecordTable:
-    """The maker of rows in the columns of an ontology."""
+class ChangeTable:
+    """The maker of rows in the columns of a run's inputs, and then of a rule version."""
 
-    def __init__(self, ontology: Ontology, slots: Mapping[SlotPath, Slot | None]) -> None:
-        self._root = ontology.root
-        self.columns = [ResultColumn(path, path_name(path), slots.get(path)) for path, _ in self._root.attributes()]
+    def __init__(self, version: RuleVersion, inputs: Sequence[str] = ()) -> None:
+        root = version.rule.ontology.root
+        self._root = replace(root, slots=(*map(Described, inputs), *root.slots))
+        self.columns = [ResultColumn((name,), name, None) for name in inputs]
+        self.columns += columns_of(version, Schema(version.project))
 
-    @classmethod
-    def of(cls, version: RuleVersion, inputs: Sequence[str] = ()) -> Self:
-        """In the columns of a run's inputs, and then the version's own."""
-        root, columns = version.rule.ontology.root, columns_of(version, Schema(version.project))
-        root = replace(root, slots=(*map(Described, inputs), *root.slots))
-        return cls(Ontology(root), {one.path: one.slot for one in columns})
-
-    def row(
-        self, page: str, before: Plain | None, after: Plain | None, kind: str = "", partial: bool = False
-    ) -> RecordLine:
+    def row(self, page: str, before: Plain | None, after: Plain | None, kind: str = "") -> RecordLine:
         old, new = self._texts(before), self._texts(before if after is None else after)
         cells = [
             RecordCell(new[one.path], old[one.path] if before is not None and old[one.path] != new[one.path] else None)
             for one in self.columns
         ]
-        return RecordLine(page, cells, kind, partial)
+        return RecordLine(page, cells, kind)
 
     def _texts(self, record: Plain | None) -> dict[SlotPath, list[str]]:
         texts: dict[SlotPath, list[str]] = defaultdict(list)

@@ -7,7 +7,7 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
+from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
 from annotator.access import in_project, site_of
@@ -19,7 +19,7 @@ from annotator.services.runs import checks, lifecycle, schedules
 from annotator.services.runs.repairs import repair_of
 from annotator.services.site_steps import inputs_of, steps_of
 from annotator.views.feedback import showing_errors
-from annotator.views.run_tables import RecordTable
+from annotator.views.run_tables import ChangeTable
 from learner.dataset.export import FORMATS
 
 RUNS_SHOWN = 20
@@ -40,9 +40,12 @@ def _key_names(project: Project, key: list[int]) -> list[str]:
     return [names[slot] for slot in key if slot in names]
 
 
-def _trouble(run: Run) -> dict[str, Any]:
+def standing_context(run: Run) -> dict[str, Any]:
+    """What runs/standing.html says of a run that is under way or in trouble."""
     gaps = {one.kind for one in run.ended.shortfalls} if run.ended else set()
     return {
+        "run": run,
+        "mark": _mark(run),
         "alarms": checks.alarms_of(run),
         "repair": repair_of(run),
         "can_accept": not checks.why_not_accept(run),
@@ -50,6 +53,11 @@ def _trouble(run: Run) -> dict[str, Any]:
         "may_be_the_rule": bool(run.alarms) or bool(gaps - {"unread", "details"}) or gaps == {"details"},
         "can_resume": lifecycle.can_resume(run),
     }
+
+
+def _back(request: HttpRequest) -> HttpResponse:
+    """A run is started, cancelled and resumed from the Data screen too."""
+    return redirect("data" if request.POST.get("back_to") == "data" else "runs", site_of(request).address)
 
 
 @in_project
@@ -63,12 +71,9 @@ def index(request: HttpRequest, project: Project) -> HttpResponse:
         "input_count": len(inputs_of(site)),
         "schedule": schedules.in_words(site),
         "paging": Paginator(lifecycle.runs_of(site), RUNS_SHOWN).get_page(request.GET.get("page")),
-        "run": newest,
-        "mark": _mark(newest),
         "good": lifecycle.last_good_run(site_of(request)),
-        "formats": FORMATS,
     }
-    return render(request, "runs/index.html", context | (_trouble(newest) if newest else {}))
+    return render(request, "runs/index.html", context | (standing_context(newest) if newest else {}))
 
 
 @in_project
@@ -84,30 +89,22 @@ def progress(request: HttpRequest, project: Project) -> HttpResponse:
 def start(request: HttpRequest, project: Project) -> HttpResponse:
     with showing_errors(request):
         lifecycle.start_run(site_of(request))
-    return redirect("runs", site_of(request).address)
+    return _back(request)
 
 
 @in_project
 def show(request: HttpRequest, project: Project, number: int) -> HttpResponse:
-    run, shown = run_of(project, number), request.GET.get("show", "records")
-    table, failures = RecordTable.of(run.version, run.input_columns), run.failures.all()
-    listed: Any = run.records.all()
-    if shown == "failed":
-        listed = failures
-    elif shown in RunChange.Kind.values:
-        listed = run.changes.filter(kind=shown)
-    else:
-        shown = "records"
+    run, shown = run_of(project, number), request.GET.get("show")
+    if shown == "records":
+        return redirect(f"{reverse('data', args=[run.site.address])}?from={number}")
+    if shown not in (*RunChange.Kind.values, "failed"):
+        counts = {"changed": run.changed, "added": run.added, "removed": run.removed, "unseen": run.unseen}
+        shown = next((kind for kind, count in counts.items() if count), "failed")
+    table, failures = ChangeTable(run.version, run.input_columns), run.failures.all()
+    listed: Any = failures if shown == "failed" else run.changes.filter(kind=shown)
     paging = Paginator(listed, ROWS_SHOWN).get_page(request.GET.get("page"))
     rows = []
-    if shown == "records":
-        rows = [
-            table.row(one.detail or one.page, None, one.record.plain(), partial=one.partial)._replace(
-                history=f"record={one.position}"
-            )
-            for one in paging
-        ]
-    elif shown != "failed":
+    if shown != "failed":
         rows = [
             table.row(one.detail or one.page, one.old and one.old.plain(), one.new and one.new.plain())._replace(
                 history=f"change={one.pk}"
@@ -116,27 +113,25 @@ def show(request: HttpRequest, project: Project, number: int) -> HttpResponse:
         ]
     context = {
         "project": project,
-        "run": run,
-        "mark": _mark(run),
         "good": lifecycle.last_good_run(site_of(request)),
         "shown": shown,
         "paging": paging,
         "columns": table.columns,
         "rows": rows,
-        "has_history": run.compared_with and shown in ("records", RunChange.Kind.CHANGED),
+        "has_history": shown == RunChange.Kind.CHANGED,
         "change_formats": {name: FORMATS[name] for name in CHANGE_FORMATS},
         "failure_count": failures.count(),
         "key": _key_names(project, run.key),
         "formats": FORMATS,
     }
-    return render(request, "runs/run.html", context | _trouble(run))
+    return render(request, "runs/run.html", context | standing_context(run))
 
 
 @require_POST
 @in_project
 def cancel(request: HttpRequest, project: Project, number: int) -> HttpResponse:
     lifecycle.cancel_run(run_of(project, number))
-    return redirect("runs", site_of(request).address)
+    return _back(request)
 
 
 @require_POST
@@ -144,7 +139,7 @@ def cancel(request: HttpRequest, project: Project, number: int) -> HttpResponse:
 def resume(request: HttpRequest, project: Project, number: int) -> HttpResponse:
     with showing_errors(request):
         lifecycle.resume_run(run_of(project, number))
-    return redirect("runs", site_of(request).address)
+    return _back(request)
 
 
 @require_POST
@@ -152,7 +147,7 @@ def resume(request: HttpRequest, project: Project, number: int) -> HttpResponse:
 def accept(request: HttpRequest, project: Project, number: int) -> HttpResponse:
     with showing_errors(request):
         checks.accept_run(run_of(project, number))
-    return redirect("run", project.pk, number)
+    return _back(request) if request.POST.get("back_to") else redirect("run", project.pk, number)
 
 
 @require_POST

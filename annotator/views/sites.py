@@ -1,27 +1,19 @@
-"""The Sites screen: how each of a project's sites stands, and their current data as one table."""
+"""The Sites screen: how each of a project's sites stands."""
 
 from typing import NamedTuple
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
-from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import path
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_POST
 
-from annotator import downloads
 from annotator.access import in_project, owners_change, site_in
-from annotator.models import Project, Run, RunRecord, Site
-from annotator.schema import Schema
+from annotator.models import Project, Run, Site
 from annotator.services import sites
 from annotator.services.runs import lifecycle
-from annotator.services.runs.exports import table_of
 from annotator.views.feedback import action, showing_errors
-from annotator.views.run_tables import RecordTable
-from annotator.views.runs import ROWS_SHOWN
-from learner.dataset.export import FORMATS
 
 
 class Standing(NamedTuple):
@@ -45,24 +37,10 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
     context = {
         "project": project,
         "standings": standings,
-        "lacking": [one.site.name for one in standings if not one.good],
         "has_rule": any(one.site.live_rule_id for one in standings),
-        "formats": FORMATS,
         "typed": request.POST.get("name", ""),
     }
-    return render(request, "sites/index.html", context | (_data(request, project, list(good.values())) if good else {}))
-
-
-def _data(request: HttpRequest, project: Project, runs: list[Run]) -> dict[str, object]:
-    table = table_of(runs, project if runs[0].site.name else None)
-    paging = Paginator(RunRecord.objects.filter(run__in=runs).order_by("run__site", "position"), ROWS_SHOWN).get_page(
-        request.GET.get("page")
-    )
-    convert = {run.pk: table.converter(part) for run, part in zip(runs, table.parts, strict=True)}
-    schema = Schema(project)
-    shown = RecordTable(table.ontology, {schema.path(number): slot for number, slot in schema.slots.items()})
-    rows = [shown.row(one.detail or one.page, None, convert[one.run_id](one.record).plain()) for one in paging]
-    return {"paging": paging, "columns": shown.columns, "rows": rows}
+    return render(request, "sites/index.html", context)
 
 
 @action("sites")
@@ -79,20 +57,8 @@ def delete(request: HttpRequest, project: Project, site_id: int) -> HttpResponse
     return redirect("sites", project.pk)
 
 
-@action("sites", method=require_safe)
-def export_data(request: HttpRequest, project: Project, format: str) -> HttpResponseBase:
-    return downloads.data_file(project, format)
-
-
-@action("sites", method=require_safe)
-def export_records(request: HttpRequest, project: Project, format: str) -> HttpResponseBase:
-    return downloads.records_file(project, format)
-
-
 urlpatterns = [
     path("all-sites/", show, name="sites"),
     path("all-sites/<int:site_id>/rename", rename, name="rename-site"),
     path("all-sites/<int:site_id>/delete", delete, name="delete-site"),
-    path("all-sites/data/<str:format>", export_data, name="export-data"),
-    path("all-sites/records/<str:format>", export_records, name="export-all-records"),
 ]

@@ -136,6 +136,8 @@ class Extraction(Struct, frozen=True, omit_defaults=True):
     unreached: Unreached | None = None
     fetched: datetime | None = None
     """When a crawl read the page."""
+    first_number: int = 1
+    """The number that tables give its first record, where a page's records come in several pieces."""
 
     def located(self, page: Page) -> "Extraction":
         """A copy whose values have locators in place of tree nodes, so that msgspec can store it."""

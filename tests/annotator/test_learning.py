@@ -45,6 +45,7 @@ def test_with_one_complete_page_there_are_records_and_no_score(signed_in, projec
     text = screen(signed_in, "results", project).text
     assert "No score yet" in text
     assert "Precision" not in text
+    assert ">&lt;b&gt;La<" in screen(signed_in, "data", project).text
 
 
 def test_learning_without_labels_is_refused(signed_in, project):

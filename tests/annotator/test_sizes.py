@@ -19,7 +19,8 @@ from learner.progress import Monitor
 from learner.utilities.html.snapshot import Snapshot
 
 SCREENS = (
-    "pages/ slots/ label/{page}/ results/ results/?sort=-{slot}&q=works rule/ rule/versions "
+    "pages/ slots/ label/{page}/ results/  rule/ rule/versions "
+    "data/ data/?sort=-{slot}&q=works data/?from=pages data/download/csv?from=pages&sort={slot} "
     "export/ export/records/csv export/examples runs/ runs/2/ runs/2/?show=added runs/2/export/csv"
 )
 LISTS = "pages records records.csv rules jobs runs runs/2/records runs/2/changes pages/{page}/annotation"

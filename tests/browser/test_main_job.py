@@ -102,7 +102,9 @@ def test_from_nothing_to_triples(user, shop):
     expect(tab.locator(".explanation", has_text="offer.seller").last).to_contain_text("seller")
     assert decode_rule(user.download("Download rule")).rendered
 
-    user.go("Export")
+    user.go("Data")
+    csv_file = user.download("Download CSV")
+    user.press("Other formats")
     graph = Graph().parse(data=user.download("OWL (Turtle)"), format="turtle")
     exported = {}
     for product in graph.subjects(RDF.type, SHOP.Product):
@@ -114,6 +116,6 @@ def test_from_nothing_to_triples(user, shop):
     assert exported == SHELVES
     assert isomorphic(graph, Graph().parse(data=user.download("OWL (RDF/XML)"), format="xml"))
     assert isomorphic(graph, Graph().parse(data=user.download("OWL (JSON-LD)"), format="json-ld"))
-    assert len(list(csv.DictReader(user.download("CSV").decode("utf-8-sig").splitlines()))) == 11
+    assert len(list(csv.DictReader(csv_file.decode("utf-8-sig").splitlines()))) == 11
     assert json.loads(user.download("JSON"))[2]["records"][2]["name"] == ["Pot"]
     assert len(shop.requests) == asked

@@ -75,6 +75,6 @@ def test_a_killed_run_a_change_a_breakage_and_a_repair(app, site, user):
     expect(tab.get_by_role("group", name="Records")).to_contain_text(shop.product(1)["name"][0])
     user.press("Make it live and run")
     expect(current).to_contain_text("From run 4")
-    user.press("Export")
-    lines = user.download("CSV").decode().splitlines()[1:]
+    user.go("Data")
+    lines = user.download("Download CSV").decode().splitlines()[1:]
     assert [shop.product(number)["code"][0] in line for number, line in enumerate(lines)] == [True] * 38

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 
 from annotator.batches import Packed, as_json
 from annotator.models import Page, PageResult, RecordRow, RuleVersion, Site
-from annotator.reporting.cells import doubt, folded, reading, sort_key
+from annotator.reporting.cells import doubt
 from annotator.services.pages.store import documents
 from learner.dataset.record import Extraction, Record, SlotPath
 from learner.dataset.record_diff import fingerprint
@@ -75,14 +75,9 @@ def _write(version: RuleVersion, batch: list[tuple[PageResult, list[RecordRow]]]
     RecordRow.objects.bulk_create(row for _, rows in batch for row in rows)
 
 
-def search_columns(version: RuleVersion, record: Record) -> dict[str, object]:
-    """The columns of a `RecordRow` by which the table of records searches, sorts and filters."""
-    values = list(record.walk())
-    return {
-        "text": "\n".join(folded(text) for _, value in values for text in (value.text, reading(value)) if text),
-        "sort_keys": {RecordRow.key_of(version.slot_ids[slot]): sort_key(value) for slot, value in reversed(values)},
-        "doubtful": any(doubt(value) for _, value in values),
-    }
+def search_columns(_: RuleVersion, record: Record) -> dict[str, object]:
+    """The columns of a `RecordRow` that follow from its record. A migration calls this too."""
+    return {"doubtful": any(doubt(value) for _, value in record.walk())}
 
 
 def filled_slots(version: RuleVersion, records: list[Record]) -> dict[int, int]:
@@ -118,7 +113,7 @@ def catch_up(site: Site, monitor: Monitor) -> None:
 
 def rows_of(*versions: RuleVersion) -> QuerySet[RecordRow]:
     rows = RecordRow.objects.filter(result__version__in=versions).select_related("result__page")
-    return rows.defer("text", "sort_keys").order_by("result__page_id", "position")
+    return rows.order_by("result__page_id", "position")
 
 
 def extractions_of(version: RuleVersion) -> Iterator[Extraction]:

@@ -11,7 +11,7 @@ from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
-from annotator.models import Page, PageResult, RecordRow, RuleVersion, Site
+from annotator.models import Page, PageResult, RecordRow, RuleVersion, Site, StoredIndex
 from annotator.reporting.cells import as_text
 from annotator.services.rules import results
 from annotator.services.site_steps import steps_of
@@ -52,6 +52,7 @@ def _note_use(site: Site, versions: list[RuleVersion]) -> None:
     live = Site.objects.values_list("live_rule", flat=True).get(pk=site.pk)
     idle = site.rule_versions.exclude(pk=live or 0).order_by("-used", "-number").values_list("pk", flat=True)
     PageResult.objects.filter(version__in=list(idle[KEPT:])).only("id").delete()
+    StoredIndex.objects.filter(version__in=idle).delete()
 
 
 def differing_pages(before: RuleVersion, after: RuleVersion) -> tuple[list[int], int]:

@@ -67,12 +67,19 @@ def table_of(runs: Sequence[Run], joint: Project | None = None) -> Table:
 def export_runs(
     runs: Sequence[Run], format: str, joint: Project | None = None, *, details: bool = False
 ) -> Generator[bytes, None, None]:
-    """The file's pieces. A failure is raised, at whichever piece, so that it cannot pass for the file's end."""
+    """The pieces of a file of the runs' records, as they were stored."""
     if active := next((run for run in runs if run.active), None):
         raise RollerError(f"Run {active.number} is still under way.")
-    table, pipe = table_of(runs, joint), _Pipe()
-    extractions = table.extractions(map(extractions_of, runs))
-    threading.Thread(target=pipe.fill, args=(format, table.ontology, details), daemon=True).start()
+    table = table_of(runs, joint)
+    yield from file_pieces(format, table.extractions(map(extractions_of, runs)), table.ontology, details=details)
+
+
+def file_pieces(
+    format: str, extractions: Iterator[Extraction], ontology: Ontology, *, details: bool = False
+) -> Generator[bytes, None, None]:
+    """The file's pieces. A failure is raised, at whichever piece, so that it cannot pass for the file's end."""
+    pipe = _Pipe()
+    threading.Thread(target=pipe.fill, args=(format, ontology, details), daemon=True).start()
     try:
         while (event := pipe.events.get()) is not _END:
             if isinstance(event, BaseException):

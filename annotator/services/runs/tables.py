@@ -24,17 +24,17 @@ class Part(NamedTuple):
 class Table:
     """The columns of a table, and the conversion of each part's records to them."""
 
-    def __init__(self, parts: Sequence[Part], joint: Project | None = None) -> None:
-        """A `joint` table has the project's slots as they are now, and `site`. Otherwise its one rule names them."""
+    def __init__(self, parts: Sequence[Part], joint: Project | None = None, *, with_site: bool = True) -> None:
+        """A `joint` table has the project's present slots, and perhaps `site`. Otherwise its rule names them."""
         self.parts, self._schema = parts, Schema(joint) if joint else None
         described = self._schema.ontology() if self._schema else _with_present_keys(parts[0].version)
         self._datatypes = {path: slot.datatype for path, slot in described.root.attributes()}
         self._taken = {slot.name for slot in described.root.slots}
-        self._site = self._unused(SITE) if joint else None
-        self._inputs = {name: self._unused(name) for name in dict.fromkeys(n for one in parts for n in one.inputs)}
-        self._unconfirmed = self._unused(UNCONFIRMED) if any(one.version.guessed for one in parts) else None
-        before = [Slot(name) for name in (self._site, *self._inputs.values()) if name]
-        after = [Slot(self._unconfirmed)] if self._unconfirmed else []
+        self.site = self._unused(SITE) if joint and with_site else None
+        self.inputs = {name: self._unused(name) for name in dict.fromkeys(n for one in parts for n in one.inputs)}
+        self.unconfirmed = self._unused(UNCONFIRMED) if any(one.version.guessed for one in parts) else None
+        before = [Slot(name) for name in (self.site, *self.inputs.values()) if name]
+        after = [Slot(self.unconfirmed)] if self.unconfirmed else []
         self.ontology: Ontology = replace(
             described, root=replace(described.root, slots=(*before, *described.root.slots, *after))
         )
@@ -53,14 +53,14 @@ class Table:
 
     def converter(self, part: Part) -> Callable[[Record], Record]:
         version, marks = part.version, {}
-        if self._site:
-            marks[self._site] = [Value(version.site.name)]
-        if self._unconfirmed and version.guessed:
-            marks[self._unconfirmed] = [Value("yes")]
+        if self.site:
+            marks[self.site] = [Value(version.site.name)]
+        if self.unconfirmed and version.guessed:
+            marks[self.unconfirmed] = [Value("yes")]
         own = self._in_present_slots(version, self._schema) if self._schema else None
 
         def convert(record: Record) -> Record:
-            inputs = {self._inputs[name]: record.values[name] for name in part.inputs if name in record.values}
+            inputs = {self.inputs[name]: record.values[name] for name in part.inputs if name in record.values}
             record = own(record) if own else record
             return Record(inputs | record.values | marks, record.nested)
 

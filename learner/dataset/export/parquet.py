@@ -41,7 +41,7 @@ def write(extractions: Iterable[Extraction], ontology: Ontology, stream: BinaryI
     has_problems = converts_values(ontology)
     with TemporaryFile() as rows:
         for extraction in extractions:
-            for count, record in enumerate(extraction.records, 1):
+            for count, record in enumerate(extraction.records, extraction.first_number):
                 found: list[str] = []
                 row = _row(record, ontology.root, (), found)
                 row |= {page: extraction.page, url: extraction.url, number: count, problems: found}

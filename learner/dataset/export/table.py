@@ -32,7 +32,7 @@ def table(extractions: Iterable[Extraction], ontology: Ontology, details: bool =
     rows = (
         row | {_PAGE: extraction.page, _URL: extraction.url, _FETCHED: extraction.fetched}
         for extraction in extractions
-        for number, record in enumerate(extraction.records, 1)
+        for number, record in enumerate(extraction.records, extraction.first_number)
         for row in _rows(record, ontology.root, (), number)
     )
     with SpooledTemporaryFile(8 * MEGABYTE) as waiting:

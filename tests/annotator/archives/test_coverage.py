@@ -40,8 +40,8 @@ WORKED_OUT = {
     "Resource": "digest",
     "Annotation": "summary",
     "RuleVersion": "basis",
-    "PageResult": "record_count filled digest",
-    "RecordRow": "text sort_keys doubtful",
+    "PageResult": "record_count filled digest links",
+    "RecordRow": "doubtful",
     "Run": "site",
     "Job": "site kind arguments",
 }
@@ -58,7 +58,7 @@ LEFT_OUT = {
     "Job": "progress cancel_requested worker heartbeat attempts dismissed",
 }
 # Accounts and members; one user's comparisons, which name their other projects; messages to the webhook; tabs;
-# the samples of runs.
+# the samples of runs; a cache.
 MODELS_LEFT_OUT = {
     "DrawnPage",
     "ApiToken",
@@ -68,6 +68,7 @@ MODELS_LEFT_OUT = {
     "ComparisonRun",
     "Delivery",
     "LiveTab",
+    "StoredIndex",
 }
 HOLD_SLOT_IDS = {
     "Annotation.labels",

@@ -14,6 +14,7 @@ from benchmarks import shop
 from learner.errors import RollerError
 from tests.archive_files import exported, files_of, imported
 from tests.changing_shop import ChangingShop
+from tests.data_screen import DataScreen
 from tests.shop_project import teach
 
 
@@ -47,7 +48,7 @@ def table(client, project, name, **query):
 
 
 def test_sites_give_one_table_and_one_graph_and_a_broken_one_holds_back_no_other(
-    project, site, other_shop, run_both, signed_in
+    project, site, slots, other_shop, run_both, signed_in
 ):
     assert run_both() == ["good", "good"]
     site.redesign()
@@ -64,14 +65,18 @@ def test_sites_give_one_table_and_one_graph_and_a_broken_one_holds_back_no_other
         ("good", 4),
     ]
     assert [one["live_rule"]["scores"]["pages"] for one in listed] == [4, 4]
-    screen = signed_in.get(f"/projects/{project.pk}/all-sites/").text
-    assert (f"{len(rows)} records" in screen, "Broken" in screen, "$1.11" in screen) == (True, True, True)
+    assert "Broken" in signed_in.get(f"/projects/{project.pk}/all-sites/").text
+    screen = DataScreen(signed_in, project.first_site, {"sites": "all"})
+    assert (f"{len(rows)} records" in screen.text, screen.csv()) == (True, ("shop-data.csv", rows))
+    cheapest = DataScreen(signed_in, project.first_site, {"sites": "all", "q": "other", "sort": slots["price"]})
+    assert (cheapest.column("price")[0], set(cheapest.column("site"))) == ("$1.11", {"Other"})
 
 
 def test_a_table_that_lacks_a_site_says_so(project, second, run_now, signed_in):
     run_now()
     assert "data-1-of-2-sites.csv" in signed_in.get(f"/api/v1/projects/{project.pk}/data.csv")["Content-Disposition"]
-    assert "Not yet in it: Other" in signed_in.get(f"/projects/{project.pk}/all-sites/").text
+    screen = DataScreen(signed_in, project.first_site, {"sites": "all"})
+    assert ("Not yet in it: Other" in screen.text, screen.csv()[0]) == (True, "shop-data-1-of-2-sites.csv")
 
 
 def test_the_table_follows_slots_that_changed_after_learning(project, second, slots, signed_in):
