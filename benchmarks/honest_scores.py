@@ -30,7 +30,7 @@ from learner.validation.site_sample import slot_estimate
 QUIET = Stage(Monitor(), 0, 1, quiet=True)
 FIRST_PAGES = 3
 SIZES = (3, 5, 10, 20, 50, 100)
-DRAWS = 200
+DRAWS = 1000
 MEASURES = ("precision", "recall")
 
 Population = list[Counts]

@@ -122,6 +122,7 @@ class ProjectEndpoint(Endpoint):
     """An endpoint within a project. Its handlers have `self.project`, and get the rest of their address."""
 
     project: Project
+    needed_to_read = Role.VIEWER
 
     def dispatch(self, request: HttpRequest, *arguments: Any, **named: Any) -> HttpResponseBase:
         self._project_id = named.pop("project_id")
@@ -130,7 +131,9 @@ class ProjectEndpoint(Endpoint):
 
     def initial(self, request: Request, *arguments: Any, **named: Any) -> None:
         super().initial(request, *arguments, **named)
-        self.project = access.admit(request._request, self._project_id, to_change=self.needed_to_change())
+        self.project = access.admit(
+            request._request, self._project_id, to_read=self.needed_to_read, to_change=self.needed_to_change()
+        )
         self._held.enter_context(taking_turns(self.project.pk))
 
     @cached_property

@@ -207,12 +207,12 @@ class LastGoodRun(ProjectEndpoint):
         raise Http404("No run has been good yet.")
 
 
-class _RunEndpoint(ProjectEndpoint):
+class RunEndpoint(ProjectEndpoint):
     def run(self, number: int) -> Run:
         return get_object_or_404(lifecycle.runs_of(self.project), number=number)
 
 
-class OneRun(_RunEndpoint):
+class OneRun(RunEndpoint):
     @operation("Get a run", RunSerializer)
     def get(self, request: Request, number: int) -> Response:
         return Response(RunSerializer(self.run(number)).data)
@@ -223,14 +223,14 @@ class OneRun(_RunEndpoint):
         return Response(status=204)
 
 
-class CancelRun(_RunEndpoint):
+class CancelRun(RunEndpoint):
     @operation("Cancel a run", RunSerializer, 202)
     def post(self, request: Request, number: int) -> Response:
         lifecycle.cancel_run(self.run(number))
         return Response(RunSerializer(self.run(number)).data, 202)
 
 
-class Resume(_RunEndpoint):
+class Resume(RunEndpoint):
     @operation("Resume a run", RunSerializer, 202)
     def post(self, request: Request, number: int) -> Response:
         """The newest run, after it was cancelled or failed."""
@@ -238,7 +238,7 @@ class Resume(_RunEndpoint):
         return Response(RunSerializer(self.run(number)).data, 202)
 
 
-class Accept(_RunEndpoint):
+class Accept(RunEndpoint):
     @operation("Accept a run", RunSerializer)
     def post(self, request: Request, number: int) -> Response:
         """Makes the newest run good in spite of its alarms or gaps, and takes the same ones as normal from now on."""
@@ -246,38 +246,38 @@ class Accept(_RunEndpoint):
         return Response(RunSerializer(self.run(number)).data)
 
 
-class Picture(_RunEndpoint):
+class Picture(RunEndpoint):
     @operation("Get the picture of a failed step", {"image/png": bytes})
     def get(self, request: Request, number: int) -> HttpResponse:
         return run_picture(self.run(number))
 
 
-class RunRecords(_RunEndpoint):
+class RunRecords(RunEndpoint):
     @operation("List the records of a run", RunRecordSerializer(many=True))
     def get(self, request: Request, number: int) -> Response:
         return self.paged(self.run(number).records.all(), RunRecordSerializer)
 
 
-class RunFile(_RunEndpoint):
+class RunFile(RunEndpoint):
     @operation("Download the records of a run", FILES, parameters=[KIND, DETAILS])
     def get(self, request: Request, number: int, kind: str) -> StreamingHttpResponse:
         return run_file(self.run(number), kind, details=self.flag("details"))
 
 
-class Changes(_RunEndpoint):
+class Changes(RunEndpoint):
     @operation("List the changes of a run", ChangeSerializer(many=True))
     def get(self, request: Request, number: int) -> Response:
         return self.paged(self.run(number).changes.all(), ChangeSerializer)
 
 
-class ChangesFile(_RunEndpoint):
+class ChangesFile(RunEndpoint):
     @operation("Download the changes of a run", FILES, parameters=[_CHANGE_KIND])
     def get(self, request: Request, number: int, kind: str) -> FileResponse:
         """Each is a record with `change`, `before` and `after`."""
         return changes_file(self.run(number), kind)
 
 
-class Failures(_RunEndpoint):
+class Failures(RunEndpoint):
     @operation("List the failed pages of a run", FailureSerializer(many=True))
     def get(self, request: Request, number: int) -> Response:
         return self.paged(self.run(number).failures.all(), FailureSerializer)

@@ -5,9 +5,35 @@ from django.views.generic import TemplateView
 from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.permissions import IsAuthenticated
 
-from annotator.api import annotations, archives, jobs, ontology, pages, projects, records, rules, runs, sites
+from annotator.api import (
+    annotations,
+    archives,
+    jobs,
+    notifications,
+    ontology,
+    pages,
+    projects,
+    records,
+    rules,
+    runs,
+    samples,
+    sites,
+)
 
-_IN_PROJECT = (projects, sites, ontology, pages, annotations, jobs, rules, records, runs, archives)
+_IN_PROJECT = (
+    projects,
+    sites,
+    ontology,
+    pages,
+    annotations,
+    jobs,
+    rules,
+    records,
+    runs,
+    samples,
+    notifications,
+    archives,
+)
 schema = SpectacularJSONAPIView.as_view(permission_classes=[IsAuthenticated])
 
 urlpatterns = [

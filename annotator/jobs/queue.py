@@ -49,6 +49,7 @@ KINDS = {
     "run": Kind("crawl:run", "crawling", "Running"),
     "rekey": Kind("comparisons:compare_run_again", "learning", "Comparing runs"),
     "repair": Kind("repair:run", "loading", "Repairing", "learning"),
+    "check": Kind("sample:run", "loading", "Loading pages to check"),
     "similar": Kind("similar:run", "loading", "Finding pages"),
 }
 

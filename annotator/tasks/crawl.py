@@ -175,5 +175,6 @@ def _conclude(crawled: Run, monitor: JobMonitor) -> None:
         with _writing(monitor):
             comparison.store()
             RunSample.objects.bulk_create(review.samples)
+            review.draw.store()
             crawled.alarms, crawled.standard = msgspec.to_builtins(alarms), review.standard
             crawled.save()

@@ -9,13 +9,16 @@ from django.shortcuts import render
 from django.urls import path
 
 from annotator.access import in_project, site_of
-from annotator.models import Project, RuleVersion
+from annotator.models import DrawnPage, Project, RuleVersion
 from annotator.reporting import cells, charts
 from annotator.schema import Schema
 from annotator.services.rules import record_table, signs
 from annotator.services.rules.learner_choice import locale_choices
 from annotator.services.rules.results import rows_of
+from annotator.services.runs.lifecycle import runs_of
+from annotator.services.runs.sample.figures import SampleCheck
 from annotator.services.studio.annotations import PageState, page_states
+from annotator.views.check import figures_context
 from annotator.views.live_rule import ResultColumn, version_context
 from learner.dataset.record import SlotPath, path_name
 from learner.validation.agreement import Agreement
@@ -52,11 +55,21 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
             "mistakes": _mistakes(version, context["columns"]),
             **(_scores if version.validation else _signs)(version, context["columns"], states),
         }
+        context |= _on_the_site(version)
         if unsettled := record_table.unsettled_value(version):
             slot, value = unsettled
             context["question"] = {"slot": path_name(slot), "text": value.text, "doubt": cells.doubt(value)}
             context["locales"] = locale_choices(version.site)
     return render(request, "results/results.html", context)
+
+
+def _on_the_site(version: RuleVersion) -> dict[str, Any]:
+    """The figures of the rule's newest check, and whether its newest run has pages to check."""
+    runs = runs_of(version.site).filter(version=version)
+    begun = runs.filter(pk__in=DrawnPage.objects.filter(run__version=version, ready=True).values("run")).first()
+    newest = runs.exclude(outcome="").first()
+    checkable = newest if newest and newest.drawn.exists() else None
+    return (figures_context(SampleCheck(begun)) if begun else {}) | {"checkable": checkable}
 
 
 def _signs(version: RuleVersion, columns: list[ResultColumn], states: list[PageState]) -> dict[str, Any]:

@@ -41,6 +41,7 @@ def addresses(demo, work):
         "name": "ann",
         "digest": "0",
         "number": 1,
+        "position": 1,
         "format": "csv",
         "kind": "csv",
     }

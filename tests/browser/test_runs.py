@@ -1,6 +1,7 @@
 """A feed's life, in a real server with its workers."""
 
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -11,6 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks import shop
+from tests.browser.accessibility import serious_findings
 from tests.changing_shop import ChangingShop
 from tests.running_app import eventually
 
@@ -30,6 +32,24 @@ def site(app):
         command = [sys.executable, "-c", SET_UP, str(Path(__file__).parents[1] / "shop_project.py"), site.url]
         subprocess.run(command, env=os.environ | {"ROLLER_DATA": str(app.data)}, check=True, timeout=120)
         yield site
+
+
+def check_a_sample(user):
+    """The one list that the rule did not learn from comes first."""
+    tab, figures = user.tab, user.tab.get_by_role("group", name="Scores on the site")
+    tab.goto(tab.url.partition("/runs/")[0] + "/check/")
+    user.press("Check 5 pages")
+    tab.locator(".box").first.wait_for()
+    tab.keyboard.press("n")
+    tab.get_by_role("heading", name="What is wrong or missing?").wait_for()
+    box = tab.locator(".box[data-tag=price]").first.bounding_box()
+    tab.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    expect(tab.locator("summary")).to_have_text("Missing values: 1")
+    assert serious_findings(tab) == []
+    user.press("Save")
+    expect(figures.get_by_role("row", name="price")).to_have_text(re.compile("(0.94 18 of 19 exact.*){2}", re.DOTALL))
+    user.press("Yes")
+    expect(figures.get_by_role("row", name="maker")).to_contain_text("1.00 1 of 1 0.05–1.00")
 
 
 def test_a_killed_run_a_change_a_breakage_and_a_repair(app, site, user):
@@ -57,6 +77,8 @@ def test_a_killed_run_a_change_a_breakage_and_a_repair(app, site, user):
     assert site.requests.count("/item/3") == 1
 
     site.serve("/item/30", shop.detail_page(30))
+    check_a_sample(user)
+    user.go("Runs")
     site.reprice(7, "$1.23")
     user.press("Run now")
     expect(current).to_contain_text("From run 2")

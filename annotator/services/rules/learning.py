@@ -90,8 +90,9 @@ def learn_version(site: Site, monitor: Monitor) -> RuleVersion:
     try:
         validation = cross_validate(dataset, project.learner, options, Stage(monitor, 0.2, 0.6))
         version.scores = as_json(validation)
-        curve = learning_curve(dataset, project.learner, options, Stage(monitor, 0.6, 0.8), seconds=CURVE_SECONDS)
-        version.curve = as_json(curve)
+        if not validation.only_list:  # which a curve would leave to rules that have seen no list
+            stage = Stage(monitor, 0.6, 0.8)
+            version.curve = as_json(learning_curve(dataset, project.learner, options, stage, seconds=CURVE_SECONDS))
     except TooFewPages as reason:
         version.unscored_because = str(reason)
         version.agreement = as_json(agreements(rule, (one.page for one in dataset.examples)))

@@ -12,8 +12,9 @@ from annotator.batches import as_json
 from annotator.jobs import queue
 from annotator.models import Run, RunSample
 from annotator.services.runs.lifecycle import last_good_run, state_folder
+from annotator.services.runs.sample.drawing import Draw, texts_only
 from learner.dataset.annotation import Annotation, LinkLabels
-from learner.dataset.record import Extraction, Value, path_name
+from learner.dataset.record import Extraction, path_name
 from learner.errors import RollerError
 from learner.feeds.checking import Alarm, Checker
 from learner.feeds.crawling.journal import CrawlJournal, PageFindings, QueuedPage
@@ -49,11 +50,12 @@ def rule_for(run: Run, baseline: Run | None) -> RuleSet:
 
 
 class Review:
-    """The check of a finished crawl's pages against the rule, which also takes samples for a repair."""
+    """The check of a finished crawl's pages against the rule, which also takes samples for a repair and a check."""
 
     def __init__(self, run: Run, baseline: Run | None, monitor: Monitor) -> None:
         self._run = run
         self.samples: list[RunSample] = []
+        self.draw = Draw(run)
         self._has_dead_end = False
         """Whether a page that should have led on to others failed or does not fit."""
         self._sampled: Counter[str | None] = Counter()
@@ -87,6 +89,7 @@ class Review:
             monitor.progress(1, "Checking the pages against the rule")
             if entry.visit and (extraction := entry.visit.extraction):
                 self._note(entry, entry.visit, extraction)
+                self.draw.take(entry, entry.visit)
                 yield from (page.gave for page in entry.visit.to_check())
 
     def _note(self, entry: QueuedPage, visit: PageFindings, extraction: Extraction) -> None:
@@ -102,7 +105,7 @@ class Review:
             self.samples.append(RunSample(run=self._run, page=page, annotation=annotation))
 
     def _annotation(self, visit: PageFindings, extraction: Extraction) -> Annotation:
-        records = tuple(record.mapped(lambda _, value: Value(value.text)) for record in extraction.records)
+        records = tuple(texts_only(extraction.records))
         taught = self._run.version.rule.template_of(extraction).links
         if taught is None:
             return Annotation(records)

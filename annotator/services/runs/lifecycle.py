@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -58,9 +59,9 @@ def state_folder(run: Run) -> Path:
     return crawls_folder(run.project_id) / f"{run.number}-{run.created.timestamp():.0f}"
 
 
-def quiet_job(site: Site, kind: str, number: int) -> Job:
+def quiet_job(site: Site, kind: str, number: int, **arguments: Any) -> Job:
     """A job for the run of that number. It may last hours, so the run's screen shows it and no notice does."""
-    job = queue.start(site, kind, run=number)
+    job = queue.start(site, kind, run=number, **arguments)
     Job.objects.filter(pk=job.pk).update(dismissed=True)
     return job
 

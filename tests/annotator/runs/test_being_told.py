@@ -3,11 +3,13 @@
 import csv
 import io
 import json
+import ssl
 import threading
 from email import message_from_bytes, policy
 from socketserver import StreamRequestHandler, TCPServer
 
 import pytest
+import trustme
 from django.utils import timezone
 
 from annotator.batches import as_json
@@ -57,19 +59,31 @@ def run_with(project, price):
 class Postbox(StreamRequestHandler):
     def handle(self):
         self.wfile.write(b"220 ready\r\n")
-        for command in self.rfile:
+        while command := self.rfile.readline():
+            if self.server.tls and command.upper().startswith(b"EHLO"):
+                self.wfile.write(b"250-hello\r\n250-STARTTLS\r\n")
+            if command.upper().startswith(b"STARTTLS"):
+                self.wfile.write(b"220 go on\r\n")
+                try:
+                    self.request = self.server.tls.wrap_socket(self.request, server_side=True)
+                except OSError:  # the client does not trust the certificate
+                    return
+                self.setup()
+                continue
             if command.upper().startswith(b"DATA"):
                 self.wfile.write(b"354 go on\r\n")
                 letter = b"".join(iter(self.rfile.readline, b".\r\n"))
                 self.server.letters.append(message_from_bytes(letter, policy=policy.default))
+                self.server.was_encrypted = isinstance(self.request, ssl.SSLSocket)
             is_refused = self.server.is_full and command.upper().startswith(b"RCPT")
             self.wfile.write(b"452 full\r\n" if is_refused else b"250 ok\r\n")
+        self.request.close()
 
 
 @pytest.fixture
 def postbox(settings):
     with TCPServer(("127.0.0.1", 0), Postbox) as server:
-        server.letters, server.is_full = [], False
+        server.letters, server.is_full, server.tls = [], False, None
         settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
         settings.EMAIL_HOST, settings.EMAIL_PORT = server.server_address
         settings.DEFAULT_FROM_EMAIL = "roller@example.com"
@@ -149,6 +163,44 @@ def test_a_price_that_falls_below_a_limit_is_mailed_once(project, price, run_wit
     signed_in.post(setup, {"part": "mail", "test": ""})
     send_due()
     assert postbox.letters[1]["Subject"] == "Shop: a test"
+
+
+def test_starttls_is_insisted_on_with_a_trusted_certificate(project, postbox, settings, monkeypatch, tmp_path):
+    def answer():
+        webhooks.send_test_mail(project)
+        send_due()
+        return project.deliveries.first().answer
+
+    settings.EMAIL_USE_TLS, authority = True, trustme.CA()
+    mail.set_recipients(project, "ann@example.com")
+    assert "STARTTLS extension not supported" in answer()
+    postbox.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(postbox.tls)
+    assert ("certificate verify failed" in answer(), postbox.letters) == (True, [])
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+    answer()
+    assert (postbox.letters[0]["Subject"], postbox.was_encrypted) == ("Shop: a test", True)
+
+
+def test_the_api_sets_who_is_told_and_when(project, price, signed_in, settings):
+    def patch(**fields):
+        return signed_in.patch(address, fields, "application/json")
+
+    address, settings.EMAIL_HOST = f"/api/v1/projects/{project.pk}/notifications", "mail.example"
+    condition = {"slot": int(price), "test": "is below", "value": "20"}
+    wanted = {"webhook_url": "https://hook.example/a", "mail_to": ["ann@example.com"], "when": "condition"}
+    answer = patch(**wanted, condition=condition).json()
+    assert answer["webhook_secret"].startswith("whsec_")
+    stored = wanted | {"condition": condition, "webhook_secret": None}
+    assert patch(**answer).json() == stored
+    for bad in ({"condition": condition | {"value": "cheap"}}, {"condition": None}, {"webhook_url": "ftp://a"}):
+        assert patch(mail_to=[], **bad).status_code == 400
+    assert signed_in.get(address).json() == stored
+    assert patch(when="change").json() == stored | {"when": "change", "condition": None}
+    assert patch(condition=condition).status_code == 400
+    project.memberships.update(role="viewer")
+    assert signed_in.get(address).status_code == 403
 
 
 def test_addresses_need_a_server_and_are_checked(project, settings):
