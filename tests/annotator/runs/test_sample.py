@@ -10,6 +10,7 @@ from annotator.services.pages.store import document_of
 from annotator.services.rules.learning import learn_version
 from annotator.services.runs.sample.drawing import Draw
 from annotator.services.studio import annotations
+from benchmarks import shop
 from learner import Monitor
 from learner.dataset.record import Extraction, Record, Value
 from learner.feeds.crawling.journal import PageFindings, QueuedPage
@@ -140,3 +141,17 @@ def test_pages_that_clicks_lead_to_are_drawn_too(project, slots, site):
     draw = Draw(run)
     draw.take(QueuedPage(1, f"{site.url}/list/1?utm_source=a", "start", visit), visit)
     assert [one.way for one in draw.pages] == ["page 2 of the list", "what record 2 opens on page 2 of the list"]
+
+
+def test_the_next_rule_avoids_a_value_that_was_ticked_as_wrong(project, site, run_now, check):
+    def prices(version):
+        return [[one["price"] for one in map(Record.plain, version.rule.extract(page).records)] for page in pages]
+
+    postage = "<div class='buy'><b class='postage'>$0.99</b></div><div class='buy'>"
+    site.edit(lambda html: html.replace("<div class='buy'>", postage), "/item/1[01]$")
+    checker = check(run_now(), *items(10, 11))
+    pages = [document_of(checker.page(position)) for position in (1, 2)]
+    values = checker.get()["pages"][0]["values"]
+    checker.say(1, "no", wrong=[[one["text"] for one in values].index("$0.99")], missed={"price": 1})
+    assert all("$0.99" in found for (found,) in prices(checker.run.version))
+    assert prices(learn_version(project.first_site, Monitor())) == [[shop.product(one)["price"]] for one in (10, 11)]

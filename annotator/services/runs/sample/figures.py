@@ -11,7 +11,7 @@ from annotator.services.runs.sample.drawing import texts_only
 from annotator.services.studio.annotations import labels_of, summary_of
 from learner.dataset.annotation import Annotation as Labelled
 from learner.dataset.page.document import Page
-from learner.dataset.record import Record, SlotPath, walk
+from learner.dataset.record import Record, SlotPath, Value, walk
 from learner.validation.cross_validation import score
 from learner.validation.measures import Counts
 from learner.validation.site_sample import Estimate, SlotEstimate, estimate, slot_estimate
@@ -118,6 +118,8 @@ class SampleCheck:
         labelled = map(
             renaming({schema.path(slot): slot for slot in schema.slots}, self._ids), said.records if said else ()
         )
-        extracted = map(renaming(self.run.version.slot_ids, self._ids), records)
+        # A label has a link as the page writes it, which a rule may have made absolute.
+        written = (one.mapped(lambda _, at: Value(at.locator.quote) if at.locator else at) for one in records)
+        extracted = map(renaming(self.run.version.slot_ids, self._ids), written)
         scores = score([(Page(""), Labelled(tuple(labelled)), list(extracted))], self.slots)
         return {one.slot: one.counts for one in scores.slots}, not (scores.records.wrong or scores.records.missed)
