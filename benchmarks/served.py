@@ -6,7 +6,7 @@ import sqlite3
 import subprocess
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import IO, Any, TypeVar
@@ -31,6 +31,8 @@ def eventually(condition: Callable[[], T], seconds: float = 120) -> T:
 
 
 class Served:
+    command: Sequence[str] = ROLLER
+
     def __init__(self, data: Path, log: IO[bytes], **environment: str) -> None:
         self.data, self._log = data, log
         self.environment = os.environ | environment
@@ -38,7 +40,7 @@ class Served:
 
     def launch(self) -> None:
         port = self.url.rpartition(":")[2] or "0"
-        command = [*ROLLER, "serve", "--port", port, "--data", str(self.data), "--no-open"]
+        command = [*self.command, "serve", "--port", port, "--data", str(self.data), "--no-open"]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=self._log, env=self.environment)
 
     def start(self) -> bool:

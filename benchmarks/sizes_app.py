@@ -148,13 +148,14 @@ class _Job:
         self.visit(
             {
                 "Results": ["results/"],
-                "sort": [f"results/?sort=-{self.slots['price']}&page=3"],
-                "filter": ["results/?q=copper+works"],
+                "Data": ["data/"],
+                "sort": [f"data/?sort=-{self.slots['price']}&page=3"],
+                "filter": ["data/?q=copper+works"],
                 "other screens": ["/", "pages/", "slots/", "rule/", "rule/versions", "compare/", "export/"],
                 "a rule's matches": [f"rule/matches/{page}?slot=1"],
                 "API lists": [api + name for name in ("pages?page_size=1000", "records?page_size=1000", "rules")],
                 "API labels": [f"{api}pages/{page}/annotation"],
-                **{f"export {kind}": [f"export/records/{kind}"] for kind in ("csv", "xlsx", "turtle")},
+                **{f"export {kind}": [f"data/download/{kind}"] for kind in ("csv", "xlsx", "turtle")},
                 "export examples": ["export/examples"],
             }
         )
@@ -184,8 +185,8 @@ class _Job:
         api = f"/api/v1{self.home}runs"
         self.visit(
             {
-                "run screens": ["runs/", "runs/2/?page=9", "runs/2/?show=added&page=9", "runs/setup/"],
+                "run screens": ["runs/", "data/?page=9", "runs/2/?show=added&page=9", "runs/setup/"],
                 "API run lists": [api, f"{api}/2/records?page_size=1000", f"{api}/2/changes?page_size=1000"],
-                "export a run": ["runs/2/export/csv"],
+                "export a run": ["data/download/csv"],
             }
         )

@@ -17,6 +17,10 @@ _NUMBER = re.compile(
     r"(?:(?<![\w.,)%-])(?P<minus>[-\u2212\u2013])(?P<currency>[$€£¥]?))?"
     r"(?P<whole>[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?P<fraction>(?:[.,][0-9]+)?)"
 )
+_PLAIN = re.compile(
+    r"(?P<minus>[-\u2212])?(?:[$€£¥] ?(?P<late_minus>[-\u2212])?)?"
+    r"(?P<digits>(?:[1-9][0-9]{0,2}(?:,[0-9]{3}){1,4}|[0-9]{1,15})(?:\.[0-9]+)?)(?: ?[$€£¥%])?"
+)
 _DIGITS = 15
 _REVERSED = str.maketrans("0123456789", "9876543210")
 
@@ -83,9 +87,20 @@ def _sortable(number: re.Match[str]) -> str:
     return f"{number['currency']}0" + (whole + number["fraction"][1:].ljust(_DIGITS, "0")).translate(_REVERSED)
 
 
+def plain_number(text: str) -> float | None:
+    """The number that the whole text is, written as in English, with at most a currency's sign or a per cent sign."""
+    if not (match := _PLAIN.fullmatch(text)):
+        return None
+    return float(match["digits"].replace(",", "")) * (-1 if match["minus"] or match["late_minus"] else 1)
+
+
 def reading(value: Value) -> str | None:
     """The typed value, where it says more than the text does."""
-    return None if value.typed is None or as_text(value.typed) == value.text else as_text(value.typed)
+    if value.typed is None or (typed := as_text(value.typed)) == value.text:
+        return None
+    currency = value.typed["currency"] or "" if isinstance(value.typed, dict) else ""
+    number = None if "," in value.text else plain_number(value.text)
+    return None if number is not None and number == number_of(value) and currency in value.text else typed
 
 
 def as_text(typed: object) -> str:

@@ -18,6 +18,7 @@ from annotator.access import in_project, site_of
 from annotator.downloads import selection_file
 from annotator.models import Project, Site
 from annotator.services.data import sources
+from annotator.services.data.joining import lacks_detail_link
 from annotator.services.data.selection import FILTER_PARTS, STATES, Filter, Selection
 from annotator.services.data.sheet import PAGE_COLUMN, Column, Sheet
 from annotator.services.runs import lifecycle
@@ -74,7 +75,9 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
     except RollerError as error:
         messages.error(request, str(error))
         return redirect("data", site.address)
-    context |= version_context(site) | _about(request, source)
+    context |= {"project": project, "version": site.live_rule} | _about(request, source)
+    if source.site and not source.runs:
+        context |= version_context(site)
     if source.sets:
         try:
             context |= _table(request, Sheet(source), context["waiting"])
@@ -105,6 +108,7 @@ def _about(request: HttpRequest, source: sources.Source) -> dict[str, Any]:
         "guessed": [one.version for one in source.sets if one.version.guessed],
         "with_gaps": [one for one in source.runs if one.state == "good" and not one.complete],
         "unread": sum(one.version.pending_pages().count() for one in source.sets if not one.run),
+        "unlinked": any(lacks_detail_link(one.version) for one in source.sets if source.site and not one.run),
         "has_pages": bool(source.sets) or site.pages.exists(),
         "download": pinned.urlencode(),
         "formats": FORMATS,

@@ -23,6 +23,8 @@ def place(request: HttpRequest, project: Project, number: int) -> HttpResponse:
     job = site.jobs.filter(kind="load", pk=number_in(request.GET.get("job")) or 0).first()
     page_id = places.stored_pages(site.pk, [cell.address]).get(cell.address)
     if page_id and not (job and job.active):
+        if "HX-Request" in request.headers:  # reloaded, the studio takes this screen's place, and Back is no trap
+            return HttpResponse(headers={"HX-Refresh": "true"})
         return _studio(request, project, cell, page_id)
     if request.method == "POST":
         with showing_errors(request):
@@ -49,10 +51,8 @@ def _studio(request: HttpRequest, project: Project, cell: places.RunCell, page_i
         messages.warning(
             request, f"{said} The page or the rule has changed, or the value came with a click or a scroll."
         )
-    address = (
-        f"{reverse('label', args=[project.pk, page_id])}?{'' if node is None else f'node={node}&'}slot={cell.slot_id}"
-    )
-    return HttpResponse(headers={"HX-Redirect": address}) if "HX-Request" in request.headers else redirect(address)
+    chosen = f"slot={cell.slot_id}" if node is None else f"node={node}&slot={cell.slot_id}"
+    return redirect(f"{reverse('label', args=[project.pk, page_id])}?{chosen}")
 
 
 urlpatterns = [path("runs/<int:number>/place", place, name="data-place")]

@@ -55,6 +55,8 @@ class Row(NamedTuple):
     records: RecordSet
     cells: list[Cell | NestedCell]
     studio: str
+    detail_studio: str
+    """The studio's addresses for its list page and its own, if the record is from stored pages."""
     history: str
 
 
@@ -71,7 +73,7 @@ def rows_for(found: Iterable[tuple[RecordSet, Entry]], columns: list[Column]) ->
         links = _Links(own, entry, stored[own])
         lines = cells.aligned(entry.record)
         shown = [_nested(links, one, lines) if one[0].path[1:] else _cell(links, one[0], lines) for one in groups]
-        rows.append(Row(entry, own, shown, links.studio(None), links.history()))
+        rows.append(Row(entry, own, shown, links.studio(None), links.studio(entry.detail), links.history()))
     return rows
 
 

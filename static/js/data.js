@@ -1,4 +1,4 @@
-// The table of records is one stop for Tab, in which the arrow keys move. It stays in place while a run refreshes it.
+// The table of records is one stop for Tab, in which the arrow keys move. It keeps its place when it is drawn again.
 
 const ITEMS = "a, button, summary";
 const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
@@ -29,13 +29,27 @@ document.addEventListener("keydown", (event) => {
 });
 document.addEventListener("focusin", ({ target }) => body()?.contains(target) && makeStop(target));
 
+// Sorting and filtering load the screen again, which goes on at the same column and with the focus on its heading.
+const box = () => document.querySelector("#table-box");
+const memory = `table ${location.pathname}`;
+const { left, focus } = JSON.parse(sessionStorage.getItem(memory)) ?? {};
+if (document.referrer.split("?")[0] === location.origin + location.pathname) {
+  box()?.scrollTo({ left });
+  document.getElementById(focus)?.focus({ preventScroll: true });
+}
+addEventListener("pagehide", () => {
+  const focused = document.activeElement;
+  const focus = focused.closest(".filter")?.id.replace("filter", "sort") ?? focused.id;
+  sessionStorage.setItem(memory, JSON.stringify({ left: box()?.scrollLeft, focus }));
+});
+
 // A refresh would take away the focus, and close what has been opened.
 document.addEventListener("htmx:beforeSwap", (event) => {
   const { target } = event.detail;
   if (target.id !== "records") return;
   if (target.matches(":has(:focus-visible, details[open])")) return void (event.detail.shouldSwap = false);
-  const left = target.querySelector("#table-box")?.scrollLeft;
-  if (left) queueMicrotask(() => document.querySelector("#table-box")?.scrollTo({ left }));
+  const { scrollLeft: left, scrollTop: top } = box() ?? {};
+  queueMicrotask(() => box()?.scrollTo({ left, top }));
 });
 
 const startAtFirst = () => body()?.querySelector("[tabindex='0']") || makeStop(body()?.querySelector(ITEMS));

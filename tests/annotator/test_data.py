@@ -106,6 +106,24 @@ def test_a_filter_that_cannot_be_applied_is_refused_and_not_passed_over(shop, sc
         assert signed_in.get(shown.address + "download/csv", query).status_code == 302
 
 
+@pytest.mark.parametrize(
+    ("texts", "found"),
+    [
+        (["\u22120.75", "-12", "n/a", "$1,200", "3 %"], ["-12", "\u22120.75", "3 %"]),
+        (["2", "1.234"], None),
+        (["2", "4,50"], None),
+        (["2", "3", "Flat 4"], None),
+    ],
+)
+def test_text_has_a_range_only_if_it_is_plainly_numbers(project, labeller, screen, texts, found):
+    page = labeller("<ul>" + "".join(f"<li><b>{text}</b>" for text in texts))
+    for text in reversed(texts):
+        page.click("size", text)
+    (slot,) = learn_version(project.first_site, Monitor()).slot_ids.values()
+    shown = screen({f"max.{slot}": "5", "sort": slot})
+    assert shown.column("size") == found if found else "has no range" in shown.text
+
+
 def test_a_cell_leads_to_its_node(project, shop, screen):
     page = project.pages.get(name="Größe-2.html")
     node = document_of(page).number(document_of(page).tree.css("b")[1])

@@ -58,10 +58,18 @@ def joined_rows(version: RuleVersion) -> tuple[list[RowIds], int]:
     return [ids for result in pages for ids in found.get(result, ())], lacking
 
 
+def _linking_templates(version: RuleVersion) -> list[str]:
+    return [one.name for one in version.rule.templates if one.links and (one.links.detail or one.links.rest)]
+
+
+def lacks_detail_link(version: RuleVersion) -> bool:
+    """Whether it knows several kinds of page with records, and no link by which to join them."""
+    return sum(not one.is_index for one in version.rule.templates) > 1 and not _linking_templates(version)
+
+
 def _note_links(version: RuleVersion) -> None:
     """Reads the detail links of the pages that have not been read for them yet."""
-    rules = version.rule
-    linking = [one.name for one in rules.templates if one.links and (one.links.detail or one.links.rest)]
+    rules, linking = version.rule, _linking_templates(version)
     unread = version.results.filter(template__in=linking, links__isnull=True, record_count__gt=0)
     results = {one.page_id: one for one in unread}
     for page, document in documents(Page.objects.filter(results__in=unread).defer("sketch")):

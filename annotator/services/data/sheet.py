@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from annotator.batches import ROWS
 from annotator.models import Slot
-from annotator.reporting.cells import NUMERIC, folded
-from annotator.reporting.record_index import DATES, EMPTY, PAGE, Aspect, RowIds
+from annotator.reporting.cells import folded
+from annotator.reporting.record_index import EMPTY, PAGE, RANGES, Aspect, ColumnIndex, RowIds
 from annotator.schema import Schema
 from annotator.services.data.record_sets import Entry, RecordSet, column_key
 from annotator.services.data.selection import STATES, Filter, Selection
@@ -34,15 +34,12 @@ class Column(NamedTuple):
     path: SlotPath
     datatype: str = "text"
     slot: Slot | None = None
+    range_type: str = ""
+    """The type of the form fields for its range, if it can have one."""
 
     @property
     def name(self) -> str:
         return path_name(self.path)
-
-    @property
-    def range_type(self) -> str:
-        """The type of the form fields for its range, if it can have one."""
-        return "date" if self.datatype in DATES else "number" if self.datatype in NUMERIC else ""
 
 
 PAGE_COLUMN = Column(PAGE, ("Page",))
@@ -62,20 +59,25 @@ class Sheet:
 
     def _columns(self, schema: Schema) -> list[Column]:
         """Those that some rule fills: the site, short ones, long ones, nested ones, and addresses last."""
-        table, known = self._table, {key for one in self._sets for key in one.index.columns}
+        table, indexes = self._table, defaultdict[str, list[ColumnIndex]](list)
+        for key, index in (pair for one in self._sets for pair in one.index.columns.items()):
+            indexes[key].append(index)
         columns = [Column(column_key(name), (shown,)) for name, shown in table.inputs.items()]
         columns += [Column(column_key(n), schema.path(n), one.datatype, one) for n, one in schema.attributes.items()]
 
+        def ranged(column: Column) -> Column:
+            has_numbers = all(one.range == "number" for one in indexes[column.key])
+            return column._replace(range_type=RANGES.get(column.datatype, "number" if has_numbers else ""))
+
         def rank(column: Column) -> int:
-            found = [one.index.columns[column.key] for one in self._sets if column.key in one.index.columns]
             if column.path[1:]:
                 return 2
-            if column.datatype == "url" or any(one.has_addresses for one in found):
+            if column.datatype == "url" or any(one.has_addresses for one in indexes[column.key]):
                 return 3
-            return any(one.mean_length > LONG for one in found)
+            return any(one.mean_length > LONG for one in indexes[column.key])
 
         site = [Column(SITE, (table.site,))] if table.site else []
-        return site + sorted((one for one in columns if one.key in known), key=rank)
+        return site + sorted((ranged(one) for one in columns if one.key in indexes), key=rank)
 
     def shown(self, selection: Selection) -> list[Column]:
         """The chosen columns, or all if none of those is left."""
@@ -121,7 +123,7 @@ class Sheet:
             rows = [row for row in rows if bool(cells[row]) == is_set]
         if wanted.low or wanted.high:
             if not column.range_type:
-                raise RollerError(f"“{column.name}” has no range, as its type is not a number or a date.")
+                raise RollerError(f"“{column.name}” has no range, as its values are not numbers or dates.")
             (low, high), numbers = wanted.bounds(is_date=column.range_type == "date"), self._cells(column, "numbers")
             rows = list(dict.fromkeys(row for row in rows for number in numbers[row] if low <= number <= high))
         return rows
@@ -189,7 +191,7 @@ def _cells_of(records: RecordSet, column: Column, aspect: Aspect) -> list[Any]:
         return [folded(records.version.site.name) if aspect in ("texts", "keys") else EMPTY[aspect]] * index.count
     if aspect == "doubts" and _is_retyped(records, column):
         return index.cells(column.key, "texts")
-    if aspect == "numbers" and _is_retyped(records, column):
+    if aspect == "numbers" and column.key in index.columns and index.columns[column.key].range != column.range_type:
         return [()] * index.count
     return index.cells(column.key, aspect)
 
