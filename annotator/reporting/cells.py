@@ -14,6 +14,7 @@ LOCALE_HINT = "--locale"
 _KEY_LENGTH = 120
 _IGNORED = re.compile(r"[\0\u0300-\u036f]")
 _NUMBER = re.compile(
+    r"(?=[-\u2212\u20130-9])"  # which spares trying the rest at every letter
     r"(?:(?<![\w.,)%-])(?P<minus>[-\u2212\u2013])(?P<currency>[$€£¥]?))?"
     r"(?P<whole>[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?P<fraction>(?:[.,][0-9]+)?)"
 )
@@ -75,8 +76,11 @@ def sort_key(value: Value) -> float | str:
     """The key that sorts numbers by their size, also inside a text, and dates by time."""
     if (number := number_of(value)) is not None:
         return number
-    text = folded(value.typed if isinstance(value.typed, str) else value.text)[:_KEY_LENGTH]
-    return _NUMBER.sub(_sortable, text)
+    return text_key(folded(value.typed if isinstance(value.typed, str) else value.text))
+
+
+def text_key(folded_text: str) -> str:
+    return _NUMBER.sub(_sortable, folded_text[:_KEY_LENGTH])
 
 
 def _sortable(number: re.Match[str]) -> str:

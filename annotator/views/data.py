@@ -18,9 +18,10 @@ from annotator.access import in_project, site_of
 from annotator.downloads import selection_file
 from annotator.models import Project, Site
 from annotator.services.data import sources
+from annotator.services.data.columns import PAGE_COLUMN, Column
 from annotator.services.data.joining import lacks_detail_link
 from annotator.services.data.selection import FILTER_PARTS, STATES, Filter, Selection
-from annotator.services.data.sheet import PAGE_COLUMN, Column, Sheet
+from annotator.services.data.sheet import Sheet
 from annotator.services.runs import lifecycle
 from annotator.views.data_rows import grouped, rows_for
 from annotator.views.feedback import showing_errors

@@ -1,15 +1,15 @@
 """The rows of the Data screen: each value with its doubt and the link to its place, and nested records as a table."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import count, groupby, zip_longest
-from typing import NamedTuple
 
 from django.urls import reverse
 
 from annotator.reporting import cells
+from annotator.services.data.columns import Column
 from annotator.services.data.places import address_of, stored_pages
 from annotator.services.data.record_sets import Entry, RecordSet
-from annotator.services.data.sheet import Column
 from learner.dataset.record import Value
 
 VALUES_SHOWN = 4
@@ -18,7 +18,8 @@ MOST_LINES = 200
 """Of one cell, or of one record's nested records. A download has them all."""
 
 
-class ShownValue(NamedTuple):
+@dataclass
+class ShownValue:
     """A value, or the lack of one. `link` leads to its place, and must be posted to if its page is not `stored`."""
 
     text: str | None
@@ -28,16 +29,18 @@ class ShownValue(NamedTuple):
     stored: bool = True
 
 
-class Cell(NamedTuple):
+@dataclass
+class Cell:
     """A column's values in one record: the first few, those that are folded away, and how many more there are."""
 
-    column: Column
     values: list[ShownValue]
     folded: list[ShownValue]
     beyond: int
+    is_nested = False
 
 
-class NestedCell(NamedTuple):
+@dataclass
+class NestedCell:
     """The records that are nested in one slot, as lines of values under `columns`."""
 
     columns: list[Column]
@@ -46,13 +49,14 @@ class NestedCell(NamedTuple):
     is_doubtful: bool
     lines: list[tuple[ShownValue | None, ...]]
     beyond: int
+    is_nested = True
 
 
-class Row(NamedTuple):
+@dataclass
+class Row:
     """A record on the screen."""
 
     entry: Entry
-    records: RecordSet
     cells: list[Cell | NestedCell]
     studio: str
     detail_studio: str
@@ -73,7 +77,7 @@ def rows_for(found: Iterable[tuple[RecordSet, Entry]], columns: list[Column]) ->
         links = _Links(own, entry, stored[own])
         lines = cells.aligned(entry.record)
         shown = [_nested(links, one, lines) if one[0].path[1:] else _cell(links, one[0], lines) for one in groups]
-        rows.append(Row(entry, own, shown, links.studio(None), links.studio(entry.detail), links.history()))
+        rows.append(Row(entry, shown, links.studio(None), links.studio(entry.detail), links.history()))
     return rows
 
 
@@ -118,7 +122,7 @@ def _cell(links: _Links, column: Column, lines: dict[tuple[str, ...], list[Value
     values = lines.get(column.path) or [None]
     shown = [links.shown(column, value, number) for number, value in enumerate(values[:MOST_LINES])]
     first = len(shown) if len(shown) <= VALUES_SHOWN + 1 else VALUES_SHOWN
-    return Cell(column, shown[:first], shown[first:], len(values) - len(shown))
+    return Cell(shown[:first], shown[first:], len(values) - len(shown))
 
 
 def _nested(links: _Links, columns: list[Column], lines: dict[tuple[str, ...], list[Value | None]]) -> NestedCell:

@@ -110,7 +110,7 @@ def test_a_filter_that_cannot_be_applied_is_refused_and_not_passed_over(shop, sc
     ("texts", "found"),
     [
         (["\u22120.75", "-12", "n/a", "$1,200", "3 %"], ["-12", "\u22120.75", "3 %"]),
-        (["2", "1.234"], None),
+        (["7", "1.234"], None),
         (["2", "4,50"], None),
         (["2", "3", "Flat 4"], None),
     ],
