@@ -1,6 +1,7 @@
 """Pages from where a command line or an examples file says they are."""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from learner.dataset.browsing.steps import Step
     from learner.utilities.loader import Loader
 
+_PAGES_AHEAD, _BYTES_AHEAD = 32, 1 << 20
+
 
 class Unreadable(NamedTuple):
     """A page that could not be read."""
@@ -27,6 +30,21 @@ class Unreadable(NamedTuple):
 
 def is_url(location: str) -> bool:
     return location[:8].lower().startswith(("http://", "https://"))
+
+
+def read_ahead(pages: Iterable[Page | Unreadable]) -> Iterator[Page | Unreadable]:
+    """The same pages, read some at a time. To change between reading and extracting at each page costs a tenth more."""
+    waiting, size = deque[Page | Unreadable](), 0
+    for page in pages:
+        waiting.append(page)
+        size += len(page.html) if isinstance(page, Page) else 0
+        if size >= _BYTES_AHEAD or len(waiting) >= _PAGES_AHEAD:
+            del page  # its tree must not outlive its turn
+            size = 0
+            while waiting:
+                yield waiting.popleft()
+    while waiting:
+        yield waiting.popleft()
 
 
 class WebAccess(TypedDict, total=False):

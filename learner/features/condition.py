@@ -70,16 +70,13 @@ def _having(condition: Condition) -> Check:
 
 def _related(condition: Condition, having: Check) -> Check:
     def ancestor(node: LexborNode, reading: Reading) -> bool:
-        at = node.parent
-        while at is not None and at.is_element_node:
-            if having(at, reading):
-                return True
-            at = at.parent
-        return False
+        return reading.holds_upwards(having, node.parent)
 
     def sibling(node: LexborNode, reading: Reading) -> bool:
-        at = next((one for one in sideways(node, forward=condition.relation == "next") if one.is_element_node), None)
-        return at is not None and having(at, reading)
+        for one in sideways(node, forward=condition.relation == "next"):
+            if one.is_element_node:
+                return having(one, reading)
+        return False
 
     if condition.relation == "descendant":
         selector = FEATURES[condition.feature].selector
@@ -87,8 +84,9 @@ def _related(condition: Condition, having: Check) -> Check:
         query, is_of_cells = selector(condition.value), condition.feature == "column"
 
         def descendant(node: LexborNode, reading: Reading) -> bool:
-            if is_of_cells and any(having(child, reading) for child in node.iter()):  # a row has its cells at hand
-                return True
+            for child in node.iter() if is_of_cells else ():  # a row has its cells at hand
+                if having(child, reading):
+                    return True
             first = node.css_first(query)
             if first is None or (first.mem_id != node.mem_id and having(first, reading)):
                 return first is not None

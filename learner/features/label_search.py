@@ -21,12 +21,14 @@ def narrowing(condition: Condition) -> Narrowing | None:
     at = condition.value.lower().find(word)
     if region is None or condition.negated or not word or at < 0:
         return None
-    query = f":not(script, style):lexbor-contains({css.string(condition.value[at : at + len(word)])}"
+    text = css.string(condition.value[at : at + len(word)])
+    # Scripts are ruled out first, as they may be huge. To ignore case is slower.
+    as_written, in_any_case = (f":not(script):lexbor-contains({text}{flag}):not(style)" for flag in ("", " i"))
 
     is_hit = label_test(condition.value) if region is _with_next_text else lambda text: word in text.lower()
 
     def regions(root: LexborNode) -> list[LexborNode] | None:
-        holders = root.css(query + ")") or root.css(query + " i)")  # to ignore case is many times slower
+        holders = root.css(as_written) or root.css(in_any_case)
         if len(holders) > _MOST_HITS:
             return None
         found: dict[int, LexborNode] = {}

@@ -133,7 +133,7 @@ def first_of_run(node: LexborNode, reading: Reading) -> LexborNode:
         if text is not None and text.isspace():
             pass
         elif sibling.tag_id == node.tag_id and (
-            text is not None or sibling.attrs.get("class") == node.attrs.get("class")
+            text is not None or sibling.attributes.get("class") == node.attributes.get("class")
         ):
             if is_label(edge_text(sibling, first=False)):
                 break

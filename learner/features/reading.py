@@ -1,6 +1,7 @@
 """The cache that features share while a rule runs on one page."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 from selectolax.lexbor import LexborNode
@@ -17,7 +18,21 @@ class Reading:
         """The `mem_id` of each node that has been taken for a record."""
         self.memos: dict[str, dict[int, Any]] = defaultdict(dict)
         """By feature and `mem_id`. Features that walk along siblings stay linear by stopping at a known one."""
+        self._upwards: dict[object, dict[int, bool]] = defaultdict(dict)
         self._found: dict[tuple[int, str], list[LexborNode]] = {}
+
+    def holds_upwards(self, test: Callable[[LexborNode, "Reading"], bool], node: LexborNode | None) -> bool:
+        """Whether the node or an ancestor is an element that passes the test. Each is tested once."""
+        known, passed, holds = self._upwards[test], [], None
+        while node is not None and (holds := known.get(key := node.mem_id)) is None:
+            passed.append(key)
+            if holds := node.is_element_node and test(node, self):
+                break
+            node = node.parent
+        holds = bool(holds)
+        for key in passed:
+            known[key] = holds
+        return holds
 
     def css(self, root: LexborNode, query: str) -> list[LexborNode]:
         """`root.css(query)`, which slots often share. The list must not be changed."""

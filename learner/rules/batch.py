@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from learner.dataset.page.document import Page
 from learner.dataset.record import Extraction
-from learner.dataset.sources import Sources, Unreadable, WebAccess, is_url
+from learner.dataset.sources import Sources, Unreadable, WebAccess, is_url, read_ahead
 from learner.errors import RollerError
 from learner.rules.rule_set import RuleSet
 from learner.utilities import limits
@@ -31,7 +31,7 @@ def extract_all(
             if are_urls:
                 yield from extract_urls()(some)
             else:
-                pages = chain.from_iterable(map(sources.read, some))
+                pages = read_ahead(chain.from_iterable(map(sources.read, some)))
                 yield from map(partial(extract_one, rules, located=located, check_next=check_next), pages)
 
 

@@ -1,6 +1,7 @@
 """Asides: text in a value's element that is no part of the value, such as an old price that is struck out."""
 
 import re
+from functools import lru_cache
 from itertools import takewhile
 from typing import Literal
 
@@ -19,10 +20,15 @@ CENTS = re.compile(r"(?<=\d)[.,](?=\d\d(?!\d))")
 
 
 def aside_of(element: LexborNode) -> Aside | None:
-    if element.tag in ("rt", "rp", "s", "del", "strike"):
-        return "reading" if element.tag in ("rt", "rp") else "struck"
     attributes = element.attributes
-    looks = f"{attributes.get('class')} {attributes.get('style')}" if attributes else ""
+    return _aside_by_markup(element.tag, attributes.get("class"), attributes.get("style"))
+
+
+@lru_cache(maxsize=256)
+def _aside_by_markup(tag: str | None, classes: str | None, style: str | None) -> Aside | None:
+    if tag in ("rt", "rp", "s", "del", "strike"):
+        return "reading" if tag in ("rt", "rp") else "struck"
+    looks = f"{classes} {style}"
     return "caption" if _CAPTION.search(looks) else "struck" if _STRUCK.search(looks) else None
 
 

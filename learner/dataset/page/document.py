@@ -6,9 +6,11 @@ from functools import cached_property
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
+from stringzilla import contains
 
 from learner.errors import RollerError
+from learner.utilities.byte_search import folded
 from learner.utilities.html.snapshot import Rendering, Snapshot
 from learner.utilities.urls import absolute_url
 
@@ -42,8 +44,10 @@ class Page:
 
     @cached_property
     def tree(self) -> LexborHTMLParser:
+        # The parser's events take a sixth of its time, and change the tree only by filling this one element.
+        needs_events = contains(folded(self.utf8), b"<selectedcontent")
         try:
-            return LexborHTMLParser(self.utf8)
+            return LexborHTMLParser(self.utf8, options=0 if needs_events else LexborDocumentOptions.WO_EVENTS)
         except (SelectolaxError, MemoryError) as error:  # no markup is an error to the parser
             raise RollerError(f"{self.name} is too big for this machine's memory.") from error
 

@@ -28,9 +28,14 @@ def is_hidden(element: LexborNode) -> bool:
 
 def only_text(node: LexborNode) -> str | None:
     """The reader text of a text node, or of an element with no markup in it. Otherwise None."""
+    text: str | None
     if (child := node.first_child) is None:
-        return " ".join((node.text_content or "").split())
-    return " ".join(text.split()) if child.next is None and (text := child.text_content) is not None else None
+        text = node.text_content or ""
+    elif child.next is not None or (text := child.text_content) is None:
+        return None
+    text = text.strip()
+    # All other white space counts as unprintable. To look for it takes half as long as to split the text.
+    return text if "  " not in text and text.isprintable() else " ".join(text.split())
 
 
 def reader_text(node: LexborNode) -> str:

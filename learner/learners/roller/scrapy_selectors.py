@@ -114,7 +114,7 @@ def _queries(
     if all(paths := [_xpath(selector, several) for selector in selectors]):
         queries["xpath"] = ScrapyQuery(*[" | ".join(f"{start}{path}{step}" for path in paths)] * 2)
     if all(not selector.query.rest and selector.tag not in (TEXT_NODE, INLINE) for selector in selectors):
-        plain = [re.sub(r"\*?:is\((\w+), \w+\)", r"\1", one.query.css).replace("*.", ".") for one in selectors]
+        plain = [re.sub(r"\*?:is\((\w+), \w+\)", r"\1", one.query.css) for one in selectors]
         try:
             path = " | ".join(HTMLTranslator().css_to_xpath(one) + step for one in plain)
         except SelectorError:

@@ -7,7 +7,6 @@ from selectolax.lexbor import LexborNode
 
 from learner.features.reading import Reading
 from learner.features.tables import table_column
-from learner.utilities.html.tree_walks import upwards
 
 Placement = Literal["inside", "after", "before", "shared", "column"]
 """Where values stand relative to their record's node. "after" and "before" also allow its siblings, up to the next
@@ -16,8 +15,6 @@ column for each record."""
 
 Matches = list[tuple[int, LexborNode]]
 """Nodes, each after the number of the record that it belongs to."""
-
-_SHORT_WALK = 8
 
 APART: tuple[Placement, ...] = ("shared", "column")
 """Values so placed are looked for on the whole page."""
@@ -29,16 +26,16 @@ class Owners:
     def __init__(self, nodes: list[LexborNode]) -> None:
         self.nodes = nodes
         self._numbers = {node.mem_id: number for number, node in enumerate(nodes)}
-        self._memos: list[dict[int, int | None]] = [{}, {}, {}]
+        self._memos: dict[tuple[bool, bool], dict[int, int | None]] = {}
 
     @cached_property
     def _holders(self) -> dict[int, int]:
         """Each ancestor of a record node, with the last record in it."""
         holders: dict[int, int] = {}
         for number in reversed(range(len(self.nodes))):
-            for ancestor in upwards(self.nodes[number].parent):
-                if holders.setdefault(ancestor.mem_id, number) != number:
-                    break
+            at = self.nodes[number].parent
+            while at is not None and holders.setdefault(at.mem_id, number) == number:
+                at = at.parent
         return holders
 
     @cached_property
@@ -54,8 +51,7 @@ class Owners:
             columns = {column: number for number, node in enumerate(self.nodes) if (column := table_column(node))}
             return [(columns[column], node) for node in nodes if (column := table_column(node)) and column in columns]
         if placement != "inside":
-            beside, forward = self._beside, placement == "before"
-            return [(owner, node) for node in nodes if (owner := beside(node, forward)) is not None]
+            return self._beside(nodes, forward=placement == "before")
         numbers, pairs = self._numbers, []
         for node in nodes:
             at: LexborNode | None = node
@@ -66,38 +62,37 @@ class Owners:
                 at = at.parent
         return pairs
 
-    def _beside(self, node: LexborNode, forward: bool, anywhere: bool = False) -> int | None:
-        """The nearest record among the node, its siblings on one side, its ancestors and theirs."""
-        numbers, holders, memo = self._numbers, self._holders, self._memos[forward + 2 * anywhere]
-        at: LexborNode | None = node
-        passed, owner, sideways = [], None, False
-        while at is not None:
-            key = at.mem_id
-            if (owner := numbers.get(key)) is not None:
-                break
-            if key in holders:
-                if sideways:
+    def _beside(self, nodes: list[LexborNode], *, forward: bool, anywhere: bool = False) -> Matches:
+        """For each node, the nearest record among itself, its siblings on one side, its ancestors and theirs."""
+        holders, pairs = self._holders, []
+        if (known := self._memos.get((forward, anywhere))) is None:
+            known = self._memos[forward, anywhere] = dict(self._numbers)
+        for node in nodes:
+            at: LexborNode | None = node
+            passed, owner, sibling = [], None, None
+            while at is not None:
+                if (key := at.mem_id) in known:
+                    owner = known[key]
+                    break
+                if key not in holders:
+                    passed.append(key)
+                elif sibling is not None:
                     owner = holders[key] if anywhere else None
                     break
-            elif key in memo:
-                owner = memo[key]
-                break
-            passed.append(key)
-            sibling = at.next if forward else at.prev
-            sideways = sibling is not None
-            at = sibling if sideways else at.parent
-        if len(passed) > _SHORT_WALK:
-            memo.update(dict.fromkeys(passed, owner))
-        return owner
+                sibling = at.next if forward else at.prev
+                at = at.parent if sibling is None else sibling
+            for key in passed:
+                known[key] = owner
+            if owner is not None:
+                pairs.append((owner, node))
+        return pairs
 
     def _share(self, nodes: list[LexborNode]) -> Matches:
         """Each record gets the value in it or else the nearest before it. A lone value after them all is for all."""
-        own, values, pairs = dict(self.assign(nodes, "inside")), Owners(nodes), []
-        for number, record in enumerate(self.nodes):
-            if number in own:
-                pairs.append((number, own[number]))
-            elif (nearest := values._beside(record, forward=False, anywhere=True)) is not None:
-                pairs.append((number, nodes[nearest]))
+        nearest = Owners(nodes)._beside(self.nodes, forward=False, anywhere=True)
+        before, own = {record.mem_id: nodes[at] for at, record in nearest}, dict(self.assign(nodes, "inside"))
+        found = ((number, own.get(number) or before.get(record.mem_id)) for number, record in enumerate(self.nodes))
+        pairs = [(number, node) for number, node in found if node is not None]
         if not pairs and len(nodes) == 1:
             return [(number, nodes[0]) for number in range(len(self.nodes))]
         return pairs

@@ -41,6 +41,8 @@ class Edge(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
         """The edge as a regular expression. It never backtracks, and tries a token only where a token begins."""
+        if not self.left and self.nth == 1:  # a search is many times faster for a pattern that begins with a literal
+            return re.compile(_sequence(self.right))
         gap = " ?+" if self.left and self.right and SPACE not in (self.left[-1], self.right[0]) else ""
         return re.compile(f"{_sequence(self.left)}(?={gap}{_sequence(self.right)})")
 
@@ -49,7 +51,7 @@ class Edge(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, 
             return own_edge
         if self.nth == 1:
             match = self._pattern.search(text, after)
-            return match.end() if match else None
+            return None if match is None else match.end() if self.left else match.start()
         matches = self._pattern.finditer(text, after)
         chosen = list(islice(matches, self.nth - 1, self.nth)) if self.nth > 0 else list(matches)[self.nth :]
         return chosen[0].end() if len(chosen) >= max(1, -self.nth) else None
@@ -65,7 +67,7 @@ def _sequence(tokens: tuple[str, ...]) -> str:
         elif token.isalpha() and token.lower() != token.upper():
             plural = "s?+" if len(token) > 3 else ""  # "1 vote" and "2 votes" have one template
             stem = token.removesuffix("s") if plural else token
-            pattern += f"(?<!{_CASED}){re.escape(stem)}{plural}(?!{_CASED})"
+            pattern += f"{re.escape(stem)}(?<!{_CASED}{re.escape(stem)}){plural}(?!{_CASED})"
         else:
             pattern += re.escape(token)
     return pattern
@@ -93,10 +95,12 @@ class Cut(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, d
             return []
         parts = []
         for match in self._separator.finditer(text, start, end) if self.separators else ():
-            parts.append((start, text[start : match.start()].strip()))
+            if part := text[start : match.start()].strip():
+                parts.append((start, part))
             start = match.end()
-        parts.append((start, text[start:end].strip()))
-        return [part for part in parts if part[1]]
+        if part := text[start:end].strip():
+            parts.append((start, part))
+        return parts
 
 
 def first_edge(edges: tuple[Edge, ...], text: str, after: int, own_edge: int) -> int | None:

@@ -29,7 +29,7 @@ class Boundary(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     def find(self, reading: Reading, parents: Owners | None, *, named: bool) -> Matches:
         usable = [selector for selector in self.first if named or not selector.excludes_names]
         found = self._run(usable, reading, parents) or self._run(() if named else self.spare, reading, parents)
-        if self.hidden_too:
+        if self.hidden_too or len(found) < 2:
             return found
         return [pair for pair in found if not is_in_hidden(pair[1], reading)] or found
 

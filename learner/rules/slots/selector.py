@@ -83,7 +83,7 @@ class Selector(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
             rest.append(condition)
         top = max(lowest, *tags, *compounds, *previous)
         steps = [
-            (f"{previous[up]} + " if up in previous else "") + tags.get(up, "*") + compounds[up]
+            (f"{previous[up]} + " if up in previous else "") + _compound(tags.get(up), compounds[up])
             for up in range(top, lowest - 1, -1)
         ]
         follows = bool(lowest) and 0 in previous
@@ -154,6 +154,11 @@ class Selector(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
             if quickly and held == asked == _FIRST_HINTS:
                 return 1.0
         return held / len(hints) if hints else 1.0
+
+
+def _compound(tag: str | None, rest: str) -> str:
+    """CSS for one element. A "*" that is not needed would double the time of a search."""
+    return rest if tag is None and rest.startswith((".", "[")) else (tag or "*") + rest
 
 
 def _ancestors_of(nodes: list[LexborNode]) -> set[int]:

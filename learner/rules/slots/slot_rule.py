@@ -152,12 +152,16 @@ class SlotRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
 
 def _checked(values: list[Value], node: LexborNode, form: ValueForm, way: Way) -> list[Value]:
     """The values read from a node, without asides and bad cuts, and flagged if their form is not the slot's."""
-    kind, child = way.source.kind, node.first_child
-    if kind in ("line", "run") or (kind == "text" and child and (child.next or child.first_child)):
-        values = [kept for value in values if (kept := trimmed(value, form))]
-    if way.cut and form.kind == "figures":
-        values = [value for value in values if not form.is_overrun(value.text)]
-    return [value if form.admits(value.text) else replace(value, problem=UNLIKE) for value in values]
+    kind = way.source.kind
+    if kind in ("line", "run") or (
+        kind == "text" and (child := node.first_child) and (child.next or child.first_child)
+    ):
+        values = trimmed(values, way.source.extent(node), form)
+    checked = []
+    for value in values:
+        if not (way.cut and form.kind == "figures" and form.is_overrun(value.text)):
+            checked.append(value if form.admits(value.text) else replace(value, problem=UNLIKE))
+    return checked
 
 
 def matches(selector: Selector, placement: Placement, reading: Reading, owners: Owners | None) -> Matches:
@@ -169,15 +173,11 @@ def matches(selector: Selector, placement: Placement, reading: Reading, owners: 
 
 def is_in_hidden(node: LexborNode | None, reading: Reading) -> bool:
     """Whether the node or an ancestor is hidden."""
-    memo, passed, hidden = reading.memos["hidden"], [], None
-    while node is not None and (hidden := memo.get(key := node.mem_id)) is None:
-        passed.append(key)
-        if hidden := node.is_element_node and (is_hidden(node) or node.tag == "noscript"):
-            break
-        node = node.parent
-    for key in passed:
-        memo[key] = bool(hidden)
-    return bool(hidden)
+    return reading.holds_upwards(_hides, node)
+
+
+def _hides(node: LexborNode, _: Reading) -> bool:
+    return is_hidden(node) or node.tag == "noscript"
 
 
 def _is_struck(node: LexborNode) -> bool:

@@ -1,6 +1,6 @@
 """Reads text from a node that a selector found: its own text, an attribute, or its embedded JSON."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -29,7 +29,7 @@ class TextSource(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=
         if self.kind == "text":
             return [(None, reader_text(node))]
         if self.kind in ("line", "run"):
-            return [(None, joined_text(following(node, over_breaks=self.kind == "run")))]
+            return [(None, joined_text(self.extent(node)))]
         if not node.is_element_node:
             return []
         if self.kind == "json":
@@ -39,8 +39,14 @@ class TextSource(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=
             return [(pointer, embedded_json.leaf_text(leaf)) for pointer, leaf in found]
         if self.kind == "attribute":
             return [(self.name, attribute_text(node, self.name))]
-        addresses = ((name, attribute_text(node, name)) for name in IMAGE_ATTRIBUTES)
-        return [next(((name, text) for name, text in addresses if text and not text.startswith("data:")), ("src", ""))]
+        for name in filter(node.attributes.get, IMAGE_ATTRIBUTES):
+            if (address := attribute_text(node, name)) and not address.startswith("data:"):
+                return [(name, address)]
+        return [("src", "")]
+
+    def extent(self, node: LexborNode) -> Iterable[LexborNode]:
+        """The siblings whose text is read, for the kinds that read text."""
+        return (node,) if self.kind == "text" else following(node, over_breaks=self.kind == "run")
 
 
 def may_hold(script: LexborNode, kind: str, keys: tuple[str, ...]) -> bool:

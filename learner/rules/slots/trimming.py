@@ -1,12 +1,13 @@
 """Removes asides and remarks from a value: an old price, a note in brackets, a hidden caption, ruby readings."""
 
 import re
-from itertools import islice
+from collections.abc import Iterable
+from itertools import chain, islice
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from learner.dataset.page.asides import Aside, aside_around
+from learner.dataset.page.asides import Aside, aside_around, aside_of
 from learner.dataset.page.text import squeezed, text_pieces
 from learner.dataset.record import FoundAt, Value
 from learner.rules.slots.source import following
@@ -27,8 +28,17 @@ class _Piece(NamedTuple):
     """Whether it stands directly in the value's element."""
 
 
-def trimmed(value: Value, form: ValueForm) -> Value | None:
-    """A value read from several text nodes, without its asides. None if it is unclear which part is the value."""
+def trimmed(values: list[Value], extent: Iterable[LexborNode], form: ValueForm) -> list[Value]:
+    """Values read from the several text nodes in `extent`, without their asides. An unclear one is left out."""
+    is_odd = form.patterns and not all(form.has_pattern(value.text) for value in values)
+    elements = chain.from_iterable(map(LexborNode.traverse, extent))
+    if is_odd or form.decimal_mark or any(map(aside_of, elements)):
+        return [kept for value in values if (kept := _trimmed(value, form))]
+    return values
+
+
+def _trimmed(value: Value, form: ValueForm) -> Value | None:
+    """None if it is unclear which part is the value."""
     node, skipped, quote = value.found_at.node, value.found_at.skipped, squeezed(value.found_at.quote)
     pieces = _pieces(node, skipped, len(quote))
     kept = [piece for piece in pieces if piece.aside is None or piece.aside in form.asides]

@@ -60,7 +60,7 @@ class ValueForm(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
     def admits(self, text: str) -> bool:
         """False for words among figures, figures among words, and a lone number among dates or codes of several."""
         if self.kind != "figures":
-            return self.kind == "any" or _LETTER.search(text) is not None
+            return self.kind == "any" or text[:1].isalpha() or _LETTER.search(text) is not None
         if text.isdigit():
             return not self._is_compound
         return _DIGIT.search(text) is not None and len(text) <= 3 * self.longest + 10

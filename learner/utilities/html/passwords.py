@@ -6,6 +6,7 @@ The HTML is edited as text, so that its tree and the numbers of its elements sta
 import re
 
 from msgspec.structs import replace
+from stringzilla import rfind
 
 from learner.utilities.byte_search import folded, offsets
 from learner.utilities.html.snapshot import Resource, Snapshot
@@ -46,7 +47,8 @@ def _without_field_values(html: bytes, depth: int = 0) -> bytes:
     """`depth` counts the `srcdoc` attributes that the HTML lies in."""
     lower, pieces = folded(html), list[bytes]()
     copied = end = 0
-    for start in offsets(lower, b"<input", b"<iframe"):
+    last_sign = max(rfind(lower, b"pass"), rfind(lower, b"pwd"))
+    for start in offsets(lower[:last_sign], b"<input", b"<iframe") if last_sign > 0 else ():
         if start >= end and (tag := _START_TAG.match(lower, start)):
             end, text = tag.end(), tag[0]
             if (b"pass" in text or b"pwd" in text) and (b"value" in text or b"srcdoc" in text):
