@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, get_args
 
+from selectolax.lexbor import LexborNode
+
 from learner.dataset.page.document import Page
 from learner.dataset.page.embedded_json import is_pointer
 from learner.dataset.page.outline import Outline, outline_of
@@ -12,11 +14,12 @@ from learner.dataset.page.text import TEXT, attribute_text, reader_text
 from learner.features.captions import CellAround
 from learner.features.reading import Reading
 from learner.features.tables import table_cell
-from learner.learners.proposing.cells import Cell, spread
+from learner.learners.proposing.cells import Cell, Column, spread
 from learner.learners.proposing.text_kinds import kind_of
 
-Source = Literal["property", "header", "label", "unit", "class"]
-"""A property is schema.org markup or a key of JSON. A unit stands after the value, as in "320 pages"."""
+Source = Literal["property", "header", "label", "unit", "lead", "class"]
+"""A property is schema.org markup or a key of JSON. A unit stands after the value, as in "320 pages". A lead is a text
+before the value that is not set as a label, such as a heading."""
 
 _SAMPLE = 8
 _LONGEST = 45
@@ -27,7 +30,9 @@ _STYLING = frozenset({
     "inner", "item", "items", "justify", "large", "last", "leading", "left", "link", "list", "medium", "muted",
     "nowrap", "odd", "primary", "pull", "relative", "right", "rounded", "row", "secondary", "semibold", "small", "text",
     "truncate", "txt", "value", "views", "wrap", "wrapper", "card", "lbl", "ctl", "span", "div", "data", "label",
+    "auto", "ellipsis", "hide", "show", "for", "italic", "tiny", "smaller", "smallest", "subdued", "formatted",
 })  # fmt: skip
+_STATEMENT = re.compile(r"\(\d.*\)$|!$")
 _GENERAL_PROPERTIES = ("name", "value", "url")
 
 
@@ -81,7 +86,8 @@ def _captions(cell: Cell, reading: Reading, *, alone: bool) -> Iterator[Caption]
         yield Caption("property", next(filter(None, names), "").rpartition(":")[2])
         return
     yield Caption("header", _header(reading, element))
-    yield Caption("label", _label(outline, cell, alone=alone).strip(" :："))
+    source, label = _label(outline, cell, alone=alone)
+    yield Caption(source, label.strip(" :："))
     if cell.attribute == "href":
         yield Caption("label", reader_text(outline.nodes[element]))
     if not cell.attribute and not alone:
@@ -140,10 +146,10 @@ def _grid_header(page: Page, cell: int) -> str:
     return reader_text(headers[0]) if headers else ""
 
 
-def _label(outline: Outline, cell: Cell, *, alone: bool) -> str:
+def _label(outline: Outline, cell: Cell, *, alone: bool) -> Caption:
     """The words just before the value. A single cell cannot show them to be steady, so they must look like a label."""
     if not cell.attribute and any(map(str.isalpha, cell.before)):
-        return re.split(r"[\d|•·;,()]| [-–—] ", cell.before.rstrip(" ("))[-1]
+        return Caption("label", re.split(r"[\d|•·;,()]| [-–—] ", cell.before.rstrip(" ("))[-1])
     colon = cell.before.strip() in (":", "：")
     for earlier in range(cell.first - 1, max(cell.first - 12, 0), -1):
         if outline.tags[earlier] == TEXT and outline.veils[earlier] == outline.veils[cell.first]:
@@ -151,14 +157,25 @@ def _label(outline: Outline, cell: Cell, *, alone: bool) -> str:
             colon = colon or text.endswith((":", "："))
             if any(map(str.isalnum, text)):
                 around = outline.meeting(earlier, cell.first)
-                tags = set(outline.tags[around + 1 : earlier][-3:])
-                if outline.tags[around] == "tr" and not colon and len(outline.children(around)) > 2:
-                    return ""
+                holders = (outline.up(earlier, steps) for steps in (1, 2, 3))
+                tags = {outline.tags[one] for one in holders if one > around}
+                in_wide_row = outline.tags[around] == "tr" and len(outline.children(around)) > 2
+                if not colon and (in_wide_row or _STATEMENT.search(text)):
+                    break
                 is_near = outline.depths[earlier] - outline.depths[around] <= 3 and earlier - around < 60
                 set_apart = outline.tags[around] == "tr" or not tags.isdisjoint(("th", "dt", "label", "b"))
                 in_pair = len(outline.children(around)) == 2 and text.count(" ") < 3 and "a" not in tags
-                return text if colon or (is_near and (set_apart or in_pair or not (alone or "a" in tags))) else ""
-    return ""
+                in_pair &= not alone or _may_be_label(outline.nodes[outline.parents[earlier]])
+                if colon or (is_near and (set_apart or in_pair)):
+                    return Caption("label", text)
+                return Caption("lead", text if is_near and not alone and tags.isdisjoint(("a", "button")) else "")
+    return Caption("label", "")
+
+
+def _may_be_label(element: LexborNode) -> bool:
+    """A heading is no label, and nor is an element whose class says what it holds, such as "author"."""
+    names = (name.rpartition(" ")[2] for name in _class_names(attribute_text(element, "class")))
+    return element.tag not in ("h1", "h2") and all(name in ("name", "key", "term", "title") for name in names)
 
 
 def _unit(outline: Outline, cell: Cell) -> str:
@@ -167,6 +184,13 @@ def _unit(outline: Outline, cell: Cell) -> str:
     whole = reader_text(outline.nodes[outline.parents[cell.last]])[:200]
     found = re.match(r" ?([^\W\d_]+)", whole.partition(cell.text)[2])
     return found[1] if found else ""
+
+
+def block_name(column: Column) -> str:
+    """What the markup calls the like blocks, such as reviews, of which each has one of the column's values."""
+    block = column.block
+    is_record = block is not None and reader_text(block) not in column.texts
+    return next(_class_names(attribute_text(block, "class")), "") if block and is_record else ""
 
 
 def _class_names(classes: str) -> Iterator[str]:

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeVar
 
+from selectolax.lexbor import LexborNode
+
 from learner.dataset.occurrences import Occurrence, locator_of
 from learner.dataset.page.asides import aside_of
 from learner.dataset.page.document import Page, once_per_page
 from learner.dataset.page.outline import outline_of
-from learner.dataset.page.text import reader_text, squeezed
+from learner.dataset.page.text import TEXT, attribute_text, reader_text, squeezed
 from learner.dataset.record import Value
 
 Kind = Literal["text", "link", "image"]
@@ -99,7 +101,7 @@ class Column:
     @cached_property
     def variety(self) -> float:
         """From 0, if all rows have the same values, to 1, if no two have."""
-        different = {tuple(cell.text for cell in cells) for cells in self.by_row.values()}
+        different = {frozenset(cell.text for cell in cells) for cells in self.by_row.values()}
         return (len(different) - 1) / (len(self.by_row) - 1) if len(self.by_row) > 1 else 1.0
 
     @cached_property
@@ -118,6 +120,28 @@ class Column:
         outline, node = outline_of(self.cells[0].page), self.cells[0].first
         return any(aside_of(outline.nodes[outline.up(node, steps)]) == "struck" for steps in (1, 2, 3))
 
+    @cached_property
+    def is_in_h1(self) -> bool:
+        outline, node = outline_of(self.cells[0].page), self.cells[0].first
+        return any(outline.tags[outline.up(node, steps)] == "h1" for steps in range(4))
+
+    @cached_property
+    def block(self) -> LexborNode | None:
+        """The first of the like elements, such as reviews, over which a row's several values are spread."""
+        cells = max(self.by_row.values(), key=len)
+        if len(cells) < 2 or cells[0].first == cells[1].first:
+            return None
+        outline = outline_of(cells[0].page)
+        depth = outline.depths[outline.meeting(cells[0].first, cells[1].first)] + 1
+        tops = [outline.above(cell.first, depth) for cell in cells[:2]]
+        while all(len(outline.children(top)) == 1 and "class" not in outline.nodes[top].attributes for top in tops):
+            if TEXT in (outline.tags[top + 1] for top in tops):
+                break
+            tops = [top + 1 for top in tops]  # a bare `li` only wraps the block
+        first, second = (outline.nodes[top] for top in tops)
+        is_pair = first.is_element_node and first.tag == second.tag
+        return first if is_pair and attribute_text(first, "class") == attribute_text(second, "class") else None
+
     def overlaps(self, other: "Column") -> bool:
         """Whether the two mostly read the same characters of the page."""
         return self._agrees(other, Cell.overlaps)
@@ -125,6 +149,12 @@ class Column:
     def repeats(self, other: "Column") -> bool:
         """Whether the two mostly have the same values, wherever those stand."""
         return self._agrees(other, lambda ours, theirs: ours.text == theirs.text)
+
+    def is_link_of(self, other: "Column") -> bool:
+        """Whether these are mostly the addresses of the links that the other's texts stand in."""
+        return (self.kind, other.kind) == ("link", "text") and self._agrees(
+            other, lambda ours, theirs: not theirs.attribute and outline_of(ours.page).holds(ours.first, theirs.first)
+        )
 
     def _agrees(self, other: "Column", test: Callable[[Cell, Cell], bool]) -> bool:
         shared = [row for row in self.by_row if row in other.by_row][:12]

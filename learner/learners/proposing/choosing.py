@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from math import sqrt
 
 from learner.dataset.page.outline import outline_of
-from learner.dataset.page.text import BLOCKS, TEXT, reader_text
+from learner.dataset.page.text import BLOCKS, attribute_text, reader_text
 from learner.learners.proposing.captions import Caption, Captions
 from learner.learners.proposing.cells import Column, spread
-from learner.learners.proposing.descriptions import share_of_title
-from learner.learners.proposing.naming import Named, is_rewritten, named
+from learner.learners.proposing.descriptions import links_to_file
+from learner.learners.proposing.furniture import furniture_of, last_crumbs
+from learner.learners.proposing.naming import Named, is_rewritten, named, with_link_names
+from learner.learners.proposing.standing import headline_of, headline_worth, nearness
 from learner.learners.proposing.tables import Table
 from learner.learners.proposing.text_kinds import usual_kind
 
@@ -28,6 +30,9 @@ def proposed_columns(table: Table) -> list[Named]:
         captions = {one: captions[one] for one in captions if len(said) > 1 and (one in said or _is_obvious(one))}
     worth = _list_worths(list(captions), table) if table.is_list else _page_worths(captions, table)
     names = {one: named(one, captions[one], table) for one in captions if worth[one] > 0}
+    if not table.is_list:
+        names = _without_furniture(names, captions, table)
+        worth = dict.fromkeys(names, 1.0) | worth
     # The second column of a name is mostly the same thing about something else, such as a related product.
     namesakes: Counter[str] = Counter()
     for column in sorted(names, key=lambda one: -worth[one]):
@@ -41,7 +46,44 @@ def proposed_columns(table: Table) -> list[Named]:
         if size + needs <= (_MOST if is_own else _ENOUGH) and not any(_is_copy(column, other) for other in kept):
             kept.append(column)
             size += needs
-    return [names[column] for column in names if column in kept]
+    wanted = (one for one in names if one in kept and (table.is_list or not _is_stray_link(one, kept)))
+    return with_link_names([names[column] for column in wanted])
+
+
+def _without_furniture(
+    names: dict[Column, Named], captions: dict[Column, list[Caption]], table: Table
+) -> dict[Column, Named]:
+    """The columns that are about the page's subject, and the category that its breadcrumbs give."""
+    headline = headline_of(names)
+    others = (one for one in names if one is not headline and not _is_for_machines(one))
+    places = {one: furniture_of(one, headline) for one in others if not _restates(one, captions[one], headline)}
+    own = {one: names[one] for one in names if one is headline or places.get(one, "margin") is None}
+    category = last_crumbs([one for one in places if places[one] == "breadcrumbs"], headline)
+    if len(category.by_row) > 1 and category.variety:
+        own[category] = named(category, [], table)._replace(name="category", reason="it ends the pages' breadcrumbs")
+    return own
+
+
+def _is_for_machines(column: Column) -> bool:
+    """Whether it is a `meta` element for search engines or trackers, as against one that states a property."""
+    element = outline_of(column.cells[0].page).nodes[column.cells[0].first]
+    name = attribute_text(element, "name").lower() if element.tag == "meta" else "dc."
+    return not name.startswith(("dc.", "dcterms.", "citation_")) and {"property", "itemprop"}.isdisjoint(element.attrs)
+
+
+def _restates(column: Column, captions: list[Caption], headline: Column | None) -> bool:
+    """Whether the texts are the headline again with a few steady words, as in "Reviews of …"."""
+    rows = [row for row in column.by_row if headline and row in headline.by_row]
+    if headline is None or len(rows) < 2 or any(one.source == "property" for one in captions):
+        return False
+    pairs = [(column.by_row[row][0].text, headline.by_row[row][0].text) for row in rows]
+    rests = Counter(text.replace(title, "") for text, title in pairs if title in text)
+    return max(rests.values(), default=0) > 0.7 * len(rows)
+
+
+def _is_stray_link(column: Column, kept: list[Column]) -> bool:
+    """Whether a page's link leads neither to a file nor from one of its values."""
+    return column.kind == "link" and not links_to_file(column.cells[0]) and not any(map(column.is_link_of, kept))
 
 
 def _is_captioned(column: Column, captions: list[Caption]) -> bool:
@@ -53,15 +95,8 @@ def _is_captioned(column: Column, captions: list[Caption]) -> bool:
 def _is_obvious(column: Column) -> bool:
     """Whether the column is a headline or a price."""
     return (
-        column.form == "plain"
-        and column.kind == "text"
-        and (_is_in_h1(column) or usual_kind(column.texts)[0] == "price")
+        column.form == "plain" and column.kind == "text" and (column.is_in_h1 or usual_kind(column.texts)[0] == "price")
     )
-
-
-def _is_in_h1(column: Column) -> bool:
-    outline = outline_of(column.cells[0].page)
-    return any(outline.tags[outline.up(column.cells[0].first, steps)] == "h1" for steps in range(4))
 
 
 def _is_copy(column: Column, other: Column) -> bool:
@@ -116,10 +151,9 @@ def _holds_data(column: Column, table: Table) -> bool:
     if column.form == "heading":
         places = {(one.page, one.first) for one in column.cells}
         heads_sections = len(places) > len({page for page, _ in places}) and len(set(column.texts)) > 1
-        is_headline = _is_in_h1(column)
         return (
             heads_sections
-            or (is_headline and len(set(column.texts)) > 1)
+            or (column.is_in_h1 and len(set(column.texts)) > 1)
             or (usual_kind(column.texts)[0] == "date" and column.distance < 0.7)
         )
     if column.variety:
@@ -134,41 +168,31 @@ def _holds_data(column: Column, table: Table) -> bool:
     return not table.is_list or reader_text(outline.nodes[node]).endswith(cell.text)
 
 
+def _heads_sections(column: Column) -> bool:
+    """Whether the texts are headings of which some are on every page, so that only the pages' sections differ."""
+    outline, first = outline_of(column.cells[0].page), column.cells[0].first
+    pages = Counter(text for cells in column.by_row.values() for text in {cell.text for cell in cells})
+    is_heading = outline.tags[outline.parents[first]] in ("h2", "h3", "h4")
+    return is_heading and max(pages.values()) == len(column.by_row) > 2
+
+
 def _list_worths(columns: list[Column], table: Table) -> dict[Column, float]:
     return {one: len(one.by_row) / len(table.rows) * _FORMS[one.form] * (0.6 + 0.4 * one.variety) for one in columns}
 
 
 def _page_worths(captions: dict[Column, list[Caption]], table: Table) -> dict[Column, float]:
     """How likely each column is to be about the page's subject: it has a caption, and stands near the headline."""
-    headlines = {one: _headline_worth(one) for one in captions}
-    headline = max(headlines, key=lambda one: headlines[one], default=None)
-    worths = {}
+    headline, worths = headline_of(captions), {}
     for column, own in captions.items():
         sources, filled = {caption.source for caption in own}, len(column.by_row) / len(table.rows)
-        said = 1.0 if sources & {"label", "property"} else 0.5 if sources else 0.0
-        nearness = _nearness(column, headline)
-        if filled < 0.3 or not (column.variety or ("label" in sources and nearness > 1)):
+        said = 1.0 if sources & {"label", "lead", "property"} else 0.5 if sources else 0.0
+        near = nearness(column, headline)
+        varies = column.variety and not _heads_sections(column)
+        if filled < 0.3 or not (varies or ("label" in sources and near > 1)):
             worths[column] = 0.0
             continue
-        prominence = 0.3 + said + 3 * headlines[column] + 0.3 * (usual_kind(column.texts)[0] in ("price", "date"))
+        prominence = 0.3 + said + 3 * headline_worth(column) + 0.3 * (usual_kind(column.texts)[0] in ("price", "date"))
         form = _FORMS[column.form] * (0.3 if column.kind != "text" else 1) * (0.6 if column.among > 3 else 1)
         steadiness = sqrt(filled) * (0.3 + sqrt(column.variety)) * (len(column.by_row) / len(column.cells)) ** 0.15
-        worths[column] = prominence * form * steadiness * nearness
+        worths[column] = prominence * form * steadiness * near
     return worths
-
-
-def _headline_worth(column: Column) -> float:
-    if column.kind != "text" or column.form in ("unseen", "part"):
-        return 0.0
-    cells = [some[0] for some in column.by_row.values()]
-    return (_is_in_h1(column) + sum(map(share_of_title, cells)) / len(cells)) / 2 * column.variety
-
-
-def _nearness(column: Column, headline: Column | None) -> float:
-    """From 2, for a value beside the headline, down to 0.5."""
-    row = next((row for row in column.by_row if headline and row in headline.by_row), None)
-    if headline is None or row is None or column.form == "unseen":
-        return 1.0
-    ours, theirs = column.by_row[row][0], headline.by_row[row][0]
-    texts = outline_of(ours.page).tags[min(ours.first, theirs.first) : max(ours.first, theirs.first)].count(TEXT)
-    return 0.5 + 1.5 / (1 + texts / (40 if ours.first > theirs.first else 10))

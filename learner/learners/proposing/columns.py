@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from learner.dataset.page.outline import outline_of
-from learner.dataset.page.text import TEXT, reader_text
+from learner.dataset.page.text import TEXT, attribute_text, reader_text
 from learner.learners.proposing.cells import Cell, Column, Kind, Row, shown_nodes
 from learner.learners.proposing.parts import parts_of
 from learner.learners.proposing.row_items import Key, items_of
@@ -33,14 +33,16 @@ def find_columns(rows: Sequence[Row]) -> list[Column]:
         groups[key].append(cell)
     for number, looser in enumerate(_LOOSER_KEYS):
         groups = _merged(groups, looser, across_labels=number == 2)
+    is_page = rows[0].tops == (0,)
     least = 1 if len(rows) < 3 else max(2, len(rows) // 10)
     columns: dict[Hashable, Column] = {}
     for key, cells in sorted(groups.items(), key=lambda group: group[0].what != "text"):
-        for column in _readings(key, sorted(cells, key=lambda cell: (cell.row, cell.first)), len(rows)):
+        cells.sort(key=lambda cell: (cell.row, cell.first))
+        for column in _readings(key, cells, len(rows), is_page=is_page):
             if len(column.by_row) >= least:
                 same = columns.setdefault(tuple((c.row, c.first, c.text, c.attribute) for c in column.cells), column)
                 same.alternative &= column.alternative or column.form == "joined"
-    found = [*columns.values(), *(_headings(rows) if rows[0].tops != (0,) else ())]
+    found = [*columns.values(), *(_headings(rows) if not is_page else ())]
     for column in found:
         if column.kind == "text" and 2 * len(column.by_row) >= len(rows) and len(column.cells) < 2 * len(rows):
             column.parts = parts_of(column) if column.variety or column.form == "heading" else []
@@ -83,7 +85,7 @@ def _are_alike(cells: list[Cell], others: list[Cell]) -> bool:
     return bool(cells[0].attribute) or not kinds(cells).isdisjoint(kinds(others))
 
 
-def _readings(key: Key, cells: list[Cell], rows: int) -> Iterator[Column]:
+def _readings(key: Key, cells: list[Cell], rows: int, *, is_page: bool) -> Iterator[Column]:
     """The cells as one column and, if a row may have several, as a column for the first of each row, and so on."""
     kind = _KINDS.get(key.what, "text")
     if kind == "image" and outline_of(cells[0].page).tags[cells[0].first] != "img":
@@ -107,6 +109,7 @@ def _readings(key: Key, cells: list[Cell], rows: int) -> Iterator[Column]:
     ]
     one_kind = bool(cells[0].attribute) or usual_kind(ranked[0].texts)[0] == usual_kind(ranked[1].texts)[0]
     steady = rows > 1 and frequency >= 0.8 * len(whole.by_row) and 1 < usual <= _MOST_RANKS
+    steady &= not (is_page and _is_enumeration(whole))
     several = one_kind and not steady and (whole.form != "joined" or bool(key.label))
     for column in ranked:
         column.alternative |= several
@@ -115,6 +118,14 @@ def _readings(key: Key, cells: list[Cell], rows: int) -> Iterator[Column]:
     if usual < _MOST_VALUES:
         yield whole
     yield from ranked
+
+
+def _is_enumeration(column: Column) -> bool:
+    """Whether a row's values are like things even if all rows have as many: links, or parts of like blocks."""
+    if (block := column.block) is None:
+        return False
+    is_record = bool(attribute_text(block, "class")) and block.tag != "tr" and len(block.css("*")) > 2
+    return (block.tag == "a" or is_record) and usual_kind(column.texts)[0] in ("words", "date")
 
 
 def _headings(rows: Sequence[Row]) -> Iterator[Column]:

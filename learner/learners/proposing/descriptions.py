@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from math import log, sqrt
 from statistics import fmean
 
@@ -15,6 +16,10 @@ from learner.learners.proposing.text_kinds import DATE, kind_of
 
 _SAMPLE = 24
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|\S")
+_FIGURES = re.compile(r"\d+(?:[.,' ]\d{3}(?!\d))*")
+_FILE = re.compile(
+    r"(?i)\.(?!html?|aspx?|php|jsp|cfm|cgi|com|org|gov|net)[a-z]\w{2,3}(?:$|[?#&])|download|file|document|\bpdf\b"
+)
 _ENDING = re.compile(r"\.([A-Za-z]\w{1,3})(?:$|[?#])")
 _TRAITS = {
     "figures": re.compile(r"\d\d"),
@@ -37,7 +42,11 @@ class Description:
     """The share of each `TextKind`."""
     shapes: _Vector
     """Short runs of character classes, as a vector of length 1."""
+    forms: _Vector
+    """The share of the values that have each whole run of character classes."""
     words: _Vector
+    size: float | None
+    """For numbers and prices, the mean logarithm of their amounts."""
     endings: _Vector
     """The endings of file names."""
     length: float
@@ -49,8 +58,10 @@ class Description:
     several: float
     """The share of rows with more than one value."""
     captions: Sequence[Caption] = ()
+    pieces: Sequence["Description"] = ()
+    """For labelled values that each have the same few figures, as a range or a size has, a description of each."""
     setting: _Vector = field(default_factory=dict)
-    """The share of the values that are in a link, in a heading, in the main heading, and in the page's title."""
+    """The share of the values that are in a link, in the main heading and in the page's title, or link to a file."""
 
 
 def describe_texts(rows: Sequence[Sequence[str]], kind: Kind) -> Description:
@@ -58,12 +69,17 @@ def describe_texts(rows: Sequence[Sequence[str]], kind: Kind) -> Description:
     sample = [text[:200] for row in spread(rows, _SAMPLE) for text in row[:4]]
     tokens = [_TOKEN.findall(text)[:24] for text in dict.fromkeys(sample)]
     kinds = Counter("code" if (name := kind_of(text)) == "number" else name for text in sample)
+    forms = Counter(map(_form, tokens))
+    amounts = [_FIGURES.search(text) for text in sample if kind_of(text) in ("number", "price", "measure")]
+    sizes = [log(1 + int(re.sub(r"\D", "", one[0])[:15])) for one in amounts if one]
     return Description(
         kind,
         frozenset(text.casefold() for row in rows for text in row),
         {name: count / len(sample) for name, count in kinds.items()},
         _unit_vector(run for some in tokens for run in _shape_runs(some)),
+        {form: count / len(tokens) for form, count in forms.items()},
         _unit_vector(word for some in tokens for word in {one.casefold() for one in some if one.isalpha()}),
+        fmean(sizes) if 2 * len(sizes) > len(sample) else None,
         _unit_vector(ending.lower() for row in spread(rows, _SAMPLE) for ending in _ENDING.findall(row[0])[-1:]),
         fmean(log(len(text) + 2) for text in sample),
         {name: fmean(bool(trait.search(text)) for text in sample) for name, trait in _TRAITS.items()},
@@ -101,6 +117,10 @@ def _shape_runs(tokens: list[str]) -> set[str]:
     }
 
 
+def _form(tokens: list[str]) -> str:
+    return " ".join(shape for shape, _ in groupby(map(_shape, tokens)))
+
+
 def _shape(token: str) -> str:
     if token.isdigit():
         return "9" * (len(token) if len(token) > 2 else 1)
@@ -109,12 +129,17 @@ def _shape(token: str) -> str:
     return "a" if token.islower() else "A" if len(token) == 1 else "Aa"
 
 
+def links_to_file(cell: Cell) -> bool:
+    anchor = outline_of(cell.page).nodes[cell.first]
+    return cell.attribute == "href" and bool(_FILE.search(cell.text) or _FILE.search(reader_text(anchor)))
+
+
 def _setting(cell: Cell) -> dict[str, float]:
     outline = outline_of(cell.page)
     tags = {outline.tags[outline.up(cell.first, steps)] for steps in range(5)}
     return {
-        "link": "a" in tags if not cell.attribute else reader_text(outline.nodes[cell.first]).count(" ") > 1,
-        "heading": not tags.isdisjoint(("h1", "h2", "h3", "h4", "h5")),
+        "link": "a" in tags and not cell.attribute,
+        "file": links_to_file(cell),
         "main heading": "h1" in tags,
         "title": share_of_title(cell),
     }

@@ -13,45 +13,58 @@ from learner.learners.proposing.naming import usual_captions
 from learner.learners.proposing.wanted import Wanted
 
 WEIGHTS = {
-    "base": -1.0,
-    "name": 3.0,
-    "usual name": 1.0,
+    "base": -0.1,
+    "name": 2.5,
+    "usual name": 1.4,
     "other datatype": -2.0,
-    "caption": 2.5,
-    "other caption": -0.4,
+    "caption": 1.5,
+    "other caption": -1.5,
     "values": 2.0,
-    "words": 2.5,
-    "shape": 2.0,
-    "datatype": 2.0,
-    "identifier": 2.0,
-    "address": 4.0,
-    "ending": 1.5,
-    "other kind": -1.0,
-    "other length": -1.0,
-    "other traits": -0.6,
-    "other variety": -1.0,
-    "constant": -3.5,
-    "other count": -1.5,
-    "other link": -1.0,
-    "other heading": -0.7,
-    "headline": 1.5,
-    "in title": 3.0,
+    "words": 2.9,
+    "shape": 2.5,
+    "datatype": 2.1,
+    "price": 1.5,
+    "identifier": 1.9,
+    "address": 0.8,
+    "ending": 0.6,
+    "other kind": -0.5,
+    "other length": -0.4,
+    "other traits": -0.7,
+    "other variety": -1.3,
+    "constant": -3.2,
+    "other count": -1.2,
+    "other link": -2.2,
+    "headline": 3.9,
+    "in title": 2.2,
     "gaps": -2.5,
-    "alternative": -2.5,
-    "joined": -3.0,
-    "part": -1.5,
-    "unseen": -3.0,
-    "heading": -0.7,
-    "far heading": -2.5,
+    "alternative": -2.1,
+    "joined": -2.2,
+    "part": -1.3,
+    "unseen": -3.5,
+    "heading": -1.4,
+    "far heading": -2.6,
+    "crowd": -0.7,
+    "far": -3.5,
+    "margin": -0.8,
+    "one of many": -1.0,
+    "struck": -2.0,
+    "form": 0.8,
+    "other size": -1.6,
+    "file": 2.1,
+    "same name": 1.3,
+    "typed caption": -0.5,
+    "other precision": -1.0,
+    "titled link": 0.6,
 }
 """Log odds for each unit of evidence, rounded from a logistic fit on labelled sites. docs/no-labels.md says which."""
 
 _NUMBER_WORDS = frozenset({"number", "numbers", "num", "no", "nos", "nr"})
-_CAPTION_WEIGHTS = {"property": 1.0, "header": 1.0, "label": 1.0, "unit": 0.8, "class": 0.7}
+_CONSONANTS = frozenset("bcdfghjklmnpqrstvwxyz")
+_CAPTION_WEIGHTS = {"property": 1.0, "header": 1.0, "label": 1.0, "unit": 0.8, "lead": 1.0, "class": 0.7}
 
 
-def evidence(wanted: Wanted, column: Column, found: Description, rows: int) -> dict[str, float]:
-    """Each kind of evidence in `WEIGHTS`, mostly from 0 to 1."""
+def evidence(wanted: Wanted, column: Column, found: Description) -> dict[str, float]:
+    """Each kind of evidence in `WEIGHTS` that depends on the slot, mostly from 0 to 1."""
     comparisons = [dict(_compared(seen, found)) for seen in wanted.seen]
     # One site that agrees says much, and all of them say more.
     result = {
@@ -61,19 +74,15 @@ def evidence(wanted: Wanted, column: Column, found: Description, rows: int) -> d
     # A caption says less if the values are of another kind: "Date" also stands before "newest first".
     trust = 1 - 0.6 * result["other kind"]
     result |= {"name": trust * name_likeness(wanted.names, found.captions), "caption": trust * result["caption"]}
-    named = any(caption.source in ("header", "label", "property") for caption in found.captions)
+    named = any(caption.source in ("header", "label", "lead", "property") for caption in found.captions)
+    other = named and max(result["name"], result["caption"]) < 0.2
     return result | {
-        "base": 1,
+        "same name": result["name"] ** 3,
+        "typed caption": other * result["datatype"],
         "usual name": (1 - result["datatype"] - result["address"])
         * name_likeness(wanted.names, usual_captions(column)),
-        "other caption": named and max(result["name"], result["caption"]) < 0.2,
-        "gaps": 1 - len(column.by_row) / rows,
-        "alternative": column.alternative,
-        "far heading": column.distance,
-        "joined": column.joins,
+        "other caption": other * (1 - result["datatype"] - result["address"]),
         "part": (column.form == "part") * (1 - result["datatype"]),
-        "unseen": bool(column.cells[0].attribute) and column.kind == "text",
-        "heading": column.form == "heading",
     }
 
 
@@ -91,12 +100,16 @@ def _compared(seen: Description, found: Description) -> Iterator[tuple[str, floa
     yield "address", is_address
     yield "ending", is_address * cosine(seen.endings, found.endings)
     yield "datatype", typed
+    yield "price", kinds.get("price", 0)
     yield "other datatype", seen.kinds.get("date", 0) + seen.kinds.get("price", 0) - typed
     yield "identifier", kinds.get("code", 0) * min(varieties) * (min(seen.length, found.length) > log(5))
     yield "other kind", (not is_address) * (1 - sum(kinds.values()))
 
     free = 1 - max(typed, is_address)  # sites write a date or a price in any way, and an address at any length
     yield "shape", free * cosine(seen.shapes, found.shapes)
+    yield "form", free * sum(share for form, share in found.forms.items() if form in seen.forms)
+    sizes = (seen.size, found.size) if seen.size is not None and found.size is not None else (0, 0)
+    yield "other size", min(abs(sizes[0] - sizes[1]), 4) / 4
     yield "other length", free * max(abs(seen.length - found.length) - 0.7, 0)
     yield "other traits", (not is_address) * sum(abs(share - found.traits[name]) for name, share in seen.traits.items())
     yield "other variety", (1 - typed) * abs(varieties[0] - varieties[1])
@@ -104,8 +117,9 @@ def _compared(seen: Description, found: Description) -> Iterator[tuple[str, floa
     yield "other count", abs(seen.several - found.several)
 
     setting = {name: (share, found.setting[name]) for name, share in seen.setting.items()}
-    for name in ("link", "heading"):
-        yield f"other {name}", abs(sub(*setting.get(name, (0, 0))))
+    yield "other link", kinds.get("words", 0) * abs(sub(*setting.get("link", (0, 0))))
+    yield "other precision", typed * max(seen.traits["day"] - found.traits["day"], 0)
+    yield "file", min(setting.get("file", (0, 0)))
     yield "headline", min(setting.get("main heading", (0, 0)))
     yield "in title", min(setting.get("title", (0, 0)))
 
@@ -133,6 +147,11 @@ def _word_likeness(first: str, second: str) -> float:
     if {first, second} == {"name", "title"}:
         return 0.7
     short, long = sorted((first, second), key=len)
+    letters = iter(long)
+    if len(short) > 1 and short[0] == long[0] and short[-1] == long[-1] and _CONSONANTS.issuperset(short):
+        return 0.7 * all(letter in letters for letter in short)
     if short.isdigit() or len(short) < (3 if short.isascii() else 2):
         return 0.0
-    return 0.7 if long.startswith(short[:5]) else 0.4 if len(short) != 3 and short in long else 0.0
+    return (
+        0.7 if long.startswith(short[:5]) else 0.4 if short in long and (len(short) > 4 or not short.isascii()) else 0.0
+    )

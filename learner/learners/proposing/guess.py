@@ -20,7 +20,7 @@ from learner.learners.factory import DEFAULT
 from learner.learners.link_proposals import propose_links
 from learner.learners.proposing.cells import Column, spread
 from learner.learners.proposing.choosing import proposed_columns
-from learner.learners.proposing.matching import Match, match
+from learner.learners.proposing.matching import Match, described, match
 from learner.learners.proposing.naming import is_rewritten
 from learner.learners.proposing.tables import Table, by_template, list_tables, main_table, page_table
 from learner.learners.proposing.wanted import Wanted, wanted_slots
@@ -107,7 +107,7 @@ class Guesser:
     def with_details(self, guess: Guess, details: Sequence[Example], records: Sequence[Record]) -> Guess:
         """The guess for a list, with the labels of pages that are each known to show one of its `records`."""
         table, slots = page_table([one.page for one in details]), {one.path: one for one in guess.slots}
-        filled = _filled(table, match(table, self.slots)) if self.slots else _proposed(table, slots, records)
+        filled = _filled(table, match(described(table), self.slots)) if self.slots else _proposed(table, slots, records)
         listed = {(path, value.text) for path, value in walk(records)}
         columns = {
             slot: column
@@ -160,7 +160,7 @@ def learn_guessed(guess: Guess, options: Options | None = None, monitor: Monitor
 
 
 def with_texts(guess: Guess) -> Guess:
-    """Adds a slot with the page's own text beside each one that a guessed datatype rewrites, such as `price_text`."""
+    """Adds last slots with the page's own text for those that a guessed datatype rewrites, such as `price_text`."""
     root, texts = guess.dataset.ontology.root, defaultdict(list)
     for path, value in walk(record for _, labels in guess.dataset.labelled for record in labels.records):
         texts[path].append(value.text)
@@ -174,7 +174,7 @@ def with_texts(guess: Guess) -> Guess:
         more = ({twins[name]: one.values[name] for name in twins if name in one.values} for one in labels.records)
         return replace(labels, records=tuple(Record(a.values | b) for a, b in zip(labels.records, more, strict=True)))
 
-    slots = [one for slot in root.slots for one in ([slot, Slot(twins[slot.name])] if slot.name in twins else [slot])]
+    slots = [*root.slots, *map(Slot, twins.values())]
     examples = (
         dataclasses.replace(one, annotation=one.annotation and doubled(one.annotation))
         for one in guess.dataset.examples
@@ -222,7 +222,7 @@ def _matched(pages: list[Page], slots: list[Wanted]) -> _Filled:
             tables.append(main)
     else:
         tables = [main := main_table(pages), *[page_table(pages)] * (main.is_list and len(pages) == 1)]
-    matches = {table: match(table, slots) for table in tables}
+    matches = {table: match(described(table), slots) for table in tables}
     table = max(tables, key=lambda one: _worth(one, matches[one]) * (1 if one is tables[0] or one.is_list else 0.7))
     return _filled(table, matches[table])
 

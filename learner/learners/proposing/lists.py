@@ -95,7 +95,7 @@ def _lists(page: Page) -> list[_Scored]:
     before = list(accumulate(_weights(page), initial=0.0))
     trees = _trees(page)
     regions = find_regions(trees[0], lambda tree: before[outline.ends[tree.node]] - before[tree.node], aligner)
-    regions.sort(key=lambda region: -region.weight * _centrality(outline, region.parent.node))
+    regions.sort(key=lambda region: -region.weight * centrality(outline, region.parent.node))
     found: list[_Scored] = []
     known: set[tuple[int, ...]] = set()
     for region in regions[: 10 * _CANDIDATES]:
@@ -114,7 +114,7 @@ def _lists(page: Page) -> list[_Scored]:
                 if len(some) > 1:
                     amount, breadth = _amount_and_breadth([Row(page, tops) for tops in some])
                     hidden = 0.5 if outline.veils[region.parent.node] >= 0 else 1
-                    score = amount * min(breadth, _BROAD) * _centrality(outline, region.parent.node) * hidden
+                    score = amount * min(breadth, _BROAD) * centrality(outline, region.parent.node) * hidden
                     weight = sum(before[outline.ends[top]] - before[top] for tops in some for top in tops)
                     found.append(_Scored(some, score, breadth, weight))
     for outer in found:
@@ -153,7 +153,7 @@ def _trees(page: Page) -> dict[int, Tree]:
     return trees
 
 
-def _centrality(outline: Outline, node: int) -> float:
+def centrality(outline: Outline, node: int) -> float:
     """A factor for a list's score: less than 1 in a menu, a header, a footer or a side bar."""
     while outline.depths[node] > 1:
         attributes = outline.nodes[node].attributes

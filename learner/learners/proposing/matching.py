@@ -1,20 +1,23 @@
 """Matches a table's columns to slots, all at once, and leaves a slot empty rather than guess."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from math import exp
+from typing import NamedTuple
 
 from learner.learners.proposing.captions import Captions
 from learner.learners.proposing.cells import Column
 from learner.learners.proposing.descriptions import Description, describe
 from learner.learners.proposing.evidence import WEIGHTS, evidence, name_likeness
 from learner.learners.proposing.naming import datatype_fits, usual_captions
+from learner.learners.proposing.standing import standings
 from learner.learners.proposing.tables import Table
 from learner.learners.proposing.wanted import Wanted
 
 SURE = 0.55
 """The lead over its rivals below which a slot is left empty."""
-_NO_COLUMN = -1.5
+_NO_COLUMN = 0.0
 """The log odds that the page does not have a slot."""
 _RIVALS = 30
 _HOPELESS = -6.0
@@ -30,6 +33,14 @@ _REASONS = {
 }
 
 
+class Candidate(NamedTuple):
+    """A column, with what is known of it before any slot is tried."""
+
+    column: Column
+    found: Description
+    standing: dict[str, float]
+
+
 @dataclass(eq=False)
 class Match:
     """A column that may hold a slot's values."""
@@ -41,7 +52,7 @@ class Match:
     """The log odds that each kind of evidence gives."""
     confidence: float = 0.0
 
-    @property
+    @cached_property
     def score(self) -> float:
         return sum(self.evidence.values())
 
@@ -60,9 +71,36 @@ class Match:
         )
 
 
-def match(table: Table, slots: Sequence[Wanted]) -> list[Match]:
-    """The sure matches, in the order of the slots. A column that one slot has taken is no rival for the others."""
-    ranked = {wanted.path: sorted(some, key=lambda one: -one.score) for wanted, some in candidates(table, slots)}
+def match(candidates: Sequence[Candidate], slots: Sequence[Wanted]) -> list[Match]:
+    """The sure matches, in the order of the slots."""
+    chosen = _assigned(candidates, slots)
+    for wanted in [one for one in slots if all(other.wanted is not one for other in chosen)]:
+        whole = next(
+            filter(None, (_from_pieces(wanted, seen, candidates) for seen in wanted.seen if seen.pieces)), None
+        )
+        if whole and not any(_is_same(whole, other) for other in chosen):
+            chosen.append(whole)
+    return sorted(chosen, key=lambda one: slots.index(one.wanted))
+
+
+def _from_pieces(wanted: Wanted, seen: Description, candidates: Sequence[Candidate]) -> Match | None:
+    """A match for values that one site writes as one text, such as "27 by 36", and the other as several."""
+    slots = [replace(wanted, seen=[one]) for one in seen.pieces]
+    pieces = _assigned(candidates, slots)
+    if len(pieces) < len(slots):
+        return None
+    weakest = min(pieces, key=lambda one: one.confidence)
+    around = [one.column for one in candidates if all(piece.column in one.column.parts for piece in pieces)]
+    if around:
+        return replace(weakest, wanted=wanted, column=around[0])
+    cells = sorted((cell for one in pieces for cell in one.column.cells), key=lambda cell: (cell.row, cell.first))
+    holds_several = wanted.slot.many is not False and len(wanted.path) == 1
+    return replace(weakest, wanted=wanted, column=Column(cells)) if holds_several else None
+
+
+def _assigned(candidates: Sequence[Candidate], slots: Sequence[Wanted]) -> list[Match]:
+    """Gives slots their columns, the surest first. A column that one slot has taken is no rival for the others."""
+    ranked = {wanted: _ranked(wanted, candidates) for wanted in slots}
     options, chosen = dict(ranked), list[Match]()
     while sure := [
         some[0] for some in options.values() if some and some[0].score >= _NO_COLUMN and _lead(some) >= SURE
@@ -71,12 +109,12 @@ def match(table: Table, slots: Sequence[Wanted]) -> list[Match]:
         # Two slots that want one column equally leave it to neither.
         if all(best.score - one.score > 0.3 for one in sure if one is not best and one.column is best.column):
             chosen.append(best)
-        del options[best.wanted.path]
-        options = {path: [one for one in some if not _is_same(one, best)] for path, some in options.items()}
+        del options[best.wanted]
+        options = {slot: [one for one in some if not _is_same(one, best)] for slot, some in options.items()}
     for best in chosen:
-        free = [one for one in ranked[best.wanted.path][:40] if not any(_is_same(one, other) for other in chosen)]
+        free = [one for one in ranked[best.wanted][:40] if not any(_is_same(one, other) for other in chosen)]
         best.confidence = _lead([best, *free]) / (1 + exp(_NO_COLUMN - best.score))
-    return sorted(chosen, key=lambda one: slots.index(one.wanted))
+    return chosen
 
 
 def _is_same(first: Match, second: Match) -> bool:
@@ -92,44 +130,44 @@ def _lead(options: list[Match]) -> float:
     return 1 / sum(exp(one.score - options[0].score) for one in distinct)
 
 
-def described(table: Table) -> list[tuple[Column, Description]]:
-    """Each column and each of its parts."""
+def described(table: Table) -> list[Candidate]:
     captions = Captions()
     return [
-        (one, describe(list(one.by_row.values()), one.kind, captions))
-        for column in table.columns
-        if table.is_list or 3 * len(column.by_row) >= len(table.rows)
-        for one in (column, *column.parts)
+        Candidate(one, describe(list(one.by_row.values()), one.kind, captions), standing)
+        for one, standing in standings(table).items()
     ]
 
 
-def candidates(table: Table, slots: Sequence[Wanted]) -> Iterator[tuple[Wanted, list[Match]]]:
-    columns, rows = described(table), len(table.rows)
-    for wanted in slots:
-        matches = []
-        for column, found in columns:
-            if wanted.slot.many is False and found.several > 0.3:
-                continue
-            if len(wanted.path) > 1 and found.several:  # nothing here tells which nested record has which value
-                continue
-            if not wanted.seen:
-                matches.append(Match(wanted, column, found, _by_name(wanted, column, found, rows)))
-            elif any(seen.kind == found.kind for seen in wanted.seen):
-                amounts = evidence(wanted, column, found, rows)
-                matches.append(Match(wanted, column, found, {name: WEIGHTS[name] * amounts[name] for name in amounts}))
-        yield wanted, [one for one in matches if one.score > _HOPELESS]
+def eligible(wanted: Wanted, candidates: Sequence[Candidate]) -> Iterator[Candidate]:
+    """The candidates that the slot could hold."""
+    for one in candidates:
+        # Nothing here tells which nested record has which of several values.
+        most = 0 if len(wanted.path) > 1 else 0.3 if wanted.slot.many is False else 1
+        if one.found.several <= most and (not wanted.seen or any(seen.kind == one.found.kind for seen in wanted.seen)):
+            yield one
 
 
-def _by_name(wanted: Wanted, column: Column, found: Description, rows: int) -> dict[str, float]:
+def _ranked(wanted: Wanted, candidates: Sequence[Candidate]) -> list[Match]:
+    matches = []
+    for column, found, standing in eligible(wanted, candidates):
+        if wanted.seen:
+            amounts = evidence(wanted, column, found) | standing
+            matches.append(Match(wanted, column, found, {name: WEIGHTS[name] * amounts[name] for name in amounts}))
+        else:
+            matches.append(Match(wanted, column, found, _by_name(wanted, column, found, standing["gaps"])))
+    return sorted((one for one in matches if one.score > _HOPELESS), key=lambda one: -one.score)
+
+
+def _by_name(wanted: Wanted, column: Column, found: Description, gaps: float) -> dict[str, float]:
     """The evidence for a slot that no site has shown: only its names and its datatype."""
     datatype, fits = wanted.slot.datatype, datatype_fits(wanted.slot.datatype, column)
     usual = name_likeness(wanted.names, usual_captions(column))
     own = name_likeness(wanted.names, found.captions) if column.kind == "text" or datatype == "url" or usual else 0
     return {
-        "base": -6.0 if column.variety or len(column.by_row) < 3 else -8.0,
+        "base": -4.5 if column.variety or len(column.by_row) < 3 else -6.5,
         "name": 8 * own,
         "usual name": usual * (5 + 2 * found.setting["main heading"] + 2 * found.setting["title"]),
         "datatype": -9 if fits is False else 0 if not fits else 5 if datatype in ("price", "date", "datetime") else 1,
-        "gaps": -2 * (1 - len(column.by_row) / rows),
+        "gaps": -2 * gaps,
         "reading": -1.5 * column.alternative - (column.form in ("unseen", "part")) - 5 * column.is_struck,
     }

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from learner.dataset.ontology import Datatype
 from learner.dataset.page.outline import outline_of
-from learner.learners.proposing.captions import Caption, words_of
+from learner.dataset.page.text import reader_text
+from learner.learners.proposing.captions import Caption, block_name, words_of
 from learner.learners.proposing.cells import Column, spread
 from learner.learners.proposing.tables import Table
 from learner.learners.proposing.text_kinds import DATE, TIME, YEAR, kind_of, usual_kind
@@ -22,6 +23,7 @@ _SOURCES = {
     "header": "its header is",
     "label": "its label is",
     "unit": "it is followed by",
+    "lead": "it follows",
     "class": "its class is",
 }
 
@@ -37,28 +39,41 @@ class Named(NamedTuple):
 
 
 def named(column: Column, captions: list[Caption], table: Table) -> Named:
-    given = (
-        [one for one in captions if one.source != "class"]
-        if column.kind == "text"
-        else [one for one in captions if one.source == "header"]
-    )
+    block = "" if table.is_list else slug(block_name(column))
+    given = [one for one in captions if (one.source != "class" if column.kind == "text" else one.source == "header")]
+    if block and column.block:  # the heading above some reviews names them all, and not their authors
+        given = [one for one in given if one.source != "lead" or one.text in reader_text(column.block)]
     usual, classes = (
         usual_captions(column),
         [one for one in captions if one.source == "class" and column.kind == "text"],
     )
     ordered = (
-        [*given, *usual, *classes] if usual and usual[0].text in ("price", "title") else [*given, *classes, *usual]
+        [*given, *usual, *classes]
+        if usual and usual[0].text in ("price", "title", "heading")
+        else [*given, *classes, *usual]
     )
     caption = next((one for one in ordered if 0 < len(slug(one.text)) <= _LONGEST_NAME), None)
     name = slug(caption.text) if caption else _PLAIN_NAMES.get(usual_kind(column.texts)[0], "text")
     if column.kind != "text" and name != column.kind:
         name = f"{name}_{column.kind}"
+    if block and block not in name and not given:
+        name = f"{block}_{name}"
     where = f"{len(column.by_row)} of {len(table.rows)} {'records' if table.is_list else 'pages'} have it"
     reason = f"{where}, and {_SOURCES[caption.source]} “{caption.text}”" if caption and caption not in usual else where
     confidence = (0.5 + 0.5 * len(column.by_row) / len(table.rows)) * (0.95 if given else 0.8)
     return Named(
         column, f"old_{name}" if column.is_struck and "old" not in name else name, _datatype(column), reason, confidence
     )
+
+
+def with_link_names(columns: list[Named]) -> list[Named]:
+    """The columns, with each nameless link named after the column that is its text: `author_link` beside `author`."""
+
+    def name_of(link: Named) -> str:
+        text = next((one.name for one in columns if link.column.is_link_of(one.column)), "title")
+        return link.name if text in ("title", "name", *_PLAIN_NAMES.values(), "text") else f"{text}_link"
+
+    return [one._replace(name=name_of(one)) if one.name == "link" else one for one in columns]
 
 
 def slug(text: str) -> str:

@@ -17,6 +17,7 @@ _WEAK_SEPARATORS = [re.compile(one) for one in (r", ", r"\. ", r" ")]
 """These also stand within names and sentences, so they part only figures from words."""
 _BRACKETS = re.compile(r",? ?[(\[（]([^()\[\]（）]+)[)\]）]")
 _CODE = re.compile(r"(?<!\w)[\w-]*\d(?:[\w./:-]*\w)?")
+_SUFFIX = re.compile(r"(?<=\d)[._](?=[^\W\d_]+$)")
 _WORD_END = re.compile(r"[ :：#]+")
 _EDGES = " ,;:|•·–—-/："
 _FIGURES = ("date", "price", "number", "code")
@@ -82,6 +83,8 @@ def _splits(sample: list[Cell]) -> Iterator[tuple[_Split, bool]]:
                 (outer, steady), (inner, _) = kinds[::-1] if last else kinds
                 if outer in _FIGURES and steady >= _STEADY:
                     yield split, inner == "words" and several
+    if kind == "code" and sides(split := _at_separator(_SUFFIX, last=True)):
+        yield split, False
     if kind != "date" and (found := sides(split := _around(_CODE))) and any(found[0]):
         yield split, len(set(found[0])) <= len(sample) // 3 and len(set(found[1])) > len(sample) // 2
 
@@ -99,7 +102,11 @@ def _at_separator(separator: re.Pattern[str], last: bool) -> _Split:
     def split(cell: Cell) -> list[Cell] | None:
         whole = [one.span() for pattern in (DATE, _BRACKETS) for one in pattern.finditer(cell.text)]
         cuts = [one for one in separator.finditer(cell.text) if not any(a < one.start() < b for a, b in whole)]
-        return [cell.part(0, cuts[-last].start()), cell.part(cuts[-last].end())] if cuts else None
+        if not cuts:
+            return None
+        # Where full stops part the values, the last full stop is one of them.
+        end = -1 if cuts[-last][0] == ". " and cell.text.endswith(".") else None
+        return [cell.part(0, cuts[-last].start()), cell.part(cuts[-last].end(), end)]
 
     return split
 

@@ -143,6 +143,8 @@ class _RowReader:
                 around = self._scope(one.node, following.node, texts[at - 1].node if at else -1) if following else None
                 common = rows > 1 and counts[one.text] >= 0.7 * rows and not (label and first is None)
                 introduces = common and following is not None and counts[following.text] < counts[one.text]
+                introduces &= outline.tags[outline.parents[one.node]] != "a"
+                introduces = introduces and not (following and self._heads_records(one.node, following.node))
                 if marked or (around is not None and (introduces or self._is_set_as_label(one.node))):
                     label, scope, first = label_key(one.text) if around is not None else "", around or 0, None
                     self._labels[one.node] = ""
@@ -153,6 +155,14 @@ class _RowReader:
                 self._labels[one.node] = label
             else:
                 label = ""
+
+    def _heads_records(self, text: int, following: int) -> bool:
+        """Whether like blocks with several parts follow the text, which then is no label of their first part."""
+        outline = self._outline
+        block = outline.above(following, outline.depths[outline.meeting(text, following)] + 1)
+        after = outline.ends[block]
+        is_repeated = bool(self.names.get(block)) and self.names.get(after) == self.names[block]
+        return is_repeated and outline.tags[block:after].count(TEXT) > 1
 
     def _is_new_cell(self, first: _Text, later: _Text) -> bool:
         return self._place_of(first.block).cell != self._place_of(later.block).cell

@@ -50,6 +50,12 @@ class Table:
     def columns(self) -> list[Column]:
         return find_columns(self.rows)
 
+    @cached_property
+    def readings(self) -> list[Column]:
+        """The columns that a slot may take, each followed by its parts."""
+        usual = (one for one in self.columns if self.is_list or 3 * len(one.by_row) >= len(self.rows))
+        return [one for column in usual for one in (column, *column.parts)]
+
 
 def by_template(pages: Sequence[Page]) -> list[list[Page]]:
     groups: list[list[Page]] = []
@@ -90,6 +96,8 @@ def main_table(pages: Sequence[Page]) -> Table:
         share, fields = _share_and_fields(table, pages)
         if len(pages) == 1 and share >= (0.04 if table.breadth > _BROAD else 0.12):
             needed = _FIELDS - 1 + 5 * share if table.breadth > _BROAD else _FIELDS - 1
+            if pages[0].tree.css_first("h1"):  # a few reviews or tags do not outweigh a headline with its facts
+                needed = min(needed, max(2, len(table.rows) / 2))
             fills_page = table.breadth > _BROAD and share > (0.3 if table.breadth > 2 * _BROAD else 0.55)
             is_record = _declares_subject(pages[0]) or (not fills_page and _labels_outside(table) >= needed)
             return page_table(pages) if is_record else table

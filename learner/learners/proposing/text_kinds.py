@@ -29,7 +29,9 @@ _AMOUNT = r"\d+(?:[.,'’]\d+| \d{3}(?!\d))*"
 _CURRENCY = r"(?:(?:[A-Z]{1,2})?[$£€¥₹₽₩₺₴₪฿₫￥円元]|\b(?:USD|EUR|GBP|CHF|JPY|PLN|SEK|zł|Kč|kr|руб)\b\.?)"
 PRICE = re.compile(rf"{_CURRENCY} ?{_AMOUNT}|{_AMOUNT}(?:,-)? ?{_CURRENCY}")
 NUMBER = re.compile(rf"[-−+]?(?:{_AMOUNT}|\.\d+)")
-_MEASURE = re.compile(rf"{_AMOUNT} [^\W\d_A-Z]+\.?")
+FIGURE = re.compile(rf"(?<!\S)(?:{PRICE.pattern}|{_AMOUNT})(?!\S)")
+"""A number or a price that stands apart in a text."""
+_MEASURE = re.compile(rf"{_AMOUNT} (?:[^\W\d_A-Z]+\.?|[kKMGT][A-Z][a-z]?)")
 _LONG_WORD = re.compile(r"[a-z]{6}")
 _LINK = re.compile(r"(?:https?:|\.{0,2})/.+|\S*[a-z]\S*/\S+|.+\.[A-Za-z]\w{2,3}(?:\?\S*)?")
 _IMAGE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)\b", re.IGNORECASE)

@@ -1,5 +1,6 @@
 """The slots to fill, each with its names and with what its values were like on other sites."""
 
+import dataclasses
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,15 +18,16 @@ from learner.dataset.record import Record, SlotPath
 from learner.learners.proposing.captions import Captions
 from learner.learners.proposing.cells import Cell, Kind, spread
 from learner.learners.proposing.descriptions import Description, describe, describe_texts
-from learner.learners.proposing.text_kinds import address_kind
+from learner.learners.proposing.text_kinds import FIGURE, address_kind, usual_kind
 
 _Item = TypeVar("_Item")
+_PIECES = 3
 _PAGES = 10
 _RECORDS = 24
 """The most pages of a site, and records of a page, that are described."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Wanted:
     """A slot that is looked for."""
 
@@ -77,7 +79,17 @@ def _labelled(labelled: list[tuple[Page, Annotation]]) -> Iterator[tuple[SlotPat
     for path, some in rows.items():
         first = some[0][0]
         kind: Kind = address_kind([row[0].text for row in some]) if first.attribute else "text"
-        yield path, describe(some, kind, captions)
+        pieces = [describe([[cell] for cell in one], kind, captions) for one in _pieces(some) if kind == "text"]
+        yield path, dataclasses.replace(describe(some, kind, captions), pieces=pieces)
+
+
+def _pieces(rows: list[list[Cell]]) -> list[list[Cell]]:
+    """The first figure of each row, the second and so on, if all rows have as many: in one value, or one in each."""
+    figures = [[cell.part(*one.span()) for cell in row for one in FIGURE.finditer(cell.text)] for row in rows]
+    is_steady = len(rows) > 1 and len(set(map(len, figures))) == 1 and 1 < len(figures[0]) <= _PIECES
+    if not is_steady or usual_kind([row[0].text for row in rows])[0] == "date":
+        return []
+    return [list(some) for some in zip(*figures, strict=True)]
 
 
 def _cell(row: int, page: Page, label: PinnedLabel) -> Cell:

@@ -6,6 +6,7 @@ from learner import Page
 from learner.learners.proposing import guess_labels, learn_guessed, with_texts
 
 NAMES = ["Kettle", "Desk lamp", "Garden hose", "Armchair", "Tea towel", "Wall clock"]
+WHAT = ["tea", "reading", "lawns", "naps", "cups"]
 MENU = "<nav><ul>" + "".join(f"<li><a href=/c{n}>Department number {n}</a>" for n in range(30)) + "</ul></nav>"
 
 
@@ -136,6 +137,32 @@ def test_a_list_goes_on_in_sections_whose_headings_belong_to_their_records():
     )
     assert NAMES in found.values()
     assert found["date"] == ["May 2, 2024"] * 3 + ["May 9, 2024"] + ["May 16, 2024"] * 2
+
+
+def shop_page(number):
+    """A product among all the usual furniture, of which some differs from page to page."""
+    kinds, name = ["Garden", "Kitchen", "Study"], NAMES[number]
+    menu = "".join(f"<a href=/{one} class={'here' if one == kinds[number % 3] else 'there'}>{one}</a>" for one in kinds)
+    reviews = "".join(
+        f"<div class=review><span class=author>{who} {'KLMN'[number]}.</span><p>Good for {WHAT[n + number]}</p></div>"
+        for n, who in enumerate(["Ann", "Bo"])
+    )
+    others = "".join(f"<li><h3><a href=/p{n}>{NAMES[n]}</a></h3>${n}.50" for n in (number + 1, number + 2))
+    return (
+        f"<meta name=keywords content='buy {number}'><header><nav>{menu}</nav><p>Free from: <b>$30.00</b></header>"
+        f"<ol class=breadcrumb><li><a href=/>Home</a><li><a href=/k>{kinds[number % 3]}</a><li>{name}</ol>"
+        f"<main><h1>{name}</h1><dl><dt>Maker<dd><a href=/m{number}>{NAMES[-number]}s</a><dt>Code<dd>K-{number}</dl>"
+        f"<p>${number}.50</p><a href=/buy{number}>Buy</a><p>More about the {name}</p>"
+        f"<section><h2>What people say</h2>{reviews}</section><ul>{others}</ul></main><footer>Page {number}</footer>"
+    )
+
+
+def test_a_pages_furniture_is_no_column_and_its_reviews_stay_together():
+    found = columns(*map(shop_page, range(4)))
+    assert list(found) == ["title", "maker_link", "maker", "code", "price", "review_author", "review", "category"]
+    assert found["review_author"][1] == "Ann L.|Bo L."
+    assert found["category"] == ["Garden", "Kitchen", "Study", "Garden"]
+    assert list(columns(shop_page(1))) == ["title", "maker", "code", "price"]
 
 
 def product(number):
