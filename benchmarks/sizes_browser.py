@@ -86,7 +86,7 @@ class _Visit:
         tab.get_by_role("button", name="Create project").click()
         tab.get_by_label("Slot names").fill(", ".join(SLOTS))
         tab.get_by_role("button", name="Add slots").click()
-        tab.get_by_role("navigation", name="Project").get_by_role("link", name="Pages").click()
+        tab.get_by_role("navigation", name="Under Label").get_by_role("link", name="Pages").click()
         tab.locator("[name=files]").set_input_files(archive)
         tab.get_by_text("Added ").wait_for()
 

@@ -107,7 +107,7 @@ def start_project(tab: Tab, site: Site, pages: int = 0) -> None:
     tab.get_by_role("button", name="Create project").click()
     tab.get_by_label("Slot names").fill(", ".join(site.slots))
     tab.get_by_role("button", name="Add slots").click()
-    tab.get_by_role("navigation", name="Project").get_by_role("link", name="Pages").click()
+    tab.get_by_role("navigation", name="Under Label").get_by_role("link", name="Pages").click()
     own = list(site.html.items())
     copies = [(f"{n}-{own[n % len(own)][0]}", own[n % len(own)][1] + b"<!--%d-->" % n) for n in range(len(own), pages)]
     tab.locator("[name=files]").set_input_files(

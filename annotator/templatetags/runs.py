@@ -1,4 +1,4 @@
-"""Template tags for the screens about runs, and for the signs of a broken run and the menu of sites on the others."""
+"""Template tags for the screens about runs, and for the signs of a broken run on the others."""
 
 import re
 from collections.abc import Iterable
@@ -13,21 +13,6 @@ from annotator.models import Job, Project, Run
 
 register = template.Library()
 
-_SCREENS_OF_EACH_SITE = (
-    "ontology",
-    "pages",
-    "browse",
-    "studio",
-    "data",
-    "results",
-    "rule",
-    "versions",
-    "exports",
-    "runs",
-    "run-setup",
-)
-_LEADS_TO = {"label": "studio", "run": "runs", "history": "runs", "repair": "runs", "difference": "versions"}
-
 
 @register.simple_tag
 def troubled(projects: Iterable[Project] | Project) -> list[Run]:
@@ -39,15 +24,6 @@ def troubled(projects: Iterable[Project] | Project) -> list[Run]:
     )
     shown = ("project", "site", "outcome", "alarms", "paused", "job__state")
     return list(wrong.select_related("job").only(*shown).order_by("project"))
-
-
-@register.inclusion_tag("sites/switch.html", takes_context=True)
-def site_switch(context: template.Context) -> dict[str, object]:
-    """The menu that leads to the same screen of another site."""
-    site, name = context["site"], context["request"].resolver_match.url_name
-    screen = name if name in _SCREENS_OF_EACH_SITE else _LEADS_TO.get(name, "project")
-    sites = site.project.sites.only("project", "name")
-    return {"site": site, "sites": sites, "screen": screen, "troubled": troubled(site.project)}
 
 
 @register.filter

@@ -38,7 +38,6 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
             "testable": isinstance(template.rule, SlotsRule),
             "pages": pages,
             "page": next((page for page in pages if page.pk == wanted), pages[0] if pages else None),
-            "version_count": site.rule_versions.count(),
         }
     return render(request, "rule/rule.html", context)
 

@@ -119,7 +119,7 @@ def test_a_search_being_typed_outlives_the_end_of_a_job(user):
     tab = user.tab
     user.start_labelling("name", "<h1>Kettle</h1>")
     user.label("name", user.page.locator("h1"))
-    user.go("Results")
+    user.go("Scores")
     tab.wait_for_url("**/results/")
     user.press("Learn")
     search = tab.get_by_label("Search the records")

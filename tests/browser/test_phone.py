@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from annotator.templatetags.navigation import TABS
+
 TOO_WIDE = "document.documentElement.scrollWidth > innerWidth"
 SQUEEZED = """[...document.querySelectorAll(".tabs a, h1, h2, p")]
   .filter((one) => one.checkVisibility() && !one.matches(".unseen"))
@@ -13,7 +15,10 @@ def test_every_screen_fits_and_the_studio_asks_for_room(user):
     user.open_demo("results")
     user.press("Learn")
     tab.locator("#scores").wait_for()
-    urls = tab.locator(".top-bar a[href]").evaluate_all("(links) => links.map((link) => link.href)")
+    urls = []
+    for name in TABS:
+        user.go(name)
+        urls += tab.locator(".bars a[href]").evaluate_all("(links) => links.map((link) => link.href)")
     tab.set_viewport_size({"width": 390, "height": 800})
     for url in dict.fromkeys(urls):
         tab.goto(url)

@@ -56,7 +56,7 @@ def test_from_a_doubtful_date_to_an_earlier_version(user):
     user.go("Slots")
     with tab.expect_response("**/slots/"):
         tab.get_by_label("Type of day").select_option("date")
-    user.go("Results")
+    user.go("Scores")
     learn(user, 1)
     tab.get_by_label("How does this site write dates").select_option("en_GB")
     user.press("Read them this way")
@@ -83,7 +83,7 @@ def test_from_a_doubtful_date_to_an_earlier_version(user):
     tab.get_by_role("link", name="All versions").click()
     user.press("Make live: rule 1")
     expect(tab.get_by_role("rowheader", name="Rule 1")).to_contain_text("Live")
-    user.go("Results")
+    user.go("Scores")
     expect(tab.locator("#locale-question")).to_be_visible()
 
 
@@ -96,7 +96,7 @@ def test_a_mistake_leads_to_its_page(user):
         tab.locator("#complete").click()
         user.settle()
         tab.get_by_role("link", name="1.html").click()
-    user.go("Results")
+    user.go("Scores")
     learn(user, 1)
     tab.locator("#mistakes summary").click()
     expect(tab.locator("#mistakes").get_by_role("row", name="1.html")).to_contain_text("Blue")

@@ -27,6 +27,6 @@ def test_a_file_that_is_chosen_before_the_scripts_arrive_is_uploaded(user):
     user.open_project("slots")
     with user.on_a_slow_line("**/js/app.js*"):
         with user.tab.expect_request("**/js/app.js*"):
-            user.tab.get_by_role("navigation", name="Project").get_by_role("link", name="Pages").click()
+            user.tab.get_by_role("navigation", name="Under Label").get_by_role("link", name="Pages").click()
         user.tab.locator("[name=files]").set_input_files({"name": "a.html", "mimeType": "", "buffer": b"<p>Kettle"})
     expect(user.tab.get_by_role("link", name="Next: label")).to_be_visible()

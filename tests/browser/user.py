@@ -4,6 +4,8 @@ import re
 from contextlib import contextmanager
 from functools import cached_property
 
+from annotator.templatetags.navigation import TABS
+
 
 class User:
     def __init__(self, tab):
@@ -30,7 +32,13 @@ class User:
         self.tab.get_by_role("button", name=name, exact=True).click()
 
     def go(self, name):
-        self.tab.get_by_role("navigation", name="Project").get_by_role("link", name=name).click()
+        """Goes to a tab, or to one of the screens under a tab."""
+        under = next((tab for tab, screens in TABS.items() if name in [one.title for one in screens]), None)
+        screens = self.tab.get_by_role("navigation", name=f"Under {under}")
+        if not screens.count():
+            self.tab.get_by_role("navigation", name="Project").get_by_role("link", name=under or name).click()
+        if under:
+            screens.get_by_role("link", name=name).click()
         self.tab.wait_for_load_state()
 
     def in_another_tab(self):
