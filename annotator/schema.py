@@ -41,6 +41,11 @@ class Schema:
         """The same project's slots, the deleted ones too."""
         return Schema(self.project, with_deleted=True)
 
+    @cached_property
+    def ids(self) -> dict[SlotPath, int]:
+        """The ids of the slots that hold text, by their paths."""
+        return {self.path(slot): slot for slot in self.attributes}
+
     def _walk(self, chain: tuple[Slot, ...]) -> Iterator[tuple[Slot, ...]]:
         for slot in self.children(chain[-1] if chain else None):
             yield *chain, slot

@@ -9,7 +9,7 @@ def _screens(*names: str) -> list[URLResolver]:
 
 _IN_PROJECT = [
     *_screens("members", "sites", "jobs", "ontology", "ontology_file", "pages", "frame", "studio", "browse"),
-    *_screens("data", "data_place", "check"),
+    *_screens("starting", "data", "data_place", "check"),
     *_screens("results", "rule", "versions", "compare", "exports", "runs", "history", "run_setup", "repairs"),
 ]
 

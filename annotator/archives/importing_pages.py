@@ -75,9 +75,9 @@ def import_labels(project: models.Project, archive: Archive, pages: ByNumber[int
 
     def checked(given: Labels) -> Labels:
         labels = renumbered_labels(given, slots)
-        if any(one.slot not in schema.attributes for one in labels.labels):
+        if any(one.slot not in schema.attributes for one in (*labels.labels, *labels.guessed)):
             raise Damage("has a label on a slot of nested records")
-        if any(len(one.records) != len(schema.chains[one.slot]) for one in labels.labels):
+        if any(len(one.records) != len(schema.chains[one.slot]) for one in (*labels.labels, *labels.guessed)):
             raise Damage("has a label that is not in as many records as its slot is deep")
         return labels
 

@@ -1,1 +1,1 @@
-"""The demo project: an invented tea shop, built from the templates in templates/demo/."""
+"""The demo project, of pages of the shop in `annotator.services.demo_shop`."""

@@ -1,16 +1,19 @@
 """The making of the demo project, some of whose pages are labelled by the same edits as a user's clicks."""
 
+from collections.abc import Iterator
+
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from annotator.demo.site import ADDRESS, snapshots
 from annotator.labelling.edits import AddLabel, Change, SetComplete
 from annotator.labelling.places import Place
 from annotator.models import Page, Project, Role
 from annotator.schema import Schema
+from annotator.services.demo_shop import ADDRESS, contents, teas
 from annotator.services.ontology.slots import add_slots
 from annotator.services.pages.store import document_of, store_page
 from annotator.services.studio import annotations
+from learner.utilities.html.snapshot import Snapshot
 
 _SELECTORS = {
     "name": ".tea-name a, h1.tea-name",
@@ -37,6 +40,15 @@ def create_demo(owner: User) -> Project:
         if page and page.url.removeprefix(ADDRESS) in _LABELLED:
             _label(page, selectors)
     return project
+
+
+def snapshots() -> Iterator[Snapshot]:
+    """A list for each kind of tea, then the pages of the teas that have a description."""
+    lists = dict.fromkeys(f"/{tea.kind.lower()}/" for tea in teas())
+    for path in (*lists, *(f"/tea/{tea.slug}" for tea in teas() if tea.about)):
+        html = contents()[path].body.decode()
+        used = {ADDRESS + one: content for one, content in contents().items() if "." in one and f'"{one}"' in html}
+        yield Snapshot(html, ADDRESS + path, resources=used)
 
 
 def _label(page: Page, selectors: dict[int, str]) -> None:

@@ -41,6 +41,8 @@ class Kind(NamedTuple):
 
 KINDS = {
     "load": Kind("load:run", "loading", "Loading pages"),
+    "survey": Kind("survey:run", "loading", "Looking at the site"),
+    "get-all": Kind("rules:get_all", "learning", "Learning", "learning"),
     "learn": Kind("rules:learn", "learning", "Learning", "learning"),
     "catch-up": Kind("rules:catch_up", "learning", "Running the rule on new pages"),
     "extract-again": Kind("rules:extract_again", "learning", "Running earlier rules"),

@@ -1,4 +1,4 @@
-"""Labels from records that a program gives as texts, in the shape of the examples file."""
+"""Labels and guesses from whole records, such as a program gives in the shape of the examples file."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from annotator.labelling.edits import Change, Context
 from annotator.labelling.labels import Label, Labels, Rejected, shared_once
 from annotator.labelling.records import carried_over, reunited
-from learner.dataset.annotation import Annotation, Dataset, Example
+from annotator.labelling.suggested import suggestions
+from learner.dataset.annotation import Annotation, Dataset, Example, LinkLabels
 from learner.dataset.examples.json_lines import record_from
 from learner.dataset.pinning import pinned
 from learner.dataset.record import Record, SlotPath, path_name, walk
@@ -50,6 +51,19 @@ class SetAnnotation(Change, frozen=True):
         return reunited(carried_over(replaced, labels, new, kept), new, kept, context.schema, context.page)
 
 
+class SetGuesses(Change, frozen=True):
+    """The keeping of `Context.found` as the page's guesses for some slots, and of links where none are taught."""
+
+    slots: frozenset[int]
+    links: LinkLabels | None = None
+
+    def apply(self, labels: Labels, context: Context) -> Labels:
+        offered = suggestions(context.found, Labels(), context.schema, context.page)
+        guessed = tuple(one.label for one in offered if one.label.slot in self.slots)
+        links = self.links if self.links and labels.links == LinkLabels() else labels.links
+        return replace(labels, guessed=guessed, links=links)
+
+
 class SetRecords(Change, frozen=True):
     """The replacement of the page's labels by records of texts, which are looked for on the page."""
 
@@ -61,7 +75,7 @@ class SetRecords(Change, frozen=True):
 
     def apply(self, labels: Labels, context: Context) -> Labels:
         schema, records = context.schema, self._found(context)
-        ids = {schema.path(slot): slot for slot in schema.attributes}
+        ids = schema.ids
         if self.slots is not None:
             named = {path for path, _ in walk(records)}
             ids = {path: slot for path, slot in ids.items() if slot in self.slots or path in named}

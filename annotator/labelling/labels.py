@@ -62,6 +62,15 @@ class Summary(Struct, frozen=True, omit_defaults=True):
     records: int = 0
     taught: int = 0
     """How often the user had to step in: labels that were not suggested, rejections and absent slots."""
+    guessed: frozenset[int] = frozenset()
+    """The slots that have guesses which nothing on this page has overruled."""
+    guessed_records: int = 0
+    doubted: frozenset[int] = frozenset()
+    """The slots that have a rejection, or a guess that was overruled."""
+
+    @property
+    def most_records(self) -> int:
+        return max(self.records, self.guessed_records)
 
     def values(self, schema: Schema) -> int:
         return sum(count for slot, count in self.counts.items() if slot in schema.attributes)
@@ -84,6 +93,18 @@ class Labels(Struct, frozen=True, omit_defaults=True):
     arranged: bool = False
     """Whether the user has corrected the records, which then no longer re-form by themselves."""
     links: LinkLabels = LinkLabels()
+    guessed: tuple[Label, ...] = ()
+    """What Roller guessed, and the user did not say. See `annotator.services.studio.kept_guesses`."""
+
+    def standing_guesses(self) -> list[Label]:
+        """The guesses, less the rejected ones and those of slots that are settled or labelled in other places."""
+        if not self.guessed:
+            return []
+        places = {(one.slot, one.locator) for one in self.guessed}
+        elsewhere = (one.slot for one in self.labels if (one.slot, one.locator) not in places and not one.accepted)
+        overruled = {*elsewhere, *self.absent, *(self.checked or ())}
+        rejected = {(one.slot, one.locator) for one in self.rejected}
+        return [one for one in self.guessed if one.slot not in overruled and (one.slot, one.locator) not in rejected]
 
     def live(self, schema: Schema) -> list[Label]:
         """The labels of slots that are not deleted, in the page's order."""
@@ -114,12 +135,16 @@ class Labels(Struct, frozen=True, omit_defaults=True):
     def summary(self) -> Summary:
         checked = None if self.checked is None else frozenset((*self.checked, *self.absent))
         hints = len(self.rejected) + len(self.absent)
+        standing = frozenset(one.slot for one in self.standing_guesses())
         return Summary(
             dict(Counter(one.slot for one in self.labels)),
             checked,
             bool(hints) or self.links != LinkLabels(),
             len({one.records[0] for one in self.labels if not one.is_shared}),
             hints + sum(not one.accepted for one in self.labels),
+            standing,
+            len({one.records[0] for one in self.guessed if not one.is_shared}),
+            frozenset(one.slot for one in self.guessed).difference(standing).union(one.slot for one in self.rejected),
         )
 
     def annotation(self, schema: Schema) -> Annotation | None:

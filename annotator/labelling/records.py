@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from annotator.labelling.grouping import grouped
 from annotator.labelling.labels import EVERY_RECORD, Label, Labels
+from annotator.labelling.place_index import PlaceIndex
 from annotator.schema import Schema
 from learner.dataset.page.document import Page
 
@@ -26,6 +27,21 @@ def regrouped(labels: Labels, schema: Schema, page: Page) -> Labels:
 def placed(labels: Labels, new: list[Label], schema: Schema, page: Page) -> Labels:
     """Puts new labels into the records that there are: each into that of the nearest label that it would be with."""
     return _placed(labels, new, _shaping_slots(labels, schema), page)
+
+
+def with_guessed_labels(labels: Labels, slots: frozenset[int], schema: Schema, page: Page) -> Labels:
+    """The labels as they would be if the user accepted the guesses that stand for these slots."""
+    guessed, own = [one for one in labels.standing_guesses() if one.slot in slots], labels.live(schema)
+    if {(one.slot, one.locator) for one in own} <= {(one.slot, one.locator) for one in guessed} and not labels.arranged:
+        return replace(labels, labels=tuple(guessed))
+    taken = PlaceIndex(((one.slot, one.locator) for one in own), page)
+    first = max(label.id for label in (*labels.labels, *guessed)) + 1 if guessed else 0
+    fresh = (one for one in guessed if not taken.overlapping(one.slot, one.locator))
+    new = [replace(one, id=number) for number, one in enumerate(fresh, first)]
+    together = replace(labels, labels=(*labels.labels, *new))
+    if labels.arranged:
+        return placed(together, [one for one in new if not one.is_shared], schema, page)
+    return regrouped(together, schema, page)
 
 
 def carried_over(labels: Labels, earlier: Labels, new: list[Label], kept: list[Label]) -> Labels:

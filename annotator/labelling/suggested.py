@@ -4,7 +4,7 @@ The browser holds what was found and sends it with each edit, so that what is ac
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, pairwise
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -45,9 +45,9 @@ class Suggestion(NamedTuple):
     confidence: float
 
 
-def found_in(records: Sequence[Record], schema: Schema) -> tuple[FoundValue, ...]:
-    """The values of the records that have locators."""
-    slots, numbers = {schema.path(slot): slot for slot in schema.attributes}, count(1)
+def found_in(records: Sequence[Record], slots: Mapping[SlotPath, int]) -> tuple[FoundValue, ...]:
+    """The values of the records that have locators. `slots` has the ids of their slots."""
+    numbers = count(1)
 
     def values(record: Record, path: SlotPath, chain: tuple[int, ...]) -> Iterator[FoundValue]:
         chain = (*chain, next(numbers))

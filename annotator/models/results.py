@@ -31,7 +31,7 @@ class RuleVersion(models.Model):
     learnt_from = models.JSONField(null=True)
     """The addresses of those pages. None for a rule that was imported, or learnt by Roller 0.1."""
     guessed = models.BooleanField(default=False)
-    """Whether it was learnt from Roller's guesses, which nobody had confirmed, and from no label of its site."""
+    """Whether some of its slots were learnt from Roller's guesses alone, which nobody had confirmed."""
     scores = models.TextField(blank=True)
     """A `Validation` as JSON, or nothing where there were too few pages."""
     unscored_because = models.TextField(blank=True)

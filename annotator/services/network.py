@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from msgspec.structs import replace
 
 from annotator.models import Site
-from annotator.services import site_secrets
+from annotator.services import demo_shop, site_secrets
 from annotator.services.encryption import decrypt
 from annotator.services.site_steps import inputs_of, steps_of
 from learner.dataset.browsing.session import SiteSession
@@ -38,16 +38,23 @@ class SiteLoader(NamedTuple):
 
 
 def vouched_for(user: User | None, urls: Iterable[str]) -> list[str]:
-    """Those of the typed addresses that may be private: all if the server's owner typed them, and none otherwise.
+    """Those of the typed addresses that may be private: all if the server's owner typed them, and the demo shop's.
 
     Keep the answer with the job or schedule, and give it to `guard` when the time comes to connect.
     """
-    return list(urls) if user and user.is_superuser and not settings.SHARED else []
+    is_owner = user and user.is_superuser and not settings.SHARED
+    return [url for url in urls if is_owner or _is_demo(url)]
 
 
 def guard(vouched: Iterable[str] = ()) -> Guard:
     """Once a server is shared, what was vouched for before counts no longer."""
-    return Guard(tuple(settings.ALLOWED_NETWORKS)).trusting(() if settings.SHARED else vouched)
+    urls = list(vouched)
+    stand_ins = ((demo_shop.HOST, demo_shop.port()),) if any(map(_is_demo, urls)) else ()
+    return Guard(tuple(settings.ALLOWED_NETWORKS), stand_ins=stand_ins).trusting(() if settings.SHARED else urls)
+
+
+def _is_demo(url: str) -> bool:
+    return f"{url}/".startswith(f"{demo_shop.ADDRESS}/")
 
 
 def visitor_of(site: Site) -> Visitor:

@@ -18,6 +18,7 @@ from annotator.services.rules import results
 from annotator.services.studio.import_examples import take_examples
 from annotator.services.studio.uploads import Contents, ExamplesFile, PageReference
 from annotator.tasks.intake import Intake
+from annotator.tasks.survey import guess_stored_pages
 from learner.dataset.examples.page_index import PageIndex
 from learner.errors import RollerError
 from learner.progress import Monitor, Stage
@@ -45,6 +46,8 @@ def run(job: Job, monitor: Monitor) -> str:
         sentences.append(f"{known:,} {pluralize(known, 'was,were')} in the project already.")
     if failed := outcomes["failed"]:
         sentences.append(f"{failed:,} could not be loaded.")
+    if job.arguments.get("guess") and not job.site.pages.exclude(annotation=None).exists():
+        reports.append(guess_stored_pages(job.site, Stage(monitor, 0.95, 1)))
     return " ".join(sentences + reports)
 
 

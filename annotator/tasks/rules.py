@@ -5,7 +5,8 @@ from django.template.defaultfilters import pluralize
 from annotator.models import Job
 from annotator.services.data.record_sets import index_stored_pages
 from annotator.services.rules import results, versions
-from annotator.services.rules.learning import learn_version
+from annotator.services.rules.learning import is_behind, learn_version
+from annotator.services.runs.lifecycle import active_run, start_run
 from learner.progress import Monitor
 
 
@@ -14,6 +15,17 @@ def learn(job: Job, monitor: Monitor) -> str:
     index_stored_pages(job.site)
     records = results.rows_of(version).count()
     return f"Learnt rule {version.number}, which finds {records:,} record{pluralize(records)}."
+
+
+def get_all(job: Job, monitor: Monitor) -> str:
+    """Brings the rule up to date, and starts a run with it."""
+    if is_behind(job.site):
+        learn_version(job.site, monitor)
+    if not job.site.urls:
+        return "These are the records of the stored pages. For the whole site, give its address under Runs, Setup."
+    run = active_run(job.site) or start_run(job.site)
+    Job.objects.filter(pk=job.pk).update(dismissed=True)  # the run shows itself
+    return f"Started run {run.number}."
 
 
 def catch_up(job: Job, monitor: Monitor) -> str:

@@ -47,7 +47,13 @@ def _place(context: template.Context) -> tuple[str, Screen | None]:
 def tabs(context: template.Context) -> dict[str, Any]:
     site = context["site"]
     trouble = [run for run in troubled(site.project) if run.site_id == site.pk]
-    return {"site": site, "tabs": TABS, "current": _place(context)[0], "trouble": trouble}
+    return {
+        "site": site,
+        "tabs": TABS,
+        "current": _place(context)[0],
+        "trouble": trouble,
+        "can_edit": context["can_edit"],
+    }
 
 
 @register.inclusion_tag("parts/screens.html", takes_context=True)

@@ -18,7 +18,7 @@ from annotator.jobs import queue
 from annotator.models import Job, Project, Role
 from annotator.models.sites import PAPER_LEARNER
 from annotator.services.rules import learner_choice
-from annotator.services.rules.learning import start_learning
+from annotator.services.rules.learning import learn_if_behind, start_learning
 from annotator.views.forms import edited_fields
 from learner.errors import RollerError
 from learner.learners.factory import LEARNERS
@@ -83,6 +83,13 @@ def learn(request: HttpRequest, project: Project) -> HttpResponse:
     return _learn(request, project)
 
 
+@require_POST
+@in_project
+def keep_up(request: HttpRequest, project: Project) -> HttpResponse:
+    learn_if_behind(site_of(request))
+    return HttpResponse(status=204)
+
+
 def _learn(request: HttpRequest, project: Project) -> HttpResponse:
     try:
         job = start_learning(site_of(request))
@@ -136,6 +143,7 @@ def dismiss(request: HttpRequest, project: Project, job_id: int) -> HttpResponse
 urlpatterns = [
     path("jobs/", status, name="jobs"),
     path("learn", learn, name="learn"),
+    path("learn/if-behind", keep_up, name="learn-if-behind"),
     path("learn/options", learn_options, name="learn-options"),
     path("jobs/<int:job_id>/cancel", cancel, name="cancel-job"),
     path("jobs/<int:job_id>/dismiss", dismiss, name="dismiss-job"),

@@ -1,4 +1,4 @@
-"""The list of projects, the import of one, and a project's settings."""
+"""The first screen, with the list of projects; the import of one, and a project's settings."""
 
 from django.contrib import messages
 from django.db.models import Count, Exists, OuterRef
@@ -11,7 +11,10 @@ from annotator.access import in_project, owners_change, projects_of, requiring, 
 from annotator.archives.transfer import import_upload
 from annotator.demo.project import create_demo
 from annotator.models import Project, Role, Site
+from annotator.services import demo_shop
 from annotator.services.projects import change_project, create_project, delete_project
+from annotator.services.runs.sources import without_logins
+from annotator.services.starting import start_project
 from annotator.views.feedback import showing_errors
 from annotator.views.forms import edited_fields
 from learner.errors import RollerError
@@ -19,16 +22,23 @@ from learner.learners.factory import LEARNERS
 
 
 def index(request: HttpRequest) -> HttpResponse:
+    typed = request.POST.get("address", "")
     if request.method == "POST":
         with showing_errors(request):
-            project = create_project(user_of(request), request.POST.get("name", ""))
-            return redirect("ontology", project.pk)
+            if "name" in request.POST:
+                return redirect("ontology", create_project(user_of(request), request.POST.get("name", "")).pk)
+            return redirect("studio", start_project(user_of(request), typed, request.FILES.getlist("files")).pk)
     with_rule = Site.objects.filter(project=OuterRef("pk")).exclude(live_rule=None)
     projects = (
         projects_of(user_of(request)).annotate(page_count=Count("pages"), has_rule=Exists(with_rule)).order_by("-id")
     )
     has_demo = any(project.is_demo for project in projects)
-    context = {"projects": projects, "has_demo": has_demo}
+    context = {
+        "projects": projects,
+        "has_demo": has_demo,
+        "demo_address": demo_shop.ADDRESS,
+        "typed": without_logins(typed),
+    }
     return render(request, "projects/index.html", context)
 
 
@@ -52,13 +62,11 @@ def import_archive(request: HttpRequest) -> HttpResponse:
 
 @in_project
 def enter(request: HttpRequest, project: Project) -> HttpResponse:
-    """Opens the first step that is still to do or, for a viewer, what has come of them."""
+    """Opens the studio or, for a viewer, what has come of it."""
     site = site_of(request)
     if site.live_rule_id and not rights(request)["can_edit"]:
         return redirect("results", site.address)
-    if not project.slots.filter(deleted=False).exists():
-        return redirect("ontology", site.address)
-    return redirect("studio" if site.pages.exists() else "pages", site.address)
+    return redirect("studio", site.address)
 
 
 @requiring(to_read=Role.EDITOR)

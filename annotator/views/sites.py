@@ -29,7 +29,7 @@ class Standing(NamedTuple):
 def show(request: HttpRequest, project: Project) -> HttpResponse:
     if request.method == "POST":
         with showing_errors(request):
-            return redirect("pages", sites.add_site(project, request.POST.get("name", "")).address)
+            return redirect("studio", sites.add_site(project, request.POST.get("name", "")).address)
     newest, good = lifecycle.newest_runs(project), lifecycle.newest_runs(project, good=True)
     pages = dict(project.pages.order_by().values_list("site").annotate(Count("id")))
     rows = project.sites.select_related("live_rule").defer("urls", "vouched", "inputs", "live_rule__body")

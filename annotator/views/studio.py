@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import msgspec
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -12,17 +13,18 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 from msgspec.structs import replace
 
-from annotator.access import in_project, site_of, user_of
+from annotator.access import in_project, user_of
 from annotator.labelling.edits import AnyChange, ClearLabels, Lacking, SetComplete
 from annotator.labelling.studio_json import Places, has_data, shown_data, shown_labels, shown_links, shown_sources
 from annotator.labelling.suggested import FoundValue
-from annotator.models import Annotation, Page, Project
+from annotator.models import Annotation, Page, Project, Slot
 from annotator.schema import Schema
-from annotator.services.ontology.slots import add_slots
+from annotator.services.ontology.slots import add_slots, change_slot, delete_slot
 from annotator.services.pages.store import document_of
 from annotator.services.studio import annotations, next_page, suggestions
 from annotator.services.studio.drafts import Dropped
 from annotator.views.feedback import showing_errors
+from annotator.views.live_rule import number_in
 from learner.errors import RollerError
 
 PAGES_LISTED = 200
@@ -55,24 +57,13 @@ def _json(answer: dict[str, Any], status: int = 200) -> HttpResponse:
     return HttpResponse(msgspec.json.encode(answer), "application/json", status)
 
 
-@in_project
-def enter(request: HttpRequest, project: Project) -> HttpResponse:
-    """Opens the page that was open last, or else the first."""
-    pages = site_of(request).pages
-    page = pages.filter(pk=request.session.get(f"page-{project.pk}", 0)).first() or pages.first()
-    if page is None:
-        return render(request, "studio/empty.html", {"project": project})
-    return redirect("label", project.pk, page.pk)
-
-
 @never_cache
 @in_project
 def show(request: HttpRequest, project: Project, page_id: int) -> HttpResponse:
     page = get_object_or_404(project.pages, pk=page_id)
     if request.method == "POST":
         with showing_errors(request):
-            slot = add_slots(project, request.POST.get("names", ""))[0]
-            return redirect(f"{request.path}?slot={slot.pk}")
+            return redirect(f"{request.path}?slot={_change_slots(request, project).pk}")
     if request.session.get(f"page-{project.pk}") != page.pk:
         request.session[f"page-{project.pk}"] = page.pk
     schema = Schema(project)
@@ -90,6 +81,19 @@ def show(request: HttpRequest, project: Project, page_id: int) -> HttpResponse:
         "state": _state(page, annotations.annotation_of(page), schema),
     }
     return render(request, "studio/studio.html", context)
+
+
+def _change_slots(request: HttpRequest, project: Project) -> Slot:
+    """Adds the slots that `names` lists, or renames or removes `slot`."""
+    if "slot" not in request.POST:
+        return add_slots(project, request.POST.get("names", ""))[0]
+    slot = get_object_or_404(project.slots, pk=number_in(request.POST["slot"]) or 0)
+    if "remove" in request.POST:
+        delete_slot(slot)
+        messages.success(request, f"Removed “{slot.name}”. Slots can bring it back, with its labels.")
+    else:
+        change_slot(slot, name=request.POST.get("name", ""))
+    return slot
 
 
 def _listed(states: list[annotations.PageState], page: Page, most: int) -> list[annotations.PageState]:
@@ -211,7 +215,6 @@ def adopt_columns(request: HttpRequest, project: Project, page_id: int) -> HttpR
 
 
 urlpatterns = [
-    path("label/", enter, name="studio"),
     path("label/<int:page_id>/", show, name="label"),
     path("label/<int:page_id>/save", save, name="save-labels"),
     path("label/<int:page_id>/columns", adopt_columns),

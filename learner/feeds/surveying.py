@@ -1,7 +1,7 @@
 """Looks round a site from one address, and guesses the labels of a whole rule: lists, their links, and details."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -33,6 +33,7 @@ from learner.learners.proposing.tables import main_table
 from learner.progress import Monitor
 from learner.rules.pagers import BUTTONS, address_of, is_usable, label_of
 from learner.utilities.guard import Guard
+from learner.utilities.html.snapshot import Snapshot
 
 _DETAILS = 5
 _MENUS = 3
@@ -47,12 +48,21 @@ _SHOWS_DETAILS = re.compile(
 
 
 def survey(
-    session: SiteSession, url: str, guesser: Guesser, steps: Sequence[Step], options: CrawlOptions, monitor: Monitor
+    session: SiteSession,
+    url: str,
+    guesser: Guesser,
+    steps: Sequence[Step],
+    options: CrawlOptions,
+    monitor: Monitor,
+    parse: Callable[[Snapshot, str], Page] = Page.from_snapshot,
 ) -> Guess:
-    """Loads about ten pages, as a crawl would: it stays on the site, obeys robots.txt and waits between them."""
+    """Loads about ten pages, as a crawl would: it stays on the site, obeys robots.txt and waits between them.
+
+    Each page is made by `parse`, from its snapshot and its name.
+    """
     with TemporaryDirectory() as folder, closing(CrawlJournal(Path(folder))) as journal:
         manners = Manners(CrawlJob.of([url], options, Guard(), None), journal, session.loader.client)
-        return _Survey(session, url, guesser, tuple(steps), manners, monitor).guess()
+        return _Survey(session, url, guesser, tuple(steps), manners, monitor, parse).guess()
 
 
 class _Survey:
@@ -64,15 +74,14 @@ class _Survey:
         steps: tuple[Step, ...],
         manners: Manners,
         monitor: Monitor,
+        parse: Callable[[Snapshot, str], Page],
     ) -> None:
         self._session, self._guesser, self._manners, self._monitor = session, guesser, manners, monitor
-        self._url, self._steps = url, steps
+        self._url, self._steps, self._parse = url, steps, parse
 
     def guess(self) -> Guess:
         self._monitor.progress(0, "Loading the first page")
-        start = Page.from_snapshot(
-            self._session.load(self._url, self._steps), self._session.loader.without_login(self._url)
-        )
+        start = self._parse(self._session.load(self._url, self._steps), self._session.loader.without_login(self._url))
         index, pages = self._lists_from(start)
         if pages == [start] and not self._steps and (following := self._address(start, propose_links(start).next)):
             pages += [one for one in self._followed([following]) if similarity(start, one) >= _SAME_TEMPLATE]
@@ -97,7 +106,7 @@ class _Survey:
             self._monitor.progress(0.3, f"Looking at {url}")
             try:
                 with self._manners.turn(url, url):
-                    pages.append(Page.from_snapshot(self._session.load(url), url))
+                    pages.append(self._parse(self._session.load(url), url))
             except StepFailed:
                 raise
             except RollerError as error:
@@ -178,7 +187,7 @@ class _Survey:
                 Step(click=controls.name_of(page, button), locator=controls.hint_for(page, button)),
             )
             with self._manners.spaced(page.name):
-                copy = Page.from_snapshot(self._session.load(page.name, steps), page.name)
+                copy = self._parse(self._session.load(page.name, steps), page.name)
             opened.append((link_value(page, button).locator or locate(page, button), Example(copy, steps=steps)))
         return opened
 

@@ -13,6 +13,7 @@ from learner.errors import RollerError
 from learner.utilities import limits
 from learner.utilities.urls import normalise_url
 
+LOOPBACK = "127.0.0.1"
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _NAT64 = ip_network("64:ff9b::/96")
 """Where a network without IPv4 finds the IPv4 hosts."""
@@ -37,6 +38,8 @@ class Guard:
 
     allowed_networks: tuple[str | IPv4Network | IPv6Network, ...] = ()
     trusted: frozenset[tuple[str, int]] = frozenset()
+    stand_ins: tuple[tuple[str, int], ...] = ()
+    """Hosts that this machine plays itself, each with the loopback port that does. No proxy or look-up is asked."""
 
     def __post_init__(self) -> None:
         for network in self.allowed_networks:
@@ -67,6 +70,8 @@ class Guard:
 
     def addresses(self, host: str, port: int) -> list[str]:
         """The host's IP addresses that are allowed. Connect to these, and not by name: a second answer could differ."""
+        if self.stand_in_for(host):
+            return [LOOPBACK]
         if allowed := [address for address in _look_up(host, port) if self.allows(host, port, address)]:
             return allowed
         raise ForbiddenAddress(f"{host}:{port} is a private address, which is not allowed")
@@ -80,10 +85,13 @@ class Guard:
         if not allowed:
             raise ForbiddenAddress(f"{host}:{port} is a private address, which is not allowed")
 
+    def stand_in_for(self, host: str) -> int | None:
+        return dict(self.stand_ins).get(host)
+
     def connect(self, host: str, port: int) -> socket.socket:
         for address in self.addresses(host, port):
             with suppress(OSError):
-                return socket.create_connection((address, port), limits.CONNECT_SECONDS)
+                return socket.create_connection((address, self.stand_in_for(host) or port), limits.CONNECT_SECONDS)
         raise Unreachable(f"{host}:{port} is unreachable")
 
 

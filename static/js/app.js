@@ -1,5 +1,6 @@
 // What every screen does, asked for by data attributes.
 
+import "./learning.js";
 import { notify, notifyOfFailure } from "./notices.js";
 import "./once.js";
 import { tooMuchIn } from "./uploads.js";

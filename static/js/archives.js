@@ -7,7 +7,7 @@ const form = document.getElementById("import");
 const input = form.querySelector("[type=file]");
 
 function showBusy(busy) {
-  form.querySelector(".drop").hidden = busy;
+  form.querySelector(".file-button").hidden = busy;
   form.querySelector("[role=status]").hidden = !busy;
 }
 

@@ -8,7 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from annotator.demo.site import snapshots
+from annotator.demo.project import snapshots
 from annotator.models import PageContent, RecordRow
 from annotator.schema import Schema
 from annotator.services.ontology import slots

@@ -61,7 +61,7 @@ def earlier(project):
     for number in (1, 2, 3):
         page = store.store_page(project.first_site, f"{BEHIND_LOGIN}{number}", snapshot_of(number, BEHIND_LOGIN))
         document = store.document_of(page)
-        found = found_in([record_on(document, number)], Schema(project))
+        found = found_in([record_on(document, number)], Schema(project).ids)
         onward = SetLink("next", (len(document.elements) - 1,))
         complete = SetComplete(True, tuple(slot.pk for slot in slots))
         annotations.edit(page, 0, [Accept(frozenset(range(4))), onward, complete], found=found)

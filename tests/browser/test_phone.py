@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from annotator.templatetags.navigation import TABS
+from tests.browser.user import TABS
 
 TOO_WIDE = "document.documentElement.scrollWidth > innerWidth"
 SQUEEZED = """[...document.querySelectorAll(".tabs a, h1, h2, p")]

@@ -4,7 +4,13 @@ import re
 from contextlib import contextmanager
 from functools import cached_property
 
-from annotator.templatetags.navigation import TABS
+TABS = {
+    "Label": ["Studio", "Pages", "Browse", "Slots"],
+    "Data": ["Export"],
+    "Scores": ["Check a sample"],
+    "Runs": ["Setup"],
+    "Rule": ["Versions", "Compare learners"],
+}
 
 
 class User:
@@ -33,7 +39,7 @@ class User:
 
     def go(self, name):
         """Goes to a tab, or to one of the screens under a tab."""
-        under = next((tab for tab, screens in TABS.items() if name in [one.title for one in screens]), None)
+        under = next((tab for tab, screens in TABS.items() if name in screens), None)
         screens = self.tab.get_by_role("navigation", name=f"Under {under}")
         if not screens.count():
             self.tab.get_by_role("navigation", name="Project").get_by_role("link", name=under or name).click()

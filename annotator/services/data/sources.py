@@ -53,4 +53,4 @@ def of_all_sites(project: Project, *, stored_pages: bool) -> Source:
 
 
 def learning_job(site: Site) -> Job | None:
-    return site.jobs.filter(kind="learn", state__in=Job.ACTIVE).order_by("id").first()
+    return site.jobs.filter(kind__in=("learn", "get-all"), state__in=Job.ACTIVE).order_by("id").first()

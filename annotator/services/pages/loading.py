@@ -44,9 +44,13 @@ def load_files(
     *,
     complete: bool = False,
     sent_by: User | None = None,
+    guess: bool = False,
 ) -> Job:
-    """Addresses in a list or in examples count as typed by `sent_by`. `complete` is said of spreadsheets."""
+    """Addresses in a list or in examples count as typed by `sent_by`. `complete` is said of spreadsheets.
+
+    With `guess`, labels are guessed for the pages, unless the files bring some.
+    """
     if not files:
         raise RollerError("Choose one or more files first.")
     names, user = [file.name for file in files], sent_by.pk if sent_by else None
-    return queue.start(site, "load", files, names=names, complete=complete, render=True, user=user)
+    return queue.start(site, "load", files, names=names, complete=complete, guess=guess, render=True, user=user)

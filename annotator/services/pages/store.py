@@ -14,7 +14,7 @@ from django.db import transaction
 from annotator.models import Page, PageContent, PageResource, Project, Resource, Site
 from learner.dataset.page.document import Page as Document
 from learner.dataset.page.text import reader_text
-from learner.learners.discovery.clustering import sketch
+from learner.learners.discovery.clustering import ALIKE, likeness, sketch
 from learner.learners.sampling import memory_of
 from learner.utilities.html.snapshot import Snapshot
 from learner.utilities.limits import MEGABYTE
@@ -115,6 +115,12 @@ def _store_resources(page: Page, snapshot: Snapshot) -> None:
 def delete_page(page: Page) -> None:
     page.delete()
     page.project.resources.filter(uses=None).only("id").delete()
+
+
+def alike_pages(page: Page, others: list[Page]) -> list[Page]:
+    """Those of the others that have the page's template."""
+    likenesses = likeness(bytes(page.sketch), [bytes(one.sketch) for one in others])
+    return [one for one, share in zip(others, likenesses, strict=True) if share >= ALIKE]
 
 
 def document_of(page: Page) -> Document:

@@ -13,6 +13,7 @@ from annotator.models import Annotation, Project, Site
 from annotator.schema import Schema
 from annotator.services.pages.store import documents, within_memory
 from annotator.services.studio.annotations import labels_of
+from annotator.services.studio.kept_guesses import KeptGuesses
 from learner.dataset.annotation import Dataset, Example
 from learner.dataset.examples.json_lines import encode_examples
 from learner.dataset.owl import write_ontology
@@ -26,9 +27,10 @@ UNLABELLED_BYTES = 500 * MEGABYTE
 
 
 def dataset_of(site: Site, schema: Schema | None = None) -> Dataset:
+    """Guesses that stand are in it as labels, on pages that are not complete and so are never scored."""
     pages, schema = site.pages, schema or Schema(site.project)
-    stored = Annotation.objects.filter(page__site=site)
-    said = {one.pk: annotation for one in stored if (annotation := labels_of(one).annotation(schema))}
+    stored, guesses = Annotation.objects.filter(page__site=site), KeptGuesses(site, schema)
+    said = {one.pk: own for one in stored if (own := guesses.added_to(labels_of(one), one.pk).annotation(schema))}
     unlabelled = [number for number in pages.values_list("id", flat=True) if number not in said]
     spread = list(pages.filter(id__in=unlabelled[:: len(unlabelled) // (MAX_UNLABELLED + 1) + 1]))
     # With their numbers' bits reversed, the pages come in an order of which any beginning is evenly spread too.

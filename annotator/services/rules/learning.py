@@ -12,6 +12,7 @@ from annotator.services.rules import results, versions
 from annotator.services.rules.datasets import basis_of, dataset_of, labelled_addresses
 from annotator.services.studio.annotations import page_states
 from annotator.services.studio.guesses import guess_for
+from annotator.services.studio.kept_guesses import KeptGuesses
 from learner.errors import RollerError
 from learner.learners.factory import DEFAULT
 from learner.learners.proposing import learn_guessed
@@ -49,10 +50,21 @@ def check_ready(site: Site) -> None:
         raise RollerError(_NOTHING)
 
 
-def start_learning(site: Site) -> Job:
-    """Queues learning, unless it is waiting, or under way on the same labels. With no label, the rule is guessed."""
+def check_learnable(site: Site) -> None:
+    """Slots and pages are enough to guess a rule from."""
     if not (site.pages.exists() and Schema(site.project).attributes):
         check_ready(site)
+
+
+def is_behind(site: Site) -> bool:
+    """Whether the labels, the slots or the learner have changed since the newest rule, or there is none."""
+    newest = site.rule_versions.order_by("number").values_list("basis", flat=True).last()
+    return not site.live_rule_id or newest != basis_of(site, Schema(site.project))
+
+
+def start_learning(site: Site) -> Job:
+    """Queues learning, unless it is waiting, or under way on the same labels. With no label, the rule is guessed."""
+    check_learnable(site)
     basis = basis_of(site, Schema(site.project))
     with transaction.atomic():
         job = site.jobs.filter(kind="learn", state__in=Job.ACTIVE, cancel_requested=False).order_by("id").last()
@@ -62,6 +74,21 @@ def start_learning(site: Site) -> Job:
     return job
 
 
+def learn_if_behind(site: Site) -> None:
+    """Queues learning that nobody asked for in so many words.
+
+    So it leaves alone a rule that runs on a schedule or was chosen over a newer one, and retries no failure.
+    """
+    schema, newest = Schema(site.project), site.rule_versions.order_by("number").values_list("pk", flat=True).last()
+    if newest != site.live_rule_id or site.coming_run or not is_behind(site):
+        return
+    tried = site.jobs.filter(kind="learn").order_by("id").last()
+    if tried and tried.state != Job.State.DONE and tried.arguments.get("basis") == basis_of(site, schema):
+        return
+    if _has_labels(site) or KeptGuesses(site, schema).slots:
+        start_learning(site)
+
+
 def learn_version(site: Site, monitor: Monitor) -> RuleVersion:
     """Learns a version, which goes live once it has all its records. A failure or a cancel writes nothing."""
     project = site.project
@@ -69,7 +96,8 @@ def learn_version(site: Site, monitor: Monitor) -> RuleVersion:
     basis = basis_of(site, schema)  # before the labels are read, so that a change meanwhile shows as one
     dataset = dataset_of(site, schema)
     noting, options = _WarningKeeper(monitor, 0, 0.2), site.options
-    if is_guessed := not _has_labels(site):
+    kept = KeptGuesses(site, schema)
+    if is_guessed := not (kept.slots or _has_labels(site)):
         if not (guess := guess_for(site, dataset, Stage(noting, 0, 0.5))).slots:
             raise RollerError(_NOTHING)
         rule, taught = learn_guessed(guess, Options(locale=options.locale), Stage(noting, 0.5, 1)), guess.dataset
@@ -78,12 +106,12 @@ def learn_version(site: Site, monitor: Monitor) -> RuleVersion:
     version = RuleVersion(
         project=project,
         site=site,
-        guessed=is_guessed,
+        guessed=is_guessed or bool(kept.unconfirmed),
         learner=DEFAULT if is_guessed else Variant(project.learner, options.base_learner, options.scorer).name,
         body=encode_rule(replace(rule, language=site.language)),
         slots=[[schema.path(slot), slot] for slot in schema.slots],
         basis=basis,
-        labelled_pages=len(dataset.labelled),
+        labelled_pages=len(dataset.labelled) - kept.pages_without_labels,
         learnt_from=labelled_addresses(taught),
         warnings=noting.warnings,
     )

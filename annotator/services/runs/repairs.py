@@ -93,7 +93,7 @@ def adopt_repair(repair: Repair, author: User | None = None) -> None:
     with transaction.atomic():
         for example in examples_of(repair):
             if page := store_page(site, example.name, example.snapshot):
-                found = found_in([renamed(record) for record in example.records], schema)
+                found = found_in([renamed(record) for record in example.records], schema.ids)
                 links = _link_edits(version.rule, Page.from_snapshot(example.snapshot, example.name))
                 annotations.edit(page, 0, [Accept(frozenset(range(len(found)))), *links], found=found, author=author)
     versions.bring_back(site, [version], Monitor())

@@ -73,13 +73,18 @@ def set_source(
     site.refresh_from_db()
 
 
+def set_urls(site: Site, urls: str, typed_by: User | None = None) -> None:
+    """Has runs start at these pages, with the other options as they are."""
+    options = {name: getattr(site, name) for name in ("max_pages", "delay", "obey_robots", "language")}
+    set_source(site, urls, typed_by=typed_by, **options)
+
+
 def set_start(site: Site, url: str, *, is_vouched: bool) -> None:
     """Has runs start at one page, with all else as it is. A list of start pages that has it stays."""
     if url not in site.urls:
         if len(site.urls) > 1:
             raise RollerError(f"Runs start at {len(site.urls):,} other addresses. Change those under Runs, Setup.")
-        options = {name: getattr(site, name) for name in ("max_pages", "delay", "obey_robots", "language")}
-        set_source(site, url, **options)
+        set_urls(site, url)
     if is_vouched and url not in site.vouched:
         site.vouched.append(url)
         site.save(update_fields=["vouched"])

@@ -24,13 +24,13 @@ from annotator.labelling.sampling import sample_of
 from annotator.labelling.suggested import FoundValue, found_in
 from annotator.models import Annotation, Page, PageContent
 from annotator.schema import Schema
-from annotator.services.pages.store import KEPT_BYTES, document_of, within_memory
+from annotator.services.pages.store import KEPT_BYTES, alike_pages, document_of, within_memory
 from annotator.services.studio.annotations import labels_of, summaries
+from annotator.services.studio.kept_guesses import KeptGuesses
 from learner.dataset.annotation import Dataset, Example, LinkLabels
 from learner.dataset.page.document import Page as Document
 from learner.dataset.record import walk
 from learner.errors import RollerError
-from learner.learners.discovery.clustering import ALIKE, likeness
 from learner.learners.training import NothingToLearn, learn_bare
 from learner.progress import Monitor
 from learner.rules.rule_set import Part, RuleSet
@@ -52,8 +52,9 @@ class Dropped(Exception):
 
 
 class TrainingPages(NamedTuple):
-    """The pages that a draft learns from."""
+    """The pages that a draft learns from. Those with guesses count as labelled."""
 
+    guesses: KeptGuesses
     labelled: tuple[Page, ...]
     unlabelled: tuple[Page, ...] = ()
 
@@ -119,7 +120,7 @@ class DraftLearner:
         key = page.digest, tuple(schema.attributes), part
         if key not in self._found or self._found[key][0] != rule:
             document = self.document(page)
-            self._found[key] = rule, found_in(rule.extract(document, part).located(document).records, schema)
+            self._found[key] = rule, found_in(rule.extract(document, part).located(document).records, schema.ids)
         return self._found[key][1]
 
     def rule(self, training: TrainingPages, schema: Schema, monitor: DraftMonitor) -> RuleSet | None:
@@ -128,7 +129,9 @@ class DraftLearner:
         labelled = [page for page in training.labelled if page.pk in stored]
         parsed = ((page, self.document(page)) for page in (*labelled, *training.unlabelled))
         documents = within_memory(parsed, _MAX_BYTES, least=min(len(labelled), 2))
-        labels = {page: labels_of(stored[page.pk]) for page in documents if page.pk in stored}
+        labels = {
+            one: training.guesses.added_to(labels_of(stored[one.pk]), one.pk) for one in documents if one.pk in stored
+        }
         parts = {page: sample_of(whole) for page, whole in labels.items()}
         rule = self._learnt(documents, parts, schema, monitor)
         # A part of a complete list does not tell what the user left out of it. If that matters, the whole is read.
@@ -161,17 +164,11 @@ def draft_learner_of(_project_id: int) -> DraftLearner:
     return DraftLearner()
 
 
-def alike_pages(page: Page, others: list[Page]) -> list[Page]:
-    """Those of the others that have the page's template."""
-    likenesses = likeness(bytes(page.sketch), [bytes(one.sketch) for one in others])
-    return [one for one, share in zip(others, likenesses, strict=True) if share >= ALIKE]
-
-
 def training_pages_for(page: Page, schema: Schema) -> TrainingPages:
     """The pages for this page's draft: itself, then those of its template where the user corrected most."""
-    pages = page.site.pages
+    pages, guesses = page.site.pages, KeptGuesses(page.site, schema)
     first = list(pages.values_list("pk", flat=True)[:_CONSIDERED])
-    rows = summaries(pages.filter(Q(annotation__isnull=False) | Q(pk__in=first)))
+    rows = guesses.counted_in(summaries(pages.filter(Q(annotation__isnull=False) | Q(pk__in=first))))
     alike = {one.pk for one in alike_pages(page, [one for one, _ in rows])}
 
     def worth(row: tuple[Page, Summary]) -> tuple[bool, bool, int]:
@@ -185,4 +182,4 @@ def training_pages_for(page: Page, schema: Schema) -> TrainingPages:
         chosen[LABELLED - 1 :] = [row for row in labelled if row[1].values(schema)][:1]
     chosen[1:] = sorted(chosen[1:], key=lambda row: not row[1].values(schema))  # of large pages only two may fit
     unlabelled = [one for one, summary in rows if one.pk in alike and summary.state(schema) == "unlabelled"]
-    return TrainingPages(tuple(one for one, _ in chosen), tuple(unlabelled[:UNLABELLED]))
+    return TrainingPages(guesses, tuple(one for one, _ in chosen), tuple(unlabelled[:UNLABELLED]))

@@ -7,26 +7,32 @@ from typing import NamedTuple
 
 import msgspec
 from cachetools import LRUCache
+from django.db import transaction
 
 from annotator.jobs import time_limits
+from annotator.labelling.from_records import SetGuesses
 from annotator.labelling.labels import Summary
 from annotator.labelling.sampling import sample_of
 from annotator.labelling.suggested import FoundValue, found_in
 from annotator.models import Annotation, Page, Site
 from annotator.schema import Schema
 from annotator.services.ontology.files import stored_vocabulary
-from annotator.services.pages.store import KEPT_BYTES, document_of, within_memory
-from annotator.services.studio.annotations import labels_of, summaries
-from annotator.services.studio.drafts import DraftMonitor, alike_pages
+from annotator.services.ontology.slots import change_slot, ensure_path
+from annotator.services.pages.store import KEPT_BYTES, alike_pages, document_of, within_memory
+from annotator.services.studio.annotations import annotation_of, edit, labels_of, summaries
+from annotator.services.studio.drafts import DraftMonitor
 from learner.dataset.annotation import Annotation as PageLabels
 from learner.dataset.annotation import Dataset, Example
 from learner.dataset.record import Record, SlotPath
 from learner.errors import RollerError
-from learner.learners.proposing import Guess, SlotGuess, guess_labels
+from learner.learners.proposing import Guess, Guesser, SlotGuess, guess_labels
+from learner.learners.proposing.cells import spread
 from learner.progress import Monitor
 
 _PAGES, _SITES, _PAGES_A_SITE = 6, 5, 4
 """The most that a guess reads: pages like the open one, other sites, and labelled pages of each."""
+_KEPT_RECORDS = 40
+"""Of one page. A rule finds the rest."""
 _SECONDS = 6
 """After which the studio does without a guess. The user can label sooner than that."""
 
@@ -59,16 +65,37 @@ def guessed_values(page: Page, schema: Schema, slots: set[int]) -> tuple[tuple[F
     """The guesses for some slots on a page, and the reason for each slot's. Call it within a turn of the drafts."""
     guess, ids = _page_guess(page, schema), {schema.path(slot): slot for slot in slots}
     told = {ids[one.path]: one for one in guess.slots if one.path in ids}
-    found = (one for one in found_in(guess.records, schema) if one.slot in told)
+    found = (one for one in found_in(guess.records, schema.ids) if one.slot in told)
     values = tuple(msgspec.structs.replace(one, confidence=told[one.slot].confidence) for one in found)
     return values, {slot: one.reason for slot, one in told.items()}
 
 
+def guesser_for(site: Site) -> Guesser:
+    """It fills the project's slots, with the help of the other sites' labels, or proposes slots if there are none."""
+    schema = Schema(site.project)
+    if not schema.attributes:
+        return Guesser()
+    return Guesser(schema.ontology(), _datasets(_sources(site, schema), schema), _aliases(schema))
+
+
+@transaction.atomic
+def keep_guess(site: Site, guess: Guess, pages: Sequence[Page]) -> None:
+    """Adds the slots that are new, and keeps the guessed labels with `pages`, one for each of the examples."""
+    known = Schema(site.project).slots
+    slots = {one.path: ensure_path(site.project, one.path) for one in guess.slots}
+    for one in guess.slots:
+        if slots[one.path].pk not in known:
+            change_slot(slots[one.path], datatype=one.datatype)
+    ids = {path: slot.pk for path, slot in slots.items()}
+    for page, example in zip(pages, guess.dataset.examples, strict=True):
+        if said := example.annotation:
+            found = found_in(spread(said.records, _KEPT_RECORDS), ids)
+            edit(page, annotation_of(page).revision, [SetGuesses(frozenset(ids.values()), said.links)], found=found)
+
+
 def guess_for(site: Site, dataset: Dataset, monitor: Monitor) -> Guess:
     """The guess for all of a site's pages, from which a rule can be learnt before any is labelled."""
-    schema = Schema(site.project)
-    pages, others = [one.page for one in dataset.examples], _datasets(_sources(site, schema), schema)
-    guess = guess_labels(pages, dataset.ontology, others, aliases=_aliases(schema), monitor=monitor)
+    guess = guesser_for(site).guess([one.page for one in dataset.examples], monitor)
     taught = {page: labels.links for page, labels in dataset.labelled if labels.links}
 
     def with_taught_links(one: Example) -> Example:

@@ -38,7 +38,7 @@ def groups_of(open_page: Page, schema: Schema) -> list[Group]:
     """The pages of the open page's site, by template. A group is named by what its labelled pages hold."""
     groups, names = [], Counter[str]()
     for rows in _by_template(summaries(open_page.site.pages.all())):
-        most = max(summary.records for _, summary in rows)
+        most = max(summary.most_records for _, summary in rows)
         name = "Lists" if most > 1 else "Single records" if most else "Layout"
         names[name] += 1
         states = [PageState(page, summary.state(schema), summary.values(schema)) for page, summary in rows]
@@ -76,7 +76,12 @@ def most_instructive(page: Page, schema: Schema) -> Advice | None:
     labelled = [one for one, summary in rows if summary.values(schema)]
     unfinished = [(one, summary) for one, summary in rows if one.pk != page.pk and summary.state(schema) != "complete"]
     # A page that only leads to lists has nothing more to teach.
-    waiting = [one for one, summary in unfinished if summary.counts or summary.taught or not summary.has_hints]
+    only_links = {
+        one.pk
+        for one, said in unfinished
+        if said.has_hints and not (said.counts or said.taught or said.guessed_records)
+    }
+    waiting = [one for one, _ in unfinished if one.pk not in only_links]
     waiting.sort(key=lambda one: one.pk < page.pk)
     if not waiting or not labelled:
         return Advice(waiting[0], "") if waiting else None
@@ -111,7 +116,7 @@ def most_instructive(page: Page, schema: Schema) -> Advice | None:
 
 def _narrower(training: TrainingPages) -> TrainingPages:
     """Half the labelled pages. Their rule differs from the draft where the labels leave room for doubt."""
-    return TrainingPages(training.labelled[: (len(training.labelled) + 1) // 2])
+    return TrainingPages(training.guesses, training.labelled[: (len(training.labelled) + 1) // 2])
 
 
 def _usual_slots(group: Sequence[Row], schema: Schema) -> set[SlotPath]:

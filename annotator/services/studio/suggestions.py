@@ -9,6 +9,7 @@ from django.db import transaction
 from msgspec.structs import replace
 
 from annotator.labelling.edits import Accept, Change
+from annotator.labelling.from_records import SetGuesses
 from annotator.labelling.places import lineage, tree_index_of
 from annotator.labelling.suggested import FoundValue, with_guesses
 from annotator.models import Annotation, Page, Slot
@@ -17,6 +18,7 @@ from annotator.services.ontology.slots import add_slots, change_slot
 from annotator.services.pages.store import document_of
 from annotator.services.studio import annotations, guesses
 from annotator.services.studio.drafts import DraftMonitor, draft_learner_of, training_pages_for
+from annotator.services.studio.kept_guesses import KeptGuesses
 from learner.dataset.annotation import LinkLabels
 from learner.dataset.page.locator import Locator
 from learner.dataset.page.text import is_hidden
@@ -54,18 +56,29 @@ def find_values(page: Page, schema: Schema, monitor: DraftMonitor) -> Offer:
     """What the draft rule, learnt anew if need be, finds on the page, and guesses. It may raise `drafts.Dropped`."""
     drafts = draft_learner_of(page.project_id)
     with drafts.turn(monitor, urgent=True):
-        rule = drafts.rule(training_pages_for(page, schema), schema, monitor)
+        rule = drafts.rule(training := training_pages_for(page, schema), schema, monitor)
         dialog, annotation = _dialog_of_details(page), annotations.annotation_of(page)
         depths = {
             len(schema.chains[slot]) for slot in annotations.summary_of(annotation).counts if slot in schema.slots
         }
         part: Part | None = "dialog" if dialog else "nested" if min(depths, default=1) > 1 else None
-        found, reasons = drafts.found(rule, page, schema, part) if rule else (), dict[int, str]()
-        if slots := guesses.unlabelled_slots(page, schema):
+        found = drafts.found(rule, page, schema, part) if rule else ()
+        reasons = dict.fromkeys(training.guesses.unconfirmed_like(page), "from the first look at the site")
+        if slots := guesses.unlabelled_slots(page, schema) - training.guesses.slots:
             slots -= {one.slot for one in annotations.labels_of(annotation).rejected}
-            guessed, reasons = guesses.guessed_values(page, schema, slots)
-            found = with_guesses(found, guessed, schema, drafts.document(page))
+            guessed, told = guesses.guessed_values(page, schema, slots)
+            found, reasons = with_guesses(found, guessed, schema, drafts.document(page)), reasons | told
         return Offer(tuple(one for one in found if one.node in dialog) if dialog else found, reasons)
+
+
+def keep_shown_guesses(page: Page) -> None:
+    """Keeps the guesses that the studio shows on a page for slots which have none kept, so that a rule has them too."""
+    schema, annotation = Schema(page.project), annotations.annotation_of(page)
+    if new := guesses.unlabelled_slots(page, schema) - KeptGuesses(page.site, schema).slots:
+        found, reasons = find_values(page, schema, monitor_until_edited(annotation))
+        if new & reasons.keys():
+            slots = frozenset(reasons) | annotations.summary_of(annotation).guessed
+            annotations.edit(page, annotation.revision, [SetGuesses(slots)], found=found)
 
 
 def _dialog_of_details(page: Page) -> range | None:

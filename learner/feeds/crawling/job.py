@@ -71,6 +71,7 @@ class CrawlJob(Struct, frozen=True, dict=True):
     steps: Steps = Steps()
     has_lists: bool = False
     """Whether the rule has links to further lists."""
+    stand_ins: tuple[tuple[str, int], ...] = ()
 
     @classmethod
     def of(
@@ -84,7 +85,8 @@ class CrawlJob(Struct, frozen=True, dict=True):
             headers.setdefault("authorization", login.authorization)
         bare = tuple(map(without_login, typed))
         networks = tuple(map(str, guard.allowed_networks))
-        return cls(bare, replace(options, headers=headers), networks, guard.trusted, rule, steps=steps or Steps())
+        options = replace(options, headers=headers)
+        return cls(bare, options, networks, guard.trusted, rule, steps=steps or Steps(), stand_ins=guard.stand_ins)
 
     def check_inputs(self) -> None:
         """Raises unless each placeholder has a value, and the inputs have a use."""
@@ -116,7 +118,7 @@ class CrawlJob(Struct, frozen=True, dict=True):
 
     @property
     def guard(self) -> Guard:
-        return Guard(self.networks, self.trusted)
+        return Guard(self.networks, self.trusted, self.stand_ins)
 
     @property
     def visitor(self) -> Visitor:

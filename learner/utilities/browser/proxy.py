@@ -65,7 +65,9 @@ class _Tunnel(BaseRequestHandler):
 
     def _connect(self, host: str, port: int) -> socket.socket:
         guard, request = self.server.guard, self.request
-        if not any(company_proxy.proxy_for(scheme, host, port) for scheme in ("http", "https")):
+        if guard.stand_in_for(host) or not any(
+            company_proxy.proxy_for(scheme, host, port) for scheme in ("http", "https")
+        ):
             remote = guard.connect(host, port)
             request.sendall(_GRANTED)
             return remote

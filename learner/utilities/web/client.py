@@ -16,7 +16,7 @@ import pycurl
 
 from learner.errors import RollerError
 from learner.utilities import limits
-from learner.utilities.guard import Guard, Unreachable, endpoint
+from learner.utilities.guard import LOOPBACK, Guard, Unreachable, endpoint
 from learner.utilities.urls import Login, is_route, without_login
 from learner.utilities.web import company_proxy, responses
 from learner.utilities.web.cookies import CookieJar
@@ -129,6 +129,7 @@ class HttpClient:
         curl.setopt(pycurl.NOPROXY, "")  # `_route` has decided
         curl.setopt(pycurl.PROXYAUTH, pycurl.HTTPAUTH_ANY)
         curl.setopt(pycurl.HTTP_CONTENT_DECODING, False)  # it takes a stream that ends early for a whole one
+        curl.setopt(pycurl.CONNECT_TO, [f"{host}::{LOOPBACK}:{port}" for host, port in self.guard.stand_ins])
         curl.setopt(pycurl.BUFFERSIZE, 1 << 18)
         curl.setopt(pycurl.CONNECTTIMEOUT_MS, int(1000 * limits.CONNECT_SECONDS))
         with suppress(pycurl.error):  # Windows' own TLS has no such option
@@ -138,7 +139,7 @@ class HttpClient:
     def _route(self, scheme: str, host: str, port: int) -> _Route:
         route = self._routes.get((scheme, host, port))
         if route is None or route.expires < time.monotonic():
-            if proxy := company_proxy.proxy_for(scheme, host, port):
+            if proxy := None if self.guard.stand_in_for(host) else company_proxy.proxy_for(scheme, host, port):
                 self.guard.check_for_proxy(host, port)
             addresses = [] if proxy else self.guard.addresses(host, port)
             route = self._routes[scheme, host, port] = _Route(proxy, addresses, time.monotonic() + _ROUTE_SECONDS)

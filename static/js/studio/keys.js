@@ -10,7 +10,7 @@ function commandsOf({ frame, overlay, cursor, slots, store, actions, inspector, 
     const pages = [...document.querySelectorAll(".page-list a:has(.state)")];
     pages[pages.findIndex((link) => link.ariaCurrent) + by]?.click();
   };
-  const goOn = () => (byId("next-page") ? byId("next-page").click() : notify("Every other page is complete. Press Learn for the scores.", "success"));
+  const goOn = () => (byId("next-page") ? byId("next-page").click() : notify("Every other page is complete. Get all records, or look at the scores.", "success"));
   return {
     parent: [inPage(() => cursor.walk("parent")), "ArrowUp"],
     child: [inPage(() => cursor.walk("child")), "ArrowDown"],

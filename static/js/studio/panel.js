@@ -1,6 +1,6 @@
 // The controls that follow the page's state: counts, completing, accepting, undoing.
 
-import { byId, counted, partsOf } from "./elements.js";
+import { byId, counted, partsOf, shortened } from "./elements.js";
 
 const STATES = { unlabelled: "Not labelled", started: "Started", recheck: "Check new slots", complete: "Complete" };
 
@@ -16,7 +16,7 @@ export function showPanel({ slots, store }) {
       return `New since you marked this page complete: ${names}. Label what is there, then mark it again.`;
     }
     const guessed = slots.all.filter(({ id }) => id in store.reasons && suggestions.some((one) => one.slot === id));
-    if (guessed.length) return `Guessed, as this site has no label for ${guessed.map((slot) => slot.name).join(", ")} yet. Look them over.`;
+    if (guessed.length) return `Guessed: ${shortened(guessed.map((slot) => slot.name).join(", "), 80)}. Where one is wrong, choose its slot and click the right value.`;
     if (suggestions.length) return `${counted(suggestions.length, "suggestion")}. Correct any wrong ones.`;
     return labels.length ? "Mark the page complete once every value on it is labelled." : "";
   }
@@ -31,6 +31,7 @@ export function showPanel({ slots, store }) {
       button.title = absent.includes(id) ? "Absent on this page" : `${own} labelled, ${offered} suggested`;
     }
     byId("absent").hidden = !slots.current;
+    if (store.canEdit) byId("edit-slot").hidden = !slots.current;
     byId("absent").ariaPressed = absent.includes(slots.current?.id);
     acceptSlot.disabled = store.learning || !suggested.has(slots.current?.id);
     acceptSlot.title = `Accept the suggestions for ${slots.current?.name}`;
@@ -59,6 +60,9 @@ export function showPanel({ slots, store }) {
     renderSlots();
   }
 
+  byId("slot-menu")?.addEventListener("beforetoggle", ({ target: { elements }, newState }) => {
+    if (newState === "open") [elements.slot.value, elements.name.value] = [slots.current.id, slots.current.chain.at(-1)];
+  });
   for (const type of ["change", "learning"]) store.addEventListener(type, render);
   slots.addEventListener("change", renderSlots);
   render();

@@ -1,0 +1,65 @@
+"""Guesses that are kept with a site's pages, and stand in for labels until the user has said otherwise.
+
+Rules are learnt from them and suggestions made, but they are not labels: they are never scored, and they need no
+removing. One label or rejection that disagrees ends a slot's guesses on all the pages of that kind.
+"""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from annotator.labelling.labels import Labels, Summary
+from annotator.labelling.records import with_guessed_labels
+from annotator.models import Page, Site
+from annotator.schema import Schema
+from annotator.services.pages.store import alike_pages, document_of
+from annotator.services.studio.annotations import summaries
+
+
+class KeptGuesses:
+    """Which of a site's guesses stand, as its labels are now."""
+
+    def __init__(self, site: Site, schema: Schema) -> None:
+        self._schema = schema
+        self._pages: dict[int, Page] = {}
+        self._standing: dict[int, frozenset[int]] = {}
+        self.unconfirmed: dict[Page, frozenset[int]] = {}
+        """The pages, in order, that have guesses for slots which nobody has labelled on a page of their kind."""
+        self.pages_without_labels = 0
+        guessed = summaries(site.pages.filter(annotation__summary__contains='"guessed":'))
+        said = dict(summaries(site.pages.filter(annotation__isnull=False))) if guessed else {}
+        judged = [page for page, summary in said.items() if summary.counts or summary.doubted]
+        for page, own in guessed:
+            others = (said[one] for one in alike_pages(page, judged) if one != page)
+            overruled = {slot for one in others if _same_kind(own, one) for slot in (*one.counts, *one.doubted)}
+            if slots := own.guessed.intersection(schema.attributes) - overruled:
+                self._pages[page.pk], self._standing[page.pk] = page, slots
+                self.pages_without_labels += not own.counts
+                if slots := slots.difference(own.counts):
+                    self.unconfirmed[page] = slots
+
+    @property
+    def slots(self) -> frozenset[int]:
+        return frozenset[int]().union(*self._standing.values())
+
+    def unconfirmed_like(self, page: Page) -> frozenset[int]:
+        """The slots whose values on a page rest on guesses alone."""
+        return frozenset[int]().union(*(self.unconfirmed[one] for one in alike_pages(page, list(self.unconfirmed))))
+
+    def added_to(self, labels: Labels, page_id: int) -> Labels:
+        """A page's labels, with the guesses that stand among them."""
+        if page_id not in self._standing:
+            return labels
+        return with_guessed_labels(labels, self._standing[page_id], self._schema, document_of(self._pages[page_id]))
+
+    def counted_in(self, rows: Iterable[tuple[Page, Summary]]) -> list[tuple[Page, Summary]]:
+        """The summaries, in which a slot with guesses counts as labelled."""
+        return [
+            (page, replace(summary, counts=dict.fromkeys(self._standing.get(page.pk, ()), 1) | summary.counts))
+            for page, summary in rows
+        ]
+
+
+def _same_kind(one: Summary, other: Summary) -> bool:
+    """A list, and the list with one record's dialog open, have the same markup."""
+    return not any(a.guessed_records == 1 and b.most_records > 1 for a, b in ((one, other), (other, one)))
