@@ -82,6 +82,7 @@ class _Visit:
 
     def upload(self, archive: Path) -> None:
         tab = self.tab
+        tab.get_by_role("button", name="Start from slots or an ontology").click()
         tab.get_by_label("Name", exact=True).fill("Stock")
         tab.get_by_role("button", name="Create project").click()
         tab.get_by_label("Slot names").fill(", ".join(SLOTS))

@@ -103,6 +103,7 @@ def running_app(data: Path) -> Iterator[Tab]:
 def start_project(tab: Tab, site: Site, pages: int = 0) -> None:
     """With `pages`, the site's pages are repeated, each with a comment of its own, until there are that many."""
     tab.locator(".logo").click()
+    tab.get_by_role("button", name="Start from slots or an ontology").click()
     tab.get_by_label("Name", exact=True).fill(site.name)
     tab.get_by_role("button", name="Create project").click()
     tab.get_by_label("Slot names").fill(", ".join(site.slots))

@@ -56,8 +56,8 @@ def work():
 class Labeller:
     """Labels one page, naming slots by their paths and elements by their text."""
 
-    def __init__(self, project, html, name):
-        self.project, self.page = project, store_page(project.first_site, name, Snapshot(html))
+    def __init__(self, page):
+        self.project, self.page = page.project, page
 
     def edit(self, changes):
         return annotations.edit(self.page, annotations.annotation_of(self.page).revision, changes)
@@ -89,4 +89,4 @@ class Labeller:
 
 @pytest.fixture
 def labeller(project):
-    return lambda html, name="page.html": Labeller(project, html, name)
+    return lambda html, name="page.html": Labeller(store_page(project.first_site, name, Snapshot(html)))

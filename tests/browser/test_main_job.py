@@ -57,6 +57,7 @@ def label_all(user):
 def test_from_nothing_to_triples(user, shop):
     tab = user.tab
     tab.goto("/")
+    user.press("Start from slots or an ontology")
     tab.get_by_label("Name").fill("Shop")
     user.press("Create project")
     tab.locator("[name=file]").set_input_files({"name": "shop.ttl", "mimeType": "", "buffer": ONTOLOGY.encode()})

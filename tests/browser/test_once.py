@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 def test_a_second_click_on_a_slow_form_makes_no_second_project(user):
     user.tab.goto("/")
+    user.press("Start from slots or an ontology")
     user.tab.get_by_label("Name", exact=True).fill("Only once")
     user.tab.get_by_role("button", name="Create project").evaluate(
         """(button) => {

@@ -11,7 +11,7 @@ def test_each_tab_stays_with_its_site(user):
     tab.get_by_role("link", name="Add a site").click()
     tab.get_by_label("The new site’s name").fill("Lamps")
     user.press("Add a site")
-    expect(tab.get_by_role("heading", name="No pages yet")).to_be_visible()
+    expect(tab.get_by_role("heading", name="Where are the records?")).to_be_visible()
     user.go("Runs")
     tab.get_by_role("link", name="Change").click()
 

@@ -110,6 +110,10 @@ export class Links {
       const kind = taught ? "link" : "link proposed";
       marks.push(...shown.map(({ place }, at) => ({ target: targetOf(frame, place), colour: "link", kind, tag: at ? null : row.name })));
     }
+    const followed = this.rows.filter(({ kind }) => store.state.links[kind].length).map((row) => row.name);
+    if (store.state.links.scroll) followed.push("Scrolling");
+    byId("followed").hidden = !followed.length;
+    byId("followed").lastChild.textContent = followed.join(" · ");
     byId("follow").ariaPressed = actions.tool?.name === "Open";
     overlay.show("links", marks);
     const offers = this.#toOffer().map((row) => `${row.name}: ${quoted(this.#proposed[row.kind][0])}`);

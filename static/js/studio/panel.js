@@ -1,6 +1,6 @@
 // The controls that follow the page's state: counts, completing, accepting, undoing.
 
-import { byId, counted, partsOf, shortened } from "./elements.js";
+import { byId, counted, partsOf } from "./elements.js";
 
 const STATES = { unlabelled: "Not labelled", started: "Started", recheck: "Check new slots", complete: "Complete" };
 
@@ -16,7 +16,8 @@ export function showPanel({ slots, store }) {
       return `New since you marked this page complete: ${names}. Label what is there, then mark it again.`;
     }
     const guessed = slots.all.filter(({ id }) => id in store.reasons && suggestions.some((one) => one.slot === id));
-    if (guessed.length) return `Guessed: ${shortened(guessed.map((slot) => slot.name).join(", "), 80)}. Where one is wrong, choose its slot and click the right value.`;
+    const named = guessed.length > 3 ? counted(guessed.length, "slot") : guessed.map((slot) => slot.name).join(", ");
+    if (guessed.length) return `Guessed: ${named}. To correct one, choose it and click the right value.`;
     if (suggestions.length) return `${counted(suggestions.length, "suggestion")}. Correct any wrong ones.`;
     return labels.length ? "Mark the page complete once every value on it is labelled." : "";
   }

@@ -145,6 +145,6 @@ def test_a_name_is_taken_once(project, signed_in):
     address = f"/projects/{project.pk}/all-sites/"
     assert "already" in signed_in.post(address, {"name": "shop"}).text
     assert project.first_site.name == ""
-    assert signed_in.post(address, {"name": "B"})["Location"] == f"/projects/{project.sites.last().address}/pages/"
+    assert signed_in.post(address, {"name": "B"})["Location"] == f"/projects/{project.sites.last().address}/label/"
     assert "already" in signed_in.post(address, {"name": " b "}).text
     assert list(project.sites.values_list("name", flat=True)) == ["Shop", "B"]
