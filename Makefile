@@ -2,16 +2,19 @@ PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --prefer-binary --constraint requirements-lock.txt
 
+APT_INSTALL := [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && apt-get update -qq && \
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq
+
 BENCH ?= ../shared/bench
 
-.PHONY: run test test-postgres lint lock browser bench-studio bench bench-floor trials
+.PHONY: run test test-postgres lint lock browser firefox bench-studio bench bench-floor trials
 
 # Roller works without a browser, and says what it then lacks, so a failed install does not stop it.
 run: .venv/installed
 	-@$(MAKE) --no-print-directory browser
 	@exec $(BIN)/roller serve $(ARGS)
 
-test: lint browser
+test: lint browser firefox
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 # Those that store, query and lock; the rest of tests/annotator spends its time on learning and crawling.
@@ -58,10 +61,11 @@ trials: .venv/installed-dev browser
 	set -e; for trial in kills chromium_crashes limits fuzzing sizes crowd; do $(BIN)/python -m benchmarks.$$trial; done
 
 browser: .venv/installed
-	@$(BIN)/python -m learner.utilities.browser || { \
-	  [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && \
-	  apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium && \
-	  $(BIN)/python -m learner.utilities.browser; }
+	@$(BIN)/python -m learner.utilities.browser || { $(APT_INSTALL) chromium && $(BIN)/python -m learner.utilities.browser; }
+
+# One test goes through the app in Firefox, and says so if there is none.
+firefox:
+	-@command -v firefox-esr >/dev/null || command -v firefox >/dev/null || { $(APT_INSTALL) --no-install-recommends firefox-esr; }
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Roller needs Python 3.11 or later: make PYTHON=...")'

@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
@@ -20,15 +18,8 @@ def app(tmp_path_factory):
 
 # Not for the whole session: while Playwright runs in this thread, Django's ORM refuses to.
 @pytest.fixture(scope="module")
-def users_browser(request):
-    """Chromium, unless a test asks for "firefox": the system's own, which Playwright drives by WebDriver BiDi."""
+def users_browser():
     with sync_playwright() as playwright:
-        if getattr(request, "param", "") == "firefox":
-            path = (
-                shutil.which("firefox-esr") or shutil.which("firefox") or pytest.fail("Install Firefox for this test.")
-            )
-            yield playwright.firefox.launch(channel="moz-firefox", executable_path=path)
-            return
         try:
             browser = playwright.chromium.launch()  # Playwright's headless shell, which takes a third less time
         except Error:

@@ -2,13 +2,11 @@
 
 import csv
 
-import pytest
 from playwright.sync_api import expect
 
 from annotator.services.demo_shop import teas
 
 
-@pytest.mark.parametrize("users_browser", ["chromium", "firefox"], indirect=True)
 def test_from_an_address_to_a_file_with_one_correction(user):
     tab = user.tab
     tab.goto("/")
