@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from annotator.labelling.edits import AddLabel, Change, SetComplete
+from annotator.labelling.edits import AddLabel, Change, SetComplete, SetLink
 from annotator.labelling.places import Place
 from annotator.models import Page, Project, Role
 from annotator.schema import Schema
@@ -32,7 +32,7 @@ _LABELLED = (
 def create_demo(owner: User) -> Project:
     project = Project.objects.create(name="Demo: a tea shop", class_name="Tea", is_demo=True)
     project.memberships.create(user=owner, role=Role.OWNER)
-    site = project.sites.create()
+    site = project.sites.create(delay=0, urls=[ADDRESS + path for path in _lists()])
     slots = add_slots(project, ", ".join(_SELECTORS))
     selectors = {slot.pk: selector for slot, selector in zip(slots, _SELECTORS.values(), strict=True)}
     for snapshot in snapshots():
@@ -42,10 +42,13 @@ def create_demo(owner: User) -> Project:
     return project
 
 
+def _lists() -> list[str]:
+    return list(dict.fromkeys(f"/{tea.kind.lower()}/" for tea in teas()))
+
+
 def snapshots() -> Iterator[Snapshot]:
     """A list for each kind of tea, then the pages of the teas that have a description."""
-    lists = dict.fromkeys(f"/{tea.kind.lower()}/" for tea in teas())
-    for path in (*lists, *(f"/tea/{tea.slug}" for tea in teas() if tea.about)):
+    for path in (*_lists(), *(f"/tea/{tea.slug}" for tea in teas() if tea.about)):
         html = contents()[path].body.decode()
         used = {ADDRESS + one: content for one, content in contents().items() if "." in one and f'"{one}"' in html}
         yield Snapshot(html, ADDRESS + path, resources=used)
@@ -58,4 +61,6 @@ def _label(page: Page, selectors: dict[int, str]) -> None:
         for slot, selector in selectors.items()
         for element in document.tree.css(selector)
     ]
+    if link := document.tree.css_first(".tea-name a"):
+        changes.append(SetLink("detail", (document.number(link),)))
     annotations.edit(page, 0, [*changes, SetComplete(True, tuple(Schema(page.project).attributes))])

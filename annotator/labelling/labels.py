@@ -97,12 +97,17 @@ class Labels(Struct, frozen=True, omit_defaults=True):
     """What Roller guessed, and the user did not say. See `annotator.services.studio.kept_guesses`."""
 
     def standing_guesses(self) -> list[Label]:
-        """The guesses, less the rejected ones and those of slots that are settled or labelled in other places."""
+        """The guesses, less the rejected ones and those of slots that the user has settled or overruled.
+
+        A click overrules its slot's guesses if it is in another place, and those of any other slot that is in its own.
+        """
         if not self.guessed:
             return []
         places = {(one.slot, one.locator) for one in self.guessed}
-        elsewhere = (one.slot for one in self.labels if (one.slot, one.locator) not in places and not one.accepted)
-        overruled = {*elsewhere, *self.absent, *(self.checked or ())}
+        clicks = [one for one in self.labels if (one.slot, one.locator) not in places and not one.accepted]
+        clicked = {one.locator for one in clicks}
+        displaced = (one.slot for one in self.guessed if one.locator in clicked)
+        overruled = {*(one.slot for one in clicks), *displaced, *self.absent, *(self.checked or ())}
         rejected = {(one.slot, one.locator) for one in self.rejected}
         return [one for one in self.guessed if one.slot not in overruled and (one.slot, one.locator) not in rejected]
 

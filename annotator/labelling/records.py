@@ -41,7 +41,11 @@ def with_guessed_labels(labels: Labels, slots: frozenset[int], schema: Schema, p
     together = replace(labels, labels=(*labels.labels, *new))
     if labels.arranged:
         return placed(together, [one for one in new if not one.is_shared], schema, page)
-    return regrouped(together, schema, page)
+    together = regrouped(together, schema, page)
+    if labels.summary().most_records > 1:
+        return together
+    # A page about one thing stays so, though a slot with several values may seem to start further records.
+    return together.updated(replace(one, records=(1, *one.records[1:])) for one in together.labels)
 
 
 def carried_over(labels: Labels, earlier: Labels, new: list[Label], kept: list[Label]) -> Labels:

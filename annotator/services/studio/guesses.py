@@ -57,8 +57,8 @@ def unlabelled_slots(page: Page, schema: Schema) -> set[int]:
     """The slots that have no label on the site, and that the user has not passed over on a page like this one."""
     rows = summaries(page.site.pages.filter(annotation__isnull=False))
     alike = alike_pages(page, [one for one, _ in rows])
-    known = {slot for one, summary in rows for slot in (*summary.counts, *((one in alike and summary.checked) or ()))}
-    return schema.attributes.keys() - known
+    passed = {slot for one, summary in rows if one in alike for slot in (*(summary.checked or ()), *summary.doubted)}
+    return schema.attributes.keys() - passed - {slot for _, summary in rows for slot in summary.counts}
 
 
 def guessed_values(page: Page, schema: Schema, slots: set[int]) -> tuple[tuple[FoundValue, ...], dict[int, str]]:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from annotator.labelling.edits import Accept, Change
 from annotator.labelling.from_records import SetGuesses
+from annotator.labelling.labels import Summary
 from annotator.labelling.places import lineage, tree_index_of
 from annotator.labelling.suggested import FoundValue, with_guesses
 from annotator.models import Annotation, Page, Slot
@@ -57,28 +58,43 @@ def find_values(page: Page, schema: Schema, monitor: DraftMonitor) -> Offer:
     drafts = draft_learner_of(page.project_id)
     with drafts.turn(monitor, urgent=True):
         rule = drafts.rule(training := training_pages_for(page, schema), schema, monitor)
-        dialog, annotation = _dialog_of_details(page), annotations.annotation_of(page)
-        depths = {
-            len(schema.chains[slot]) for slot in annotations.summary_of(annotation).counts if slot in schema.slots
-        }
-        part: Part | None = "dialog" if dialog else "nested" if min(depths, default=1) > 1 else None
-        found = drafts.found(rule, page, schema, part) if rule else ()
+        dialog, is_nested = _dialog_of_details(page), _shows_nested_records(page, schema)
+        wanted = {slot for slot in schema.attributes if len(schema.chains[slot]) > 1 or not is_nested}
+        part: Part | None = "dialog" if dialog else "nested" if is_nested else None
+        found = tuple(one for one in drafts.found(rule, page, schema, part) if one.slot in wanted) if rule else ()
         reasons = dict.fromkeys(training.guesses.unconfirmed_like(page), "from the first look at the site")
-        if slots := guesses.unlabelled_slots(page, schema) - training.guesses.slots:
-            slots -= {one.slot for one in annotations.labels_of(annotation).rejected}
+        if slots := wanted & guesses.unlabelled_slots(page, schema) - training.guesses.slots:
             guessed, told = guesses.guessed_values(page, schema, slots)
             found, reasons = with_guesses(found, guessed, schema, drafts.document(page)), reasons | told
         return Offer(tuple(one for one in found if one.node in dialog) if dialog else found, reasons)
 
 
 def keep_shown_guesses(page: Page) -> None:
-    """Keeps the guesses that the studio shows on a page for slots which have none kept, so that a rule has them too."""
+    """Keeps what the studio shows on a page and a rule would lack: guesses for new slots, or a page's nested records."""
     schema, annotation = Schema(page.project), annotations.annotation_of(page)
-    if new := guesses.unlabelled_slots(page, schema) - KeptGuesses(page.site, schema).slots:
+    summary, new = annotations.summary_of(annotation), guesses.unlabelled_slots(page, schema)
+    new -= KeptGuesses(page.site, schema).slots
+    is_untaught = _shows_nested_records(page, schema) and not summary.counts and not summary.guessed
+    if new or is_untaught:
         found, reasons = find_values(page, schema, monitor_until_edited(annotation))
-        if new & reasons.keys():
-            slots = frozenset(reasons) | annotations.summary_of(annotation).guessed
-            annotations.edit(page, annotation.revision, [SetGuesses(slots)], found=found)
+        if slots := {one.slot for one in found} if is_untaught else new & reasons.keys():
+            kept = summary.guessed.union(slots, reasons)
+            annotations.edit(page, annotation.revision, [SetGuesses(kept)], found=found)
+
+
+def _shows_nested_records(page: Page, schema: Schema) -> bool:
+    """Whether the page has labels of nested slots alone or, with none yet, a page about one thing has a link to it."""
+    if all(len(schema.chains[slot]) == 1 for slot in schema.attributes):
+        return False
+    rows = dict(annotations.summaries(page.site.pages.filter(annotation__isnull=False)))
+    if labelled := rows.get(page, Summary()).counts.keys() & schema.attributes.keys():
+        return all(len(schema.chains[slot]) > 1 for slot in labelled)
+    singles = [one for one, summary in rows.items() if summary.most_records == 1 and summary.has_hints]
+    return any(
+        isinstance(link, Locator) and link.attribute and document_of(one.page).resolve(link.quote) == page.url
+        for one in Annotation.objects.filter(page__in=singles, labels__contains='"detail":').select_related("page")
+        for link in annotations.labels_of(one).links.detail
+    )
 
 
 def _dialog_of_details(page: Page) -> range | None:
