@@ -152,7 +152,7 @@ def test_nothing_is_offered_while_a_rule_is_learnt(project, shop, screen, signed
 
 
 def test_without_a_rule_it_names_the_next_step(project, screen, labeller):
-    assert screen().link("Add a page") == reverse("pages", args=[project.pk])
+    assert screen().link("Add a page") == reverse("studio", args=[project.pk])
     labeller("<h1>Pot</h1>")
     assert screen().link("Label a page") == reverse("studio", args=[project.pk])
 

@@ -1,20 +1,24 @@
 """The way through: from an address or files to kept guesses, their correction, and all the records."""
 
+from collections import Counter
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotator.labelling.edits import Accept, Reject, SetComplete
+from annotator.labelling.edits import Accept, Reject, SetComplete, SetLink
 from annotator.labelling.places import Place
 from annotator.models import Job, Project
 from annotator.schema import Schema
 from annotator.services import demo_shop, network, starting
 from annotator.services.ontology.slots import add_slots
+from annotator.services.pages.store import document_of, store_page
 from annotator.services.rules import results, versions
 from annotator.services.studio import annotations
 from annotator.services.studio.drafts import DraftMonitor
 from annotator.services.studio.kept_guesses import KeptGuesses
 from annotator.services.studio.suggestions import find_values
 from learner.errors import RollerError
+from learner.utilities.html.snapshot import Snapshot
 from learner.utilities.web.client import HttpClient
 from tests.annotator.conftest import Labeller
 
@@ -97,6 +101,35 @@ def test_a_guess_that_the_studio_shows_for_a_new_slot_is_in_the_records(labeller
     add_slots(first.project, "before")
     get_all(signed_in, site := first.project.first_site, work, page=first.page.pk)
     assert (column(site, "before"), site.live_rule.guessed) == (["$13", "$15", "$16", "$15"], True)
+
+
+def test_a_click_for_a_new_slot_displaces_the_guess_in_its_place(site, signed_in, work):
+    add_slots(site.project, "was")
+    Labeller(site.pages.first()).click("was", "$13")
+    assert not any(Schema(site.project).path(one.slot) == ("before",) for one in found(site.pages.last()).values)
+    get_all(signed_in, site, work)
+    assert [row.record.plain() for row in results.rows_of(site.live_rule)][-1] == {
+        "name": ["Grater"],
+        "price": [{"amount": 6, "currency": "$"}],
+        "was": ["$16"],
+    }
+
+
+def reviews(*names):
+    return "".join(f"<article class=review><b>{name}</b><q>So says {name}</q></article>" for name in names)
+
+
+def test_the_page_of_a_records_nested_records_is_offered_those_alone_and_they_are_kept(labeller, signed_in, work):
+    book = labeller(f"<div class=book><h1>Pot</h1>{reviews('Ann', 'Bob')}<a href=all>See all</a></div>")
+    for slot, text in (("name", "Pot"), ("review.who", "Ann"), ("review.text", "So says Ann"), ("review.who", "Bob")):
+        book.click(slot, text)
+    document, site = document_of(book.page), book.project.first_site
+    book.edit([SetLink("detail", (document.number(document.tree.css_first("a")),))])
+    html = f"<main id=reviews><h1>All reviews</h1><section>{reviews('Ann', 'Bob', 'Cy')}</section></main>"
+    rest = store_page(site, "all", Snapshot(html, document.resolve("all")))
+    assert Counter(Schema(site.project).path(one.slot)[-1] for one in found(rest).values) == {"who": 3, "text": 3}
+    get_all(signed_in, site, work, page=rest.pk)
+    assert [one.part for one in site.live_rule.rule.templates] == ["page", "nested"]
 
 
 def test_leaving_the_studio_learns_unless_the_rule_was_chosen_or_learning_was_cancelled(site, signed_in, work):

@@ -119,14 +119,12 @@ def test_a_search_being_typed_outlives_the_end_of_a_job(user):
     tab = user.tab
     user.start_labelling("name", "<h1>Kettle</h1>")
     user.label("name", user.page.locator("h1"))
-    user.go("Scores")
-    tab.wait_for_url("**/results/")
-    user.press("Learn")
+    user.go("Data")
     search = tab.get_by_label("Search the records")
     search.wait_for()
-    with user.on_a_slow_line("**/results/"):
+    with user.on_a_slow_line("**/data/"):
         user.press("Learn")
         search.press_sequentially("ket")
-    expect(tab.locator("main")).to_contain_text("Rule 2")
+    expect(tab.locator("main")).to_contain_text("rule 2", ignore_case=True)
     tab.keyboard.type("tle")
     expect(search).to_have_value("kettle")

@@ -51,7 +51,7 @@ def test_learn_is_seen_although_a_poll_was_under_way_and_back_shows_what_has_cha
             user.tab.locator("#learn").dblclick()
     expect(user.tab.locator("#jobs")).to_contain_text("Learnt rule 2")
 
-    user.go("Slots")
+    user.go("Runs")
     user.call_api("POST", f"projects/{user.tab.url.split('/')[4]}/slots", paths=["colour"])
     user.tab.go_back()
     expect(user.tab.locator("main")).to_contain_text("have changed since this rule was learnt")

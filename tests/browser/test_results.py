@@ -97,7 +97,6 @@ def test_a_mistake_leads_to_its_page(user):
         user.settle()
         tab.get_by_role("link", name="1.html").click()
     user.go("Scores")
-    learn(user, 1)
     tab.locator("#mistakes summary").click()
     expect(tab.locator("#mistakes").get_by_role("row", name="1.html")).to_contain_text("Blue")
     assert serious_findings(tab) == []

@@ -42,7 +42,7 @@ def check_a_sample(user):
     tab.locator(".box").first.wait_for()
     tab.keyboard.press("n")
     tab.get_by_role("heading", name="What is wrong or missing?").wait_for()
-    box = tab.locator(".box[data-tag=price]").first.bounding_box()
+    box = eventually(tab.locator(".box[data-tag=price]").first.bounding_box)
     tab.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     expect(tab.locator("summary")).to_have_text("Missing values: 1")
     assert serious_findings(tab) == []

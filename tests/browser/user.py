@@ -42,7 +42,8 @@ class User:
         under = next((tab for tab, screens in TABS.items() if name in screens), None)
         screens = self.tab.get_by_role("navigation", name=f"Under {under}")
         if not screens.count():
-            self.tab.get_by_role("navigation", name="Project").get_by_role("link", name=under or name).click()
+            with self.tab.expect_navigation():
+                self.tab.get_by_role("navigation", name="Project").get_by_role("link", name=under or name).click()
         if under:
             screens.get_by_role("link", name=name).click()
         self.tab.wait_for_load_state()

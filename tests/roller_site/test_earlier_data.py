@@ -16,6 +16,7 @@ from tests.archive_files import EARLIER, GOODS, files_of
 from tests.running_app import ROLLER
 
 MIGRATIONS = sorted(path.stem for path in Path(migrations.__file__).parent.glob("[0-9]*.py"))
+KEPT = [path.name.removesuffix(".tar.xz") for path in (EARLIER / "data").glob("*.tar.xz")]
 READER = """
 import json, runpy, sys
 from roller_site.database import reach_server_data
@@ -68,7 +69,7 @@ def roller(*words, data):
     return subprocess.run([ROLLER, *words, "--data", data], capture_output=True, text=True, timeout=120)
 
 
-@pytest.mark.parametrize("migration", MIGRATIONS)
+@pytest.mark.parametrize("migration", sorted({*KEPT, MIGRATIONS[-1]}))
 def test_a_data_folder_of_each_version_opens(migration, tmp_path):
     seen = json.loads(python(READER, unpacked(migration, tmp_path), Path(__file__).parents[1] / "project_view.py"))
     assert seen["projects"] == json.loads((EARLIER / "data" / "projects.json").read_bytes())

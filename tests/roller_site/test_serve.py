@@ -72,7 +72,7 @@ def test_it_is_private_and_outlives_its_workers(data):
             os.kill(worker.pid, signal.SIGKILL)
         token = re.search(r'"X-CSRFToken": "(\w+)"', session.get(app.link).text)[1]
         session.post(f"{app.url}/projects/1/learn", headers={"X-CSRFToken": token}).raise_for_status()
-        eventually(lambda: "Cold Snap" in session.get(f"{app.url}/projects/1/results/").text)
+        eventually(lambda: "Cold Snap" in session.get(f"{app.url}/projects/1/data/").text)
 
 
 def test_a_port_in_use_is_named(data):

@@ -70,7 +70,7 @@ def find_values(page: Page, schema: Schema, monitor: DraftMonitor) -> Offer:
 
 
 def keep_shown_guesses(page: Page) -> None:
-    """Keeps what the studio shows on a page and a rule would lack: guesses for new slots, or a page's nested records."""
+    """Keeps what the studio shows on a page and a rule would lack: guesses for new slots, or nested records."""
     schema, annotation = Schema(page.project), annotations.annotation_of(page)
     summary, new = annotations.summary_of(annotation), guesses.unlabelled_slots(page, schema)
     new -= KeptGuesses(page.site, schema).slots

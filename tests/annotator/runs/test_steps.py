@@ -84,7 +84,7 @@ def test_each_record_carries_its_input(project, site, slots, members, change, ru
             for term, numbers in (("few", range(3)), ("others", range(2, 6)))
             for number in numbers
         ]
-    assert ">others<" in signed_in.get(f"/projects/{project.pk}/runs/1/").text
+    assert ">others<" in signed_in.get(f"/projects/{project.pk}/data/").text
     change(inputs=terms[:1])
     run = run_now()
     assert (run.state, run.added, run.changed, run.removed) == ("good", 0, 0, 4)
