@@ -1,16 +1,10 @@
 from typing import Any
 
 import django.db.models.deletion
-import msgspec
 from django.apps.registry import Apps
 from django.conf import settings
 from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
-
-from annotator.batches import each
-from annotator.models import RuleVersion
-from annotator.services.rules.results import search_columns
-from learner.dataset.record import Record
 
 _OF_THE_PROJECT = ("webhook_url", "webhook_vouched", "sealed_webhook_secret")
 
@@ -28,11 +22,6 @@ def give_each_project_a_site(apps: Apps, editor: BaseDatabaseSchemaEditor) -> No
         site = rows("Site").create(locale=project.locale, live_rule_id=project.live_rule_id, **source)
         for model in ("Page", "RuleVersion", "Run", "Job"):
             rows(model, project=project).update(site=site)
-    for version in list(rows("RuleVersion").only("slots")):  # its records get today's keys for searching and sorting
-        today = RuleVersion(slots=version.slots)
-        for row in each(rows("RecordRow", result__version=version)):
-            record = msgspec.json.decode(row.data, type=Record)
-            rows("RecordRow", pk=row.pk).update(**search_columns(today, record))
     if editor.connection.vendor == "postgresql":  # which cannot alter a table that has checks pending
         editor.connection.check_constraints()
 

@@ -84,7 +84,7 @@ def text_key(folded_text: str) -> str:
 
 
 def _sortable(number: re.Match[str]) -> str:
-    """Digits that sort as the number does. A sign would not, as PostgreSQL's collations pass over punctuation."""
+    """Digits that sort as the number does. A negative one gets a lower first digit, and its others are reversed."""
     whole = number["whole"].replace(",", "").zfill(_DIGITS)
     if not number["minus"]:
         return f"1{whole}{number['fraction']}"

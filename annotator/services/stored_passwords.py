@@ -15,7 +15,7 @@ from annotator.batches import as_json, each
 from annotator.labelling.labels import Labels
 from annotator.models import RuleVersion
 from annotator.services.pages import store
-from annotator.services.rules.results import digest_of, filled_slots, search_columns
+from annotator.services.rules.results import digest_of, filled_slots, is_doubtful
 from learner.dataset.page.document import Page
 from learner.dataset.page.locator import Locator, locate, source_text
 from learner.dataset.record import Record
@@ -131,7 +131,7 @@ class _Removal:
         for row in each(self._rows("RecordRow", result=result)):
             data = self._json_column(row.data, edit)
             records.append(msgspec.json.decode(data, type=Record))
-            _update(row, {"data": data} | search_columns(version, records[-1]))
+            _update(row, {"data": data, "doubtful": is_doubtful(records[-1])})
         _update(result, {"filled": filled_slots(version, records), "digest": digest_of(version, records)})
 
     def _text(self, text: str) -> str:

@@ -1,4 +1,4 @@
-"""The Export screen and its downloads: records, the rule, the ontology, the examples and the whole project."""
+"""The Export screen and its downloads: the rule, the ontology, the examples and the whole project."""
 
 from functools import partial
 
@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 
 from annotator.access import in_project, live_version, site_of
 from annotator.archives.transfer import archive_response
-from annotator.downloads import records_file, site_ending, whole_file
+from annotator.downloads import site_ending, whole_file
 from annotator.models import Project
 from annotator.schema import Schema
 from annotator.services.rules.datasets import learn_command, write_examples
@@ -31,12 +31,6 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
 
 
 download = action("exports", method=require_safe)
-
-
-@download
-def records(request: HttpRequest, project: Project, format: str) -> FileResponse:
-    """Each stored page's own records, as `roller extract` gives them."""
-    return records_file(site_of(request), format)
 
 
 @download
@@ -68,7 +62,6 @@ def archive(request: HttpRequest, project: Project) -> FileResponse:
 
 urlpatterns = [
     path("export/", show, name="exports"),
-    path("export/records/<str:format>", records, name="export-records"),
     path("export/rule", rule, name="export-rule"),
     path("export/ontology", ontology, name="export-ontology"),
     path("export/examples", examples, name="export-examples"),

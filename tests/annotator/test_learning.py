@@ -78,16 +78,16 @@ def test_every_format_downloads(signed_in, demo):
     demo.save()
     learn_version(demo.first_site, Monitor())
     for name, format in FORMATS.items():
-        response = screen(signed_in, "export-records", demo, name)
-        assert response["Content-Disposition"] == f'attachment; filename="tea-shop{format.suffix}"'
+        response = screen(signed_in, "download-data", demo, name)
+        assert response["Content-Disposition"] == f'attachment; filename="tea-shop-stored-pages-only{format.suffix}"'
         assert response["Content-Type"] == format.media_type
-    assert screen(signed_in, "export-records", demo, "csv").getvalue().count(b"Cold Snap") == 1
+    assert screen(signed_in, "download-data", demo, "csv").getvalue().count(b"Cold Snap") == 1
 
 
 def test_screens_need_no_more_queries_for_more_pages(signed_in, demo):
     def queries():
         counts = {}
-        for name, *more in [["ontology"], ["pages"], ["studio"], ["results"], ["rule"], ["export-records", "csv"]]:
+        for name, *more in [["ontology"], ["pages"], ["studio"], ["results"], ["rule"], ["download-data", "csv"]]:
             screen(signed_in, name, demo, *more)
             with CaptureQueriesContext(connection) as captured:
                 screen(signed_in, name, demo, *more)

@@ -87,7 +87,7 @@ def test_an_uploaded_range_reaches_the_export_until_the_property_is_another(sign
     files.adopt_class(project, TERMS + "Book", ['["weight"]'])
     labeller("<h1>Weight</h1><b>1.5</b>").click("weight", "1.5")
     learn_version(project.first_site, Monitor())
-    body = signed_in.get(reverse("export-records", args=[project.pk, "turtle"])).getvalue()
+    body = signed_in.get(reverse("download-data", args=[project.pk, "turtle"])).getvalue()
     (weight,) = Graph().parse(data=body, format="turtle").objects(None, URIRef(TERMS + "weight"))
     assert (weight.value, weight.datatype) == (1.5, namespace.XSD.float)
     slots.identify_slot(project.slots.get(), " <https://schema.org/weight> ")

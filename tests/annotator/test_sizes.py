@@ -21,7 +21,7 @@ from learner.utilities.html.snapshot import Snapshot
 SCREENS = (
     "pages/ slots/ label/{page}/ results/  rule/ rule/versions "
     "data/ data/?sort=-{slot}&q=works data/?from=pages data/download/csv?from=pages&sort={slot} "
-    "export/ export/records/csv export/examples runs/ runs/2/ runs/2/?show=added runs/2/export/csv"
+    "export/ export/examples runs/ runs/2/ runs/2/?show=added runs/2/export/csv"
 )
 LISTS = "pages records records.csv rules jobs runs runs/2/records runs/2/changes pages/{page}/annotation"
 

@@ -59,7 +59,7 @@ def _rows(version: RuleVersion, page_id: int, extraction: Extraction) -> tuple[P
         digest=digest_of(version, extraction.records),
     )
     return result, [
-        RecordRow(result=result, position=position, data=as_json(record), **search_columns(version, record))
+        RecordRow(result=result, position=position, data=as_json(record), doubtful=is_doubtful(record))
         for position, record in enumerate(extraction.records)
     ]
 
@@ -75,9 +75,8 @@ def _write(version: RuleVersion, batch: list[tuple[PageResult, list[RecordRow]]]
     RecordRow.objects.bulk_create(row for _, rows in batch for row in rows)
 
 
-def search_columns(_: RuleVersion, record: Record) -> dict[str, object]:
-    """The columns of a `RecordRow` that follow from its record. A migration calls this too."""
-    return {"doubtful": any(doubt(value) for _, value in record.walk())}
+def is_doubtful(record: Record) -> bool:
+    return any(doubt(value) for _, value in record.walk())
 
 
 def filled_slots(version: RuleVersion, records: list[Record]) -> dict[int, int]:
