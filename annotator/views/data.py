@@ -16,7 +16,7 @@ from django.views.decorators.http import require_safe
 
 from annotator.access import in_project, site_of
 from annotator.downloads import selection_file
-from annotator.models import Project, Site
+from annotator.models import Job, Project, Site
 from annotator.services.data import sources
 from annotator.services.data.columns import PAGE_COLUMN, Column
 from annotator.services.data.joining import lacks_detail_link
@@ -59,11 +59,16 @@ def _source(request: HttpRequest, project: Project) -> sources.Source:
     raise RollerError(f"The site has no run {wanted}. It may have been deleted.")
 
 
-def _is_waiting(request: HttpRequest, source: sources.Source) -> bool:
-    """Whether a job is about to replace these records. A source that was asked for by name is what it says."""
+def _is_waiting(request: HttpRequest, source: sources.Source, learning: Job | None) -> bool:
+    """Whether a job is about to replace these records. A source that was asked for by name is what it says.
+
+    `learning` must have been looked up before the source, or a job that starts a run and ends in between is missed.
+    """
     if source.run and source.run.active:
         return True
-    return bool(source.site and not request.GET.get("from") and sources.learning_job(source.site))
+    if not (learning and source.site) or request.GET.get("from"):
+        return False
+    return not source.run or learning.kind != "learn"  # learning alone leaves a run's records as they are
 
 
 @in_project
@@ -77,6 +82,7 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
         messages.error(request, str(error))
         return redirect("data", site.address)
     context |= {"project": project, "version": site.live_rule} | _about(request, source)
+    context["waiting"] = _is_waiting(request, source, context["learning"])
     if source.site and not source.runs:
         context |= version_context(site)
     if source.sets:
@@ -104,7 +110,6 @@ def _about(request: HttpRequest, source: sources.Source) -> dict[str, Any]:
     troubled = run if run and run.state != "good" else runs[0] if runs and source.site else None
     return {
         "source": source,
-        "waiting": _is_waiting(request, source),
         "runs": runs + [one for one in dict.fromkeys([good, run]) if one and one not in runs],
         "guessed": [one.version for one in source.sets if one.version.guessed],
         "with_gaps": [one for one in source.runs if one.state == "good" and not one.complete],
@@ -168,8 +173,10 @@ def progress(request: HttpRequest, project: Project) -> HttpResponse:
 @in_project
 def download(request: HttpRequest, project: Project, format: str) -> HttpResponseBase:
     with showing_errors(request):
+        learning = sources.learning_job(site_of(request))
+        site_of(request).refresh_from_db(fields=["live_rule"])
         source = _source(request, project)
-        if _is_waiting(request, source):
+        if _is_waiting(request, source, learning):
             raise RollerError("The records are not all there yet. Download them when the work has ended.")
         return selection_file(source, Selection.from_query(request.GET), format, details="details" in request.GET)
     return redirect(f"{reverse('data', args=[site_of(request).address])}?{urlencode(_kept(request.GET, 'from'))}")
