@@ -189,7 +189,7 @@ def _value_changes(usual: SlotNorm, now: SlotNorm, compare: _Comparison, pages: 
     if compare.rose(usual.spare, usual.values, now.spare, now.values):
         share = usual.spare / usual.values
         yield "spare", f"the spare rule found {now.spare} of {now.values} values, normally {share:.0%}"
-    elif several and now.confidence < 0.75 * usual.confidence:
+    elif several and usual.confidence > 0 and now.confidence < 0.75 * usual.confidence:
         figures = f"confidence {now.confidence:.2f}, normally {usual.confidence:.2f}"
         yield "doubt", f"values stand in unusual places ({figures})"
     if several and now.values / now.filled > 1.5 and usual.values == usual.filled:

@@ -65,6 +65,14 @@ def test_an_alarm_names_the_slot_and_pages(rules, pattern, replacement, slot, ki
     assert alarm.message.startswith(f"{slot} on detail pages: ")
 
 
+@pytest.mark.parametrize("confidence", ["-0.05", "0"])
+def test_a_slot_that_was_never_sure_is_no_alarm(folder, tmp_path, confidence):
+    unsure = re.sub(r'("confidence": ?)[\d.]+', rf"\g<1>{confidence}", (folder / "rule.json").read_text())
+    (tmp_path / "rule.json").write_text(unsure)
+    rules = load_rule(tmp_path / "rule.json")
+    assert check(rules, map(rules.extract, details())).alarms == ()
+
+
 def test_samples_are_pages_that_show_the_fault(rules):
     pages = details(numbers=range(5)) + details(lambda html: html.replace("Maker", "Sold by"), range(5, 40))
     (alarm,) = check(rules, map(rules.extract, pages)).alarms

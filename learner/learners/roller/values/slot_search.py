@@ -125,7 +125,7 @@ class SlotSearch(SlotExamples):
         cut, cost = self._cut(reader, candidates, conjunction.covered, targets) if reader.cuts else (None, 0.0)
         selector = Selector(reader.tag, conjunction.conditions(), conjunction.hints(candidates, goal))
         confidence = (support + 1) / (support + 2) * min(1, 1 - (conjunction.cost - POSITION) / (2 * MISTAKE))
-        way = Way(selector, round(confidence, 2), reader.source, cut, reader.resolves, self.placement)
+        way = Way(selector, max(0.0, round(confidence, 2)), reader.source, cut, reader.resolves, self.placement)
         given, wrong = self._outcome(way, candidates, conjunction.covered, targets)
         if not support and (wrong or conjunction.covered & goal.unwanted):
             return None  # guesses alone are no reason to risk a wrong value
