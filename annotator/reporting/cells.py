@@ -13,9 +13,10 @@ LOCALE_HINT = "--locale"
 
 _KEY_LENGTH = 120
 _IGNORED = re.compile(r"[\0\u0300-\u036f]")
+_AS_TYPED = str.maketrans("\u2010\u2012\u2013\u2014\u2212\u2018\u2019\u201c\u201d\u201e", "-----''" + '"' * 3)
 _NUMBER = re.compile(
-    r"(?=[-\u2212\u20130-9])"  # which spares trying the rest at every letter
-    r"(?:(?<![\w.,)%-])(?P<minus>[-\u2212\u2013])(?P<currency>[$€£¥]?))?"
+    r"(?=[-0-9])"  # which spares trying the rest at every letter
+    r"(?:(?<![\w.,)%-])(?P<minus>-)(?P<currency>[$€£¥]?))?"
     r"(?P<whole>[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?P<fraction>(?:[.,][0-9]+)?)"
 )
 _PLAIN = re.compile(
@@ -58,10 +59,10 @@ def for_the_screen(message: str) -> str:
 
 
 def folded(text: str) -> str:
-    """The text without case, accents or differences in white space, as people search and sort."""
+    """The text as people type it: without case, accents, typographic dashes and quotes, or unusual white space."""
     if text.isascii():  # a quarter of the time
         return " ".join(text.lower().replace("\0", "").split())
-    return " ".join(_IGNORED.sub("", unicodedata.normalize("NFKD", text.casefold())).split())
+    return " ".join(_IGNORED.sub("", unicodedata.normalize("NFKD", text.casefold())).translate(_AS_TYPED).split())
 
 
 def number_of(value: Value) -> float | None:

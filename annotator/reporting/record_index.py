@@ -21,7 +21,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-FORMAT = 3
+FORMAT = 4
 """Raise it with any change to what an index holds, and the stored ones are built again."""
 PAGE = "page"
 """The key of the column of pages."""

@@ -83,7 +83,7 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
         return redirect("data", site.address)
     context |= {"project": project, "version": site.live_rule} | _about(request, source)
     context["waiting"] = _is_waiting(request, source, context["learning"])
-    if source.site and not source.runs:
+    if source.site:
         context |= version_context(site)
     if source.sets:
         try:
@@ -107,11 +107,13 @@ def _about(request: HttpRequest, source: sources.Source) -> dict[str, Any]:
     run, pinned = source.run, request.GET.copy()
     pinned["from"] = str(run.number) if run else "" if source.runs else STORED_PAGES
     pinned.pop("page", None)
-    troubled = run if run and run.state != "good" else runs[0] if runs and source.site else None
+    troubled = run if run and run.state != "good" else next((one for one in runs[:1] if run or one.active), None)
+    newest = lifecycle.newest_runs(source.project).values() if source.runs and not source.site else ()
     return {
         "source": source,
         "runs": runs + [one for one in dict.fromkeys([good, run]) if one and one not in runs],
         "guessed": [one.version for one in source.sets if one.version.guessed],
+        "passed_over": [one for one in newest if one.state != "good"],
         "with_gaps": [one for one in source.runs if one.state == "good" and not one.complete],
         "unread": sum(one.version.pending_pages().count() for one in source.sets if not one.run),
         "unlinked": any(lacks_detail_link(one.version) for one in source.sets if source.site and not one.run),
@@ -119,7 +121,7 @@ def _about(request: HttpRequest, source: sources.Source) -> dict[str, Any]:
         "download": pinned.urlencode(),
         "formats": FORMATS,
         "good": good,
-    } | (standing_context(troubled) if troubled and troubled.state != "good" else {})
+    } | (standing_context(troubled) if troubled and source.site and troubled.state != "good" else {})
 
 
 def _table(request: HttpRequest, sheet: Sheet, waiting: bool) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The Export screen and its downloads: the rule, the ontology, the examples and the whole project."""
+"""The Export screen and its own downloads: the rule, the ontology, the examples and the whole project."""
 
 from functools import partial
 
@@ -26,7 +26,9 @@ OWL_FORMATS = {name: FORMATS[name] for name in ("turtle", "rdfxml", "jsonld")}
 @in_project
 def show(request: HttpRequest, project: Project) -> HttpResponse:
     site = site_of(request)
-    context = {"good": last_good_run(site), "command": learn_command(site)}
+    good = last_good_run(site)
+    context = {"good": good, "download": good and f"from={good.number}", "formats": FORMATS}
+    context["command"] = learn_command(site)
     return render(request, "exports/exports.html", version_context(site) | context)
 
 

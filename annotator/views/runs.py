@@ -56,7 +56,7 @@ def standing_context(run: Run) -> dict[str, Any]:
 
 
 def _back(request: HttpRequest) -> HttpResponse:
-    """A run is started, cancelled and resumed from the Data screen too."""
+    """Returns to the Data screen if the form was there, and else to the list of runs."""
     return redirect("data" if request.POST.get("back_to") == "data" else "runs", site_of(request).address)
 
 
@@ -89,7 +89,7 @@ def progress(request: HttpRequest, project: Project) -> HttpResponse:
 def start(request: HttpRequest, project: Project) -> HttpResponse:
     with showing_errors(request):
         lifecycle.start_run(site_of(request))
-    return _back(request)
+    return redirect("runs", site_of(request).address)
 
 
 @in_project

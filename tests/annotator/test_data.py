@@ -124,6 +124,16 @@ def test_text_has_a_range_only_if_it_is_plainly_numbers(project, labeller, scree
     assert shown.column("size") == found if found else "has no range" in shown.text
 
 
+def test_a_search_takes_the_signs_that_a_keyboard_has(project, labeller, screen):
+    texts = ["\u221212", "O\u2019Neil", "\u201cA\u2013Z\u201d"]
+    page = labeller("<ul>" + "".join(f"<li><b>{text}</b>" for text in texts))
+    for text in texts:
+        page.click("name", text)
+    learn_version(project.first_site, Monitor())
+    for typed, text in zip(["-12", "o'neil", '"a-z"'], texts, strict=True):
+        assert screen({"q": typed}).column("name") == screen({"q": text}).column("name") == [text]
+
+
 def test_a_cell_leads_to_its_node(project, shop, screen):
     page = project.pages.get(name="Größe-2.html")
     node = document_of(page).number(document_of(page).tree.css("b")[1])

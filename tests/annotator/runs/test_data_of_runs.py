@@ -4,6 +4,7 @@ import pytest
 from django.contrib.auth.models import User
 
 from annotator.models import Job, StoredIndex
+from annotator.services.data import sources
 from annotator.services.pages.store import document_of
 from annotator.services.runs import lifecycle
 from benchmarks import shop
@@ -32,7 +33,7 @@ def test_stored_lists_and_details_are_joined(project, slots, screen):
 
 
 def test_a_run_is_shown_while_it_goes_and_offered_when_it_has_ended(project, slots, screen, signed_in, work):
-    assert signed_in.post(f"/projects/{project.pk}/runs/start", {"back_to": "data"})["Location"] == screen().address
+    lifecycle.start_run(project.first_site)
     for query in (None, {"from": 1}):
         shown = screen(query)
         assert ("not everything yet" in shown.text, shown.link("Download CSV")) == (True, None)
@@ -42,12 +43,42 @@ def test_a_run_is_shown_while_it_goes_and_offered_when_it_has_ended(project, slo
     shown = screen()
     assert (f"{COUNT} records from run 1" in shown.text, shown.csv()[0]) == (True, "shop-run-1.csv")
     assert shown.csv()[1] == screen({"from": 1}).csv()[1] != screen({"from": "pages"}).csv()[1]
-    assert f"{COUNT} records of run 1" in signed_in.get(f"/projects/{project.pk}/export/").text
+    export = signed_in.get(f"/projects/{project.pk}/export/").text
+    assert (f"{COUNT} records of run 1" in export, f'href="{shown.link("Download CSV")}"' in export) == (True, True)
     assert shop.product(0)["code"][0] in signed_in.get(shown.link("History")).text
 
     StoredIndex.objects.all().delete()  # as for a run that Roller 0.1 stored, or that was imported
     assert screen({"q": "item/30"}).column("code") == shop.product(30)["code"]
     assert "has no run 7" in screen({"from": 7}).tree.text()
+
+
+def test_get_all_never_offers_what_it_is_about_to_replace(project, slots, screen, signed_in, work, monkeypatch):
+    """Here its job starts the run, and ends, just after the screen has found that there is no run."""
+    current = sources.current
+
+    def overtaken(site):
+        source = current(site)
+        work()
+        return source
+
+    monkeypatch.setattr(sources, "current", overtaken)
+    signed_in.post(f"/projects/{project.pk}/get-all")
+    first = screen()
+    assert ("stored pages" in first.text, first.link("Download CSV")) == (True, None)
+    work()
+    signed_in.post(f"/projects/{project.pk}/get-all")
+    assert signed_in.get(first.address + "download/csv").status_code == 302
+    work()
+    assert screen().csv()[0] == "shop-run-2.csv"
+
+
+def test_a_run_stays_on_offer_while_its_rule_falls_behind(project, run_now, screen, signed_in, work):
+    run_now()
+    project.slots.filter(name="price").update(datatype="price")
+    signed_in.post(f"/projects/{project.pk}/learn")
+    assert ("changed since rule 1 found these" in screen().text, screen().csv()[0]) == (True, "shop-run-1.csv")
+    work()
+    assert "rule 2 is live now" in screen().text
 
 
 def test_a_cell_of_a_run_loads_its_page_and_opens_it(project, site, run_now, screen, signed_in, work):

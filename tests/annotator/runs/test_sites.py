@@ -68,6 +68,7 @@ def test_sites_give_one_table_and_one_graph_and_a_broken_one_holds_back_no_other
     assert "Broken" in signed_in.get(f"/projects/{project.pk}/all-sites/").text
     screen = DataScreen(signed_in, project.first_site, {"sites": "all"})
     assert (f"{len(rows)} records" in screen.text, screen.csv()) == (True, ("shop-data.csv", rows))
+    assert "Run 3 of 127.0.0.1 is not in it (broken)" in screen.text
     cheapest = DataScreen(signed_in, project.first_site, {"sites": "all", "q": "other", "sort": slots["price"]})
     assert (cheapest.column("price")[0], set(cheapest.column("site"))) == ("$1.11", {"Other"})
 
