@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
+import msgspec
+
 from annotator.models import RuleVersion, Slot
 from annotator.schema import Schema
 from annotator.services.rules.results import by_slot_id, rows_of
@@ -49,8 +51,8 @@ def _by_class(version: RuleVersion) -> dict[int | None, list[Record]]:
             for one in nested:
                 gather(one, int(slot))
 
-    for row in rows_of(version)[:SAMPLE]:
-        gather(by_slot_id(version, row.record), None)
+    for data in rows_of(version).values_list("data", flat=True)[:SAMPLE]:
+        gather(by_slot_id(version, msgspec.json.decode(data, type=Record)), None)
     return records
 
 
