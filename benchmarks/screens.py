@@ -45,6 +45,7 @@ SCREENS = {
     "Studio": "label/{page}/",
     "Browse": "browse/",
     "Scores": "results/",
+    "Check a sample": "check/",
     "Rule": "rule/",
     "Versions": "rule/versions",
     "Compare": "compare/",
