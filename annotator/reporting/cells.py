@@ -15,12 +15,12 @@ _KEY_LENGTH = 120
 _IGNORED = re.compile(r"[\0\u0300-\u036f]")
 _AS_TYPED = str.maketrans("\u2010\u2012\u2013\u2014\u2212\u2018\u2019\u201c\u201d\u201e", "-----''" + '"' * 3)
 _NUMBER = re.compile(
-    r"(?=[-0-9])"  # which spares trying the rest at every letter
-    r"(?:(?<![\w.,)%-])(?P<minus>-)(?P<currency>[$€£¥]?))?"
+    r"(?=[-+0-9])"  # which spares trying the rest at every letter
+    r"(?:(?<![\w.,)%-])(?:(?P<minus>-)|\+)(?P<currency>[$€£¥]?))?"
     r"(?P<whole>[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?P<fraction>(?:[.,][0-9]+)?)"
 )
 _PLAIN = re.compile(
-    r"(?P<minus>[-\u2212])?(?:[$€£¥] ?(?P<late_minus>[-\u2212])?)?"
+    r"(?:(?P<minus>[-\u2212])|\+)?(?:[$€£¥] ?(?P<late_minus>[-\u2212])?)?"
     r"(?P<digits>(?:[1-9][0-9]{0,2}(?:,[0-9]{3}){1,4}|[0-9]{1,15})(?:\.[0-9]+)?)(?: ?[$€£¥%])?"
 )
 _DIGITS = 15
@@ -88,7 +88,7 @@ def _sortable(number: re.Match[str]) -> str:
     """Digits that sort as the number does. A negative one gets a lower first digit, and its others are reversed."""
     whole = number["whole"].replace(",", "").zfill(_DIGITS)
     if not number["minus"]:
-        return f"1{whole}{number['fraction']}"
+        return f"{number['currency'] or ''}1{whole}{number['fraction']}"
     return f"{number['currency']}0" + (whole + number["fraction"][1:].ljust(_DIGITS, "0")).translate(_REVERSED)
 
 
@@ -110,5 +110,7 @@ def reading(value: Value) -> str | None:
 
 def as_text(typed: object) -> str:
     if isinstance(typed, dict):
-        return f"{typed['amount']} {typed['currency'] or ''}".strip()
+        amount = typed["amount"]
+        has_cents = isinstance(amount, float) and round(amount, 2) == amount
+        return f"{amount:{'.2f' if has_cents else ''}} {typed['currency'] or ''}".strip()
     return str(typed).lower() if isinstance(typed, bool) else str(typed)

@@ -110,6 +110,7 @@ def test_a_filter_that_cannot_be_applied_is_refused_and_not_passed_over(shop, sc
     ("texts", "found"),
     [
         (["\u22120.75", "-12", "n/a", "$1,200", "3 %"], ["-12", "\u22120.75", "3 %"]),
+        (["+46", "0", "-3", "+2", "1.5"], ["-3", "0", "1.5", "+2"]),
         (["7", "1.234"], None),
         (["2", "4,50"], None),
         (["2", "3", "Flat 4"], None),
@@ -168,9 +169,11 @@ def test_without_a_rule_it_names_the_next_step(project, screen, labeller):
 
 
 def test_short_columns_come_before_long_ones_and_addresses(project, screen, labeller):
-    texts = {"link": "https://shop.example/pot", "about": "It holds water, and " * 5 + "more", "name": "Pot"}
-    page = labeller("<p>{link}</p><h2>{about}</h2><h1>{name}</h1>".format(**texts))
+    """A first slot that is long stays in front, as it mostly says which record it is."""
+    texts = {"name": "Big " * 20 + "pot", "link": "https://shop.example/1", "about": "It holds water. " * 5 + "Yes."}
+    page = labeller("<p>{link}</p><h2>{about}</h2><h1>{name}</h1><b>XL</b>".format(**texts))
+    texts["size"] = "XL"
     for slot, text in texts.items():
         page.click(slot, text)
     learn_version(project.first_site, Monitor())
-    assert (screen().headings[:3], list(screen().csv()[1][0])[3:]) == (["name", "about", "link"],) * 2
+    assert (screen().headings[:4], list(screen().csv()[1][0])[3:]) == (["name", "size", "about", "link"],) * 2

@@ -100,3 +100,13 @@ def test_a_killed_run_a_change_a_breakage_and_a_repair(app, site, user):
     user.go("Data")
     lines = user.download("Download CSV").decode().splitlines()[1:]
     assert [shop.product(number)["code"][0] in line for number, line in enumerate(lines)] == [True] * 38
+
+    tab.get_by_role("button", name="Filter code").click()
+    tab.keyboard.type(f"{shop.product(36)['code'][0]}\n")
+    expect(tab.locator(".filters")).to_contain_text("1 of 38")
+    assert serious_findings(tab) == []
+    tab.locator(".cell-value").first.focus()
+    tab.keyboard.press("ArrowRight")
+    tab.keyboard.press("Enter")
+    user.settle()
+    expect(user.page.locator("body")).to_contain_text(shop.product(36)["price"][0])

@@ -41,6 +41,7 @@ def columns_of(sets: list[RecordSet], table: Table, schema: Schema) -> list[Colu
         indexes[key].append(index)
     columns = [Column(column_key(name), (shown,)) for name, shown in table.inputs.items()]
     columns += [Column(column_key(n), schema.path(n), one.datatype, one) for n, one in schema.attributes.items()]
+    first = next(iter(schema.attributes.values()), None)  # which mostly says which record it is, however long
 
     def ranged(column: Column) -> Column:
         filled = [one for one in indexes[column.key] if one.mean_length]
@@ -52,7 +53,7 @@ def columns_of(sets: list[RecordSet], table: Table, schema: Schema) -> list[Colu
             return 2
         if column.datatype == "url" or any(one.has_addresses for one in indexes[column.key]):
             return 3
-        return any(one.mean_length > LONG for one in indexes[column.key])
+        return column.slot != first and any(one.mean_length > LONG for one in indexes[column.key])
 
     site = [Column(SITE, (table.site,))] if table.site else []
     return site + sorted((ranged(one) for one in columns if one.key in indexes), key=rank)

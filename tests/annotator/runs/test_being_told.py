@@ -236,7 +236,7 @@ def test_a_history_goes_back_to_the_addition_past_runs_that_say_nothing(project,
     assert seen == [(6, "changed", "$19"), (3, "", "$30"), (2, "added", "$30")]
     address = f"/projects/{project.pk}/runs/6/"
     for shown, query in (("records", "record=1"), ("changed", f"change={run.changes.get().pk}")):
-        assert f"history?{query}" in signed_in.get(address, {"show": shown}).text
+        assert f"history?{query}" in signed_in.get(address, {"show": shown}, follow=True).text
         assert "price over time, between 19 $ and 30 $" in signed_in.get(f"{address}history?{query}").text
 
 
