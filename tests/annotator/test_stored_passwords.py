@@ -140,7 +140,8 @@ def test_the_migration_leaves_no_password_and_every_other_label_and_value(earlie
 
 def test_migrated_results_are_as_if_they_had_been_stored_so(earlier):
     def stored():
-        return list(models.RecordRow.objects.values("data", "doubtful", "result__filled", "result__digest"))
+        rows = models.RecordRow.objects.order_by("result__page_id")
+        return list(rows.values("data", "doubtful", "result__filled", "result__digest"))
 
     migrate()
     migrated, extractions = stored(), list(results.extractions_of(earlier.first_site.live_rule))
