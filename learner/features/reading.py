@@ -22,13 +22,14 @@ class Reading:
         self._found: dict[tuple[int, str], list[LexborNode]] = {}
 
     def holds_upwards(self, test: Callable[[LexborNode, "Reading"], bool], node: LexborNode | None) -> bool:
-        """Whether the node or an ancestor is an element that passes the test. Each is tested once."""
+        """Whether the node or an ancestor is an element that passes the test. An ancestor is tested once."""
+        if node is None or (node.is_element_node and test(node, self)):
+            return node is not None
         known, passed, holds = self._upwards[test], [], None
-        while node is not None and (holds := known.get(key := node.mem_id)) is None:
+        while (node := node.parent) is not None and (holds := known.get(key := node.mem_id)) is None:
             passed.append(key)
             if holds := node.is_element_node and test(node, self):
                 break
-            node = node.parent
         holds = bool(holds)
         for key in passed:
             known[key] = holds

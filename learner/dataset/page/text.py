@@ -68,7 +68,7 @@ def text_pieces(siblings: Iterable[LexborNode]) -> list[tuple[LexborNode | None,
 
 
 def attribute_text(element: LexborNode, name: str) -> str:
-    return " ".join((element.attrs.get(name) or "").split())
+    return " ".join((element.attributes.get(name) or "").split())
 
 
 def squeezed(text: str) -> str:

@@ -6,7 +6,7 @@ Counting tags clears nearly every page. A trial parse in another process decides
 import re
 from itertools import accumulate
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from stringzilla import bytesum, count, translate
 
 from learner.errors import RollerError
@@ -102,5 +102,6 @@ def _nests_deeper_than(html: bytes, limit: int) -> bool:
 
 def _depth_at_end(html: bytes) -> int:
     """How many elements are still open, or 0 if that is not known. The HTML may end in a comment or in raw text."""
-    probe = LexborHTMLParser(html + b"--></script></style></textarea><roller-probe>").css_first("roller-probe")
+    html += b"--></script></style></textarea><roller-probe>"
+    probe = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS).css_first("roller-probe")
     return len(list(upwards(probe and probe.parent)))
