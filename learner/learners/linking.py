@@ -26,6 +26,7 @@ from learner.learners.stated_totals import learn_total
 from learner.learners.template_profiles import class_names, learn_build
 from learner.learners.templates import Labelled, by_template
 from learner.progress import Monitor, Stage
+from learner.rules.blank_pages import standing_notices
 from learner.rules.links import LINK, Control, Links, form_of, path_of
 from learner.rules.pagers import ANCHORS, address_of, label_of
 from learner.rules.profile import Build, Landmark, Profile
@@ -82,7 +83,8 @@ def _index_profile(group: list[Labelled]) -> Profile:
     while (parent := outline.parents[node]) > 0 and outline.tags[parent] != "body" and len(landmarks) < 5:
         landmarks.append(Landmark((outline.tags[parent], outline.tags[node]), "".join(class_names(outline, node)[:1])))
         node = parent
-    return Profile(landmarks=tuple(landmarks), phrases=(), build=learn_build(pinned), usual=())
+    notices = standing_notices(page for page, _ in pinned)
+    return Profile(landmarks=tuple(landmarks), phrases=(), build=learn_build(pinned), usual=(), notices=notices)
 
 
 def _learn_links(pages: list[Labelled], is_list: bool, monitor: Monitor) -> Links:

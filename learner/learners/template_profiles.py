@@ -14,6 +14,7 @@ from learner.dataset.page.text import TEXT
 from learner.dataset.pinning import PinnedRecord, pin
 from learner.dataset.record import walk
 from learner.features.nearby_text import is_label
+from learner.rules.blank_pages import standing_notices
 from learner.rules.profile import Build, Landmark, Profile
 
 LANDMARKS = 12
@@ -81,7 +82,8 @@ def learn_profile(labelled: Sequence[tuple[Page, Annotation]]) -> Profile:
     slots = [dict.fromkeys(path[0] for record in records for path, _ in record.walk()) for _, records in pages]
     usual = tuple(slot for slot in slots[0] if all(slot in one for one in slots))
     landmarks = distinctive if len(distinctive) > 1 else distinct[:3]
-    return Profile(tuple(landmarks), _phrases(surveys), learn_build(pages), usual, len(distinctive) > 1)
+    notices = standing_notices(page for page, _ in pages)
+    return Profile(tuple(landmarks), _phrases(surveys), learn_build(pages), usual, len(distinctive) > 1, notices)
 
 
 class _Survey:

@@ -1,31 +1,19 @@
 """All that a rule finds on a page of a site: its records, where it leads, and what it says of its list."""
 
-import re
+from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from learner.dataset.page.document import Page
 from learner.dataset.page.text import reader_text
 from learner.dataset.record import Extraction, Record, SlotPath, Unreached, walk
-from learner.rules import pagers
+from learner.rules import blank_pages, pagers
 from learner.rules.links import Links, path_of
 from learner.rules.pagers import address_of, label_of
 from learner.rules.rule_set import Part, RuleSet, Template
 from learner.rules.totals import rows_of_grid
-
-_ZERO = re.compile(r"(?<![\d.,])0 [^\W\d]{3}")
-_NOTHING = re.compile(
-    r"(?i)\bno (?:\w+ ){0,2}(?:results?|match\w*|found|records?|items?|products?|data)\b"
-    r"|no entries|nothing (?:was )?(?:found|match)|(?:did not|didn.t) (?:match|return|find)"
-    r"|keine? (?:\w+ )?(?:treffer|ergebnis)"
-    r"|aucune? r[ée]|ning[uú]n|sin resultados|nessun|nenhum|geen resultat|не найден|没有找到|見つかりません"
-)
-_TROUBLE = re.compile(
-    r"(?i)captcha|robot|are human|blocked|denied|forbidden|too many|rate.limit|unusual|try again|unavailable|quota"
-    r"|maintenance|\berror|went wrong|timed out|expired|checking your|fehler|erreur|ошибка"
-)
 
 
 class Findings:
@@ -163,24 +151,19 @@ class Findings:
 
     @cached_property
     def says_nothing_found(self) -> bool:
-        """Whether the page says that its list is empty. An empty basket in its frame, or beside an error, does not."""
-        if not self.is_of_site:
-            return False
-        tree = LexborHTMLParser(self.page.utf8)
-        tree.strip_tags(["nav", "header", "footer", "aside"], recursive=True)
-        text = reader_text(tree.body) if tree.body else ""
-        return bool(_NOTHING.search(text) or (_ZERO.search(text) and not _TROUBLE.search(text)))
+        """Whether the page says that its list is empty. Words that pages with records show too do not count."""
+        standing = Counter[str]()
+        for template in self._rules.templates:
+            standing |= Counter(template.profile.notices)
+        return self.is_of_site and blank_pages.says_nothing_found(self.page, standing.elements())
 
     @cached_property
     def shows_trouble(self) -> bool:
         """Whether a page without records reads like a refusal or an error."""
-        return bool(_TROUBLE.search(self._text)) and not self.says_nothing_found
+        body = self.page.tree.body
+        return bool(body and blank_pages.TROUBLE.search(reader_text(body))) and not self.says_nothing_found
 
     @cached_property
     def is_of_site(self) -> bool:
         """Whether the page has the site's frame, which a robot check or a proxy's error lacks."""
         return self.extraction.fits or any(one.profile.has_frame(self.page) for one in self._rules.templates)
-
-    @cached_property
-    def _text(self) -> str:
-        return reader_text(self.page.tree.body) if self.page.tree.body else ""

@@ -52,6 +52,8 @@ class Profile(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
     """The slots that had a value on every example page with records."""
     telling: bool = True
     """False if the landmarks stand in the site's header or footer too, so that only the slots can tell."""
+    notices: tuple[str, ...] = ()
+    """Texts that read like "nothing found" and yet stood on every example page, beside its records."""
 
     @cached_property
     def _selectors(self) -> dict[bool, list[str]]:

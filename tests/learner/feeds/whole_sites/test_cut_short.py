@@ -1,5 +1,7 @@
 """However a crawl is cut short, it does not pass for a whole one, and the earlier file stays."""
 
+from functools import partial
+
 import pytest
 
 from tests.depot import SIGN_IN, SIGN_IN_FORM, cards, facts, framed, goods, some
@@ -112,6 +114,18 @@ def test_the_default_limit_is_no_end_but_the_users_is(plain_depot, learnt, monke
     monkeypatch.setattr("learner.commands.crawl.DEFAULT_MAX_PAGES", 5)
     assert is_told(plain_depot, "limit of 5 pages")
     assert "HS-407" in (plain_depot.folder / "goods.partial.csv").read_text()
+
+
+@pytest.mark.parametrize("basket", ["<div><b>0</b> items</div>", "<div>No items in your basket</div>"])
+def test_words_that_stand_on_every_page_do_not_end_a_list(plain_depot, basket):
+    plain_depot.answer = partial(shop, total=basket)
+    plain_depot.learn(some("/", goods(range(3)), next="Next"))
+
+    plain_depot.answer = lambda asked: on_page(3, framed(basket))(asked, shop(asked, basket))
+    assert is_told(plain_depot, "does not fit")
+
+    plain_depot.answer = lambda asked: on_page(3, framed(basket + "<p>0 items</p>"))(asked, shop(asked, basket))
+    assert plain_depot.crawl()[:2] == (0, goods(range(6)))
 
 
 def test_a_total_that_is_not_reached(plain_depot):
