@@ -11,8 +11,8 @@ from platformdirs import user_cache_path
 
 from learner.commands.output import Output, add_output_arguments, printable
 from learner.commands.terminal import Terminal
-from learner.commands.web_arguments import add_web_arguments, web_access
-from learner.dataset.browsing.steps import Steps, load_steps, secrets_in_environment
+from learner.commands.web_arguments import add_web_arguments, steps_from, web_access
+from learner.dataset.browsing.steps import Steps, secrets_in_environment
 from learner.dataset.export import write
 from learner.feeds.crawling import Crawl, CrawlOptions
 from learner.feeds.crawling.inputs import placeholders_in, read_inputs
@@ -55,7 +55,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     rules = load_rule(arguments.rule)
     if arguments.steps:
-        rules = replace(rules, steps=load_steps(arguments.steps))
+        rules = replace(rules, steps=steps_from(arguments))
     files = arguments.rule, arguments.headers, arguments.inputs, arguments.steps, *arguments.urls
     output, urls = Output(arguments, filter(None, files)), [url for word in arguments.urls for url in _addresses(word)]
     crawl, terminal = (

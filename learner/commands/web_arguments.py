@@ -31,11 +31,15 @@ def add_steps_argument(parser: ArgumentParser) -> None:
 
 
 def steps_from(arguments: Namespace) -> "Steps | None":
+    """The steps in the file that `--steps` names. It is read once, as it may be a pipe."""
     if not getattr(arguments, "steps", None):
         return None
     from learner.dataset.browsing.steps import load_steps
 
-    return load_steps(arguments.steps)
+    if "loaded_steps" not in arguments:
+        arguments.loaded_steps = load_steps(arguments.steps)
+    steps: Steps = arguments.loaded_steps
+    return steps
 
 
 def web_access(arguments: Namespace) -> WebAccess:

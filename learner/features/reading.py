@@ -26,10 +26,12 @@ class Reading:
         if node is None or (node.is_element_node and test(node, self)):
             return node is not None
         known, passed, holds = self._upwards[test], [], None
-        while (node := node.parent) is not None and (holds := known.get(key := node.mem_id)) is None:
+        node = node.parent
+        while node is not None and (holds := known.get(key := node.mem_id)) is None:
             passed.append(key)
             if holds := node.is_element_node and test(node, self):
                 break
+            node = node.parent
         holds = bool(holds)
         for key in passed:
             known[key] = holds

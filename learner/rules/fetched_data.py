@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from learner.dataset.record import Record, Value
 from learner.errors import RollerError
+from learner.utilities.urls import origin_as_written
 from learner.utilities.web.client import Request
 from learner.utilities.web.responses import DataRequest, Response
 
@@ -187,7 +188,8 @@ def _with_gaps(
     """The requests that hold a name, with a gap in its place."""
     whole = rf"(?<![\w.:-]){re.escape(name)}(?![\w-])|(?<=\":){re.escape(name)}(?![\w.])"
     for asked, row in answers if _PLAIN_NAME.fullmatch(name) else ():
-        origin, path = asked.url[: (at := asked.url.index("/", 8))], re.sub(r"[?&]_=\d+$", "", asked.url[at:])
+        origin = origin_as_written(asked.url)
+        path = re.sub(r"[?&]_=\d+$", "", asked.url.removeprefix(origin))
         url, body = origin + re.sub(whole, _GAP, path), asked.body and re.sub(whole.encode(), _GAP.encode(), asked.body)
         if _GAP in url or (body and _GAP.encode() in body):
             yield (url, body), (asked._replace(url=url, body=body), row)

@@ -97,43 +97,22 @@ class LiveReader:
 
     @contextmanager
     def read(self, document: Response, name: str, find: Find) -> Iterator[Reading]:
-        rules, page = self._rules, Page.from_snapshot(snapshot_of(document, name), name)
-        plain = None if rules.needs_browser and not is_json_tree(page.html) else find(page)
+        """What the rule finds in a download, else in the JSON that the page would fetch, else in the browser."""
+        page = Page.from_snapshot(snapshot_of(document, name), name)
+        plain = None if self._rules.needs_browser and not is_json_tree(page.html) else find(page)
         self._check_session(page, plain)
-        if (
-            plain
-            and not self._needs_tab(plain)
-            and (self._needs_no_scripts(plain) or self._is_enough("download", plain))
-        ):
-            yield plain, None
-            return
-        data, templates = self._data[form := form_of(name)], self._templates
-        if (
-            self._reads_data
-            and data.is_ready
-            and (record := data.record(_parts_of(name), templates[form].usual_slots, self._session.download))
-        ):
-            name_of = templates[form].name if len(rules.templates) > 1 else None
-            extraction = Extraction(name, page.url, rules.typed([record], page), template=name_of)
-            yield Findings(rules, page, is_detail=True, extraction=extraction), None
+        if found := plain if plain and self._download_will_do(plain) else self._from_data(page):
+            yield found, None
             return
         try:
             with self._session.loader.tab(name) as tab:
-                driver = TabDriver(tab, self._session.download, layout=rules.needs_browser)
+                driver = TabDriver(tab, self._session.download, layout=self._rules.needs_browser)
                 driver.open(document)
                 found = self._in_browser(driver, find, plain)
-                if not found.size:
+                if found.size:
+                    self._learn_data(name, found, driver)
+                else:
                     self._check_session(found.page, found)
-                elif (
-                    self._reads_data
-                    and data.is_learning
-                    and len(found.records) == 1
-                    and not (found.template.links or found.next)
-                ):
-                    answers = tab.answers(self._session.site)
-                    with self._lock:
-                        templates[form] = found.template
-                        data.learn(_parts_of(name), found.records[0], answers)
                 yield found, driver
         except BrowserUnavailable as error:
             if self._follows_links or not (plain := plain or find(page)).size:
@@ -153,6 +132,35 @@ class LiveReader:
                 self._check_session(found.page, found)
                 yield found, None if isinstance(driver, FormDriver) else driver
                 return
+
+    def _download_will_do(self, plain: Findings) -> bool:
+        return not self._needs_tab(plain) and (self._needs_no_scripts(plain) or self._is_enough("download", plain))
+
+    def _from_data(self, page: Page) -> Findings | None:
+        """The page's record from the JSON that it would fetch, if pages with such addresses have taught that."""
+        rules, data = self._rules, self._data[form := form_of(page.name)]
+        if not (self._reads_data and data.is_ready):
+            return None
+        template = self._templates[form]
+        if not (record := data.record(_parts_of(page.name), template.usual_slots, self._session.download)):
+            return None
+        name = template.name if len(rules.templates) > 1 else None
+        extraction = Extraction(page.name, page.url, rules.typed([record], page), template=name)
+        return Findings(rules, page, is_detail=True, extraction=extraction)
+
+    def _learn_data(self, url: str, found: Findings, driver: TabDriver) -> None:
+        """Compares the record of a page that has one, and leads no further, with the JSON that the page fetched."""
+        data = self._data[form := form_of(url)]
+        if (
+            self._reads_data
+            and data.is_learning
+            and len(found.records) == 1
+            and not (found.template.links or found.next)
+        ):
+            answers = driver.tab.answers(self._session.site)
+            with self._lock:
+                self._templates[form] = found.template
+                data.learn(_parts_of(url), found.records[0], answers)
 
     def _needs_tab(self, found: Findings) -> bool:
         return self._follows_links and found.needs_tab

@@ -24,6 +24,7 @@ _FILE_NAME = re.compile(
 _BETWEEN_ADDRESSES = re.compile(r"\s+|(?<=[\"'])[,;]|[,;](?=\")")
 _COMMENT = re.compile(r"^\s*(?:#(?![,;\t])|//\s).*")
 _LOGIN = re.compile(r"^(\w+://)(?:[^/?#]*@|[^/?#:\[]*:(?!\d*(?:[/?#]|$)).*@)")
+_ORIGIN = re.compile(r"[^/?#]*//[^/?#]*")
 _BRACKETS = {"<": ">", "(": ")", '"': '"', "'": "'", "“": "”"}
 
 
@@ -65,9 +66,12 @@ def login_in(url: str) -> Login | None:
     parts = urlsplit(url)
     if not parts.username:
         return None
-    return Login(
-        f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}", unquote(parts.username), unquote(parts.password or "")
-    )
+    return Login(origin_as_written(without_login(url)), unquote(parts.username), unquote(parts.password or ""))
+
+
+def origin_as_written(url: str) -> str:
+    """An address up to the end of its host and port: "https://shop.example:8443". One without a host stays whole."""
+    return found[0] if (found := _ORIGIN.match(url)) else url
 
 
 def without_login(url: str) -> str:

@@ -10,6 +10,7 @@ from learner.dataset.browsing.controls import ancestors, form_of
 from learner.dataset.page.document import Page
 from learner.dataset.page.text import attribute_text, is_hidden
 from learner.utilities.loader import snapshot_of
+from learner.utilities.urls import origin_as_written
 from learner.utilities.web.client import PAGE, Request
 from learner.utilities.web.responses import Response
 
@@ -93,7 +94,7 @@ class FormDriver:
         if not is_post:
             self.go(f"{action.partition('#')[0].partition('?')[0]}?{query}")
             return
-        headers = {"content-type": "application/x-www-form-urlencoded", "origin": "/".join(here.split("/")[:3])}
+        headers = {"content-type": "application/x-www-form-urlencoded", "origin": origin_as_written(here)}
         self.go(action, Request(headers | {"referer": here}, query.encode()))
 
     def _pairs(self, form: LexborNode, button: LexborNode | None) -> Iterator[tuple[str, str]]:

@@ -19,7 +19,7 @@ from learner.errors import RollerError
 from learner.utilities.browser.discovery import find_chromium
 from learner.utilities.html.snapshot import Snapshot
 from learner.utilities.loader import Loader, snapshot_of
-from learner.utilities.urls import completed
+from learner.utilities.urls import completed, origin_as_written
 from learner.utilities.web.client import PAGE, Request
 from learner.utilities.web.responses import LoadFailure, Response, SignInNeeded, Transient
 from learner.utilities.web.sign_in import has_sign_in_cue, is_sign_in_page
@@ -276,7 +276,7 @@ class SiteSession:
     @staticmethod
     def _check_on_site(url: str, site: Site, what: str) -> None:
         if url not in site:
-            host = "/".join(url.split("/")[:3])
+            host = origin_as_written(url)
             raise StepFailed(
                 f"{what} leads off the site, to {host}. If you sign in there, name it as the sign-in host."
             )

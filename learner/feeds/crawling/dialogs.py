@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
+from typing import NamedTuple
 
 from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
@@ -13,7 +14,7 @@ from learner.dataset.record import Extraction, Record
 from learner.dataset.record_diff import fingerprint
 from learner.feeds.crawling.journal import PageFindings
 from learner.feeds.crawling.live_list import LiveList, Stuck
-from learner.feeds.crawling.rows import Row, rows_of, stored
+from learner.feeds.crawling.rows import Row, RowKey, keys_of, stored
 from learner.rules.fetched_data import DetailData
 from learner.rules.findings import Findings
 from learner.rules.pagers import CONTROLS
@@ -27,6 +28,18 @@ _CLOSES = re.compile(
 _LEVELS = 4
 _FAILURES = 3
 """So many records in a row whose details do not open end the list."""
+
+
+class _RowPlace(NamedTuple):
+    """The place of a row in its list, by which its control is found again in a later view of the page."""
+
+    keys: tuple[RowKey, ...]
+    """Those of all the list's rows."""
+    number: int
+
+    def control_in(self, view: Findings) -> LexborNode | None:
+        """None unless the view begins with the same rows."""
+        return view.openers[self.number] if keys_of(view)[: len(self.keys)] == self.keys else None
 
 
 class Dialogs:
@@ -43,29 +56,33 @@ class Dialogs:
     def with_details(self, found: Findings, rows: list[tuple[int, Row]]) -> Iterator[Row]:
         """Rows of `found`, given with their numbers there, each with what its control shows."""
         names = {at: _names(control, row) for at, row in rows if found.openers and (control := found.openers[at])}
-        template = found.dialog_template
-        usual, live = template.usual_slots if template else set(), self._live
+        if not names:
+            yield from (row for _, row in rows)
+            return
+        live, template, keys = self._live, found.dialog_template, keys_of(found)
+        usual = template.usual_slots if template else set()
 
         def from_data(at: int) -> Record | None:
-            return (
-                self._data.record(names[at], usual, live.download) if at in names and live.spare >= AT_A_TIME else None
-            )
+            """The row's details from the JSON that a click would fetch, once that has been learnt."""
+            can_ask = at in names and live.spare >= AT_A_TIME
+            return self._data.record(names[at], usual, live.download) if can_ask else None
 
-        if names:
-            live.tab.hand_over_cookies()
-        records = mapped_ahead(from_data, dict(rows), threads=AT_A_TIME) if names else map(from_data, dict(rows))
+        live.tab.hand_over_cookies()
+        records = mapped_ahead(from_data, [at for at, _ in rows], threads=AT_A_TIME)
         for (at, row), record in zip(rows, records, strict=True):
+            # A row that was tried ahead of its turn is tried again, as the clicks since may have taught the request.
             if template and (record := record or (from_data(at) if self._data.is_ready else None)):
                 live.count(1)
                 extraction = Extraction(found.page.name, found.page.url, found.typed([record]), template=template.name)
                 yield row._replace(opened=PageFindings(extraction))
             else:
-                yield self._opened(found, at, row, names[at]) if at in names else row
+                yield self._opened(found, _RowPlace(keys, at), row, names[at]) if at in names else row
 
-    def _opened(self, found: Findings, at: int, row: Row, names: dict[str, str]) -> Row:
-        live, keys = self._live, [one.key for one in rows_of(found)]
+    def _opened(self, found: Findings, place: _RowPlace, row: Row, names: dict[str, str]) -> Row:
+        """The row with what a click on its control shows. The tab is back at the list afterwards."""
+        live = self._live
         now = next((one for one in (found, self._list) if one and one.page is live.driver.page), None) or live.look()
-        if [one.key for one in rows_of(now)][: len(keys)] != keys or not (control := now.openers[at]):
+        if (control := place.control_in(now)) is None:
             raise Stuck("it changed while its records' details were being opened")
         live.act(partial(live.driver.click, control))
         is_new = partial(self._shows_details, found, row)
@@ -78,7 +95,7 @@ class Dialogs:
         opened = self._as_stored(shown, records)
         if records and self._data.is_learning and not shown.details and shown.template is found.dialog_template:
             self._data.learn(names, records[0], live.tab.answers(live.site, live.requests))
-        self._go_back(keys, at, has_left=shown.page.url != found.page.url)
+        self._go_back(place, has_left=shown.page.url != found.page.url)
         return row._replace(opened=opened)
 
     @staticmethod
@@ -108,13 +125,12 @@ class Dialogs:
             _agrees(row, one) is not False for one in shown.records
         )
 
-    def _go_back(self, keys: list[tuple[bytes, str | None]], at: int, *, has_left: bool) -> None:
+    def _go_back(self, place: _RowPlace, *, has_left: bool) -> None:
         """Tries first the way that worked last."""
 
         def is_back(now: Findings) -> bool:
-            if [one.key for one in rows_of(now)][: len(keys)] != keys or not (control := now.openers[at]):
-                return False
-            return self._live.driver.ask("covered", [control]) == [False]
+            control = place.control_in(now)
+            return control is not None and self._live.driver.ask("covered", [control]) == [False]
 
         live = self._live
         self._list = live.as_last_seen()

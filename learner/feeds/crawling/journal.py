@@ -20,7 +20,7 @@ from w3lib.url import canonicalize_url
 from learner.dataset.record import Extraction
 from learner.dataset.record_diff import fingerprint
 from learner.utilities.html.snapshot import Snapshot
-from learner.utilities.urls import is_route
+from learner.utilities.urls import is_route, origin_as_written
 
 FILE = "crawl.sqlite3"
 Role = Literal["start", "next", "list", "detail", "part", "sitemap"]
@@ -215,7 +215,7 @@ class CrawlJournal:
 
     def last_read(self, like: QueuedPage) -> str | None:
         """The URL of a page on the same host that has been read, if possible one with the same role."""
-        origin = "/".join(like.url.split("/")[:3]) + "/"
+        origin = origin_as_written(like.url) + "/"
         query = "SELECT url FROM pages WHERE state = 'done' AND role != 'sitemap' AND substr(url, 1, ?) = ?"
         row = self._rows(f"{query} ORDER BY role = ? DESC, id DESC LIMIT 1", len(origin), origin, like.role)
         return next((url for (url,) in row), None)

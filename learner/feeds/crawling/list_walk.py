@@ -12,7 +12,7 @@ from learner.feeds.crawling.dialogs import Dialogs
 from learner.feeds.crawling.journal import PageFindings
 from learner.feeds.crawling.list_data import rows_in_data
 from learner.feeds.crawling.live_list import LimitReached, LiveList, Stuck
-from learner.feeds.crawling.rows import Row, rows_of, stored
+from learner.feeds.crawling.rows import Row, RowKey, keys_of, rows_of, stored
 from learner.feeds.crawling.scrolling import Scroller
 from learner.rules.fetched_data import DetailData
 from learner.rules.findings import Findings
@@ -62,23 +62,23 @@ class ListWalk:
 
     def _views(self) -> Iterator[None]:
         """Stops after each view whose rows it has taken."""
-        live, seen = self._live, set[tuple[object, ...]]()
+        live, seen = self._live, set[tuple[RowKey, ...]]()
         while self._found.size:
             yield from self._unfold()
             if self._found.next or not self._found.links.next or (control := self._usable(_next_buttons)) is None:
                 return
             before = self._found
-            seen.add(keys := _keys(before))
+            seen.add(keys := keys_of(before))
             live.act(partial(live.driver.click, control))
             live.page_number += 1
             is_new, is_whole = partial(_differs, keys), partial(self._is_whole_page, before)
             found = live.wait_for(is_new, is_whole, patient=not self._has_all)
-            if _keys(found) in seen:
+            if keys_of(found) in seen:
                 self._check_end(before, "next page")
                 return
             if not found.size and is_sign_in_page(found.page.html, found.page.url or "", found.page.name):
                 raise SignInNeeded(found.page.name)
-            if _keys(found)[: len(keys)] != keys:  # or it has added to the page
+            if keys_of(found)[: len(keys)] != keys:  # or it has added to the page
                 self._done.append(replace(stored(before, self._rows), goes_on=""))
                 self._count, self._rows = self._count + len(self._rows), []
             self._found = found
@@ -143,7 +143,11 @@ class ListWalk:
 
     @staticmethod
     def _is_whole_page(before: Findings, found: Findings) -> bool:
-        return found.size >= before.size and found.slots >= before.slots and set(_keys(before)).isdisjoint(_keys(found))
+        return (
+            found.size >= before.size
+            and found.slots >= before.slots
+            and set(keys_of(before)).isdisjoint(keys_of(found))
+        )
 
     def _check_end(self, before: Findings, name: str) -> None:
         """A control that did nothing is at the end, unless the page is full and the site was not even asked."""
@@ -152,7 +156,7 @@ class ListWalk:
         now = self._live.as_last_seen()
         shows_all = all(self._live.driver.ask("visible", now.anchors))  # some pagers only hide the other pages' rows
         is_ignored = not self._live.has_asked or (name == "next page" and not self._done)
-        if is_full and shows_all and is_ignored and not self._has_all and _keys(now) == _keys(before):
+        if is_full and shows_all and is_ignored and not self._has_all and keys_of(now) == keys_of(before):
             raise Stuck(f"a click on its {name} control gave no more records")
 
 
@@ -164,9 +168,5 @@ def _more_buttons(found: Findings) -> list[LexborNode]:
     return found.links.more.find(found.page)[::-1] if found.links.more else []
 
 
-def _keys(found: Findings) -> tuple[object, ...]:
-    return tuple(row.key for row in rows_of(found))
-
-
-def _differs(keys: tuple[object, ...], found: Findings) -> bool:
-    return bool(found.size) and _keys(found) != keys
+def _differs(keys: tuple[RowKey, ...], found: Findings) -> bool:
+    return bool(found.size) and keys_of(found) != keys

@@ -10,6 +10,7 @@ from learner.feeds.crawling.job import MAX_WAIT_SECONDS, CrawlJob
 from learner.feeds.crawling.journal import CrawlJournal
 from learner.utilities.guard import endpoint
 from learner.utilities.limits import AT_A_TIME
+from learner.utilities.urls import origin_as_written
 from learner.utilities.web.client import HttpClient, Request
 from learner.utilities.web.responses import LoadFailure, SignInNeeded, Transient
 from learner.utilities.web.sign_in import is_sign_in_url
@@ -86,7 +87,7 @@ class Manners:
         return self._hosts[name]
 
     def _robots_for(self, name: str, url: str) -> "Protego | None":
-        origin = "/".join(url.partition("?")[0].split("/", 3)[:3])
+        origin = origin_as_written(url)
         if origin not in self._robots:
             with self._reading_robots:
                 if origin not in self._robots:

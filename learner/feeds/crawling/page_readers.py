@@ -16,6 +16,7 @@ from learner.dataset.record import Extraction
 from learner.feeds.crawling.job import CrawlJob
 from learner.feeds.crawling.journal import PageFindings, QueuedPage, Role, key_of
 from learner.feeds.crawling.manners import Manners
+from learner.feeds.crawling.repeats import RepeatWatch
 from learner.feeds.crawling.rows import stored
 from learner.rules.fetched_data import DetailData
 from learner.rules.findings import Findings
@@ -23,8 +24,6 @@ from learner.rules.live_reading import LiveReader, Reading
 from learner.rules.rule_set import Part, RuleSet
 from learner.utilities.loader import Loader
 from learner.utilities.web.responses import LoadFailure, Response
-
-_REPEATS = 3
 
 
 class Outcome(NamedTuple):
@@ -73,14 +72,17 @@ class RecordReader:
             pages, loads = self._walked(
                 self._live.read_after(queued.url, steps, inputs, find), find, spare, is_first=True
             )
-            seen, digests = set[str](), [page.digest for page in pages]
-            while (url := pages[-1].next) and key_of(url) not in seen and not is_going_round(digests, pages[-1].size):
+            seen, repeats = set[str](), RepeatWatch()
+            repeats.add(pages)
+            while (url := pages[-1].next) and key_of(url) not in seen and not repeats.is_going_round:
                 if loads > spare:
                     pages[-1] = replace(pages[-1], limited=True)
                     break
                 seen.add(key_of(url))
                 further, more = self._pages_at(self._session.download(url), url, queued, spare - loads)
-                pages, loads, digests = pages + further, loads + more, digests + [one.digest for one in further]
+                pages += further
+                loads += more
+                repeats.add(further)
         return self._outcome(queued, [*pages[:-1], replace(pages[-1], next=None)], loads)
 
     def _pages_at(self, document: Response, url: str, queued: QueuedPage, spare: int) -> tuple[list[PageFindings], int]:
@@ -124,9 +126,3 @@ class RecordReader:
         part = "nested" if queued.role == "part" and part == "page" else part
         link = document.link if document else None
         return Findings(self._rules, page, part, is_detail=is_detail, is_sublist=queued.role == "list", link=link)
-
-
-def is_going_round(digests: list[bytes], size: int) -> bool:
-    """Whether a list's pages have begun to repeat, by their digests. `size` is the number of rows on the last."""
-    is_stalled = len(digests) >= _REPEATS and len(set(digests[-_REPEATS:])) == 1
-    return is_stalled or (size > 1 and digests[-1] in digests[:-2])

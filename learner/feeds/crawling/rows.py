@@ -14,6 +14,9 @@ from learner.rules.batch import detached
 if TYPE_CHECKING:
     from learner.rules.findings import Findings
 
+RowKey = tuple[bytes, str | None]
+"""What tells a row from the others: the fingerprint of its record, and its link."""
+
 
 class Row(NamedTuple):
     """A record of a list, with its link or with the details that a click on it showed."""
@@ -23,12 +26,16 @@ class Row(NamedTuple):
     opened: PageFindings | None = None
 
     @property
-    def key(self) -> tuple[bytes, str | None]:
+    def key(self) -> RowKey:
         return fingerprint(self.record) if self.record else b"", self.detail
 
 
 def rows_of(found: "Findings") -> list[Row]:
     return [Row(record, url) for record, url, _ in zip_longest(found.records, found.details, found.openers)]
+
+
+def keys_of(found: "Findings") -> tuple[RowKey, ...]:
+    return tuple(row.key for row in rows_of(found))
 
 
 def stored(found: "Findings", rows: Sequence[Row] | None = None) -> PageFindings:

@@ -21,13 +21,14 @@ from learner.feeds.crawling.frontier import Frontier
 from learner.feeds.crawling.job import CrawlJob
 from learner.feeds.crawling.journal import CrawlJournal, PageFindings, QueuedPage, Role, key_of
 from learner.feeds.crawling.manners import Manners, Paused
-from learner.feeds.crawling.page_readers import Outcome, PageKeeper, PageReader, RecordReader, is_going_round
+from learner.feeds.crawling.page_readers import Outcome, PageKeeper, PageReader, RecordReader
+from learner.feeds.crawling.repeats import RepeatWatch
 from learner.feeds.crawling.retries import Retries
 from learner.feeds.crawling.sitemaps import is_robots_file, listed_in
 from learner.rules.rule_file import decode_rule
 from learner.utilities.limits import AT_A_TIME
 from learner.utilities.loader import Loader
-from learner.utilities.urls import without_login
+from learner.utilities.urls import origin_as_written, without_login
 from learner.utilities.web.responses import LoadFailure, Response, SignInNeeded, Transient
 
 _MAX_THREADS = 16
@@ -51,8 +52,8 @@ class Spider:
             around=self._manners.turn,
         )
         self._reader = RecordReader(job, rules, self._session, self._manners) if rules else _reader_for(job, loader)
-        self._shown: dict[str, list[bytes]] = {}
-        """By the key of a list's next page, the digests of its pages so far."""
+        self._repeats: dict[str, RepeatWatch] = {}
+        """One for each list, by the key of its next page."""
         self._ended = threading.Event()
         if rules and rules.rendered and not rules.without_browser:
             loader.prepare_browser()
@@ -127,16 +128,16 @@ class Spider:
             findings = replace(findings, is_last=True)
         for url, role in outcome.wanted:
             if url not in self._job.site:
-                origin = "/".join(without_login(url).split("/")[:3])
+                origin = origin_as_written(without_login(url))
                 self._journal.warn(f"Links to {origin} lead off the site and were not followed.")
             elif url == without_login(url) and not (findings.is_last and url == findings.next):
                 wanted.append((url, role))
         self._frontier.settle(page, findings, wanted, outcome.loads)
 
     def _is_going_round(self, page: QueuedPage, findings: PageFindings, following: str) -> bool:
-        shown = self._shown[key_of(following)] = self._shown.pop(page.key, [])
-        shown.append(findings.digest)
-        return is_going_round(shown, findings.size)
+        repeats = self._repeats[key_of(following)] = self._repeats.pop(page.key, RepeatWatch())
+        repeats.add([findings])
+        return repeats.is_going_round
 
 
 def _reader_for(job: CrawlJob, loader: Loader) -> PageReader:

@@ -17,7 +17,7 @@ import pycurl
 from learner.errors import RollerError
 from learner.utilities import limits
 from learner.utilities.guard import LOOPBACK, Guard, Unreachable, endpoint
-from learner.utilities.urls import Login, is_route, without_login
+from learner.utilities.urls import Login, is_route, origin_as_written, without_login
 from learner.utilities.web import company_proxy, responses
 from learner.utilities.web.cookies import CookieJar
 from learner.utilities.web.responses import LoadFailure, Response, TooSlow, Transient
@@ -86,7 +86,7 @@ class HttpClient:
         """The user's headers for a URL, without their cookies."""
         own = dict(self.visitor.headers) if self.visitor.headers and self.visitor.is_home(url) else {}
         own.pop("cookie", None)
-        login = self._logins.get("/".join(url.split("/", 3)[:3]))
+        login = self._logins.get(origin_as_written(url))
         return own | {"authorization": login.authorization} if login else own
 
     def fetch(self, url: str, request: Request = PAGE, around: Around = nullcontext, *, name: str = "") -> Response:
@@ -104,7 +104,7 @@ class HttpClient:
                 redirect_target(name, target, quote(location, responses.URL_PUNCTUATION + "#", "latin-1")),
             )
             # A body and its headers may hold a secret, so they do not go on to another origin.
-            if response.status <= 303 or before.split("/", 3)[:3] != target.split("/", 3)[:3]:
+            if response.status <= 303 or origin_as_written(before) != origin_as_written(target):
                 request = request._replace(body=None, headers={})
         raise responses.too_many_redirects(name)
 

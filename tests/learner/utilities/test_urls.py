@@ -2,7 +2,7 @@ import pytest
 
 from learner.errors import RollerError
 from learner.utilities.tables.url_lists import listed_urls
-from learner.utilities.urls import normalise_url
+from learner.utilities.urls import normalise_url, origin_as_written
 
 
 @pytest.mark.parametrize(
@@ -48,3 +48,9 @@ def test_a_pasted_list_gives_its_addresses(text):
 
 def test_a_bad_address_stays_in_the_list_to_be_reported():
     assert listed_urls("ftp://a.example/x\nb.example") == ["ftp://a.example/x", "https://b.example/"]
+
+
+@pytest.mark.parametrize("rest", ["", "/", "/a/b", "?next=/a", "#/view"])
+@pytest.mark.parametrize("origin", ["https://shop.example", "http://[::1]:8000"])
+def test_an_origin_ends_where_the_path_query_or_fragment_begins(origin, rest):
+    assert origin_as_written(origin + rest) == origin

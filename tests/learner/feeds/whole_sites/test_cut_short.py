@@ -1,5 +1,6 @@
 """However a crawl is cut short, it does not pass for a whole one, and the earlier file stays."""
 
+import os
 from functools import partial
 
 import pytest
@@ -125,7 +126,7 @@ def test_words_that_stand_on_every_page_do_not_end_a_list(plain_depot, basket):
     assert is_told(plain_depot, "does not fit")
 
     plain_depot.answer = lambda asked: on_page(3, framed(basket + "<p>0 items</p>"))(asked, shop(asked, basket))
-    assert plain_depot.crawl()[:2] == (0, goods(range(6)))
+    assert plain_depot.crawl("/", "--restart")[:2] == (0, goods(range(6)))
 
 
 def test_a_total_that_is_not_reached(plain_depot):
@@ -159,6 +160,16 @@ def test_a_session_that_cannot_be_renewed(plain_depot, fault):
     plain_depot.learn(some("/", goods(range(3)), next="Next"), steps=SIGN_IN)
     is_open[0] = fault != "password"
     assert is_told(plain_depot, "could not sign in")
+
+
+def test_steps_may_come_through_a_pipe(plain_depot, learnt):
+    with_shop_rule(plain_depot, learnt)
+    reading, writing = os.pipe()
+    os.write(writing, b'{"steps": [{"go": "/?page=3"}]}')
+    os.close(writing)
+    with os.fdopen(reading):
+        status, records, _ = plain_depot.crawl("/", "--steps", f"/dev/fd/{reading}")
+    assert (status, records) == (0, goods(range(6, 12), "name", "code", "town", "weight"))
 
 
 def test_a_step_that_fails(depot):
