@@ -7,6 +7,7 @@ from django.db.models import Q
 from annotator.models import Job, Page
 from annotator.services import network
 from annotator.services.pages.store import store_page, stored_twin
+from annotator.services.studio.nested_pages import guess_nested_records
 from learner.errors import RollerError
 from learner.progress import Monitor
 from learner.utilities.html.snapshot import Snapshot
@@ -44,6 +45,7 @@ class Intake:
                     continue
                 try:
                     pages[url] = self.store(name, web.signed_in(url, web.loader.load))
+                    guess_nested_records(pages[url])
                 except RollerError as error:
                     self.fail(error)
             if web.loader.missing_browser:

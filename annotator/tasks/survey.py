@@ -10,13 +10,17 @@ from annotator.services.runs.sources import crawl_options
 from annotator.services.site_steps import inputs_of
 from annotator.services.studio import guesses
 from annotator.tasks.intake import Intake
+from learner.dataset.browsing.session import SiteSession
 from learner.dataset.page.document import Page as Document
 from learner.errors import RollerError
 from learner.feeds.crawling.inputs import expanded
+from learner.feeds.crawling.sitemaps import first_pages
 from learner.feeds.surveying import survey
 from learner.learners.proposing import Guess
+from learner.learners.proposing.cells import spread
 from learner.progress import Monitor, Stage
 from learner.utilities.html.snapshot import Snapshot
+from learner.utilities.web.responses import NotAPage
 
 MOST_PAGES = 12
 """Of several addresses or files, those that a guess is made from."""
@@ -26,23 +30,33 @@ _DELAY = 0.25
 
 def run(job: Job, monitor: Monitor) -> str:
     site, intake = job.site, Intake(job, monitor)
-    if len(site.urls) > 1:
-        intake.fetch(site.urls[:MOST_PAGES], site.vouched, Stage(monitor, 0, 0.8))
-        if not site.pages.exists():
-            raise RollerError("No page could be loaded.")
-        return guess_stored_pages(site, Stage(monitor, 0.8, 1))
+    urls = site.urls[:MOST_PAGES]
+    if len(urls) == 1:
+        url = next(expanded(urls[0], next(iter(inputs_of(site)), {})))
+        with network.site_session(site, url, site.vouched) as session:
+            try:
+                return _look_round(site, session, url, intake, monitor)
+            except NotAPage:
+                listed = [one for one in first_pages(session.loader.client, url) if one in session.site]
+                if not (urls := spread(listed, MOST_PAGES)):
+                    raise
+    intake.fetch(urls, site.vouched, Stage(monitor, 0, 0.8))
+    if not site.pages.exists():
+        raise RollerError("No page could be loaded.")
+    return guess_stored_pages(site, Stage(monitor, 0.8, 1))
+
+
+def _look_round(site: Site, session: SiteSession, url: str, intake: Intake, monitor: Monitor) -> str:
     snapshots: dict[Document, Snapshot] = {}
 
     def parsed(snapshot: Snapshot, name: str) -> Document:
         snapshots[document := Document.from_snapshot(snapshot, name)] = snapshot
         return document
 
-    url = next(expanded(site.urls[0], next(iter(inputs_of(site)), {})))
     options = replace(crawl_options(site, [url], site.max_pages), delay=min(site.delay, _DELAY))
-    with network.site_session(site, url, site.vouched) as session:
-        guess = survey(session, url, guesses.guesser_for(site), (), options, Stage(monitor, 0, 0.9), parsed)
-        if session.loader.missing_browser:
-            monitor.warn(f"The pages' scripts were not run. {session.loader.missing_browser}")
+    guess = survey(session, url, guesses.guesser_for(site), (), options, Stage(monitor, 0, 0.9), parsed)
+    if session.loader.missing_browser:
+        monitor.warn(f"The pages' scripts were not run. {session.loader.missing_browser}")
     monitor.progress(0.9, "Keeping the pages")
     return _keep(site, guess, [intake.store(one.page.name, snapshots[one.page]) for one in guess.dataset.examples])
 

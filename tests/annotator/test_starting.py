@@ -16,11 +16,13 @@ from annotator.services.rules import results, versions
 from annotator.services.studio import annotations
 from annotator.services.studio.drafts import DraftMonitor
 from annotator.services.studio.kept_guesses import KeptGuesses
-from annotator.services.studio.suggestions import find_values
+from annotator.services.studio.nested_pages import guess_nested_records
+from annotator.services.studio.suggestions import find_values, proposed_columns
 from learner.errors import RollerError
 from learner.utilities.html.snapshot import Snapshot
 from learner.utilities.web.client import HttpClient
 from tests.annotator.conftest import Labeller
+from tests.loopback import LoopbackSite
 
 SHELVES = [("Pot", "Whisk", "Kettle", "Ladle"), ("Jar", "Sieve", "Tongs", "Grater")]
 
@@ -127,8 +129,10 @@ def test_the_page_of_a_records_nested_records_is_offered_those_alone_and_they_ar
     book.edit([SetLink("detail", (document.number(document.tree.css_first("a")),))])
     html = f"<main id=reviews><h1>All reviews</h1><section>{reviews('Ann', 'Bob', 'Cy')}</section></main>"
     rest = store_page(site, "all", Snapshot(html, document.resolve("all")))
+    guess_nested_records(rest)
+    assert proposed_columns(rest) == []
     assert Counter(Schema(site.project).path(one.slot)[-1] for one in found(rest).values) == {"who": 3, "text": 3}
-    get_all(signed_in, site, work, page=rest.pk)
+    get_all(signed_in, site, work)
     assert [one.part for one in site.live_rule.rule.templates] == ["page", "nested"]
 
 
@@ -163,6 +167,19 @@ def test_an_address_names_the_project_and_is_its_source_without_the_password(use
     assert starting.start_site(site, user, "https://shop.example/other") == site.jobs.get()
     with pytest.raises(RollerError, match="still looking"):
         starting.get_all(site)
+
+
+def test_a_sitemap_will_do_for_an_address_and_another_file_is_named(user, work):
+    with LoopbackSite() as web:
+        urls = [web.serve(f"/{n}", f"<h1>{name}</h1><dl><dt>Price<dd>${n + 3}") for n, name in enumerate(SHELVES[0])]
+        listed = "".join(f"<url><loc>{url}</loc></url>" for url in urls)
+        pages = web.serve("/pages.xml", f"<urlset>{listed}</urlset>", "application/xml")
+        index = f"<sitemapindex><sitemap><loc>{pages}</loc></sitemap></sitemapindex>"
+        site = starting.start_project(user, web.serve("/sitemap.xml", index, "application/xml")).first_site
+        assert work().state == "done"
+        assert ([one.url for one in site.pages.all()], len(found(site.pages.last()).values)) == (urls, 2)
+        starting.start_project(user, web.serve("/other.xml", "<other/>", "application/xml"))
+        assert work().message.endswith("is a file of type application/xml, not a web page.")
 
 
 def test_the_demo_shop_answers_anyone_on_a_shared_server_behind_a_proxy(settings, monkeypatch):

@@ -120,11 +120,7 @@ class DraftLearner:
         key = page.digest, tuple(schema.attributes), part
         if key not in self._found or self._found[key][0] != rule:
             document = self.document(page)
-            extraction = rule.extract(document, part)
-            if part == "nested" and not extraction.fits:  # the detail pages' rule often reads such records here too
-                tries = (one.rule.extract(document) for one in rule.templates)
-                extraction = replace(extraction, records=next((one for one in tries if one and one[0].nested), []))
-            self._found[key] = rule, found_in(extraction.located(document).records, schema.ids)
+            self._found[key] = rule, found_in(rule.extract(document, part).located(document).records, schema.ids)
         return self._found[key][1]
 
     def rule(self, training: TrainingPages, schema: Schema, monitor: DraftMonitor) -> RuleSet | None:

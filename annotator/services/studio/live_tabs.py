@@ -25,6 +25,7 @@ from annotator.services import site_secrets
 from annotator.services.encryption import encrypt
 from annotator.services.pages.store import store_page, stored_twin
 from annotator.services.site_steps import inputs_of
+from annotator.services.studio.nested_pages import guess_nested_records
 from learner.dataset.browsing.steps import MAX_STEPS, decode_steps
 from learner.dataset.page.document import Page as Document
 from learner.errors import RollerError
@@ -222,4 +223,6 @@ def keep(site: Site, tab: Tab, copy_name: str) -> Page:
     if not copy_name or tab.copy_name != copy_name:
         raise RollerError("The tab no longer shows that page.")
     snapshot = copy_of(tab).snapshot
-    return store_page(site, snapshot.url or tab.state.trail.start, snapshot) or stored_twin(site, snapshot)
+    page = store_page(site, snapshot.url or tab.state.trail.start, snapshot) or stored_twin(site, snapshot)
+    guess_nested_records(page)
+    return page

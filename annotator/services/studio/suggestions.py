@@ -10,14 +10,13 @@ from msgspec.structs import replace
 
 from annotator.labelling.edits import Accept, Change
 from annotator.labelling.from_records import SetGuesses
-from annotator.labelling.labels import Summary
 from annotator.labelling.places import lineage, tree_index_of
 from annotator.labelling.suggested import FoundValue, with_guesses
 from annotator.models import Annotation, Page, Slot
 from annotator.schema import Schema
 from annotator.services.ontology.slots import add_slots, change_slot
 from annotator.services.pages.store import document_of
-from annotator.services.studio import annotations, guesses
+from annotator.services.studio import annotations, guesses, nested_pages
 from annotator.services.studio.drafts import DraftMonitor, draft_learner_of, training_pages_for
 from annotator.services.studio.kept_guesses import KeptGuesses
 from learner.dataset.annotation import LinkLabels
@@ -58,9 +57,11 @@ def find_values(page: Page, schema: Schema, monitor: DraftMonitor) -> Offer:
     drafts = draft_learner_of(page.project_id)
     with drafts.turn(monitor, urgent=True):
         rule = drafts.rule(training := training_pages_for(page, schema), schema, monitor)
-        dialog, is_nested = _dialog_of_details(page), _shows_nested_records(page, schema)
-        wanted = {slot for slot in schema.attributes if len(schema.chains[slot]) > 1 or not is_nested}
-        part: Part | None = "dialog" if dialog else "nested" if is_nested else None
+        dialog, is_rest = _dialog_of_details(page), nested_pages.leading_to(page, schema) is not None
+        wanted = {slot for slot in schema.attributes if len(schema.chains[slot]) > 1 or not is_rest}
+        own = annotations.summary_of(annotations.annotation_of(page))
+        depths = {len(schema.chains[slot]) for slot in (*own.counts, *own.guessed) if slot in schema.slots}
+        part: Part | None = "dialog" if dialog else "nested" if is_rest or min(depths, default=1) > 1 else None
         found = tuple(one for one in drafts.found(rule, page, schema, part) if one.slot in wanted) if rule else ()
         reasons = dict.fromkeys(training.guesses.unconfirmed_like(page), "from the first look at the site")
         if slots := wanted & guesses.unlabelled_slots(page, schema) - training.guesses.slots:
@@ -70,31 +71,13 @@ def find_values(page: Page, schema: Schema, monitor: DraftMonitor) -> Offer:
 
 
 def keep_shown_guesses(page: Page) -> None:
-    """Keeps what the studio shows on a page and a rule would lack: guesses for new slots, or nested records."""
+    """Keeps the guesses that the studio shows on a page for slots which have none kept, so that a rule has them too."""
     schema, annotation = Schema(page.project), annotations.annotation_of(page)
-    summary, new = annotations.summary_of(annotation), guesses.unlabelled_slots(page, schema)
-    new -= KeptGuesses(page.site, schema).slots
-    is_untaught = _shows_nested_records(page, schema) and not summary.counts and not summary.guessed
-    if new or is_untaught:
+    if new := guesses.unlabelled_slots(page, schema) - KeptGuesses(page.site, schema).slots:
         found, reasons = find_values(page, schema, monitor_until_edited(annotation))
-        if slots := {one.slot for one in found} if is_untaught else new & reasons.keys():
-            kept = summary.guessed.union(slots, reasons)
-            annotations.edit(page, annotation.revision, [SetGuesses(kept)], found=found)
-
-
-def _shows_nested_records(page: Page, schema: Schema) -> bool:
-    """Whether the page has labels of nested slots alone or, with none yet, a page about one thing has a link to it."""
-    if all(len(schema.chains[slot]) == 1 for slot in schema.attributes):
-        return False
-    rows = dict(annotations.summaries(page.site.pages.filter(annotation__isnull=False)))
-    if labelled := rows.get(page, Summary()).counts.keys() & schema.attributes.keys():
-        return all(len(schema.chains[slot]) > 1 for slot in labelled)
-    singles = [one for one, summary in rows.items() if summary.most_records == 1 and summary.has_hints]
-    return any(
-        isinstance(link, Locator) and link.attribute and document_of(one.page).resolve(link.quote) == page.url
-        for one in Annotation.objects.filter(page__in=singles, labels__contains='"detail":').select_related("page")
-        for link in annotations.labels_of(one).links.detail
-    )
+        if new & reasons.keys():
+            slots = frozenset(reasons) | annotations.summary_of(annotation).guessed
+            annotations.edit(page, annotation.revision, [SetGuesses(slots)], found=found)
 
 
 def _dialog_of_details(page: Page) -> range | None:
@@ -113,7 +96,8 @@ def _dialog_of_details(page: Page) -> range | None:
 def proposed_columns(page: Page) -> list[ProposedColumn]:
     """The columns of the page's main list or, if it is about one thing, what varies between it and pages like it."""
     with draft_learner_of(page.project_id).turn(DraftMonitor(bool), urgent=False):
-        guess = guesses.PageGuess() if _dialog_of_details(page) else guesses.own_columns(page)
+        is_part = _dialog_of_details(page) or nested_pages.leading_to(page, Schema(page.project))
+        guess = guesses.PageGuess() if is_part else guesses.own_columns(page)
 
     def places(record: Record, slot: SlotGuess) -> list[Locator]:
         return [value.locator for value in record.values.get(slot.name, ()) if value.locator]

@@ -12,6 +12,7 @@ from learner.utilities import limits
 from learner.utilities.decoding import decode_text
 from learner.utilities.html.size_guard import check_size
 from learner.utilities.urls import urls_in
+from learner.utilities.web.client import HttpClient
 from learner.utilities.web.responses import Response
 
 _XML = re.compile(rb"(?s)(?>\xef\xbb\xbf|\s|<[?!].*?>)*+<((?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF))\b([^<>]*/>)?")
@@ -44,6 +45,16 @@ def listed_in(response: Response, asked: str) -> list[tuple[str, Role]] | None:
     except (OSError, EOFError, ValueError, zlib.error, SyntaxError) as error:
         raise RollerError(f"{asked} is not a sitemap that can be read: it is damaged or cut off.") from error
     return [(url, "start") for url in urls_in(decode_text(body))] if _LIST.match(body) else None
+
+
+def first_pages(client: HttpClient, url: str) -> list[str]:
+    """The pages that such a file lists, or that the first one to which it leads does. Any other file has none."""
+    for _ in range(3):  # robots.txt, an index, a sitemap
+        listed = listed_in(client.fetch(url), url) or []
+        if not listed or listed[0][1] != "sitemap":
+            break
+        url = listed[0][0]
+    return [one for one, role in listed if role == "start"]
 
 
 def _links_in(xml: bytes) -> list[str]:

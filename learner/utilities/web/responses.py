@@ -71,6 +71,10 @@ class DataRequest(NamedTuple):
     headers: dict[str, str]
 
 
+class NotAPage(RollerError):
+    """An address gave another kind of file."""
+
+
 class LoadFailure(RollerError):
     """A URL gave no page."""
 
@@ -118,8 +122,9 @@ def check_status(url: str, response: Response) -> None:
 def check_is_page(url: str, response: Response) -> None:
     check_status(url, response)
     if (kind := response.media_type) and kind not in HTML_TYPES and not response.is_json:
-        what = "a PDF" if kind == "application/pdf" else "an image" if kind.startswith("image/") else f"a {kind} file"
-        raise RollerError(f"{url} is {what}, not a web page.")
+        what = "an image" if kind.startswith("image/") else f"a file of type {kind}"
+        what = "a PDF" if kind == "application/pdf" else what
+        raise NotAPage(f"{url} is {what}, not a web page.")
     if (length := response.headers.get("content-length", "")).isdecimal():
         check_size(int(length[:20]), url)
 
