@@ -55,7 +55,7 @@ class Newcomer:
     def click_on_page(self, element: Locator) -> None:
         self.settle()
         self.clicks.append(f"“{element.inner_text().strip()}”")
-        element.scroll_into_view_if_needed()
+        element.evaluate("(one) => one.scrollIntoView({block: 'center'})")
         box = element.bounding_box()
         assert box
         self.tab.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)

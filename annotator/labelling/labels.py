@@ -75,6 +75,11 @@ class Summary(Struct, frozen=True, omit_defaults=True):
     def values(self, schema: Schema) -> int:
         return sum(count for slot, count in self.counts.items() if slot in schema.attributes)
 
+    def has_only_nested(self, schema: Schema) -> bool:
+        """Whether it has labels or guesses, and all are in nested records."""
+        depths = (len(schema.chains[slot]) for slot in (*self.counts, *self.guessed) if slot in schema.slots)
+        return min(depths, default=1) > 1
+
     def state(self, schema: Schema) -> State:
         """A page that was marked complete before a slot was added says nothing yet about that slot."""
         if self.checked is not None:

@@ -121,13 +121,14 @@ def reviews(*names):
     return "".join(f"<article class=review><b>{name}</b><q>So says {name}</q></article>" for name in names)
 
 
-def test_the_page_of_a_records_nested_records_is_offered_those_alone_and_they_are_kept(labeller, signed_in, work):
+@pytest.mark.parametrize("markup", ["<div class=book><h1>All</h1>{}</div>", "<main><h1>All</h1><section>{}</section>"])
+def test_a_page_of_nested_records_is_offered_those_alone_and_they_count(markup, labeller, signed_in, work):
     book = labeller(f"<div class=book><h1>Pot</h1>{reviews('Ann', 'Bob')}<a href=all>See all</a></div>")
     for slot, text in (("name", "Pot"), ("review.who", "Ann"), ("review.text", "So says Ann"), ("review.who", "Bob")):
         book.click(slot, text)
     document, site = document_of(book.page), book.project.first_site
     book.edit([SetLink("detail", (document.number(document.tree.css_first("a")),))])
-    html = f"<main id=reviews><h1>All reviews</h1><section>{reviews('Ann', 'Bob', 'Cy')}</section></main>"
+    html = markup.format(reviews("Ann", "Bob", "Cy"))
     rest = store_page(site, "all", Snapshot(html, document.resolve("all")))
     guess_nested_records(rest)
     assert proposed_columns(rest) == []

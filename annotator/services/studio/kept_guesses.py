@@ -31,7 +31,7 @@ class KeptGuesses:
         judged = [page for page, summary in said.items() if summary.counts or summary.doubted]
         for page, own in guessed:
             others = (said[one] for one in alike_pages(page, judged) if one != page)
-            overruled = {slot for one in others if _same_kind(own, one) for slot in (*one.counts, *one.doubted)}
+            overruled = {slot for one in others if self._same_kind(own, one) for slot in (*one.counts, *one.doubted)}
             if slots := own.guessed.intersection(schema.attributes) - overruled:
                 self._pages[page.pk], self._standing[page.pk] = page, slots
                 self.pages_without_labels += not own.counts
@@ -59,7 +59,8 @@ class KeptGuesses:
             for page, summary in rows
         ]
 
-
-def _same_kind(one: Summary, other: Summary) -> bool:
-    """A list, and the list with one record's dialog open, have the same markup."""
-    return not any(a.guessed_records == 1 and b.most_records > 1 for a, b in ((one, other), (other, one)))
+    def _same_kind(self, one: Summary, other: Summary) -> bool:
+        """Markup does not tell a list from one with a dialog open, nor a record's page from its nested records'."""
+        if any(a.guessed_records == 1 and b.most_records > 1 for a, b in ((one, other), (other, one))):
+            return False
+        return one.has_only_nested(self._schema) == other.has_only_nested(self._schema)

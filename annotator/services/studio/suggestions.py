@@ -59,9 +59,8 @@ def find_values(page: Page, schema: Schema, monitor: DraftMonitor) -> Offer:
         rule = drafts.rule(training := training_pages_for(page, schema), schema, monitor)
         dialog, is_rest = _dialog_of_details(page), nested_pages.leading_to(page, schema) is not None
         wanted = {slot for slot in schema.attributes if len(schema.chains[slot]) > 1 or not is_rest}
-        own = annotations.summary_of(annotations.annotation_of(page))
-        depths = {len(schema.chains[slot]) for slot in (*own.counts, *own.guessed) if slot in schema.slots}
-        part: Part | None = "dialog" if dialog else "nested" if is_rest or min(depths, default=1) > 1 else None
+        is_nested = is_rest or annotations.summary_of(annotations.annotation_of(page)).has_only_nested(schema)
+        part: Part | None = "dialog" if dialog else "nested" if is_nested else None
         found = tuple(one for one in drafts.found(rule, page, schema, part) if one.slot in wanted) if rule else ()
         reasons = dict.fromkeys(training.guesses.unconfirmed_like(page), "from the first look at the site")
         if slots := wanted & guesses.unlabelled_slots(page, schema) - training.guesses.slots:
