@@ -15,6 +15,7 @@ from annotator.archives.container import Archive, Damage
 from annotator.archives.format import renumbered_key
 from annotator.archives.importing_rules import ImportedRule, Rules
 from annotator.batches import as_json
+from annotator.services import network
 from annotator.services.ontology.slots import clean_name
 from annotator.services.projects import MAX_NAME
 from annotator.services.runs.lifecycle import MAX_KEPT
@@ -56,6 +57,7 @@ def _with_source(given: format.SourceEntry, slots: ByNumber[int]) -> models.Site
         given,
         models.Site,
         urls=_addresses(given.urls),
+        vouched=network.vouched_for(None, given.urls),
         max_pages=min(given.max_pages, MAX_PAGES),
         key=renumbered_key(given.key, slots),
         keep_runs=min(given.keep_runs, MAX_KEPT),

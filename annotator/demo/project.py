@@ -12,6 +12,7 @@ from annotator.schema import Schema
 from annotator.services.demo_shop import ADDRESS, contents, teas
 from annotator.services.ontology.slots import add_slots
 from annotator.services.pages.store import document_of, store_page
+from annotator.services.runs.sources import set_source
 from annotator.services.studio import annotations
 from learner.utilities.html.snapshot import Snapshot
 
@@ -32,7 +33,8 @@ _LABELLED = (
 def create_demo(owner: User) -> Project:
     project = Project.objects.create(name="Demo: a tea shop", class_name="Tea", is_demo=True)
     project.memberships.create(user=owner, role=Role.OWNER)
-    site = project.sites.create(delay=0, urls=[ADDRESS + path for path in _lists()])
+    site = project.sites.create()
+    set_source(site, "\n".join(ADDRESS + path for path in _lists()), delay=0, typed_by=owner)
     slots = add_slots(project, ", ".join(_SELECTORS))
     selectors = {slot.pk: selector for slot, selector in zip(slots, _SELECTORS.values(), strict=True)}
     for snapshot in snapshots():

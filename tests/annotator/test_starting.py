@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from annotator.demo.project import create_demo
 from annotator.labelling.edits import Accept, Reject, SetComplete, SetLink
 from annotator.labelling.places import Place
 from annotator.models import Job, Project
@@ -22,6 +23,7 @@ from learner.errors import RollerError
 from learner.utilities.html.snapshot import Snapshot
 from learner.utilities.web.client import HttpClient
 from tests.annotator.conftest import Labeller
+from tests.archive_files import exported, imported
 from tests.loopback import LoopbackSite
 
 SHELVES = [("Pot", "Whisk", "Kettle", "Ladle"), ("Jar", "Sieve", "Tongs", "Grater")]
@@ -181,6 +183,20 @@ def test_a_sitemap_will_do_for_an_address_and_another_file_is_named(user, work):
         assert ([one.url for one in site.pages.all()], len(found(site.pages.last()).values)) == (urls, 2)
         starting.start_project(user, web.serve("/other.xml", "<other/>", "application/xml"))
         assert work().message.endswith("is a file of type application/xml, not a web page.")
+
+
+def test_the_demo_project_and_its_archive_run_with_no_network(user, work):
+    site = imported(user, exported(create_demo(user))).first_site
+    starting.get_all(site)
+    work()
+    work()
+    run = site.runs.get()
+    assert (run.state, run.records.count()) == ("good", len(demo_shop.teas()))
+
+
+def test_an_archive_keeps_guesses_as_guesses(site, user):
+    copy = imported(user, exported(site.project)).first_site
+    assert (len(found(copy.pages.first()).reasons), annotations.label_counts(copy.project)) == (3, {})
 
 
 def test_the_demo_shop_answers_anyone_on_a_shared_server_behind_a_proxy(settings, monkeypatch):

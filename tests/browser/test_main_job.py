@@ -84,7 +84,7 @@ def test_from_nothing_to_triples(user, shop):
     assert user.records()[1][0] == "Whisk"
     user.press("Mark page complete")
     user.press("Learn")
-    tab.get_by_role("link", name="See the results").click()
+    tab.get_by_role("link", name="See the scores").click()
     expect(tab.locator("#scores")).to_contain_text("No score yet")
 
     user.go("Label")
