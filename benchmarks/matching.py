@@ -49,7 +49,9 @@ LEAST = {
     "other length": 0.4,
     "struck": 2.0,
     "price": 1.5,
-    "part": 1.3,
+    "part": 0.8,
+    "sites": 0.7,
+    "same cut": 1.5,
 }
 """The least size of the weights that the bench has too few cases for."""
 RIDGE = 0.0004
@@ -187,14 +189,11 @@ def choices(trial: Trial) -> Iterator[tuple[_Floats, list[bool], float]]:
     """The evidence for each option of a slot, which options are right, and the weight. The last option is no column."""
     site = trial.site
     for slot in (one for one in trial.slots if one.path in site.without):
-        amounts = {one.column: evidence(slot, one.column, one.found) for one in eligible(slot, site.candidates)}
-        scores = {column: site.f1(slot.path, site.table, column) for column in amounts}
+        scores = {one.column: site.f1(slot.path, site.table, one.column) for one in eligible(slot, site.candidates)}
         best = max([RIGHT, *(score - 0.03 for score in scores.values())])
         for candidates, weight in ((site.candidates, 1), (site.without[slot.path], LACKING)):
             options = [one for one in candidates if one.column in scores and not RIGHT <= scores[one.column] < best]
-            rows = [
-                [both[name] for name in WEIGHTS] for both in (amounts[one.column] | one.standing for one in options)
-            ]
+            rows = [[amounts[name] for name in WEIGHTS] for amounts in (evidence(slot, *one) for one in options)]
             right = [scores[one.column] >= best for one in options]
             yield np.array([*rows, [0] * len(WEIGHTS)], float), [*right, not any(right)], weight
 

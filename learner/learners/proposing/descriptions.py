@@ -61,7 +61,7 @@ class Description:
     pieces: Sequence["Description"] = ()
     """For labelled values that each have the same few figures, as a range or a size has, a description of each."""
     setting: _Vector = field(default_factory=dict)
-    """The share of the values that are in a link, in the main heading and in the page's title, or link to a file."""
+    """The share of the values that are in a link, the main heading or the title, begin a text, or link to a file."""
 
 
 def describe_texts(rows: Sequence[Sequence[str]], kind: Kind) -> Description:
@@ -137,9 +137,11 @@ def links_to_file(cell: Cell) -> bool:
 def _setting(cell: Cell) -> dict[str, float]:
     outline = outline_of(cell.page)
     tags = {outline.tags[outline.up(cell.first, steps)] for steps in range(5)}
+    whole = "" if cell.attribute else reader_text(outline.nodes[cell.first])
     return {
         "link": "a" in tags and not cell.attribute,
         "file": links_to_file(cell),
+        "part": len(whole.strip(" :")) > len(cell.before + cell.text) + 1,
         "main heading": "h1" in tags,
         "title": share_of_title(cell),
     }

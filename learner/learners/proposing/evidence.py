@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from math import log, sqrt
-from operator import sub
 from statistics import fmean
 
 from learner.learners.proposing.captions import Caption, words_of
@@ -13,48 +12,54 @@ from learner.learners.proposing.naming import usual_captions
 from learner.learners.proposing.wanted import Wanted
 
 WEIGHTS = {
-    "base": -0.1,
-    "name": 2.5,
-    "usual name": 1.4,
+    "base": -0.6,
+    "sites": 0.7,
+    "name": 2.4,
+    "usual name": 1.1,
     "other datatype": -2.0,
     "caption": 1.5,
-    "other caption": -1.5,
+    "other caption": -1.6,
     "values": 2.0,
     "words": 2.9,
-    "shape": 2.5,
-    "datatype": 2.1,
+    "shape": 2.1,
+    "datatype": 2.0,
     "price": 1.5,
     "identifier": 1.9,
-    "address": 0.8,
-    "ending": 0.6,
-    "other kind": -0.5,
+    "address": 1.1,
+    "ending": 0.7,
+    "other kind": -0.4,
     "other length": -0.4,
-    "other traits": -0.7,
-    "other variety": -1.3,
-    "constant": -3.2,
-    "other count": -1.2,
+    "other traits": -0.6,
+    "other variety": -1.0,
+    "constant": -3.3,
+    "other count": -1.1,
+    "link": 0.7,
     "other link": -2.2,
-    "headline": 3.9,
-    "in title": 2.2,
-    "gaps": -2.5,
-    "alternative": -2.1,
+    "identifier caption": 1.2,
+    "first words": 1.5,
+    "same cut": 1.5,
+    "date heading": 1.2,
+    "headline": 3.2,
+    "in title": 2.5,
+    "gaps": -2.3,
+    "alternative": -1.9,
     "joined": -2.2,
-    "part": -1.3,
-    "unseen": -3.5,
-    "heading": -1.4,
-    "far heading": -2.6,
-    "crowd": -0.7,
-    "far": -3.5,
+    "part": -0.8,
+    "unseen": -3.7,
+    "heading": -1.9,
+    "far heading": -2.7,
+    "crowd": -0.8,
+    "far": -2.4,
     "margin": -0.8,
-    "one of many": -1.0,
+    "one of many": -1.5,
     "struck": -2.0,
-    "form": 0.8,
+    "form": 1.0,
     "other size": -1.6,
-    "file": 2.1,
-    "same name": 1.3,
+    "file": 2.0,
+    "same name": 1.2,
     "typed caption": -0.5,
-    "other precision": -1.0,
-    "titled link": 0.6,
+    "other precision": -1.1,
+    "titled link": 0.7,
 }
 """Log odds for each unit of evidence, rounded from a logistic fit on labelled sites. docs/no-labels.md says which."""
 
@@ -63,8 +68,8 @@ _CONSONANTS = frozenset("bcdfghjklmnpqrstvwxyz")
 _CAPTION_WEIGHTS = {"property": 1.0, "header": 1.0, "label": 1.0, "unit": 0.8, "lead": 1.0, "class": 0.7}
 
 
-def evidence(wanted: Wanted, column: Column, found: Description) -> dict[str, float]:
-    """Each kind of evidence in `WEIGHTS` that depends on the slot, mostly from 0 to 1."""
+def evidence(wanted: Wanted, column: Column, found: Description, standing: dict[str, float]) -> dict[str, float]:
+    """Each kind of evidence in `WEIGHTS`, mostly from 0 to 1."""
     comparisons = [dict(_compared(seen, found)) for seen in wanted.seen]
     # One site that agrees says much, and all of them say more.
     result = {
@@ -76,14 +81,21 @@ def evidence(wanted: Wanted, column: Column, found: Description) -> dict[str, fl
     result |= {"name": trust * name_likeness(wanted.names, found.captions), "caption": trust * result["caption"]}
     named = any(caption.source in ("header", "label", "lead", "property") for caption in found.captions)
     other = named and max(result["name"], result["caption"]) < 0.2
-    return result | {
-        "same name": result["name"] ** 3,
-        "typed caption": other * result["datatype"],
-        "usual name": (1 - result["datatype"] - result["address"])
-        * name_likeness(wanted.names, usual_captions(column)),
-        "other caption": other * (1 - result["datatype"] - result["address"]),
-        "part": (column.form == "part") * (1 - result["datatype"]),
-    }
+    return (
+        standing
+        | result
+        | {
+            "first words": standing["first words"] * result["first words"],
+            "date heading": standing["heading"] * result["datatype"],
+            "sites": log(len(wanted.seen)),
+            "same name": result["name"] ** 3,
+            "typed caption": other * result["datatype"],
+            "usual name": (1 - result["datatype"] - result["address"])
+            * name_likeness(wanted.names, usual_captions(column)),
+            "other caption": other * (1 - result["datatype"] - result["address"]),
+            "part": (column.form == "part") * (1 - result["datatype"]),
+        }
+    )
 
 
 def _compared(seen: Description, found: Description) -> Iterator[tuple[str, float]]:
@@ -102,12 +114,18 @@ def _compared(seen: Description, found: Description) -> Iterator[tuple[str, floa
     yield "datatype", typed
     yield "price", kinds.get("price", 0)
     yield "other datatype", seen.kinds.get("date", 0) + seen.kinds.get("price", 0) - typed
-    yield "identifier", kinds.get("code", 0) * min(varieties) * (min(seen.length, found.length) > log(5))
+    identifier = kinds.get("code", 0) * min(varieties) * (min(seen.length, found.length) > log(5))
+    yield "identifier", identifier
+    yield (
+        "identifier caption",
+        identifier * any(_NUMBER_WORDS.intersection(words_of(one.text)) for one in found.captions),
+    )
     yield "other kind", (not is_address) * (1 - sum(kinds.values()))
 
     free = 1 - max(typed, is_address)  # sites write a date or a price in any way, and an address at any length
     yield "shape", free * cosine(seen.shapes, found.shapes)
-    yield "form", free * sum(share for form, share in found.forms.items() if form in seen.forms)
+    form = sum(share for one, share in found.forms.items() if one in seen.forms)
+    yield "form", free * form
     sizes = (seen.size, found.size) if seen.size is not None and found.size is not None else (0, 0)
     yield "other size", min(abs(sizes[0] - sizes[1]), 4) / 4
     yield "other length", free * max(abs(seen.length - found.length) - 0.7, 0)
@@ -117,7 +135,11 @@ def _compared(seen: Description, found: Description) -> Iterator[tuple[str, floa
     yield "other count", abs(seen.several - found.several)
 
     setting = {name: (share, found.setting[name]) for name, share in seen.setting.items()}
-    yield "other link", kinds.get("words", 0) * abs(sub(*setting.get("link", (0, 0))))
+    linked = setting.get("link", (0, 0))
+    yield "link", kinds.get("words", 0) * min(linked)
+    yield "other link", kinds.get("words", 0) * abs(linked[0] - linked[1])
+    yield "first words", kinds.get("words", 0) * min(varieties) ** 2
+    yield "same cut", min(setting.get("part", (0, 0))) * (1 - typed) * form
     yield "other precision", typed * max(seen.traits["day"] - found.traits["day"], 0)
     yield "file", min(setting.get("file", (0, 0)))
     yield "headline", min(setting.get("main heading", (0, 0)))

@@ -217,7 +217,9 @@ def _matched(pages: list[Page], slots: list[Wanted]) -> _Filled:
     if in_lists == {False}:
         tables = [page_table(pages)]
     elif in_lists == {True}:
-        tables = [one for one in islice(list_tables(pages), _LISTS) if one.prominence > 0.02]
+        tables = [
+            one for one in islice(list_tables(pages), _LISTS) if one.prominence > (0.02 if one.has_records else 0.5)
+        ]
         if (len(pages) > 1 or not tables) and not (main := main_table(pages)).is_list:
             tables.append(main)
     else:
@@ -233,11 +235,11 @@ def _filled(table: Table, matches: list[Match]) -> _Filled:
 
 
 def _worth(table: Table, matches: list[Match]) -> float:
-    """Any list has some link, so a link says little."""
+    """Any list has some link, so a link says little unless it leads to a file as the known ones do."""
     amounts = (
-        3 + min(one.score, 5) if one.column.kind == "text" else 1 + one.evidence.get("ending", 0) for one in matches
+        3 + min(one.score, 5) if one.column.kind == "text" else 1 + one.evidence.get("file", 0) for one in matches
     )
-    return sum(amounts) * float(table.prominence**0.3)
+    return sum(amounts) * float(table.prominence**0.4)
 
 
 def _annotations(filled: _Filled) -> dict[Page, Annotation]:

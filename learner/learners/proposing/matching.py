@@ -151,7 +151,7 @@ def _ranked(wanted: Wanted, candidates: Sequence[Candidate]) -> list[Match]:
     matches = []
     for column, found, standing in eligible(wanted, candidates):
         if wanted.seen:
-            amounts = evidence(wanted, column, found) | standing
+            amounts = evidence(wanted, column, found, standing)
             matches.append(Match(wanted, column, found, {name: WEIGHTS[name] * amounts[name] for name in amounts}))
         else:
             matches.append(Match(wanted, column, found, _by_name(wanted, column, found, standing["gaps"])))

@@ -18,11 +18,13 @@ def standings(table: Table) -> dict[Column, dict[str, float]]:
     natural = [one for one in table.readings if not one.alternative and one.variety and one.form != "unseen"]
     natural = [one for one in natural if not one.is_split and not one.joins and 2 * len(one.by_row) > len(table.rows)]
     counts, headline = Counter(map(_sort_of, natural)), None if table.is_list else headline_of(natural)
+    first_words = next((one for one in natural if one.variety > 0.7 and _sort_of(one) == "words"), None)
 
     def standing(column: Column) -> dict[str, float]:
         first = column.cells[0]
         return {
             "base": 1,
+            "first words": column is first_words,
             "crowd": log(max(counts[_sort_of(column)], 1)),
             "far": 0 if headline is None else (2 - nearness(column, headline)) / 1.5,
             "margin": not table.is_list and centrality(outline_of(first.page), first.first) < 1,
