@@ -52,6 +52,8 @@ LEAST = {
     "part": 0.8,
     "sites": 0.7,
     "same cut": 1.5,
+    "other cut": 0.6,
+    "usual name": 1.0,
 }
 """The least size of the weights that the bench has too few cases for."""
 RIDGE = 0.0004

@@ -12,7 +12,7 @@ from learner.learners.proposing import Guesser, SlotGuess
 from learner.rules.rule_set import RuleSet, Template
 from learner.rules.slots.rule import SlotsRule
 
-_SURE = 0.8
+_SURE = 0.6
 """A slot may have left the site, so a match must be surer than for a new site."""
 _CAPTIONS = frozenset({"after", "listed after", "before", "begins", "column", "class", "id"})
 

@@ -5,9 +5,11 @@ from collections import Counter
 
 from learner.dataset.page.document import Page
 from learner.dataset.page.locator import Locator, locate
-from learner.dataset.page.outline import outline_of
-from learner.dataset.page.text import TEXT, attribute_text, reader_text
+from learner.dataset.page.outline import Outline, outline_of
+from learner.dataset.page.text import BLOCKS, TEXT, attribute_text, reader_text
 
+_LINE = 10
+"""The most nodes on each side of a number that are read with it."""
 _NUMBER = r"(?<![\d.,])(?P<total>\d{1,3}(?:[,. ]\d{3})+|\d{1,9})(?![\d+]|[.,]\d)"
 _RANGE = re.compile(rf"(?<!\d)(?P<first>\d+) ?(?:[-–]|[^\W\d]{{1,3}} ) ?(?P<last>\d+) \D{{1,20}}{_NUMBER}")
 _COUNT = re.compile(
@@ -25,7 +27,8 @@ def propose_total(page: Page, rows: int, *, goes_on: bool) -> Locator | None:
     stated: dict[int, tuple[str, str]] = {}
     for node in (node for node in texts if any(map(str.isdigit, outline.nodes[node].text_content or ""))):
         for element in (outline.up(node, steps) for steps in (1, 2)):
-            text = reader_text(outline.nodes[element]) if outline.ends[element] - element < 20 else ""
+            is_small = outline.ends[element] - element < 20
+            text = reader_text(outline.nodes[element]) if is_small else _line_around(outline, element, node)
             if written := _total_in(text, attribute_text(outline.nodes[element], "itemprop"), rows):
                 stated[element] = written, text[: text.rfind(written)]
                 break
@@ -37,6 +40,22 @@ def propose_total(page: Page, rows: int, *, goes_on: bool) -> Locator | None:
         return None
     written, before = stated[found[0]]
     return locate(page, outline.nodes[found[0]], written, before=before)
+
+
+def _line_around(outline: Outline, element: int, node: int) -> str:
+    """The line of a large element, such as a form, in which the text node stands between its neighbours."""
+    near = range(max(node - _LINE, element), min(node + _LINE, outline.ends[element]))
+    breaks = [one for one in near if outline.tags[one] in BLOCKS]
+    start, end = (
+        max((one for one in breaks if one < node), default=near.start),
+        min((one for one in breaks if one > node), default=near.stop),
+    )
+    texts = (
+        one
+        for one in range(start, end)
+        if outline.tags[one] == TEXT and element in (outline.up(one, 1), outline.up(one, 2))
+    )
+    return " ".join(reader_text(outline.nodes[one]) for one in texts)
 
 
 def _total_in(text: str, key: str, rows: int) -> str | None:

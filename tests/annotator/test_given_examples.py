@@ -67,6 +67,13 @@ def test_examples_with_their_pages_make_slots_and_labels(project, upload, files)
     assert "Values found: name 2 of 2, price 2 of 2. New slots: name, price." in job.message
 
 
+def test_examples_of_several_sites_are_not_mixed_into_one(project, upload):
+    lines = (json.dumps(json.loads(line) | {"site": site}) for line, site in zip(LINES.split(b"\n"), "ab", strict=True))
+    job = upload({"examples.jsonl": "\n".join(lines).encode(), **PAGES})
+    assert "examples.jsonl has examples of 2 sites, and an upload goes to one." in job.problems[0]
+    assert (project.pages.count(), records(project)) == (2, [])
+
+
 def test_pages_are_matched_by_address_or_file_name_and_else_loaded(project, upload, monkeypatch):
     monkeypatch.setattr(import_examples, "_BATCH", 2)
     add_slots(project, "Name, Unit price")

@@ -215,7 +215,7 @@ def test_the_demo_has_lists_and_single_records(demo):
 
 def test_proposed_columns_become_slots_and_labels_or_nothing_does(labeller):
     page = labeller(shelf("Pot", "Whisk", "Kettle"))
-    columns = {one.cells[0][0].quote: number for number, one in enumerate(proposed_columns(page.page))}
+    columns = {next(iter(one.cells[0])).quote: number for number, one in enumerate(proposed_columns(page.page))}
     for revision, name in ((0, " "), (0, "a, b"), (7, "cost")):
         with pytest.raises(RollerError):
             adopt_columns(page.page, revision, {columns["Pot"]: "name", columns["$3"]: name})
@@ -223,6 +223,20 @@ def test_proposed_columns_become_slots_and_labels_or_nothing_does(labeller):
     adopt_columns(page.page, 0, {columns["Pot"]: "name", columns["$3"]: "offer.cost"})
     assert page.records[2] == {"name": ["Kettle"], "offer": [{"cost": ["$6"]}]}
     assert page.project.slots.get(name="cost").datatype == "price"
+
+
+def test_proposed_reviews_become_nested_records(labeller):
+    def product(name, *people):
+        reviews = (f"<div class=review><i class=author>{who}</i><p>{name} suits {who}</p></div>" for who in people)
+        facts = f"<dl><dt>Code<dd>{name[0]}-1<dt>Maker<dd>{people[0]} and Sons<dt>Town<dd>{people[1]}wick</dl>"
+        return f"<title>{name}</title><h1>{name}</h1>{facts}<div>{''.join(reviews)}</div>"
+
+    page = labeller(product("Pot", "Ann", "Bo"))
+    for number, html in enumerate([product("Whisk", "Cy", "Di", "Ed"), product("Jar", "Flo", "Gus")]):
+        store_page(page.page.site, f"other{number}.html", Snapshot(html))
+    names = {number: one.guess.name for number, one in enumerate(proposed_columns(page.page))}
+    adopt_columns(page.page, 0, names)
+    assert page.records[0]["review"] == [{"author": [who], "text": [f"Pot suits {who}"]} for who in ("Ann", "Bo")]
 
 
 def test_a_new_slot_whose_name_says_enough_is_guessed_into_the_records(labeller):

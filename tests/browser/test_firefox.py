@@ -59,4 +59,5 @@ def test_from_an_address_to_a_file_with_one_correction(app, firefox, tmp_path):
         files = [] if [*tmp_path.glob("downloads/*.part")] else tmp_path.glob("downloads/*.csv")
         return [row for one in files for row in csv.DictReader(one.read_text("utf-8-sig").splitlines())]
 
-    assert [(row["title"], row["weight"]) for row in eventually(rows)] == [(tea.name, tea.origin) for tea in teas()]
+    firsts = (row for row in eventually(rows) if row["review record"] in ("", "1"))
+    assert [(row["title"], row["weight"]) for row in firsts] == [(tea.name, tea.origin) for tea in teas()]

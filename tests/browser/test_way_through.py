@@ -25,7 +25,7 @@ def test_from_an_address_to_a_file_with_one_correction(user):
     user.press("Get all records")
 
     rows = list(csv.DictReader(user.download("Download CSV").decode("utf-8-sig").splitlines()))
-    assert [(row["title"], row["grown"], row["about"]) for row in rows] == [
-        (tea.name, tea.origin, tea.about) for tea in teas()
+    assert [(row["title"], row["grown"], row["about"], row["review.author"], row["review.text"]) for row in rows] == [
+        (tea.name, tea.origin, tea.about, *review) for tea in teas() for review in tea.reviews or [("", "")]
     ]
     expect(tab.locator("#data")).to_contain_text("Unconfirmed")

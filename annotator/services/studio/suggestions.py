@@ -44,7 +44,8 @@ class ProposedColumn(NamedTuple):
     """A slot that a page could have, with its places in each record."""
 
     guess: SlotGuess
-    cells: list[list[Locator]]
+    cells: list[dict[Locator, int]]
+    """Each place has the number of its nested record, if the slot is of one."""
 
 
 def monitor_until_edited(annotation: Annotation) -> DraftMonitor:
@@ -98,8 +99,10 @@ def proposed_columns(page: Page) -> list[ProposedColumn]:
         is_part = _dialog_of_details(page) or nested_pages.leading_to(page, Schema(page.project))
         guess = guesses.PageGuess() if is_part else guesses.own_columns(page)
 
-    def places(record: Record, slot: SlotGuess) -> list[Locator]:
-        return [value.locator for value in record.values.get(slot.name, ()) if value.locator]
+    def places(record: Record, slot: SlotGuess) -> dict[Locator, int]:
+        owners = record.nested.get(slot.path[0], [record])
+        values = ((value, at) for at, owner in enumerate(owners) for value in owner.values.get(slot.path[-1], ()))
+        return {value.locator: at for value, at in values if value.locator}
 
     columns = (ProposedColumn(slot, [places(record, slot) for record in guess.records]) for slot in guess.slots)
     return [column for column in columns if any(column.cells)]
@@ -120,10 +123,12 @@ def adopt_columns(
         ]
         chains, numbers, found = Schema(page.project).chains, count(1), []
         for row in range(len(columns[0].cells)):
-            records: dict[int | None, int] = {}
+            records: dict[tuple[int, int] | None, int] = {}
             for slot, cells in slots:
-                chain = tuple(records.setdefault(one.parent_id, next(numbers)) for one in chains[slot.pk])
-                found += [FoundValue(slot.pk, at.node, at.attribute, at.span, chain, 1) for at in cells[row]]
+                for at, nested in cells[row].items():
+                    owners = ((one.parent_id, nested) if one.parent_id else None for one in chains[slot.pk])
+                    chain = tuple(records.setdefault(owner, next(numbers)) for owner in owners)
+                    found.append(FoundValue(slot.pk, at.node, at.attribute, at.span, chain, 1))
         accept = Accept(frozenset(range(len(found))), as_shown=True)
         annotations.edit(page, revision, [accept, *further], found=tuple(found), author=author)
     return [slot for slot, _ in slots]

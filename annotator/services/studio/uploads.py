@@ -79,6 +79,12 @@ class Contents:
 
     def _read(self, name: str, body: bytes, zipped: bool = False, ontology: bytes | None = None) -> ExamplesFile:
         content = read_table(body, name, self.warn) if is_table(body, name) else decode_lines(body, name)
+        sites = {line.site for _, line, _ in content if line.site} if isinstance(content, list) else ()
+        if len(sites) > 1:
+            raise RollerError(
+                f"{name} has examples of {len(sites)} sites, and an upload goes to one. "
+                "Add each site in Settings, and upload only its lines there."
+            )
         return ExamplesFile(name, content, zipped, ontology)
 
     def _take_list(self, name: str, body: bytes) -> bool:

@@ -10,7 +10,8 @@ from learner.learners.proposing.captions import Caption, Captions
 from learner.learners.proposing.cells import Column, spread
 from learner.learners.proposing.descriptions import links_to_file
 from learner.learners.proposing.furniture import furniture_of, last_crumbs
-from learner.learners.proposing.naming import Named, is_rewritten, named, with_link_names
+from learner.learners.proposing.naming import Named, is_rewritten, named, with_link_names, within
+from learner.learners.proposing.nesting import find_blocks
 from learner.learners.proposing.standing import headline_of, headline_worth, nearness
 from learner.learners.proposing.tables import Table
 from learner.learners.proposing.text_kinds import usual_kind
@@ -32,12 +33,14 @@ def proposed_columns(table: Table) -> list[Named]:
     names = {one: named(one, captions[one], table) for one in captions if worth[one] > 0}
     if not table.is_list:
         names = _without_furniture(names, captions, table)
+        names = _with_nested_records(names)
         worth = dict.fromkeys(names, 1.0) | worth
     # The second column of a name is mostly the same thing about something else, such as a related product.
-    namesakes: Counter[str] = Counter()
+    namesakes: Counter[object] = Counter()
     for column in sorted(names, key=lambda one: -worth[one]):
-        worth[column] *= 0.5 ** min(namesakes[names[column].name], 2 * (not table.is_list))
-        namesakes[names[column].name] += 1
+        name = names[column].blocks, names[column].name
+        worth[column] *= 0.5 ** min(namesakes[name], 2 * (not table.is_list))
+        namesakes[name] += 1
     kept: list[Column] = []
     size = 0
     for column in sorted(names, key=lambda one: -worth[one]):
@@ -62,6 +65,17 @@ def _without_furniture(
     if len(category.by_row) > 1 and category.variety:
         own[category] = named(category, [], table)._replace(name="category", reason="it ends the pages' breadcrumbs")
     return own
+
+
+def _with_nested_records(names: dict[Column, Named]) -> dict[Column, Named]:
+    """Puts the columns of like blocks into nested records. Of blocks that are only the first few, none is kept."""
+    for blocks in find_blocks(list(names)):
+        own = [one for one in names if not names[one].blocks and blocks.holds(one)]
+        if own and blocks.are_excerpt(own[0]):
+            names = {column: one for column, one in names.items() if column not in own}
+        else:
+            names = names | {one: within(names[one], blocks) for one in own}
+    return names
 
 
 def _is_for_machines(column: Column) -> bool:
@@ -185,7 +199,7 @@ def _page_worths(captions: dict[Column, list[Caption]], table: Table) -> dict[Co
     headline, worths = headline_of(captions), {}
     for column, own in captions.items():
         sources, filled = {caption.source for caption in own}, len(column.by_row) / len(table.rows)
-        said = 1.0 if sources & {"label", "lead", "property"} else 0.5 if sources else 0.0
+        said = 1.0 if sources & {"label", "property"} else 0.5 if sources else 0.0
         near = nearness(column, headline)
         varies = column.variety and not _heads_sections(column)
         if filled < 0.3 or not (varies or ("label" in sources and near > 1)):

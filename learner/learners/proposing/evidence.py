@@ -12,53 +12,53 @@ from learner.learners.proposing.naming import usual_captions
 from learner.learners.proposing.wanted import Wanted
 
 WEIGHTS = {
-    "base": -0.6,
+    "base": -0.8,
     "sites": 0.7,
-    "name": 2.4,
-    "usual name": 1.1,
+    "name": 2.0,
+    "usual name": 1.0,
     "other datatype": -2.0,
     "caption": 1.5,
-    "other caption": -1.6,
+    "other caption": -1.4,
     "values": 2.0,
     "words": 2.9,
-    "shape": 2.1,
-    "datatype": 2.0,
+    "shape": 2.0,
+    "datatype": 2.4,
     "price": 1.5,
-    "identifier": 1.9,
-    "address": 1.1,
+    "identifier": 2.0,
+    "address": 1.3,
     "ending": 0.7,
-    "other kind": -0.4,
+    "other kind": -0.3,
     "other length": -0.4,
     "other traits": -0.6,
-    "other variety": -1.0,
-    "constant": -3.3,
-    "other count": -1.1,
+    "other variety": -0.9,
+    "constant": -3.4,
+    "other count": -1.2,
     "link": 0.7,
-    "other link": -2.2,
-    "identifier caption": 1.2,
-    "first words": 1.5,
+    "other link": -2.3,
+    "identifier caption": 1.1,
+    "first words": 1.6,
     "same cut": 1.5,
-    "date heading": 1.2,
+    "other cut": -0.6,
+    "date heading": 1.1,
     "headline": 3.2,
-    "in title": 2.5,
-    "gaps": -2.3,
+    "in title": 2.2,
+    "gaps": -2.4,
     "alternative": -1.9,
     "joined": -2.2,
     "part": -0.8,
-    "unseen": -3.7,
+    "unseen": -3.6,
     "heading": -1.9,
-    "far heading": -2.7,
-    "crowd": -0.8,
-    "far": -2.4,
+    "far heading": -2.6,
+    "crowd": -0.7,
+    "far": -2.7,
     "margin": -0.8,
     "one of many": -1.5,
     "struck": -2.0,
-    "form": 1.0,
-    "other size": -1.6,
+    "form": 0.9,
+    "other size": -1.7,
     "file": 2.0,
-    "same name": 1.2,
     "typed caption": -0.5,
-    "other precision": -1.1,
+    "other precision": -0.9,
     "titled link": 0.7,
 }
 """Log odds for each unit of evidence, rounded from a logistic fit on labelled sites. docs/no-labels.md says which."""
@@ -79,23 +79,22 @@ def evidence(wanted: Wanted, column: Column, found: Description, standing: dict[
     # A caption says less if the values are of another kind: "Date" also stands before "newest first".
     trust = 1 - 0.6 * result["other kind"]
     result |= {"name": trust * name_likeness(wanted.names, found.captions), "caption": trust * result["caption"]}
-    named = any(caption.source in ("header", "label", "lead", "property") for caption in found.captions)
+    named = any(caption.source in ("header", "label", "property") for caption in found.captions)
     other = named and max(result["name"], result["caption"]) < 0.2
-    return (
-        standing
-        | result
-        | {
-            "first words": standing["first words"] * result["first words"],
-            "date heading": standing["heading"] * result["datatype"],
-            "sites": log(len(wanted.seen)),
-            "same name": result["name"] ** 3,
-            "typed caption": other * result["datatype"],
-            "usual name": (1 - result["datatype"] - result["address"])
-            * name_likeness(wanted.names, usual_captions(column)),
-            "other caption": other * (1 - result["datatype"] - result["address"]),
-            "part": (column.form == "part") * (1 - result["datatype"]),
-        }
-    )
+    usual = name_likeness(wanted.names, usual_captions(column))
+    untyped = 1 - result["datatype"] - result["address"]
+    result |= {
+        "sites": log(len(wanted.seen)),
+        "usual name": usual * (untyped + result["price"]),
+        "other caption": other * untyped,
+        "typed caption": other * result["datatype"],
+        "first words": standing["first words"] * result["first words"],
+        "date heading": standing["heading"] * result["datatype"],
+        "part": (column.form == "part") * (1 - result["datatype"]),
+        # A column with the right name stands out among any number of like ones.
+        "crowd": standing["crowd"] * (1 - max(result["name"], result["caption"], 0.5 * usual * untyped)),
+    }
+    return standing | result
 
 
 def _compared(seen: Description, found: Description) -> Iterator[tuple[str, float]]:
@@ -139,7 +138,9 @@ def _compared(seen: Description, found: Description) -> Iterator[tuple[str, floa
     yield "link", kinds.get("words", 0) * min(linked)
     yield "other link", kinds.get("words", 0) * abs(linked[0] - linked[1])
     yield "first words", kinds.get("words", 0) * min(varieties) ** 2
-    yield "same cut", min(setting.get("part", (0, 0))) * (1 - typed) * form
+    cuts = setting.get("part", (0, found.setting["part"]))
+    yield "other cut", max(cuts[1] - cuts[0], 0) * kinds.get("words", 0)
+    yield "same cut", min(cuts) * (1 - typed) * form
     yield "other precision", typed * max(seen.traits["day"] - found.traits["day"], 0)
     yield "file", min(setting.get("file", (0, 0)))
     yield "headline", min(setting.get("main heading", (0, 0)))

@@ -18,10 +18,11 @@ from learner.dataset.record import Record, SlotPath, path_name, walk
 from learner.errors import RollerError
 from learner.learners.factory import DEFAULT
 from learner.learners.link_proposals import propose_links
-from learner.learners.proposing.cells import Column, spread
+from learner.learners.proposing.cells import Cell, Column, spread
 from learner.learners.proposing.choosing import proposed_columns
 from learner.learners.proposing.matching import Match, described, match
-from learner.learners.proposing.naming import is_rewritten
+from learner.learners.proposing.naming import Named, is_rewritten
+from learner.learners.proposing.nesting import Blocks
 from learner.learners.proposing.tables import Table, by_template, list_tables, main_table, page_table
 from learner.learners.proposing.wanted import Wanted, wanted_slots
 from learner.learners.protocol import Options
@@ -67,6 +68,8 @@ class Guess:
 class _Filled(NamedTuple):
     table: Table
     columns: dict[SlotGuess, Column]
+    blocks: Mapping[SlotGuess, Blocks] = {}
+    """For the slots of repeated nested records, the elements that hold one each."""
 
 
 class Guesser:
@@ -115,16 +118,26 @@ class Guesser:
             if column.variety  # what is the same on all of them may be the list behind a dialog
             if slot.path not in slots or _share_in(listed, slot, column) >= _SAME_SLOT
         }
-        filled = _Filled(table, columns)
+        filled = filled._replace(columns=columns)
         slots |= {one.path: one for one in filled.columns if one.path not in slots}
         labels = _annotations(filled)
         labelled = (dataclasses.replace(one, annotation=labels[one.page]) for one in details if one.page in labels)
         return self._guess([*guess.dataset.examples, *labelled], slots)
 
     def _guess(self, examples: list[Example], slots: dict[SlotPath, SlotGuess]) -> Guess:
-        own = RecordClass("Record", tuple(Slot(one.name, None, one.datatype) for one in slots.values()))
+        ontology = self._ontology or Ontology(_record_class("Record", list(slots.values())))
         empty = tuple(one.path for one in self.slots if one.path not in slots)
-        return Guess(Dataset(tuple(examples), self._ontology or Ontology(own)), tuple(slots.values()), empty)
+        return Guess(Dataset(tuple(examples), ontology), tuple(slots.values()), empty)
+
+
+def _record_class(name: str, slots: Sequence[SlotGuess]) -> RecordClass:
+    def slot(own: str) -> Slot:
+        found = [one._replace(path=one.path[1:]) for one in slots if one.path[0] == own]
+        return (
+            Slot(own, record=_record_class(own.title(), found)) if found[0].path else Slot(own, None, found[0].datatype)
+        )
+
+    return RecordClass(name, tuple(map(slot, dict.fromkeys(one.path[0] for one in slots))))
 
 
 def guess_labels(
@@ -172,7 +185,9 @@ def with_texts(guess: Guess) -> Guess:
 
     def doubled(labels: Annotation) -> Annotation:
         more = ({twins[name]: one.values[name] for name in twins if name in one.values} for one in labels.records)
-        return replace(labels, records=tuple(Record(a.values | b) for a, b in zip(labels.records, more, strict=True)))
+        return replace(
+            labels, records=tuple(Record(a.values | b, a.nested) for a, b in zip(labels.records, more, strict=True))
+        )
 
     slots = [*root.slots, *map(Slot, twins.values())]
     examples = (
@@ -192,15 +207,24 @@ def _proposed(table: Table, earlier: Mapping[SlotPath, SlotGuess], records: Sequ
     """A column that repeats a slot of the `earlier` templates' records is that slot. Others get names of their own."""
     values = {(path, value.text) for path, value in walk(records)}
     columns: dict[SlotGuess, Column] = {}
+    blocks: dict[SlotGuess, Blocks] = {}
     for one in proposed_columns(table):
-        shares = {slot: _share_in(values, slot, one.column) for slot in earlier.values()}
+        shares = {slot: _share_in(values, slot, one.column) for slot in earlier.values() if not one.blocks}
         same = max((slot for slot in shares if slot not in columns), key=lambda slot: shares[slot], default=None)
         if same is None or shares[same] < _SAME_SLOT or not one.column.variety:
-            taken = {slot.name for slot in (*columns, *earlier.values())}
-            name = next(name for name in _spellings(one.name) if name not in taken)
-            same = SlotGuess((name,), one.datatype, one.reason, one.confidence)
+            path = _free_path(one, {slot.path for slot in (*columns, *earlier.values())})
+            same = SlotGuess(path, one.datatype, one.reason, one.confidence)
         columns[same] = one.column
-    return _Filled(table, columns)
+        if one.blocks:
+            blocks[same] = one.blocks
+    return _Filled(table, columns, blocks)
+
+
+def _free_path(column: Named, taken: set[SlotPath]) -> SlotPath:
+    """A path for the column that no other slot has, and no nested record."""
+    above = (next(name for name in _spellings(column.blocks.name) if (name,) not in taken),) if column.blocks else ()
+    used = taken | {path[:-1] for path in taken}
+    return next((*above, name) for name in _spellings(column.name) if (*above, name) not in used)
 
 
 def _share_in(values: set[tuple[SlotPath, str]], slot: SlotGuess, column: Column) -> float:
@@ -245,18 +269,24 @@ def _worth(table: Table, matches: list[Match]) -> float:
 def _annotations(filled: _Filled) -> dict[Page, Annotation]:
     records: dict[Page, list[Record]] = {}
     for number, row in enumerate(filled.table.rows):
-        record = Record({}, {})
-        cells = {
-            guess.path: column.by_row[number] for guess, column in filled.columns.items() if number in column.by_row
-        }
-        for path, some in cells.items():
-            owner = record
-            for name in path[:-1]:
-                owner = owner.nested.setdefault(name, [Record({}, {})])[0]
-            owner.values[path[-1]] = [cell.value() for cell in some]
-        if cells:
-            records.setdefault(row.page, []).append(record)
+        if cells := [(slot, cell) for slot, one in filled.columns.items() for cell in one.by_row.get(number, ())]:
+            records.setdefault(row.page, []).append(_record(cells, filled.blocks))
     return {page: Annotation(tuple(some), links=_links(page, some)) for page, some in records.items()}
+
+
+def _record(cells: list[tuple[SlotGuess, Cell]], blocks: Mapping[SlotGuess, Blocks]) -> Record:
+    """One row's record. It has a nested record for each block or, where no blocks are known, a single one."""
+    placed = [((blocks[slot].around(cell) if slot in blocks else 0), slot, cell) for slot, cell in cells]
+    made: dict[tuple[SlotPath, int], Record] = {((), 0): Record({}, {})}
+    for block, slot, cell in sorted((one for one in placed if one[0] is not None), key=lambda one: one[0] or 0):
+        owner = made[(), 0]
+        for depth, name in enumerate(slot.path[:-1], 1):
+            if (key := (slot.path[:depth], block or 0)) not in made:
+                made[key] = Record({}, {})
+                owner.nested.setdefault(name, []).append(made[key])
+            owner = made[key]
+        owner.values.setdefault(slot.path[-1], []).append(cell.value())
+    return made[(), 0]
 
 
 def _links(page: Page, records: list[Record]) -> LinkLabels | None:

@@ -10,6 +10,7 @@ from learner.dataset.page.outline import outline_of
 from learner.dataset.page.text import reader_text
 from learner.learners.proposing.captions import Caption, block_name, words_of
 from learner.learners.proposing.cells import Column, spread
+from learner.learners.proposing.nesting import Blocks
 from learner.learners.proposing.tables import Table
 from learner.learners.proposing.text_kinds import DATE, TIME, YEAR, kind_of, usual_kind
 
@@ -36,6 +37,8 @@ class Named(NamedTuple):
     datatype: Datatype
     reason: str
     confidence: float
+    blocks: Blocks | None = None
+    """The nested records that it is a slot of."""
 
 
 def named(column: Column, captions: list[Caption], table: Table) -> Named:
@@ -64,6 +67,12 @@ def named(column: Column, captions: list[Caption], table: Table) -> Named:
     return Named(
         column, f"old_{name}" if column.is_struck and "old" not in name else name, _datatype(column), reason, confidence
     )
+
+
+def within(one: Named, blocks: Blocks) -> Named:
+    """The column as a slot of nested records, whose name it need not repeat."""
+    name = "text" if one.name == blocks.name else one.name.removeprefix(f"{blocks.name}_")
+    return one._replace(name=name, blocks=blocks)
 
 
 def with_link_names(columns: list[Named]) -> list[Named]:

@@ -144,6 +144,7 @@ class _RowReader:
                 common = rows > 1 and counts[one.text] >= 0.7 * rows and not (label and first is None)
                 introduces = common and following is not None and counts[following.text] < counts[one.text]
                 introduces &= outline.tags[outline.parents[one.node]] != "a"
+                introduces &= not (at and following and self._joins(texts[at - 1], following))
                 introduces = introduces and not (following and self._heads_records(one.node, following.node))
                 if marked or (around is not None and (introduces or self._is_set_as_label(one.node))):
                     label, scope, first = label_key(one.text) if around is not None else "", around or 0, None
@@ -155,6 +156,12 @@ class _RowReader:
                 self._labels[one.node] = label
             else:
                 label = ""
+
+    def _joins(self, before: _Text, after: _Text) -> bool:
+        """Whether what stands between the two texts only joins like links, as "and" does."""
+        outline = self._outline
+        are_links = outline.tags[outline.parents[before.node]] == "a"
+        return are_links and before.line == after.line and outline.paths[before.node] == outline.paths[after.node]
 
     def _heads_records(self, text: int, following: int) -> bool:
         """Whether like blocks with several parts follow the text, which then is no label of their first part."""

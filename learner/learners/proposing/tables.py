@@ -91,23 +91,31 @@ def main_table(pages: Sequence[Page]) -> Table:
     """The main list, unless the pages are each about one thing, to which their lists only add."""
     titles = {re.sub(r"\d+", "", title_of(page)) for page in pages}
     for table in list_tables(pages):
-        if table.prominence < 0.1 or len(table.rows) < 3 or _is_of_properties(table, pages):
+        if table.prominence < 0.1 or len(table.rows) < 3 or _is_of_properties(table, pages) or _is_of_lines(table):
             continue
         share, fields = _share_and_fields(table, pages)
         if len(pages) == 1 and share >= (0.04 if table.breadth > _BROAD else 0.12):
             needed = _FIELDS - 1 + 5 * share if table.breadth > _BROAD else _FIELDS - 1
-            if pages[0].tree.css_first("h1"):  # a few reviews or tags do not outweigh a headline with its facts
-                needed = min(needed, max(2, len(table.rows) / 2))
             fills_page = table.breadth > _BROAD and share > (0.3 if table.breadth > 2 * _BROAD else 0.55)
-            is_record = _declares_subject(pages[0]) or (not fills_page and _labels_outside(table) >= needed)
+            is_record = _declares_subject(pages[0]) or (
+                not fills_page and (_labels_outside(table) >= needed or _is_aside(table))
+            )
             return page_table(pages) if is_record else table
         if share >= 0.5:
             is_grid = outline_of(table.rows[0].page).tags[table.rows[0].tops[0]] == "tr" and table.breadth > 3 * _BROAD
             allowed = 2 * _FIELDS if is_grid else _FIELDS if table.breadth > _BROAD else 2
             if share > 0.85 and _has_headlines(table):
                 return table
-            return table if 2 * len(titles) <= len(pages) or fields < allowed else page_table(pages)
+            is_record = fields >= allowed or _is_aside(table)
+            return page_table(pages) if is_record and 2 * len(titles) > len(pages) else table
     return page_table(pages)
+
+
+def _is_aside(table: Table) -> bool:
+    """Whether the list is only a few rows, such as reviews or tags, beside a headline with labelled facts."""
+    page = table.rows[0].page
+    rows = sum(row.page is page for row in table.rows)
+    return rows <= _FIELDS and bool(page.tree.css_first("h1")) and _labels_outside(table) >= max(2, rows / 2)
 
 
 def _declares_subject(page: Page) -> bool:
@@ -142,6 +150,13 @@ def _has_headlines(table: Table) -> bool:
     return (
         sum(any(top.css_first(":is(h2, h3, h4) a, a :is(h2, h3, h4)") for top in some) for some in tops) > len(rows) / 2
     )
+
+
+def _is_of_lines(table: Table) -> bool:
+    """Whether the rows are the same few lines on each of several pages, and so the parts of one record."""
+    counts = Counter(row.page for row in table.rows)
+    is_steady = len(counts) > 2 and len(set(counts.values())) == 1
+    return is_steady and table.breadth <= _BROAD and max(counts.values()) < _FIELDS
 
 
 def _is_of_properties(table: Table, pages: Sequence[Page]) -> bool:

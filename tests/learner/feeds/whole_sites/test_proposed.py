@@ -25,9 +25,8 @@ def shelves(asked):
         page = int(asked.fields.get("page", 0))
         numbers = range(10 * int(number) + 5 * page, 10 * int(number) + 5 * page + 5)
         basket = "<a href=/basket/add/{}>Buy</a>"
-        return framed(
-            f"<p>10 results</p>{cards(numbers, '/good/{}', basket)}" + "<a href=?page=1>Next</a>" * (not page)
-        )
+        total = f"<form><b>10</b> results<div><select>{'<option>By name' * 12}</select></div></form>"
+        return framed(total + cards(numbers, "/good/{}", basket) + "<a href=?page=1>Next</a>" * (not page))
     menu = "<ul><li><a href=/shelf/0>Garden</a><li><a href=/shelf/1>Kitchen</a></ul>"
     menu += "<meta name=viewport content=wide><meta name=robots content=all><p>Basket: <b>$0</b><p>Language: <b>en</b>"
     return framed(facts(int(number))) if kind == "good" else framed(menu) if not kind else None

@@ -157,12 +157,22 @@ def shop_page(number):
     )
 
 
-def test_a_pages_furniture_is_no_column_and_its_reviews_stay_together():
+def test_a_pages_furniture_is_no_column():
     found = columns(*map(shop_page, range(4)))
-    assert list(found) == ["title", "maker_link", "maker", "code", "price", "review_author", "review", "category"]
-    assert found["review_author"][1] == "Ann L.|Bo L."
+    assert list(found) == ["title", "maker_link", "maker", "code", "price", "review.author", "review.text", "category"]
     assert found["category"] == ["Garden", "Kitchen", "Study", "Garden"]
     assert list(columns(shop_page(1))) == ["title", "maker", "code", "price"]
+
+
+def test_reviews_are_nested_records_unless_the_page_has_only_the_first_few():
+    pages = [shop_page(number) for number in range(4)]
+    rule = learn_guessed(with_texts(guess_labels(list(map(Page, pages[1:])))))
+    assert rule.extract(Page(pages[0])).records[0].plain()["review"] == [
+        {"author": ["Ann K."], "text": ["Good for tea"]},
+        {"author": ["Bo K."], "text": ["Good for reading"]},
+    ]
+    found = columns(*(one.replace("</section>", "<a href=/reviews>See all 7</a></section>") for one in pages))
+    assert list(found) == ["title", "maker_link", "maker", "code", "price", "category"]
 
 
 def product(number):
