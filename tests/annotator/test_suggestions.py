@@ -206,6 +206,17 @@ def test_a_page_on_which_rules_disagree_is_proposed(first, labeller):
     assert (advice.page, advice.reason) == (odd.page, "Rules disagree on name and price")
 
 
+def test_a_page_is_proposed_on_which_the_two_places_of_a_value_differ(labeller):
+    pages = [
+        labeller(f"<h1>{name}{remark}</h1><table><caption>{name}</caption><tr><td>Sturdy</table>", name)
+        for name, remark in (("Pot", ""), ("Jug", ""), ("Iron", " (tool)"))
+    ]
+    pages[0].edit([AddLabel(add_slots(pages[0].project, "name")[0].pk, Place(node(pages[0], "h1", 0)))])
+    pages[0].complete()
+    advice = next_page.most_instructive(pages[0].page, Schema(pages[0].project))
+    assert (advice.page, advice.reason) == (pages[2].page, "Two places may differ on name")
+
+
 def test_the_demo_has_lists_and_single_records(demo):
     assert [(one.name, len(one.pages)) for one in next_page.groups_of(demo.pages.first(), Schema(demo))] == [
         ("Lists", 4),

@@ -10,11 +10,15 @@ from annotator.models import Page
 from annotator.schema import Schema
 from annotator.services.studio.annotations import PageState, summaries
 from annotator.services.studio.drafts import DraftMonitor, TrainingPages, draft_learner_of, training_pages_for
-from learner.dataset.record import Extraction, SlotPath, path_name, walk
+from learner.dataset.occurrences import occurrences_of
+from learner.dataset.page.document import Page as Document
+from learner.dataset.record import Extraction, SlotPath, Value, path_name, walk
 from learner.learners.discovery.clustering import cluster, likeness
 
 _ODD, _FOLLOWING = 12, 12
 """The pages that are tried: those least like any labelled page, and those that come after the open one."""
+_MODELS = 3
+"""The labelled pages on which it is counted how often a value stands."""
 
 Row = tuple[Page, Summary]
 
@@ -106,10 +110,15 @@ def most_instructive(page: Page, schema: Schema) -> Advice | None:
                 advice += [Advice(one, "") for one in candidates]
                 continue
             usual = _usual_slots(group, schema)
+            models = [drafts.document(one) for one, _ in group if one in training.labelled[:_MODELS]]
+            doubled = usual.intersection(*(_doubled(one, rule.extract(one)) for one in models)) if models else set()
             for one in candidates:
                 monitor.progress()
                 document = drafts.document(one)
-                advice.append(_judged(one, rule.extract(document), rival.extract(document) if rival else None, usual))
+                ours, theirs = rule.extract(document), rival.extract(document) if rival else None
+                advice.append(
+                    _judged(one, ours, theirs, usual, doubled - _doubled(document, ours) if doubled else set())
+                )
     order = {one: at for at, one in enumerate(waiting)}
     return max(advice, key=lambda one: (one.gain, -order[one.page]))
 
@@ -124,7 +133,17 @@ def _usual_slots(group: Sequence[Row], schema: Schema) -> set[SlotPath]:
     return {schema.path(slot) for slot in schema.attributes if 2 * sum(slot in one for one in counts) > len(counts)}
 
 
-def _judged(page: Page, ours: Extraction, theirs: Extraction | None, usual: set[SlotPath]) -> Advice:
+def _doubled(document: Document, found: Extraction) -> set[SlotPath]:
+    """The slots of a page's one record whose values also stand elsewhere on it, so that a label fits either place."""
+    values = walk(found.records) if len(found.records) == 1 else ()
+    places = ((slot, occurrences_of(document, Value(value.text))) for slot, value in values)
+    return {slot for slot, some in places if sum(one.whole and not one.attribute for one in some) > 1}
+
+
+def _judged(
+    page: Page, ours: Extraction, theirs: Extraction | None, usual: set[SlotPath], single: set[SlotPath]
+) -> Advice:
+    """`single` has the slots that stand twice on the labelled pages, and only once on this one."""
     if not ours.records:
         return Advice(page, "The rule finds nothing there", 2)
     values = list(walk(ours.records))
@@ -139,6 +158,8 @@ def _judged(page: Page, ours: Extraction, theirs: Extraction | None, usual: set[
         return Advice(page, f"Rules disagree on {_named({slot for slot, _ in disputed})}", 0.5 + 0.4 * share)
     if spare:
         return Advice(page, f"Only a spare rule finds {_named(set(spare))}", 0.4 + 0.1 * len(spare) / len(values))
+    if single:
+        return Advice(page, f"Two places may differ on {_named(single)}", 0.3)
     if gaps := {slot for slot in usual if filled[slot] < len(ours.records)}:
         share = 1 - min(filled[slot] for slot in gaps) / len(ours.records)
         return Advice(page, f"Some records lack {_named(gaps)}", 0.1 + 0.2 * share)
