@@ -26,6 +26,13 @@ MOST_WORKERS = {"crawling": 16, "loading": 4}
 _READY_TASKS = f"SELECT id, queue_name FROM {DBTaskResult._meta.db_table} WHERE status = 'READY'"
 
 
+def _woken_worker(queue: str) -> Worker:
+    """A worker that looks at its queue at once, where tasks may be waiting that are no longer new."""
+    worker = Worker(queue)
+    worker.wake()
+    return worker
+
+
 class Supervisor:
     """The owner of the worker processes. It requeues a job only once its worker has ended, so no two have it."""
 
@@ -91,7 +98,7 @@ class Supervisor:
         if len(own) <= self._workers_each and all(waiting != name for _, waiting in self._ready):
             return
         wanted = max(self._workers_each, min(queue.demand(name), most))
-        self._workers += [Worker(name) for _ in range(wanted - len(own))]
+        self._workers += [_woken_worker(name) for _ in range(wanted - len(own))]
         if len(own) > wanted and (idle := next((one for one in own[::-1] if one.name not in self._busy), None)):
             idle.stop()
             others = [one.name for one in own if one is not idle]
@@ -109,7 +116,7 @@ class Supervisor:
         if stuck and (limit := self._overrun(stuck)):
             recovery.give_up(stuck, time_limits.overrun(limit))
         recovery.recover(worker.queue, cause, sparing=[one.name for one in self._workers if one is not worker])
-        return Worker(worker.queue)
+        return _woken_worker(worker.queue)
 
     def _stuck(self) -> dict[str, Job | None]:
         """The jobs to stop, by worker name. They are timed here, as a learner can block its whole process."""

@@ -20,7 +20,7 @@ _PR_SET_PDEATHSIG = 1
 
 
 class Worker:
-    """The server's handle on a worker."""
+    """The server's handle on a worker, which does nothing until it is first woken."""
 
     def __init__(self, queue: str) -> None:
         self.queue, self.name = queue, uuid.uuid4().hex
@@ -49,7 +49,7 @@ class Worker:
 
     def wake(self) -> None:
         assert self._process.stdin
-        with suppress(OSError):  # it has died, and the one that replaces it looks at the queue as it starts
+        with suppress(OSError):  # it has died, and the one that replaces it is woken as it starts
             self._process.stdin.write(b".")
 
     def stop(self) -> None:
@@ -81,6 +81,7 @@ def _work(queue: str) -> None:
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     woken = threading.Event()
     threading.Thread(target=_listen_to_server, args=(take_standard_input(), woken), daemon=True).start()
+    woken.wait()  # a queue that is never used costs neither the time nor the memory to load Django
     from django.core.management import call_command
     from django.db import Error
     from django_tasks.signals import task_finished

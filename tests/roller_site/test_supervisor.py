@@ -44,6 +44,7 @@ def test_a_job_is_taken_up_only_once_its_worker_has_ended(db, workers, fate):
         watching.check()
     assert list(Job.objects.order_by("id").values_list("state", flat=True)) == ["queued", "running"]
     assert [worker.alive for worker in workers] == [False, True, True]
+    assert workers[2].wakings == 1
 
 
 def test_a_new_job_wakes_the_workers_of_its_queue_once(db, workers):
@@ -71,6 +72,7 @@ def test_each_waiting_project_gets_a_crawler_up_to_a_bound_and_idle_ones_end(db,
 
     others = [queue.start(create_project(user, "Shop").first_site, "run") for _ in range(3)]
     assert alive_after_checks() == ["0", "2", "3"]
+    assert (workers[2].wakings, workers[3].wakings) == (1, 1)
 
     Job.objects.update(state="done")
     Job.objects.filter(pk=others[0].pk).update(state="running", worker="3")
