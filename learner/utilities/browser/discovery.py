@@ -25,7 +25,7 @@ _STORES = ("~/.cache/ms-playwright", "~/Library/Caches/ms-playwright", "~/AppDat
 _SHELLS = ("*/chrome-headless-shell", "*/chrome-headless-shell.exe")
 """Chromium without its windows, which starts in less than half the time."""
 _WHOLE_BROWSERS = ("chrome-linux*/chrome", "chrome-mac*/*.app/Contents/MacOS/*", "chrome-win*/chrome.exe")
-INSTALL = (sys.executable, "-m", "playwright", "install", "chromium")
+INSTALL = (sys.executable, "-m", "playwright", "install", "chromium", "--only-shell")
 
 
 def find_chromium() -> str | None:
