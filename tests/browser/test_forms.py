@@ -122,6 +122,7 @@ def test_a_search_being_typed_outlives_the_end_of_a_job(user):
     user.go("Data")
     search = tab.get_by_label("Search the records")
     search.wait_for()
+    expect(tab.locator("#jobs progress")).to_have_count(0)  # or Learn would join the job that leaving the studio began
     with user.on_a_slow_line("**/data/"):
         user.press("Learn")
         search.press_sequentially("ket")

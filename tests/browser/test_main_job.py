@@ -95,7 +95,6 @@ def test_from_nothing_to_triples(user, shop):
     user.press("Mark page complete")
     user.settle()
     user.go("Scores")
-    user.press("Learn")
     expect(tab.locator("#scores").get_by_role("row", name="offer.cost")).to_contain_text("1.00 6 of 6")
     expect(tab.locator(".heading")).to_contain_text("7 records")
 

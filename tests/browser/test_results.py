@@ -12,15 +12,10 @@ FAIRS = [
 ]
 
 
-def learn(user, number):
-    user.press("Learn")
-    expect(user.tab.locator("#jobs")).to_contain_text(f"Learnt rule {number}")
-
-
 @pytest.fixture
 def demo(user):
     user.open_demo("results")
-    learn(user, 1)
+    user.press("Learn")
     expect(user.tab.locator("#scores")).to_be_visible()
     return user.tab
 
@@ -56,8 +51,7 @@ def test_from_a_doubtful_date_to_an_earlier_version(user):
     user.go("Slots")
     with tab.expect_response("**/slots/"):
         tab.get_by_label("Type of day").select_option("date")
-    user.go("Scores")
-    learn(user, 1)
+    user.go("Scores")  # which learns
     tab.get_by_label("How does this site write dates").select_option("en_GB")
     user.press("Read them this way")
     expect(tab.locator("#locale-question")).to_have_count(0)
@@ -108,3 +102,5 @@ def test_the_accessibility_check_can_fail(user):
     user.tab.goto("/account/")
     user.tab.evaluate("document.querySelector('main').append(document.createElement('button'))")
     assert {name for name, _ in serious_findings(user.tab)} == {"button-name"}
+    user.tab.evaluate("document.querySelector('h1').style.color = '#222'")
+    assert {name for name, _ in serious_findings(user.tab)} == {"button-name", "color-contrast"}  # in the dark alone
