@@ -1,9 +1,14 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --prefer-binary --constraint requirements-lock.txt
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --prefer-binary --no-compile \
+  --constraint requirements-lock.txt
 
-APT_INSTALL := [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && apt-get update -qq && \
-  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq
+# Under `make -j` the installs take turns, as apt refuses a second one.
+APT := DEBIAN_FRONTEND=noninteractive flock /var/lib/apt apt-get -qq
+APT_INSTALL := [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && $(APT) update && $(APT) install -y
+
+# The libraries for development are compiled as they are first imported, since most of their modules never are.
+unexport PYTHONDONTWRITEBYTECODE
 
 BENCH ?= ../shared/bench
 
@@ -14,8 +19,9 @@ run: .venv/installed
 	-@$(MAKE) --no-print-directory browser
 	@exec $(BIN)/roller serve $(ARGS)
 
+# Tests wait for servers and browsers a third of the time, so three processes suit even two cores.
 test: lint browser firefox
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 # Those that store, query and lock; the rest of tests/annotator spends its time on learning and crawling.
 ON_POSTGRES := tests/roller_site/test_postgresql.py tests/manual/test_deployment.py \
@@ -23,7 +29,7 @@ ON_POSTGRES := tests/roller_site/test_postgresql.py tests/manual/test_deployment
   test_people.py test_results.py test_slots.py test_stored_passwords.py \
   test_versions.py runs/test_changes.py runs/test_setup.py runs/test_webhooks.py)
 
-test-postgres: .venv/installed-dev
+test-postgres: .venv/installed-dev browser
 	tests/with-postgres $(BIN)/pytest $(or $(ARGS),$(ON_POSTGRES))
 
 lint: .venv/installed-dev
@@ -80,7 +86,7 @@ lock: | $(BIN)/python
 # pip would also compile the tests that the libraries ship, which takes 80 MB.
 .venv/installed: pyproject.toml requirements.txt requirements-lock.txt | $(BIN)/python
 	@echo "Installing Roller and its libraries in .venv" >&2
-	@$(PIP) --no-compile --editable .
+	@$(PIP) --editable .
 	@$(BIN)/python -m compileall -qq -j 0 -x /tests/ .venv/lib annotator learner roller_site || true
 	@touch $@
 

@@ -15,6 +15,7 @@ _DATA = Path(tempfile.mkdtemp(prefix="roller-tests-"))
 (_DATA / KEY_FILE).write_text("a key for tests")
 os.environ.update(ROLLER_DATA=str(_DATA), DJANGO_SETTINGS_MODULE="roller_site.settings")
 os.environ.pop("ROLLER_URL", None)
+os.environ.pop("MAKEFLAGS", None)  # a test runs make, which must not hold its output back as the one around it may
 # Never the DATABASE_URL of whoever runs the tests, and none at all for the servers that they start.
 os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
 # Hundreds of processes are started. None should compile Roller anew, or keep a pool of numerical threads spinning.
