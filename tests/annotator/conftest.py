@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 from django.contrib.auth.models import User
 
@@ -11,11 +13,13 @@ from annotator.services.pages.store import document_of, store_page
 from annotator.services.projects import create_project
 from annotator.services.studio import annotations
 from learner.utilities.html.snapshot import Snapshot
+from learner.validation.cross_validation import cross_validate
 
 
 @pytest.fixture(autouse=True)
-def no_learning_curve(monkeypatch):
-    """It takes a good part of each Learn. A test that looks at it gives it time."""
+def brief_scoring(monkeypatch):
+    """Two folds and no learning curve, as they take most of each Learn. A test that looks at them puts them back."""
+    monkeypatch.setattr("annotator.services.rules.learning.cross_validate", partial(cross_validate, folds=2))
     monkeypatch.setattr("annotator.services.rules.learning.CURVE_SECONDS", 0)
 
 

@@ -9,6 +9,7 @@ from annotator.services.rules.learning import learn_version
 from annotator.services.rules.results import rows_of
 from learner.dataset.record import Record, Value
 from learner.progress import Monitor
+from learner.validation.cross_validation import cross_validate
 
 STOCK = {"Élan": "$1,200.00", "zinc": "$9.50", "Anvil": "$10.25", "100% wool": None}
 
@@ -153,6 +154,7 @@ def test_the_values_of_a_nested_record_stand_side_by_side():
 
 def test_scores_come_with_an_interval_and_a_curve(demo, screen, monkeypatch):
     monkeypatch.setattr("annotator.services.rules.learning.CURVE_SECONDS", 600)
+    monkeypatch.setattr("annotator.services.rules.learning.cross_validate", cross_validate)
     learn_version(demo.first_site, Monitor())
     row = screen(demo).css_first("#scores tbody tr")
     assert row.css_first(".interval").text() == "0.56–1.00"

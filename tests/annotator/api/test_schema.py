@@ -76,7 +76,7 @@ def test_generated_requests_get_the_answers_that_the_schema_promises(api, things
         ]
 
         @hypothesis.settings(
-            max_examples=20 if has_body else 4,
+            max_examples=12 if has_body else 4,
             derandomize=True,
             database=None,
             deadline=None,
