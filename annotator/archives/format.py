@@ -325,6 +325,7 @@ def renumbered_labels(labels: Labels, slots: dict[int, int]) -> Labels:
         labels,
         labels=tuple(replace(one, slot=slots[one.slot]) for one in labels.labels),
         guessed=tuple(replace(one, slot=slots[one.slot]) for one in labels.guessed),
+        all_guessed=tuple(slots[one] for one in labels.all_guessed),
         rejected=tuple(Rejected(slots[one.slot], one.locator) for one in labels.rejected),
         absent=tuple(slots[one] for one in labels.absent),
         checked=None if labels.checked is None else tuple(slots[one] for one in labels.checked if one in slots),

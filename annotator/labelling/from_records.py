@@ -56,12 +56,15 @@ class SetGuesses(Change, frozen=True):
 
     slots: frozenset[int]
     links: LinkLabels | None = None
+    are_all: bool = False
+    """Whether the page has no further values of those slots."""
 
     def apply(self, labels: Labels, context: Context) -> Labels:
         offered = suggestions(context.found, Labels(), context.schema, context.page)
         guessed = tuple(one.label for one in offered if one.label.slot in self.slots)
         links = self.links if self.links and labels.links == LinkLabels() else labels.links
-        return replace(labels, guessed=guessed, links=links)
+        all_guessed = tuple(sorted(self.slots)) if self.are_all else ()
+        return replace(labels, guessed=guessed, all_guessed=all_guessed, links=links)
 
 
 class SetRecords(Change, frozen=True):

@@ -100,6 +100,8 @@ class Labels(Struct, frozen=True, omit_defaults=True):
     links: LinkLabels = LinkLabels()
     guessed: tuple[Label, ...] = ()
     """What Roller guessed, and the user did not say. See `annotator.services.studio.kept_guesses`."""
+    all_guessed: tuple[int, ...] = ()
+    """The slots that have no value on the page besides their guesses."""
 
     def standing_guesses(self) -> list[Label]:
         """The guesses, less the rejected ones and those of slots that the user has settled or overruled.
@@ -157,8 +159,8 @@ class Labels(Struct, frozen=True, omit_defaults=True):
             frozenset(one.slot for one in self.guessed).difference(standing).union(one.slot for one in self.rejected),
         )
 
-    def annotation(self, schema: Schema) -> Annotation | None:
-        """The labels as the learner takes them, or None if they say nothing."""
+    def annotation(self, schema: Schema, whole: Iterable[int] = ()) -> Annotation | None:
+        """The labels as the learner takes them, or None if they say nothing. `whole` are slots that lack no label."""
         state, live = self.summary().state(schema), self.live(schema)
         if state == "unlabelled":
             return None
@@ -169,6 +171,7 @@ class Labels(Struct, frozen=True, omit_defaults=True):
             tuple(Rejection(schema.path(one.slot), one.locator) for one in self.rejected if one.slot in schema.slots),
             () if state == "complete" else tuple(schema.path(slot) for slot in schema.attributes if slot in known),
             self.links if self.links != LinkLabels() else None,
+            tuple(sorted(map(schema.path, whole))),
         )
 
 

@@ -48,6 +48,12 @@ class Annotation(Struct, frozen=True, omit_defaults=True):
     absent: tuple[SlotPath, ...] = ()
     """The slots that have no value anywhere on the page. A complete page needs none listed."""
     links: LinkLabels | None = None
+    whole: tuple[SlotPath, ...] = ()
+    """On a page that is not complete, the slots that have all their values labelled. It then has all its records."""
+
+    def has_all(self, slot: SlotPath) -> bool:
+        """Whether all of a slot's values or nested records are labelled. The empty path stands for the records."""
+        return self.complete or any(one[: len(slot)] == slot for one in self.whole)
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,8 @@ def count_mistakes(annotation: Annotation, records: list[Record]) -> int:
     if annotation.complete:
         return missed + unlabelled.total() or abs(len(records) - len(annotation.records))
     rejected = {(one.slot, squeezed(one.locator.quote)) for one in annotation.rejected}
-    return missed + sum(slot in annotation.absent or (slot, text) in rejected for slot, text in unlabelled)
+    closed = {*annotation.whole, *annotation.absent}
+    return missed + sum(slot in closed or (slot, text) in rejected for slot, text in unlabelled)
 
 
 def report_differences(

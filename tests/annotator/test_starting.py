@@ -14,6 +14,7 @@ from annotator.services import demo_shop, network, starting
 from annotator.services.ontology.slots import add_slots
 from annotator.services.pages.store import document_of, store_page
 from annotator.services.rules import results, versions
+from annotator.services.rules.datasets import dataset_of
 from annotator.services.studio import annotations
 from annotator.services.studio.drafts import DraftMonitor
 from annotator.services.studio.kept_guesses import KeptGuesses
@@ -74,6 +75,16 @@ def test_one_click_corrects_a_column_on_all_pages_and_keeps_the_other_guesses(si
     get_all(signed_in, site, work)
     assert column(site, "price") == [f"${len(name) + 10}" for names in SHELVES for name in names]
     assert (column(site, "name"), site.live_rule.guessed) == ([*SHELVES[0], *SHELVES[1]], True)
+
+
+def test_guesses_are_all_of_their_slots_values_until_the_user_corrects_that_slot(site):
+    def whole():
+        return {one.whole for _, one in dataset_of(site).labelled}
+
+    assert whole() == {(("before",), ("name",), ("price",))}
+    Labeller(site.pages.first()).click("price", "$13")
+    assert whole() == {(("name",),)}  # the click took the place of a guess for "before"
+    assert not any(one.complete for _, one in dataset_of(site).labelled)
 
 
 def test_a_rejected_record_goes_and_the_rest_stay(site):

@@ -30,7 +30,8 @@ def dataset_of(site: Site, schema: Schema | None = None) -> Dataset:
     """Guesses that stand are in it as labels, on pages that are not complete and so are never scored."""
     pages, schema = site.pages, schema or Schema(site.project)
     stored, guesses = Annotation.objects.filter(page__site=site), KeptGuesses(site, schema)
-    said = {one.pk: own for one in stored if (own := guesses.added_to(labels_of(one), one.pk).annotation(schema))}
+    merged = ((one.pk, guesses.added_to(labels_of(one), one.pk)) for one in stored)
+    said = {page: own for page, labels in merged if (own := guesses.annotation(labels, page))}
     unlabelled = [number for number in pages.values_list("id", flat=True) if number not in said]
     spread = list(pages.filter(id__in=unlabelled[:: len(unlabelled) // (MAX_UNLABELLED + 1) + 1]))
     # With their numbers' bits reversed, the pages come in an order of which any beginning is evenly spread too.

@@ -133,22 +133,22 @@ class DraftLearner:
             one: training.guesses.added_to(labels_of(stored[one.pk]), one.pk) for one in documents if one.pk in stored
         }
         parts = {page: sample_of(whole) for page, whole in labels.items()}
-        rule = self._learnt(documents, parts, schema, monitor)
+        rule = self._learnt(documents, parts, training.guesses, monitor)
         # A part of a complete list does not tell what the user left out of it. If that matters, the whole is read.
         cut = [page for page, whole in labels.items() if parts[page] is not whole and whole.checked is not None]
         for page in cut[:_CHECKED] if rule else ():
             wanted = Counter(schema.path(label.slot) for label in labels[page].labels if label.slot in schema.slots)
             if rule and not Counter(slot for slot, _ in walk(rule.extract(documents[page]).records)) <= wanted:
-                return self._learnt(documents, parts | {page: labels[page]}, schema, monitor)
+                return self._learnt(documents, parts | {page: labels[page]}, training.guesses, monitor)
         return rule
 
     def _learnt(
-        self, documents: dict[Page, Document], labels: dict[Page, Labels], schema: Schema, monitor: DraftMonitor
+        self, documents: dict[Page, Document], labels: dict[Page, Labels], guesses: KeptGuesses, monitor: DraftMonitor
     ) -> RuleSet | None:
         # Of the links, only a detail link matters here: it tells a dialog or a page of nested records from other pages.
         labels = {page: replace(own, links=LinkLabels(detail=own.links.detail[:1])) for page, own in labels.items()}
-        said = {page: one for page, own in labels.items() if (one := own.annotation(schema))}
-        pages, ontology = sorted(documents, key=lambda page: page.pk), schema.ontology()
+        said = {page: one for page, own in labels.items() if (one := guesses.annotation(own, page.pk))}
+        pages, ontology = sorted(documents, key=lambda page: page.pk), guesses.schema.ontology()
         key = sha256(msgspec.msgpack.encode([ontology, [(page.digest, said.get(page)) for page in pages]])).digest()
         if key not in self._rules:
             dataset = Dataset(tuple(Example(documents[page], said.get(page)) for page in pages), ontology)

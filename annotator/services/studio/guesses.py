@@ -90,7 +90,9 @@ def keep_guess(site: Site, guess: Guess, pages: Sequence[Page]) -> None:
     for page, example in zip(pages, guess.dataset.examples, strict=True):
         if said := example.annotation:
             found = found_in(spread(said.records, _KEPT_RECORDS), ids)
-            edit(page, annotation_of(page).revision, [SetGuesses(frozenset(ids.values()), said.links)], found=found)
+            are_all = said.complete and len(said.records) <= _KEPT_RECORDS
+            change = SetGuesses(frozenset(ids.values()), said.links, are_all)
+            edit(page, annotation_of(page).revision, [change], found=found)
 
 
 def guess_for(site: Site, dataset: Dataset, monitor: Monitor) -> Guess:

@@ -14,15 +14,17 @@ from annotator.models import Page, Site
 from annotator.schema import Schema
 from annotator.services.pages.store import alike_pages, document_of
 from annotator.services.studio.annotations import summaries
+from learner.dataset.annotation import Annotation
 
 
 class KeptGuesses:
     """Which of a site's guesses stand, as its labels are now."""
 
     def __init__(self, site: Site, schema: Schema) -> None:
-        self._schema = schema
+        self.schema = schema
         self._pages: dict[int, Page] = {}
         self._standing: dict[int, frozenset[int]] = {}
+        self._overruled: dict[int, set[int]] = {}
         self.unconfirmed: dict[Page, frozenset[int]] = {}
         """The pages, in order, that have guesses for slots which nobody has labelled on a page of their kind."""
         self.pages_without_labels = 0
@@ -34,6 +36,7 @@ class KeptGuesses:
             overruled = {slot for one in others if self._same_kind(own, one) for slot in (*one.counts, *one.doubted)}
             if slots := own.guessed.intersection(schema.attributes) - overruled:
                 self._pages[page.pk], self._standing[page.pk] = page, slots
+                self._overruled[page.pk] = overruled.union(own.counts.keys() - own.guessed)
                 self.pages_without_labels += not own.counts
                 if slots := slots.difference(own.counts):
                     self.unconfirmed[page] = slots
@@ -50,7 +53,15 @@ class KeptGuesses:
         """A page's labels, with the guesses that stand among them."""
         if page_id not in self._standing:
             return labels
-        return with_guessed_labels(labels, self._standing[page_id], self._schema, document_of(self._pages[page_id]))
+        return with_guessed_labels(labels, self._standing[page_id], self.schema, document_of(self._pages[page_id]))
+
+    def annotation(self, merged: Labels, page_id: int) -> Annotation | None:
+        """Such labels as the learner takes them. Where guesses are all of a slot's values, a rule must find no more."""
+        summary = merged.summary()
+        if page_id not in self._standing or summary.records != summary.guessed_records:
+            return merged.annotation(self.schema)
+        ended = self._overruled[page_id] | summary.doubted - self._standing[page_id]
+        return merged.annotation(self.schema, (self.schema.attributes.keys() & merged.all_guessed) - ended)
 
     def counted_in(self, rows: Iterable[tuple[Page, Summary]]) -> list[tuple[Page, Summary]]:
         """The summaries, in which a slot with guesses counts as labelled."""
@@ -63,4 +74,4 @@ class KeptGuesses:
         """Markup does not tell a list from one with a dialog open, nor a record's page from its nested records'."""
         if any(a.guessed_records == 1 and b.most_records > 1 for a, b in ((one, other), (other, one))):
             return False
-        return one.has_only_nested(self._schema) == other.has_only_nested(self._schema)
+        return one.has_only_nested(self.schema) == other.has_only_nested(self.schema)

@@ -77,7 +77,7 @@ def keep_shown_guesses(page: Page) -> None:
         found, reasons = find_values(page, schema, monitor_until_edited(annotation))
         if new & reasons.keys():
             slots = frozenset(reasons) | annotations.summary_of(annotation).guessed
-            annotations.edit(page, annotation.revision, [SetGuesses(slots)], found=found)
+            annotations.edit(page, annotation.revision, [SetGuesses(slots, are_all=True)], found=found)
 
 
 def _dialog_of_details(page: Page) -> range | None:

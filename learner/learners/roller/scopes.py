@@ -187,7 +187,8 @@ class Scope:
         if annotation is None or slot in annotation.absent:
             return annotation is not None
         record = self.record
-        return annotation.complete and record is not None and not record.guessed and record.lost.isdisjoint(slot[-1:])
+        is_labelled = record is not None and not record.guessed and record.lost.isdisjoint(slot[-1:])
+        return is_labelled and annotation.has_all(slot)
 
 
 def scopes_at(page: ExamplePage, records: dict[int, PinnedRecord | None]) -> list[Scope]:

@@ -35,6 +35,16 @@ def test_a_record_labelled_in_part_is_no_evidence_against_its_other_values():
     assert plain(rule, page) == records
 
 
+@pytest.mark.parametrize(("whole", "codes"), [((), ["A7", "B7"]), ((("code",),), ["A7"])])
+def test_a_slot_that_is_whole_on_an_unfinished_page_takes_no_further_values(whole, codes):
+    def page(n):
+        return Page(f"<h1>Thing {n}</h1><ul><li>A{n}<li>B{n}</ul>", f"{n}.html")
+
+    examples = [example(page(n), [{"name": [f"Thing {n}"], "code": [f"A{n}"]}], complete=False) for n in (1, 2)]
+    rule = learn(dataset(*(replace(one, annotation=changed(one.annotation, whole=whole)) for one in examples)))
+    assert plain(rule, page(7)) == [{"name": ["Thing 7"], "code": codes}]
+
+
 def test_one_row_of_a_table_of_facts_is_not_taken_for_a_list():
     page, [record] = detail_page(0)
     rule = learn(dataset(example(page, [{"isbn": record["isbn"]}], complete=False)))
