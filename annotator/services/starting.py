@@ -57,9 +57,9 @@ def get_all(site: Site) -> None:
     """Queues learning, if the rule is out of date, and after it a run, if the site has a source."""
     if first_look(site):
         raise RollerError("Roller is still looking at the site.")
-    if not site.live_rule_id:
+    if behind := is_behind(site):
         check_learnable(site)
-    if (run := active_run(site)) and is_behind(site):
+    if (run := active_run(site)) and behind:
         raise RollerError(f"Run {run.number} is still under way, without your latest changes. Cancel it under Runs.")
     if not run and not site.jobs.filter(kind="get-all", state=Job.State.RUNNING).exists():
         queue.start(site, "get-all")

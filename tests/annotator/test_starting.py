@@ -15,6 +15,7 @@ from annotator.services.ontology.slots import add_slots
 from annotator.services.pages.store import document_of, store_page
 from annotator.services.rules import results, versions
 from annotator.services.rules.datasets import dataset_of
+from annotator.services.rules.learning import start_learning
 from annotator.services.studio import annotations
 from annotator.services.studio.drafts import DraftMonitor
 from annotator.services.studio.kept_guesses import KeptGuesses
@@ -148,6 +149,15 @@ def test_a_page_of_nested_records_is_offered_those_alone_and_they_count(markup, 
     assert Counter(Schema(site.project).path(one.slot)[-1] for one in found(rest).values) == {"who": 3, "text": 3}
     get_all(signed_in, site, work)
     assert [one.part for one in site.live_rule.rule.templates] == ["page", "nested"]
+
+
+def test_with_every_slot_removed_there_is_nothing_to_learn(site, signed_in, work):
+    get_all(signed_in, site, work)
+    start_learning(site)
+    site.project.slots.update(deleted=True)
+    assert "nothing to learn from" in work().message
+    with pytest.raises(RollerError, match="nothing to learn from"):
+        starting.get_all(site)
 
 
 def test_leaving_the_studio_learns_unless_the_rule_was_chosen_or_learning_was_cancelled(site, signed_in, work):

@@ -93,11 +93,13 @@ def learn_version(site: Site, monitor: Monitor) -> RuleVersion:
     """Learns a version, which goes live once it has all its records. A failure or a cancel writes nothing."""
     project = site.project
     schema = Schema(project)
+    if not schema.attributes:  # they were deleted while the job waited
+        raise RollerError(_NOTHING)
     basis = basis_of(site, schema)  # before the labels are read, so that a change meanwhile shows as one
     dataset = dataset_of(site, schema)
     noting, options = _WarningKeeper(monitor, 0, 0.2), site.options
-    kept = KeptGuesses(site, schema)
-    if is_guessed := not (kept.slots or _has_labels(site)):
+    kept, states = KeptGuesses(site, schema), page_states(site.pages.exclude(annotation=None), schema)
+    if is_guessed := not (kept.slots or any(one.values for one in states)):
         if not (guess := guess_for(site, dataset, Stage(noting, 0, 0.5))).slots:
             raise RollerError(_NOTHING)
         rule, taught = learn_guessed(guess, Options(locale=options.locale), Stage(noting, 0.5, 1)), guess.dataset
@@ -111,7 +113,7 @@ def learn_version(site: Site, monitor: Monitor) -> RuleVersion:
         body=encode_rule(replace(rule, language=site.language)),
         slots=[[schema.path(slot), slot] for slot in schema.slots],
         basis=basis,
-        labelled_pages=len(dataset.labelled) - kept.pages_without_labels,
+        labelled_pages=sum(bool(one.values) or one.state in ("complete", "recheck") for one in states),
         learnt_from=labelled_addresses(taught),
         warnings=noting.warnings,
     )

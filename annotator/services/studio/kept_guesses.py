@@ -27,7 +27,6 @@ class KeptGuesses:
         self._overruled: dict[int, set[int]] = {}
         self.unconfirmed: dict[Page, frozenset[int]] = {}
         """The pages, in order, that have guesses for slots which nobody has labelled on a page of their kind."""
-        self.pages_without_labels = 0
         guessed = summaries(site.pages.filter(annotation__summary__contains='"guessed":'))
         said = dict(summaries(site.pages.filter(annotation__isnull=False))) if guessed else {}
         judged = [page for page, summary in said.items() if summary.counts or summary.doubted]
@@ -37,7 +36,6 @@ class KeptGuesses:
             if slots := own.guessed.intersection(schema.attributes) - overruled:
                 self._pages[page.pk], self._standing[page.pk] = page, slots
                 self._overruled[page.pk] = overruled.union(own.counts.keys() - own.guessed)
-                self.pages_without_labels += not own.counts
                 if slots := slots.difference(own.counts):
                     self.unconfirmed[page] = slots
 
