@@ -28,7 +28,11 @@ def narrowing(condition: Condition) -> Narrowing | None:
     is_hit = label_test(condition.value) if region is _with_next_text else lambda text: word in text.lower()
 
     def regions(root: LexborNode) -> list[LexborNode] | None:
-        holders = root.css(as_written) or root.css(in_any_case)
+        # Only where the whole label is tested does a hit as written show that the label is not in another case.
+        found = regions_of(root.css(as_written)) if region is _with_next_text else []
+        return regions_of(root.css(in_any_case)) if found == [] else found
+
+    def regions_of(holders: list[LexborNode]) -> list[LexborNode] | None:
         if len(holders) > _MOST_HITS:
             return None
         found: dict[int, LexborNode] = {}

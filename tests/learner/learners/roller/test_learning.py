@@ -45,6 +45,16 @@ def test_a_slot_that_is_whole_on_an_unfinished_page_takes_no_further_values(whol
     assert plain(rule, page(7)) == [{"name": ["Thing 7"], "code": codes}]
 
 
+def test_a_label_in_capitals_is_found_though_its_word_stands_elsewhere_as_it_was_written():
+    def page(n, label="Date:", more=""):
+        facts = [(f"Fact {k}:", f"{k}{n}") for k in range(30)]
+        facts.insert(5 * n, (label, f"May {n}"))
+        return Page(f"<p>{more}</p><dl>" + "".join(f"<dt>{a}<dd>{b}" for a, b in facts), f"{n}.html")
+
+    rule = learn(dataset(*(example(page(n), [{"date": [f"May {n}"]}]) for n in (1, 2, 3))))
+    assert plain(rule, page(4, "DATE:", "Date of birth is not asked for")) == [{"date": ["May 4"]}]
+
+
 def test_one_row_of_a_table_of_facts_is_not_taken_for_a_list():
     page, [record] = detail_page(0)
     rule = learn(dataset(example(page, [{"isbn": record["isbn"]}], complete=False)))
