@@ -42,6 +42,7 @@ LACKING = 0.25
 SHARES = {"lists": 0.8, "other topics": 0.7, "own values": 0.3, "redesigns": 0.2}
 """How much each group of trials counts in the fit."""
 LEAST = {
+    "name": 2.8,
     "values": 2.0,
     "caption": 1.5,
     "other datatype": 2.0,

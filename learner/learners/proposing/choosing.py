@@ -60,6 +60,9 @@ def _without_furniture(
     headline = headline_of(names)
     others = (one for one in names if one is not headline and not _is_for_machines(one))
     places = {one: furniture_of(one, headline) for one in others if not _restates(one, captions[one], headline)}
+    # A labelled value that differs from page to page is data, whatever the element around it is called.
+    facts = (one for one in places if one.variety and any(caption.source == "label" for caption in captions[one]))
+    places |= dict.fromkeys(one for one in facts if places[one] == "likely margin" and one.kind == "text")
     own = {one: names[one] for one in names if one is headline or places.get(one, "margin") is None}
     category = last_crumbs([one for one in places if places[one] == "breadcrumbs"], headline)
     if len(category.by_row) > 1 and category.variety:

@@ -12,53 +12,53 @@ from learner.learners.proposing.naming import usual_captions
 from learner.learners.proposing.wanted import Wanted
 
 WEIGHTS = {
-    "base": -0.8,
+    "base": -1.1,
     "sites": 0.7,
-    "name": 2.0,
+    "name": 2.8,
     "usual name": 1.0,
     "other datatype": -2.0,
     "caption": 1.5,
-    "other caption": -1.4,
+    "other caption": -1.3,
     "values": 2.0,
     "words": 2.9,
     "shape": 2.0,
-    "datatype": 2.4,
+    "datatype": 2.5,
     "price": 1.5,
     "identifier": 2.0,
-    "address": 1.3,
+    "address": 1.5,
     "ending": 0.7,
-    "other kind": -0.3,
+    "other kind": -0.1,
     "other length": -0.4,
-    "other traits": -0.6,
-    "other variety": -0.9,
+    "other traits": -0.8,
+    "other variety": -1.0,
     "constant": -3.4,
-    "other count": -1.2,
+    "other count": -1.3,
     "link": 0.7,
-    "other link": -2.3,
-    "identifier caption": 1.1,
-    "first words": 1.6,
+    "other link": -2.4,
+    "identifier caption": 1.2,
+    "first words": 1.7,
     "same cut": 1.5,
-    "other cut": -0.6,
+    "other cut": -0.8,
     "date heading": 1.1,
-    "headline": 3.2,
+    "headline": 3.5,
     "in title": 2.2,
-    "gaps": -2.4,
+    "gaps": -2.6,
     "alternative": -1.9,
-    "joined": -2.2,
+    "joined": -2.3,
     "part": -0.8,
-    "unseen": -3.6,
-    "heading": -1.9,
-    "far heading": -2.6,
-    "crowd": -0.7,
-    "far": -2.7,
-    "margin": -0.8,
-    "one of many": -1.5,
+    "unseen": -4.5,
+    "heading": -1.8,
+    "far heading": -2.8,
+    "crowd": -0.5,
+    "far": -2.4,
+    "margin": -0.7,
+    "one of many": -1.6,
     "struck": -2.0,
     "form": 0.9,
-    "other size": -1.7,
+    "other size": -2.0,
     "file": 2.0,
     "typed caption": -0.5,
-    "other precision": -0.9,
+    "other precision": -1.4,
     "titled link": 0.7,
 }
 """Log odds for each unit of evidence, rounded from a logistic fit on labelled sites. docs/no-labels.md says which."""
@@ -91,10 +91,11 @@ def evidence(wanted: Wanted, column: Column, found: Description, standing: dict[
         "first words": standing["first words"] * result["first words"],
         "date heading": standing["heading"] * result["datatype"],
         "part": (column.form == "part") * (1 - result["datatype"]),
-        # A column with the right name stands out among any number of like ones.
-        "crowd": standing["crowd"] * (1 - max(result["name"], result["caption"], 0.5 * usual * untyped)),
     }
-    return standing | result
+    result = standing | result
+    # A column with the right name stands out wherever it is, among any number of like ones, and in any notation.
+    doubt = 1 - max(result["name"], result["caption"], 0.5 * usual * untyped)
+    return result | {name: doubt * result[name] for name in ("crowd", "far", "margin", "other traits")}
 
 
 def _compared(seen: Description, found: Description) -> Iterator[tuple[str, float]]:
@@ -139,7 +140,10 @@ def _compared(seen: Description, found: Description) -> Iterator[tuple[str, floa
     yield "other link", kinds.get("words", 0) * abs(linked[0] - linked[1])
     yield "first words", kinds.get("words", 0) * min(varieties) ** 2
     cuts = setting.get("part", (0, found.setting["part"]))
-    yield "other cut", max(cuts[1] - cuts[0], 0) * kinds.get("words", 0)
+    yield (
+        "other cut",
+        max(cuts[1] - cuts[0], 0) * (1 - typed) * (kinds.get("words", 0) + (not identifier) * kinds.get("code", 0)),
+    )
     yield "same cut", min(cuts) * (1 - typed) * form
     yield "other precision", typed * max(seen.traits["day"] - found.traits["day"], 0)
     yield "file", min(setting.get("file", (0, 0)))

@@ -8,7 +8,8 @@ from learner.dataset.page.text import attribute_text, reader_text
 from learner.learners.proposing.cells import Cell, Column, spread
 from learner.learners.proposing.text_kinds import PRICE
 
-Furniture = Literal["breadcrumbs", "margin", "teaser"]
+Furniture = Literal["breadcrumbs", "margin", "likely margin", "teaser"]
+"""A margin is likely if only a class or an id says so."""
 
 _CRUMBS = re.compile(r"bread.?crumb")
 _MARGINS = re.compile(r"(?<![a-z])(?:nav|navbar|navigation|menu|footer|contentinfo|pagination|cookies?)(?![a-z])")
@@ -50,9 +51,10 @@ def _around(cell: Cell, headline: int) -> Furniture | None:
         names = " ".join(attribute_text(element, name) for name in ("class", "id", "role", "aria-label")).lower()
         if _CRUMBS.search(names):
             return "breadcrumbs"
-        is_margin = tag in ("header", "footer") or bool(_MARGINS.search(names))
-        if tag in ("nav", "button") or (is_margin and not _is_in_content(outline, node)):
+        if tag in ("nav", "button") or (tag in ("header", "footer") and not _is_in_content(outline, node)):
             found = "margin"
+        elif _MARGINS.search(names) and not _is_in_content(outline, node):
+            found = found or "likely margin"
         elif _TEASERS.search(names) or _is_teaser(outline, node):
             found = "teaser"
         node = outline.parents[node]

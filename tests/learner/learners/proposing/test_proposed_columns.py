@@ -164,6 +164,11 @@ def test_a_pages_furniture_is_no_column():
     assert list(columns(shop_page(1))) == ["title", "maker", "code", "price"]
 
 
+def test_labelled_facts_are_data_even_in_an_element_that_is_called_a_menu():
+    pages = (shop_page(n).replace("<dl>", "<div id=item-nav><dl>").replace("</dl>", "</dl></div>") for n in range(4))
+    assert columns(*pages)["code"] == ["K-0", "K-1", "K-2", "K-3"]
+
+
 def test_reviews_are_nested_records_unless_the_page_has_only_the_first_few():
     pages = [shop_page(number) for number in range(4)]
     rule = learn_guessed(with_texts(guess_labels(list(map(Page, pages[1:])))))
