@@ -15,7 +15,7 @@ from learner.learners.proposing.standing import standings
 from learner.learners.proposing.tables import Table
 from learner.learners.proposing.wanted import Wanted
 
-SURE = 0.55
+SURE = 0.62
 """The lead over its rivals below which a slot is left empty."""
 _NO_COLUMN = 0.0
 """The log odds that the page does not have a slot."""
