@@ -26,7 +26,7 @@ import psutil
 from benchmarks.served import Json, Served, eventually
 from benchmarks.stock import SLOTS, Shape, serving
 
-LIMIT_MS, REPEATS = 300, 7
+LIMIT_MS, REPEATS = 300, 25
 DATA_VIEWS = {
     "first page": "",
     "search": "q=copper+works",

@@ -16,6 +16,8 @@ from learner.errors import RollerError
 _SQLITE_SETTINGS = (
     "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA journal_size_limit=67108864"
 )
+_CONNECTION_SECONDS = 600
+"""How long a connection is used again. A new one for each request would take a fifth of a screen's time."""
 
 
 def public_url() -> str:
@@ -69,6 +71,7 @@ def database(folder: Path) -> dict[str, Any]:
         return {
             "ENGINE": "django.db.backends.sqlite3",
             "NAME": folder / "roller.sqlite3",
+            "CONN_MAX_AGE": _CONNECTION_SECONDS,
             # A transaction that starts by reading cannot wait for the write lock later, so each takes it at once.
             "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 20, "init_command": _SQLITE_SETTINGS},
         }
@@ -77,7 +80,7 @@ def database(folder: Path) -> dict[str, Any]:
     if not url.startswith(("postgres://", "postgresql://")):
         raise malformed
     try:
-        parsed = dj_database_url.parse(url, conn_max_age=600, conn_health_checks=True)
+        parsed = dj_database_url.parse(url, conn_max_age=_CONNECTION_SECONDS, conn_health_checks=True)
     except ValueError:
         raise malformed from None
     if not parsed.get("NAME"):

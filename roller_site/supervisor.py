@@ -22,6 +22,8 @@ CANCEL_SECONDS = 5
 """How long a cancelled job has to stop by itself."""
 MOST_WORKERS = {"crawling": 16, "loading": 4}
 """The queues whose jobs mostly wait for a site, and how many workers each may grow to. A loader has a browser."""
+_ALWAYS_USED = ("loading", "learning")
+"""The queues whose workers get ready at the start, so that a user's first page does not wait for them."""
 # Building this query with the ORM would take most of an idle server's time.
 _READY_TASKS = f"SELECT id, queue_name FROM {DBTaskResult._meta.db_table} WHERE status = 'READY'"
 
@@ -44,7 +46,11 @@ class Supervisor:
         recovery.tidy()
         for name in queues:
             recovery.recover(name)
-        self._workers = [Worker(name) for name in queues for _ in range(workers_each)]
+        self._workers = [
+            _woken_worker(name) if name in _ALWAYS_USED else Worker(name)
+            for name in queues
+            for _ in range(workers_each)
+        ]
         self._beats: Counter[tuple[int, datetime | None]] = Counter()
         self._since: dict[tuple[int, str, bool], float] = {}
         self._busy: dict[str, Job] = {}

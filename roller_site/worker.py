@@ -91,6 +91,11 @@ def _work(queue: str) -> None:
 
     gc.set_threshold(20_000)  # as for the commands: collecting would take a quarter of a large job
     set_up()
+    from annotator.jobs.queue import KINDS
+
+    for kind in KINDS.values():
+        if kind.queue == queue:
+            kind.load()  # now, so that a worker that is woken before its first job is ready for it
     task_finished.connect(_leave_after_fault)
     try:
         while True:

@@ -38,6 +38,10 @@ class Kind(NamedTuple):
     title: str
     limit: Limit | None = None
 
+    def load(self) -> Callable[[Job, JobMonitor], str]:
+        function: Callable[[Job, JobMonitor], str] = resolve_name(f"annotator.tasks.{self.function}")
+        return function
+
 
 KINDS = {
     "load": Kind("load:run", "loading", "Loading pages"),
@@ -155,7 +159,7 @@ def _claim(job: Job) -> bool:
 def _run(job: Job) -> None:
     with JobMonitor(job) as monitor:
         try:
-            state, message = Job.State.DONE, resolve_name(f"annotator.tasks.{KINDS[job.kind].function}")(job, monitor)
+            state, message = Job.State.DONE, KINDS[job.kind].load()(job, monitor)
         except Cancelled:
             state, message = Job.State.CANCELLED, "Cancelled."
         except Exception as error:

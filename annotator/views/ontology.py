@@ -62,17 +62,18 @@ def show(request: HttpRequest, project: Project) -> HttpResponse:
         with showing_errors(request):
             slots.add_slots(project, request.POST.get("names", ""))
             return redirect("ontology", site_of(request).address)
-    everything = Schema(project, with_deleted=True)
+    schema = Schema(project)
+    everything = schema.with_deleted
     contents = _slot_contents(project, everything)
     context = {
         "project": project,
-        "rows": [(entry, contents[entry.slot.pk]) for entry in Schema(project).entries()],
+        "rows": [(entry, contents[entry.slot.pk]) for entry in schema.entries()],
         "deleted": [
             (slot, path_name(everything.path(number)), contents[number])
             for number, slot in everything.slots.items()
             if slot.deleted
         ],
-        "class_keys": class_keys(Schema(project)),
+        "class_keys": class_keys(schema),
         "datatypes": slots.DATATYPES,
         "file_name": files.stored_name(project),
         "starters": {name: ", ".join(slot.name for slot in one.root.slots) for name, one in STARTERS.items()},

@@ -1,9 +1,12 @@
 import os
 import re
+import shutil
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import psutil
 import pytest
@@ -48,6 +51,18 @@ def test_the_workers_end_with_the_server(data, number, status):
         app.process.send_signal(number)
         assert app.process.wait(30) == status
         eventually(lambda: all(map(is_gone, workers)))
+
+
+def test_a_stopped_server_leaves_everything_in_the_database_file(tmp_path, monkeypatch):
+    monkeypatch.delenv("DATABASE_URL", raising=False)
+    with RunningApp(tmp_path / "data") as app, requests.Session() as session:
+        token = re.search(r'"X-CSRFToken": "(\w+)"', session.get(app.link).text)[1]
+        answer = session.post(f"{app.url}/api/v1/projects", json={"name": "Teas"}, headers={"X-CSRFToken": token})
+        answer.raise_for_status()
+        app.process.terminate()
+        app.process.wait(30)
+    with closing(sqlite3.connect(shutil.copy(tmp_path / "data" / "roller.sqlite3", tmp_path))) as alone:
+        assert ("Teas",) in alone.execute("SELECT name FROM annotator_project").fetchall()
 
 
 def test_it_is_private_and_outlives_its_workers(data):
