@@ -26,10 +26,13 @@ _LOOSER_KEYS: tuple[Callable[[Key], Hashable], ...] = (
 """Keys that agree in one of these ways, and never occur in the same row, are variants of one place."""
 
 
-def find_columns(rows: Sequence[Row]) -> list[Column]:
-    """All the readings of the rows as columns, in the page's order. They may overlap."""
+def find_columns(rows: Sequence[Row], *, hidden: bool = False) -> list[Column]:
+    """All the readings of the rows as columns, in the page's order. They may overlap.
+
+    With `hidden`, those of what the rows have folded away. They are all alternatives.
+    """
     groups: dict[Key, list[Cell]] = defaultdict(list)
-    for key, cell in items_of(rows):
+    for key, cell in items_of(rows, hidden=hidden):
         groups[key].append(cell)
     for number, looser in enumerate(_LOOSER_KEYS):
         groups = _merged(groups, looser, across_labels=number == 2)
@@ -42,8 +45,9 @@ def find_columns(rows: Sequence[Row]) -> list[Column]:
             if len(column.by_row) >= least:
                 same = columns.setdefault(tuple((c.row, c.first, c.text, c.attribute) for c in column.cells), column)
                 same.alternative &= column.alternative or column.form == "joined"
-    found = [*columns.values(), *(_headings(rows) if not is_page else ())]
+    found = [*columns.values(), *(_headings(rows) if not is_page and not hidden else ())]
     for column in found:
+        column.alternative |= hidden
         if column.kind == "text" and 2 * len(column.by_row) >= len(rows) and len(column.cells) < 2 * len(rows):
             column.parts = parts_of(column) if column.variety or column.form == "heading" else []
     return sorted(found, key=lambda column: _position(column, rows))

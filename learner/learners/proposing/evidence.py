@@ -63,7 +63,9 @@ WEIGHTS = {
 }
 """Log odds for each unit of evidence, rounded from a logistic fit on labelled sites. docs/no-labels.md says which."""
 
-_NUMBER_WORDS = frozenset({"number", "numbers", "num", "no", "nos", "nr"})
+_NUMBER_WORDS = frozenset(
+    {"number", "numbers", "num", "no", "nos", "nr", "núm", "número", "numéro", "numero", "nummer"}
+)
 _CONSONANTS = frozenset("bcdfghjklmnpqrstvwxyz")
 _CAPTION_WEIGHTS = {"property": 1.0, "header": 1.0, "label": 1.0, "unit": 0.8, "lead": 1.0, "class": 0.7}
 
@@ -114,12 +116,9 @@ def _compared(seen: Description, found: Description) -> Iterator[tuple[str, floa
     yield "datatype", typed
     yield "price", kinds.get("price", 0)
     yield "other datatype", seen.kinds.get("date", 0) + seen.kinds.get("price", 0) - typed
-    identifier = kinds.get("code", 0) * min(varieties) * (min(seen.length, found.length) > log(5))
+    identifier = kinds.get("code", 0) * min(varieties) * (_may_identify(seen) and _may_identify(found))
     yield "identifier", identifier
-    yield (
-        "identifier caption",
-        identifier * any(_NUMBER_WORDS.intersection(words_of(one.text)) for one in found.captions),
-    )
+    yield "identifier caption", identifier * _is_called_a_number(found)
     yield "other kind", (not is_address) * (1 - sum(kinds.values()))
 
     free = 1 - max(typed, is_address)  # sites write a date or a price in any way, and an address at any length
@@ -149,6 +148,15 @@ def _compared(seen: Description, found: Description) -> Iterator[tuple[str, floa
     yield "file", min(setting.get("file", (0, 0)))
     yield "headline", min(setting.get("main heading", (0, 0)))
     yield "in title", min(setting.get("title", (0, 0)))
+
+
+def _may_identify(values: Description) -> bool:
+    """Short figures are amounts, unless the page calls them numbers: "Lot No."."""
+    return values.length > log(5) or _is_called_a_number(values)
+
+
+def _is_called_a_number(values: Description) -> bool:
+    return any(_NUMBER_WORDS.intersection(words_of(one.text)) for one in values.captions)
 
 
 def name_likeness(names: Iterable[str], captions: Iterable[Caption]) -> float:

@@ -241,14 +241,18 @@ def _matched(pages: list[Page], slots: list[Wanted]) -> _Filled:
     if in_lists == {False}:
         tables = [page_table(pages)]
     elif in_lists == {True}:
-        tables = [
-            one for one in islice(list_tables(pages), _LISTS) if one.prominence > (0.02 if one.has_records else 0.5)
-        ]
+        lists = list(islice(list_tables(pages), _LISTS))
+        tables = [one for one in lists if one.prominence > (0.02 if one.has_records else 0.5)]
+        # A list that has the main list's rows and more has taken the lines between them for records.
+        tables = [one for one in tables if not set(lists[0].rows) < set(one.rows)]
         if (len(pages) > 1 or not tables) and not (main := main_table(pages)).is_list:
             tables.append(main)
     else:
         tables = [main := main_table(pages), *[page_table(pages)] * (main.is_list and len(pages) == 1)]
     matches = {table: match(described(table), slots) for table in tables}
+    # Any menu has some words, so another table needs more than those to be taken before the main one.
+    least = min(2, sum(bool(one.seen) and one.seen[0].kind == "text" for one in slots))
+    tables = [tables[0], *(one for one in tables[1:] if sum(map(_is_telling, matches[one])) >= least)]
     table = max(tables, key=lambda one: _worth(one, matches[one]) * (1 if one is tables[0] or one.is_list else 0.7))
     return _filled(table, matches[table])
 
@@ -258,8 +262,12 @@ def _filled(table: Table, matches: list[Match]) -> _Filled:
     return _Filled(table, dict(zip(slots, (one.column for one in matches), strict=True)))
 
 
+def _is_telling(one: Match) -> bool:
+    """Any list has some text above it, and some link. A link says more if it leads to a file as the known ones do."""
+    return one.column.form != "heading" if one.column.kind == "text" else one.evidence.get("file", 0) > 1
+
+
 def _worth(table: Table, matches: list[Match]) -> float:
-    """Any list has some link, so a link says little unless it leads to a file as the known ones do."""
     amounts = (
         3 + min(one.score, 5) if one.column.kind == "text" else 1 + one.evidence.get("file", 0) for one in matches
     )

@@ -16,6 +16,7 @@ from learner.dataset.page.document import Page, once_per_page
 from learner.dataset.page.outline import Outline, outline_of
 from learner.dataset.page.text import TEXT, attribute_text, reader_text
 from learner.learners.proposing.cells import Row, shown_nodes, spread
+from learner.learners.proposing.labelled_lines import joined_by_labels
 from learner.learners.proposing.row_items import NO_DATA, items_of
 from learner.utilities.regions import Region, find_regions
 from learner.utilities.tree_alignment import Tree, TreeAligner
@@ -108,6 +109,7 @@ def _lists(page: Page) -> list[_Scored]:
             ]
             records = _without_headers(outline, records)
             known.update(records)
+            records = joined_by_labels(outline, records)
             # In a run of paragraphs or lines, those with a link may be the records, and the rest their headings.
             linked = [one for one in records if "a" in outline.tags[one[0] : outline.ends[one[-1]]]]
             for some in (records, *[linked] * (2 < len(linked) < 0.7 * len(records))):

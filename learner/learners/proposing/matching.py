@@ -85,11 +85,15 @@ def match(candidates: Sequence[Candidate], slots: Sequence[Wanted]) -> list[Matc
 
 def _from_pieces(wanted: Wanted, seen: Description, candidates: Sequence[Candidate]) -> Match | None:
     """A match for values that one site writes as one text, such as "27 by 36", and the other as several."""
-    slots = [replace(wanted, seen=[one]) for one in seen.pieces]
-    pieces = _assigned(candidates, slots)
-    if len(pieces) < len(slots):
+    ranked = [_ranked(replace(wanted, seen=[one]), candidates) for one in seen.pieces]
+    pieces: list[Match] = []
+    for options in ranked:
+        pieces += _free(options, pieces)[:1]
+    # The pieces are taken together, so they are no rivals of one another.
+    contests = [[piece, *_free(options, pieces)] for piece, options in zip(pieces, ranked, strict=False)]
+    if len(pieces) < len(ranked) or not all(map(_is_sure, contests)):
         return None
-    weakest = min(pieces, key=lambda one: one.confidence)
+    weakest = min((replace(one[0], confidence=_confidence(one)) for one in contests), key=lambda one: one.confidence)
     around = [one.column for one in candidates if all(piece.column in one.column.parts for piece in pieces)]
     if around:
         return replace(weakest, wanted=wanted, column=around[0])
@@ -102,19 +106,29 @@ def _assigned(candidates: Sequence[Candidate], slots: Sequence[Wanted]) -> list[
     """Gives slots their columns, the surest first. A column that one slot has taken is no rival for the others."""
     ranked = {wanted: _ranked(wanted, candidates) for wanted in slots}
     options, chosen = dict(ranked), list[Match]()
-    while sure := [
-        some[0] for some in options.values() if some and some[0].score >= _NO_COLUMN and _lead(some) >= SURE
-    ]:
+    while sure := [some[0] for some in options.values() if _is_sure(some)]:
         best = max(sure, key=lambda one: one.score)
         # Two slots that want one column equally leave it to neither.
         if all(best.score - one.score > 0.3 for one in sure if one is not best and one.column is best.column):
             chosen.append(best)
         del options[best.wanted]
-        options = {slot: [one for one in some if not _is_same(one, best)] for slot, some in options.items()}
+        options = {slot: _free(some, [best]) for slot, some in options.items()}
     for best in chosen:
-        free = [one for one in ranked[best.wanted][:40] if not any(_is_same(one, other) for other in chosen)]
-        best.confidence = _lead([best, *free]) / (1 + exp(_NO_COLUMN - best.score))
+        best.confidence = _confidence([best, *_free(ranked[best.wanted][:40], chosen)])
     return chosen
+
+
+def _free(options: list[Match], taken: list[Match]) -> list[Match]:
+    return [one for one in options if not any(_is_same(one, other) for other in taken)]
+
+
+def _is_sure(options: list[Match]) -> bool:
+    """Whether the first option is better than no column, and well ahead of the others."""
+    return bool(options) and options[0].score >= _NO_COLUMN and _lead(options) >= SURE
+
+
+def _confidence(options: list[Match]) -> float:
+    return _lead(options) / (1 + exp(_NO_COLUMN - options[0].score))
 
 
 def _is_same(first: Match, second: Match) -> bool:

@@ -58,8 +58,9 @@ class _Text(NamedTuple):
     block: int
 
 
-def items_of(rows: Sequence[Row]) -> Iterator[tuple[Key, Cell]]:
-    readers = [_RowReader(number, row) for number, row in enumerate(rows)]
+def items_of(rows: Sequence[Row], *, hidden: bool = False) -> Iterator[tuple[Key, Cell]]:
+    """The items that a reader sees or, with `hidden`, the others."""
+    readers = [_RowReader(number, row, hidden) for number, row in enumerate(rows)]
     texts = Counter(text for one in readers for text in {text.text for text in one.texts})
     matches = ([_INLINE_LABEL.match(text.text) for text in one.texts] for one in readers)
     prefixes = Counter(prefix for some in matches for prefix in {match[1] for match in some if match})
@@ -78,7 +79,7 @@ def label_key(text: str) -> str:
 
 
 class _RowReader:
-    def __init__(self, number: int, row: Row) -> None:
+    def __init__(self, number: int, row: Row, hidden: bool) -> None:
         self._number, self._row, self._is_page = number, row, row.tops == (0,)
         self._outline = outline = outline_of(row.page)
         self.texts: list[_Text] = []
@@ -91,7 +92,8 @@ class _RowReader:
         blocks: dict[int, int] = {}
         for node in row.nodes():
             tag, parent = outline.tags[node], outline.parents[node]
-            if node < skip_to or (not shown[node] and tag not in ("head", "meta")):
+            is_other = shown[node] and tag in (TEXT, *_ATTRIBUTES) if hidden else not shown[node]
+            if node < skip_to or (is_other and (hidden or tag not in ("head", "meta"))):
                 continue
             if tag in NO_DATA:
                 skip_to = outline.ends[node]
@@ -180,8 +182,12 @@ class _RowReader:
         around = outline.meeting(label, following)
         branch = outline.above(label, outline.depths[around] + 1)
         is_near = not outline.holds(branch, previous) and outline.depths[following] - outline.depths[around] < 7
-        in_other_cell = outline.tags[around] == "tr" and around in self._row.tops
+        in_other_cell = outline.tags[around] == "tr" and around in self._row.tops and not self._is_pair(around)
         return around if is_near and not in_other_cell else None
+
+    def _is_pair(self, table_row: int) -> bool:
+        """Whether it is one of a record's several rows, and has two cells as a label and its value have."""
+        return len(self._row.tops) > 1 and len(self._outline.children(table_row)) == 2
 
     def _is_set_as_label(self, text: int) -> bool:
         outline = self._outline
@@ -217,7 +223,8 @@ class _RowReader:
                 key = self._key("line", self._labels.get(texts[0].node, ""), texts[0].block)
                 yield key, self._cell(texts[0], texts[-1])
         for around, texts in cells.items():
-            yield self._key("cell", "", around)._replace(marks=None), self._cell(texts[0], texts[-1])
+            label = self._labels.get(texts[0].node, "") if self._is_pair(outline.parents[around]) else ""
+            yield self._key("cell", label, around)._replace(marks=None), self._cell(texts[0], texts[-1])
 
     def _cell(self, first: _Text, last: _Text) -> Cell:
         text = first.text if first is last else _text_between(self._outline, first.node, last.node)

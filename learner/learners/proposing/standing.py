@@ -17,8 +17,10 @@ def standings(table: Table) -> dict[Column, dict[str, float]]:
     """For each reading of the table, its amount of each kind of evidence."""
     natural = [one for one in table.readings if not one.alternative and one.variety and one.form != "unseen"]
     natural = [one for one in natural if not one.is_split and not one.joins and 2 * len(one.by_row) > len(table.rows)]
-    counts, headline = Counter(map(_sort_of, natural)), None if table.is_list else headline_of(natural)
-    first_words = next((one for one in natural if one.variety > 0.7 and _sort_of(one) == "words"), None)
+    counts = Counter(map(_sort_of, {tuple(one.texts): one for one in natural}.values()))
+    headline = None if table.is_list else headline_of(natural)
+    own = (one for one in natural if one.form != "heading")
+    first_words = next((one for one in own if one.variety > 0.7 and _sort_of(one) == "words"), None)
 
     def standing(column: Column) -> dict[str, float]:
         first = column.cells[0]

@@ -50,11 +50,28 @@ class Table:
     def columns(self) -> list[Column]:
         return find_columns(self.rows)
 
+    @property
+    def _has_folded_parts(self) -> bool:
+        """Whether it is a list whose rows have more to show when they are opened."""
+        outline, shown = outline_of(self.rows[0].page), shown_nodes(self.rows[0].page)
+        return self.is_list and sum(outline.tags[node] == TEXT and not shown[node] for node in self.rows[0].nodes()) > 1
+
     @cached_property
     def readings(self) -> list[Column]:
         """The columns that a slot may take, each followed by its parts."""
-        usual = (one for one in self.columns if self.is_list or 3 * len(one.by_row) >= len(self.rows))
-        return [one for column in usual for one in (column, *column.parts)]
+        usual = [one for one in self.columns if self.is_list or 3 * len(one.by_row) >= len(self.rows)]
+        usual += find_columns(self.rows, hidden=True) if self._has_folded_parts else []
+        plain = [one for one in usual if one.form == "plain" and not one.alternative]
+
+        def is_marked_up(part: Column) -> bool:
+            """Whether the page has the part as a text of its own, which is a surer border than a cut."""
+            return any(len(one.by_row) >= len(part.by_row) and part.repeats(one) for one in plain)
+
+        return [
+            one
+            for column in usual
+            for one in (column, *(part for part in column.parts if not (column.joins and is_marked_up(part))))
+        ]
 
 
 def by_template(pages: Sequence[Page]) -> list[list[Page]]:

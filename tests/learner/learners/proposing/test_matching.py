@@ -86,6 +86,44 @@ def test_of_two_like_columns_none_is_taken_until_a_further_site_tells_them_apart
     assert first == {"work": book(6)["title"], "due": ["2020-04-16"], "mark": ["B-607"]}
 
 
+def test_a_slot_is_found_in_the_part_of_each_row_that_is_folded_away():
+    def page(numbers):
+        panel = "<div hidden><p><b>Deadline:</b> <i>{}</i></p><p><b>State:</b> <i>Lent</i></p></div>"
+        return listing(["Work", "Mark"], [[work, mark + panel.format(due)] for work, due, mark in rows(numbers, 3)])
+
+    rule = learn_guessed(guess_labels([Page(page(range(6, 11)))], sites=[list_site("Deadline")]))
+    assert records(rule, page([11, 2]))[0] == {"work": book(11)["title"], "due": ["2020-03-21"], "mark": ["B-1107"]}
+
+
+def test_a_value_with_an_element_of_its_own_is_not_cut_from_its_line():
+    names = ["Alder Ltd.", "Birch and Sons", "Cedar Inc.", "Dune Works", "Elm Brothers", "Fern Trading"]
+    old = "".join(f"<li><a href=/{n}>Grove number {name}</a>" for n, name in enumerate(names))
+    source = site((f"<ul>{old}</ul>", [{"firm": f"Grove number {name}"} for name in names]))
+    names = [*names, "Gorse Mills", "Heath Stores"]
+    new = [[f"<a href=/{n}>13-{n}04</a>. <span>{name}</span>", n] for n, name in enumerate(names)]
+    found = guess_labels([Page(listing(["Firm", "Staff"], new))], sites=[source]).dataset.labelled[0][1].records
+    assert [record.plain()["firm"][0] for record in found] == names
+
+
+def test_a_menu_fills_no_slot_that_the_main_list_lacks():
+    main = listing(["Due", "Mark"], [row[1:] for row in rows(range(6, 12), 3)])
+    aside = "".join(f"<li>The {name} of the Long Road, and of the Way Back<br>Go</li>" for name in WORDS[:8])
+    old = [row[:2] for row in rows(range(5), 1)]
+    source = site((listing(["", ""], old), [{"work": work, "due": due} for work, due in old]))
+    guess = guess_labels([Page(f"{main}<ul>{aside}</ul>")], sites=[source])
+    assert guess.empty == (("work",),)
+
+
+def test_figures_that_one_site_writes_as_one_text_are_found_apart_on_another():
+    def page(n, size):
+        return f"<title>{book(n)['title'][0]}</title><h1>{book(n)['title'][0]}</h1><dl>{size}</dl>"
+
+    size = "{} by {}".format
+    old = site(*((page(n, f"<dt>Size<dd>{size(20 + n, 30 + n)}"), [{"size": size(20 + n, 30 + n)}]) for n in range(3)))
+    new = [Page(page(n, f"<dt>Size across<dd>{21 + n}<dt>Size along<dd>{27 + n}")) for n in range(4, 9)]
+    assert guess_labels(new, sites=[old]).dataset.labelled[0][1].records[0].plain() == {"size": ["25", "31"]}
+
+
 def test_an_ontology_alone_is_matched_by_names_labels_and_datatypes():
     slots = Slot("a", "https://schema.org/title"), Slot("mark"), Slot("day", datatype="date"), Slot("weight")
     page = Page(listing(["Title", "Wann", "Signatur"], rows(range(6), 1)))

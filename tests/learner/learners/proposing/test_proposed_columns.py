@@ -55,6 +55,42 @@ def test_the_records_are_found_however_they_are_laid_out(body):
     assert columns(f"<div>{body}</div>")["title"] == NAMES
 
 
+@pytest.mark.parametrize(
+    ("holder", "heading", "line"),
+    [
+        ("dl", "", "<dt>{}</dt><dd>{}</dd>"),
+        ("div", "", "<p><b>{}:</b> {}</p>"),
+        ("div", "", "<p><b>{}</b>: {}</p>"),
+        ("div", "", "<p>{}: {}</p>"),
+        ("div", "", "{}: {}<br>"),
+        ("table", "", "<tr><td>{}<td>{}"),
+        ("table", "<tr><th colspan=2>Lot {}", "<tr><th>{}<td>{}"),
+    ],
+)
+def test_labelled_lines_with_no_element_around_each_record_are_joined(holder, heading, line):
+    true = {
+        "item": NAMES,
+        "code": [f"K-{n}07" * (n % 3 != 2) for n in range(6)],
+        "use": [f"{WHAT[n % 5]} and {NAMES[-n].lower()}" for n in range(6)],
+    }
+    records = (
+        heading.format(NAMES[-n]) + "".join(line.format(name.title(), true[name][n]) for name in true if true[name][n])
+        for n in range(6)
+    )
+    html = f"<{holder}>{''.join(records)}</{holder}>"
+    found = columns(html)
+    assert {name: found[name] for name in true} == true
+    assert not heading or [f"Lot {NAMES[-n]}" for n in range(6)] in found.values()
+    extracted = learn_guessed(guess_labels([Page(html)])).extract(Page(html)).records
+    assert {name: ["".join(one.plain().get(name, ())) for one in extracted] for name in true} == true
+
+
+def test_rows_whose_first_cells_repeat_by_chance_stay_records():
+    kinds = ["Home", "Home", "Garden", "Home", "Home", "Home"]
+    found = columns(table(zip(kinds, NAMES, strict=True)))
+    assert NAMES in found.values()
+
+
 def test_a_table_is_named_by_its_headers():
     rows = "".join(f"<tr><td>{n}<td>{name}<td>{n * 7}" for n, name in enumerate(NAMES))
     found = columns(f"<table><tr><th>No.<th>Product name<th>Sold %{rows}</table>")
