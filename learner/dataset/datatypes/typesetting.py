@@ -73,7 +73,7 @@ def typeset(value: Value, page: Page) -> str:
         elif run.raised:
             written = written.translate(_RAISE)
         if previous and text.rstrip()[-1:].isdecimal() and written[:1].isdecimal():
-            if re.fullmatch(r"\d\d\D*", written) and _is_styled_as_cents(run.node):
+            if re.fullmatch(r"\d\d\D*", written) and is_styled_as_cents(run.node):
                 written = written.translate(_RAISE)
             elif _are_apart(previous.node, run.node):
                 text = text.rstrip() + APART
@@ -160,7 +160,7 @@ def _styling(element: LexborNode) -> str:
     return f"{names} {attributes.get('style') or ''}".lower()
 
 
-def _is_styled_as_cents(node: LexborNode) -> bool:
+def is_styled_as_cents(node: LexborNode) -> bool:
     holder = node.parent
     if holder is None or node.prev is not None:
         return False

@@ -33,7 +33,7 @@ def find_columns(rows: Sequence[Row], *, hidden: bool = False) -> list[Column]:
     """
     groups: dict[Key, list[Cell]] = defaultdict(list)
     for key, cell in items_of(rows, hidden=hidden):
-        groups[key].append(cell)
+        groups[key] += [cell, *_spanned(cell, rows)] if key.cell else [cell]
     for number, looser in enumerate(_LOOSER_KEYS):
         groups = _merged(groups, looser, across_labels=number == 2)
     is_page = rows[0].tops == (0,)
@@ -51,6 +51,18 @@ def find_columns(rows: Sequence[Row], *, hidden: bool = False) -> list[Column]:
         if column.kind == "text" and 2 * len(column.by_row) >= len(rows) and len(column.cells) < 2 * len(rows):
             column.parts = parts_of(column) if column.variety or column.form == "heading" else []
     return sorted(found, key=lambda column: _position(column, rows))
+
+
+def _spanned(cell: Cell, rows: Sequence[Row]) -> Iterator[Cell]:
+    """The same value for each later row that its table cell reaches down into."""
+    outline, top = outline_of(cell.page), rows[cell.row].tops[0]
+    around = outline.above(cell.first, outline.depths[top] + 1) if outline.holds(top, cell.first) else top
+    span = attribute_text(outline.nodes[around], "rowspan")[:3] if outline.tags[around] in ("td", "th") else ""
+    for number in range(cell.row + 1, min(cell.row + int(span), len(rows))) if span.isdecimal() else ():
+        later = rows[number]
+        is_beside = later.page is cell.page and outline.parents[later.tops[0]] == outline.parents[top]
+        if is_beside and outline.ranks[later.tops[0]] < outline.ranks[top] + int(span):
+            yield cell._replace(row=number)
 
 
 def _position(column: Column, rows: Sequence[Row]) -> float:

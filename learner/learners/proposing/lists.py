@@ -16,7 +16,7 @@ from learner.dataset.page.document import Page, once_per_page
 from learner.dataset.page.outline import Outline, outline_of
 from learner.dataset.page.text import TEXT, attribute_text, reader_text
 from learner.learners.proposing.cells import Row, shown_nodes, spread
-from learner.learners.proposing.labelled_lines import joined_by_labels
+from learner.learners.proposing.joined_lines import joined_lines
 from learner.learners.proposing.row_items import NO_DATA, items_of
 from learner.utilities.regions import Region, find_regions
 from learner.utilities.tree_alignment import Tree, TreeAligner
@@ -109,7 +109,7 @@ def _lists(page: Page) -> list[_Scored]:
             ]
             records = _without_headers(outline, records)
             known.update(records)
-            records = joined_by_labels(outline, records)
+            records = joined_lines(outline, records)
             # In a run of paragraphs or lines, those with a link may be the records, and the rest their headings.
             linked = [one for one in records if "a" in outline.tags[one[0] : outline.ends[one[-1]]]]
             for some in (records, *[linked] * (2 < len(linked) < 0.7 * len(records))):
@@ -214,7 +214,10 @@ def _without_headers(outline: Outline, records: list[tuple[int, ...]]) -> list[t
             return True
         return outline.ranks[record[0]] < 2 and record not in figures and len(figures) >= 0.6 * len(records)
 
-    return [record for record in records if not is_header(record)]
+    kept = [record for record in records if not is_header(record)]
+    # A wide row after each record, the last too, is no header of the next but the record's second line.
+    seconds = {outline.ends[one[-1]] for one in kept} & {one[0] for one in records if is_header(one)}
+    return [(*one, outline.ends[one[-1]]) for one in kept] if len(seconds) == len(kept) else kept
 
 
 def _amount_and_breadth(rows: Sequence[Row]) -> tuple[float, float]:

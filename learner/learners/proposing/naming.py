@@ -50,6 +50,8 @@ def named(column: Column, captions: list[Caption], table: Table) -> Named:
         usual_captions(column),
         [one for one in captions if one.source == "class" and column.kind == "text"],
     )
+    if usual and usual[0].text == "price" and any("price" in one.text for one in classes):
+        given = [one for one in given if one.source != "lead"]  # such as "In stock"
     ordered = (
         [*given, *usual, *classes]
         if usual and usual[0].text in ("price", "title", "heading")

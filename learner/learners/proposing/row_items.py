@@ -7,9 +7,13 @@ from typing import NamedTuple
 
 from learner.dataset.page import embedded_json
 from learner.dataset.page.asides import aside_of
+from learner.dataset.page.document import Page, once_per_page
 from learner.dataset.page.outline import Outline, outline_of
-from learner.dataset.page.text import BLOCKS, TEXT, attribute_text, text_pieces
+from learner.dataset.page.text import BLOCKS, TEXT, attribute_text, reader_text, text_pieces
+from learner.features.reading import Reading
+from learner.features.tables import table_cell
 from learner.learners.proposing.cells import Cell, Row, shown_nodes
+from learner.learners.proposing.split_amounts import split_amounts
 
 NO_DATA = frozenset({"select", "svg", "datalist", "textarea"})
 _LONGEST_LABEL = 45
@@ -56,6 +60,9 @@ class _Text(NamedTuple):
     line: int
     """The same for texts with no line break or edge of a block between them."""
     block: int
+    holder: int
+    last: int
+    """Its last node, which is its first unless it is an amount in pieces."""
 
 
 def items_of(rows: Sequence[Row], *, hidden: bool = False) -> Iterator[tuple[Key, Cell]]:
@@ -71,6 +78,13 @@ def items_of(rows: Sequence[Row], *, hidden: bool = False) -> Iterator[tuple[Key
         reader.find_labels(texts, len(rows))
         yield from reader.text_items({prefix for prefix, count in prefixes.items() if count >= 0.5 * len(rows)})
         yield from reader.attribute_items()
+
+
+@once_per_page
+def _columns_beside_row_spans(page: Page) -> dict[int, int]:
+    """By `mem_id`, the column of each cell in the tables where a cell reaches down into later rows."""
+    cells, reading = page.tree.css("table:has([rowspan]) :is(td, th)"), Reading(page)
+    return {cell.mem_id: table_cell(cell, reading).columns.start for cell in cells}
 
 
 def label_key(text: str) -> str:
@@ -106,7 +120,13 @@ class _RowReader:
             elif text := " ".join((outline.nodes[node].text_content or "").split()):
                 block = blocks.get(parent, parent)
                 line += bool(self.texts) and self.texts[-1].block != block
-                self.texts.append(_Text(node, text, line, block))
+                self.texts.append(_Text(node, text, line, block, parent, node))
+        nodes, texts = [one.node for one in self.texts], [one.text for one in self.texts]
+        for run, holder in reversed(list(split_amounts(outline, nodes, texts))):
+            whole = reader_text(outline.nodes[holder])
+            self.texts[run.start : run.stop] = [
+                self.texts[run.start]._replace(text=whole, holder=holder, last=nodes[run[-1]])
+            ]
 
     def find_places(self, steady: set[str]) -> None:
         outline, cells = self._outline, Counter[int]()
@@ -118,6 +138,9 @@ class _RowReader:
             if node in self._row.tops or tag == "body":
                 names = []
             if tag in ("td", "th"):
+                if parent in self._row.tops:
+                    columns = _columns_beside_row_spans(self._row.page)
+                    cells[parent] = columns.get(outline.nodes[node].mem_id, cells[parent])
                 cell = cells[parent] if self._is_page else (cell, tags, cells[parent])
                 span = attribute_text(outline.nodes[node], "colspan")[:3]
                 cells[parent] += int(span) if span.isdecimal() else 1
@@ -203,7 +226,7 @@ class _RowReader:
         lines: dict[int, list[_Text]] = {}
         cells: dict[int, list[_Text]] = {}
         for one in self.texts:
-            label, parent = self._labels.get(one.node), outline.parents[one.node]
+            label, parent = self._labels.get(one.node), one.holder
             if label == "":
                 continue
             lines.setdefault(one.line, []).append(one)
@@ -227,8 +250,8 @@ class _RowReader:
             yield self._key("cell", label, around)._replace(marks=None), self._cell(texts[0], texts[-1])
 
     def _cell(self, first: _Text, last: _Text) -> Cell:
-        text = first.text if first is last else _text_between(self._outline, first.node, last.node)
-        return Cell(self._number, self._row.page, first.node, last.node, text)
+        text = first.text if first is last else _text_between(self._outline, first.node, last.last)
+        return Cell(self._number, self._row.page, first.node, last.last, text)
 
     def attribute_items(self) -> Iterator[tuple[Key, Cell]]:
         outline, page = self._outline, self._row.page

@@ -1,25 +1,52 @@
-"""Joins labelled lines into records where no element holds each record: "Name: …", "Phone: …", "Name: …"."""
+"""Joins lines into records where no element holds each record: by their labels, or by the rhythm of their kinds."""
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import islice, pairwise
 
 from learner.dataset.page.outline import Outline
 from learner.dataset.page.text import TEXT, attribute_text, reader_text
+from learner.learners.proposing.text_kinds import kind_of
 
 _Siblings = tuple[int, ...]
 _LABEL = re.compile(r"([^\W\d][^:：]{0,40})([:：].*)?")
 _LABELLED = 0.8
 """The share of the lines that must have a label."""
+_MOST_LINES = 12
+_STEADY = 0.9
+"""The share of the records whose line at one place must be of one kind."""
 _USUAL = 0.6
 """The share of the records that at least two labels must be in."""
 
 
-def joined_by_labels(outline: Outline, lines: list[_Siblings]) -> list[_Siblings]:
-    """A record for each round of the lines' labels or, if those do not come round again, the lines as they are."""
+def joined_lines(outline: Outline, lines: list[_Siblings]) -> list[_Siblings]:
+    """The records that the lines make up or, if each is a record of its own, the lines as they are."""
+    return lines if len(lines) < 4 else _by_labels(outline, lines) or _by_rhythm(outline, lines) or lines
+
+
+def _by_rhythm(outline: Outline, lines: list[_Siblings]) -> list[_Siblings]:
+    """Records of lines with one text each, whose kinds come round: words, a code, a price, words, a code, a price."""
+    kinds = []
+    for line in lines:
+        texts = list(islice(_texts(outline, line), 2))
+        if len(texts) != 1 or outline.parents[line[0]] != outline.parents[lines[0][0]]:
+            return []
+        kinds.append("code" if (kind := kind_of(texts[0])) == "number" else kind)
+    for size in range(2, min(_MOST_LINES, len(lines) // 3) + 1):
+        start = size if set(kinds[:size]) == {"words"} else 0  # a grid's headers
+        places = [Counter(kinds[start + at :: size]).most_common(1)[0] for at in range(size)]
+        is_steady = all(count >= _STEADY * (len(lines) - start) / size for _, count in places)
+        if len(lines) % size == 0 and is_steady and len({kind for kind, _ in places}) > 1:
+            return [sum(lines[at : at + size], ()) for at in range(start, len(lines), size)]
+    return []
+
+
+def _by_labels(outline: Outline, lines: list[_Siblings]) -> list[_Siblings]:
+    """A record for each round of labels: "Name: …", "Phone: …", "Name: …"."""
     labels = [_label(outline, line) for line in lines]
-    if len(lines) < 4 or not labels[0] or sum(map(bool, labels)) < _LABELLED * len(lines):
-        return lines
+    if not labels[0] or sum(map(bool, labels)) < _LABELLED * len(lines):
+        return []
     rounds: list[list[str]] = []
     records: list[_Siblings] = []
     for line, label in zip(lines, labels, strict=True):
@@ -33,14 +60,18 @@ def joined_by_labels(outline: Outline, lines: list[_Siblings]) -> list[_Siblings
     counts = Counter(label for some in rounds for label in set(some) if label)
     usual = sum(count >= max(2, _USUAL * len(rounds)) for count in counts.values())
     has_holders = len({outline.parents[record[0]] for record in records}) == len(records)
-    return lines if usual < 2 or has_holders else _with_headings(outline, records)
+    return [] if usual < 2 or has_holders else _with_headings(outline, records)
+
+
+def _texts(outline: Outline, line: _Siblings) -> Iterator[str]:
+    nodes = range(line[0], outline.ends[line[-1]])
+    return (reader_text(outline.nodes[node]) for node in nodes if outline.tags[node] == TEXT)
 
 
 def _label(outline: Outline, line: _Siblings) -> str:
     """The line's first words, if they end in a colon, are a term, or are the first of a row's two cells."""
     top = line[0]
-    texts = (node for node in range(top, outline.ends[line[-1]]) if outline.tags[node] == TEXT)
-    first, second, *_ = *(reader_text(outline.nodes[node]) for node in islice(texts, 2)), "", ""
+    first, second, *_ = *islice(_texts(outline, line), 2), "", ""
     found = _LABEL.fullmatch(first + ":" * second.startswith((":", "：")))
     is_pair = outline.tags[top] == "tr" and len(line) == 1 and len(outline.children(top)) == 2
     return found[1] if found and (found[2] or is_pair or outline.tags[top] == "dt") else ""
