@@ -47,6 +47,7 @@ def _position_selector(value: str) -> str:
 FEATURES = {
     "tag": NodeFeature(markup.tag, "structure", css.tag),
     "position": NodeFeature(markup.position, "structure", _position_selector),
+    "grid column": NodeFeature(markup.grid_column, "structure"),
     "record": NodeFeature(markup.record, "structure"),
     "class": NodeFeature(markup.classes, "name", lambda value: f".{css.name(value)}"),
     "classes": NodeFeature(markup.all_classes, "name"),

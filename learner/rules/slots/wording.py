@@ -155,7 +155,9 @@ def _phrase(condition: Condition) -> str:
     quality, negated = _quality(condition), condition.negated
     if condition.relation == "self":
         if not negated:
-            return f"that is {quality}" if condition.feature in ("tag", "position", "record") else quality
+            return (
+                f"that is {quality}" if condition.feature in ("tag", "position", "grid column", "record") else quality
+            )
         return f"that is not {quality}" if not quality.startswith(("with", "that")) else f"but not one {quality}"
     subject = {"tag": "", "column": "a cell "}.get(condition.feature, "something ")
     verb = {"ancestor": "inside", "descendant": "holding", "previous": "following", "next": "followed by"}
@@ -170,6 +172,8 @@ def _quality(condition: Condition) -> str:
         return "the record"
     if feature == "position":
         return f"the {_ordinal(int(value)) if value.removeprefix('-').isdecimal() else value} of its kind"
+    if feature == "grid column":
+        return f"in column {value} of a grid"
     if feature == "shape":
         return f"with {value} in it"
     if feature == "attribute":

@@ -106,6 +106,8 @@ class Costs:
                 in_row = page.outline.tags[witness.node] in ("td", "th")
                 cost = STRUCTURE + TIE + TIE / 4 * steps if in_row else POSITION + 2 * TIE * steps
                 return cost + DETOUR * key.startswith("-")
+            case "grid column":
+                return CONTENT + RISK
             case "shape":
                 return CONTENT + RISK * (doubt + key.endswith("text")) + DETOUR * (key not in ("digits", "letters"))
             case "column" if key.count(" ") > 3 and any(map(str.isdigit, key)):

@@ -14,8 +14,18 @@ _SMALL = 30
 """Nodes in a subtree that is small enough for its parts, an icon say, to mark a value beside them."""
 
 _MARKUP = ("tag", "class", "id", "id stem", "attribute", "link")
-_REACH = {"after": 7, "listed after": 5, "begins": 7, "column": 0, "before": 1, "word": 1, "heading": 0, "shape": 0}
-"""How far up from a node each feature of text is looked at."""
+_REACH = {
+    "grid column": 1,
+    "after": 7,
+    "listed after": 5,
+    "begins": 7,
+    "column": 0,
+    "before": 1,
+    "word": 1,
+    "heading": 0,
+    "shape": 0,
+}
+"""How far up from a node each of the other features is looked at."""
 
 
 class Literal(NamedTuple):

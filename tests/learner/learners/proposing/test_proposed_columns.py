@@ -81,8 +81,64 @@ def test_labelled_lines_with_no_element_around_each_record_are_joined(holder, he
     found = columns(html)
     assert {name: found[name] for name in true} == true
     assert not heading or [f"Lot {NAMES[-n]}" for n in range(6)] in found.values()
-    extracted = learn_guessed(guess_labels([Page(html)])).extract(Page(html)).records
-    assert {name: ["".join(one.plain().get(name, ())) for one in extracted] for name in true} == true
+    assert {name: ["".join(one.get(name, ())) for one in extracted(html)] for name in true} == true
+
+
+def extracted(html):
+    page = Page(html)
+    return [record.plain() for record in learn_guessed(guess_labels([page])).extract(page).records]
+
+
+@pytest.mark.parametrize(
+    ("head", "line", "end"),
+    [
+        ("", "<p>{}</p>", "<hr>"),
+        ("", "{}<br>", "<br>"),
+        ("<div class=h>Name</div><div class=h>Code</div><div class=h>Use</div>", "<div>{}</div>", ""),
+    ],
+    ids=["rules", "empty lines", "a grid's cells"],
+)
+def test_lines_whose_kinds_come_round_are_joined(head, line, end):
+    true = [[name, f"K-{n}07", f"{WHAT[n % 5]} and {NAMES[-n].lower()}"] for n, name in enumerate(NAMES)]
+    found = extracted(f"<div>{head}{''.join(''.join(map(line.format, row)) + end for row in true)}</div>")
+    assert [[value for (value,) in record.values()] for record in found] == true
+
+
+def test_a_cell_that_spans_rows_belongs_to_each_and_shifts_no_column():
+    rows = (f"<tr>{f'<td rowspan=2>{WHAT[n // 2]}' * (n % 2 == 0)}<td>{NAMES[n]}<td>K-{n}07" for n in range(6))
+    assert extracted(f"<table><tr><th>Use<th>Name<th>Code{''.join(rows)}</table>") == [
+        {"use": [WHAT[n // 2]], "name": [NAMES[n]], "code": [f"K-{n}07"]} for n in range(6)
+    ]
+
+
+def test_a_wide_row_after_each_record_is_part_of_it():
+    rows = (f"<tr><td>{NAMES[n]}<td>K-{n}07<td>{n * 7}<tr><td colspan=3>{NAMES[-n]}s too" for n in range(6))
+    found = columns(f"<table><tr><th>Name<th>Code<th>Sold{''.join(rows)}</table>")
+    assert found["name"] == NAMES and [f"{NAMES[-n]}s too" for n in range(6)] in found.values()
+
+
+@pytest.mark.parametrize(
+    "price",
+    [
+        "<sup>$</sup><b>{}</b><sup>.{}</sup>",
+        "${}<sup>{}</sup>",
+        "<span>$</span><span>{}<span>.</span></span><span>{}</span>",
+        "<span>$</span><span>{}</span><span class=cents>{}</span>",
+        "<bdi><span>$</span>{}.{}</bdi>",
+    ],
+)
+def test_a_price_that_is_set_in_pieces_is_whole(price):
+    cards = (
+        f"<div><h3>{name}</h3><i>in stock</i><span class=price>{price.format(11 * n + 7, 20 + n)}</span></div>"
+        for n, name in enumerate(NAMES)
+    )
+    assert extracted("".join(cards))[1] == {"title": [NAMES[1]], "price": [{"amount": 18.21, "currency": "$"}]}
+
+
+def test_a_count_that_touches_a_price_is_no_part_of_it():
+    cards = (f"<div><h3>{NAMES[n]}</h3><p><b>${n + 7}</b><i class=sold>{20 + n}</i></p></div>" for n in range(6))
+    found = columns("".join(cards))
+    assert (found["price"][0], found["sold"][0]) == ("$7", "20")
 
 
 def test_rows_whose_first_cells_repeat_by_chance_stay_records():

@@ -2,7 +2,8 @@
 
 import pytest
 
-from learner import Annotation, Dataset, Example, Ontology, learn
+from learner import Annotation, Dataset, Example, Ontology, Page, learn
+from learner.dataset.examples.json_lines import record_from
 from learner.rules.rule_file import decode_rule, encode_rule
 from tests.invented_sites import BEGUN_LISTS, SITES, page_of
 
@@ -30,3 +31,20 @@ def test_the_first_records_of_one_page(name, labelled, caplog):
     page, records = page_of(name, 0, new=False)
     check([Example(page, Annotation(records[:labelled], complete=False))], name)
     assert caplog.messages == []
+
+
+@pytest.mark.parametrize("labelled", [2, 6])
+@pytest.mark.parametrize(("cell", "end"), [("<div class=p-2><span>{}</span></div>", ""), ("{}<br>", "<br>")])
+def test_records_of_like_siblings_that_only_their_count_tells_apart(cell, end, labelled):
+    words = ["Alder", "Birch", "Cedar", "Dune", "Elm", "Fern", "Gorse", "Heath", "Iris", "Kelp", "Larch"]
+
+    def page(numbers):
+        rows = [{"name": [words[n]], "maker": [f"{words[n - 3]}s"], "town": [f"{words[n - 5]}ton"]} for n in numbers]
+        cells = "".join("".join(cell.format(*value) for value in row.values()) + end for row in rows)
+        return Page(f"<h1>Kettles</h1><div class=grid>{cells}</div>"), rows
+
+    first, rows = page(range(6))
+    labels = Annotation(tuple(map(record_from, rows[:labelled])), complete=labelled == 6)
+    rule = learn(Dataset((Example(first, labels),), Ontology.describing(labels.records)))
+    for other, true in map(page, [[9], range(4, 11)]):
+        assert [record.plain() for record in decode_rule(encode_rule(rule)).extract(other).records] == true
