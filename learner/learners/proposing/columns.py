@@ -7,7 +7,7 @@ from learner.dataset.page.outline import outline_of
 from learner.dataset.page.text import TEXT, attribute_text, reader_text
 from learner.learners.proposing.cells import Cell, Column, Kind, Row, shown_nodes
 from learner.learners.proposing.parts import parts_of
-from learner.learners.proposing.row_items import Key, items_of
+from learner.learners.proposing.row_items import LAZY_SOURCES, Key, items_of
 from learner.learners.proposing.text_kinds import DATE, kind_of, usual_kind
 
 _MOST_RANKS = 8
@@ -15,7 +15,7 @@ _MOST_VALUES = 30
 """The usual number of values in a row from which they are a list of their own, and no slot's values."""
 _HEADINGS = 12
 """How many texts before a row are tried as its headings."""
-_KINDS: dict[str, Kind] = {"href": "link", "src": "image", "data-src": "image"}
+_KINDS: dict[str, Kind] = {"href": "link", "src": "image", **dict.fromkeys(LAZY_SOURCES, "image")}
 
 _LOOSER_KEYS: tuple[Callable[[Key], Hashable], ...] = (
     lambda key: (key.what, key.label, key.cell, key.near),
@@ -36,6 +36,13 @@ def find_columns(rows: Sequence[Row], *, hidden: bool = False) -> list[Column]:
         groups[key] += [cell, *_spanned(cell, rows)] if key.cell else [cell]
     for number, looser in enumerate(_LOOSER_KEYS):
         groups = _merged(groups, looser, across_labels=number == 2)
+    # A reduced price stands where the usual one does, but in other markup.
+    prices = {
+        key for key, cells in groups.items() if key.block and usual_kind([one.text for one in cells])[0] == "price"
+    }
+    groups = _merged(
+        groups, lambda key: (key.label, key.cell, key.block) if key in prices else key, across_labels=False
+    )
     is_page = rows[0].tops == (0,)
     least = 1 if len(rows) < 3 else max(2, len(rows) // 10)
     columns: dict[Hashable, Column] = {}

@@ -9,11 +9,11 @@ from learner.dataset.page import embedded_json
 from learner.dataset.page.asides import aside_of
 from learner.dataset.page.document import Page, once_per_page
 from learner.dataset.page.outline import Outline, outline_of
-from learner.dataset.page.text import BLOCKS, TEXT, attribute_text, reader_text, text_pieces
+from learner.dataset.page.text import BLOCKS, TEXT, attribute_text, text_pieces
 from learner.features.reading import Reading
 from learner.features.tables import table_cell
 from learner.learners.proposing.cells import Cell, Row, shown_nodes
-from learner.learners.proposing.split_amounts import split_amounts
+from learner.learners.proposing.split_values import split_values
 
 NO_DATA = frozenset({"select", "svg", "datalist", "textarea"})
 _LONGEST_LABEL = 45
@@ -21,9 +21,10 @@ _INLINE_LABEL = re.compile(r"([^\W\d][^:：]{1,35})(?:: |：) ?(?=\S)")
 _LABEL_TAGS = frozenset({"th", "dt", "label"})
 _DIGITS = re.compile(r"\d+")
 _NAMING = ("class", "id", "itemprop", "data-testid", "col-id", "data-label")
+LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original")
 _ATTRIBUTES = {
     "a": ("href", "title"),
-    "img": ("src", "data-src"),
+    "img": ("src", *LAZY_SOURCES),
     "time": ("datetime",),
     "meta": ("content",),
     "source": ("src",),
@@ -45,6 +46,8 @@ class Key(NamedTuple):
     """The classes and other names on that way."""
     near: Hashable
     """The tags and names of just the nearest elements."""
+    block: Hashable = None
+    """For a text, the tags from the row down to the block that it stands in."""
 
 
 class _Place(NamedTuple):
@@ -62,7 +65,7 @@ class _Text(NamedTuple):
     block: int
     holder: int
     last: int
-    """Its last node, which is its first unless it is an amount in pieces."""
+    """Its last node, which is its first unless it is a value in pieces."""
 
 
 def items_of(rows: Sequence[Row], *, hidden: bool = False) -> Iterator[tuple[Key, Cell]]:
@@ -121,12 +124,10 @@ class _RowReader:
                 block = blocks.get(parent, parent)
                 line += bool(self.texts) and self.texts[-1].block != block
                 self.texts.append(_Text(node, text, line, block, parent, node))
-        nodes, texts = [one.node for one in self.texts], [one.text for one in self.texts]
-        for run, holder in reversed(list(split_amounts(outline, nodes, texts))):
-            whole = reader_text(outline.nodes[holder])
-            self.texts[run.start : run.stop] = [
-                self.texts[run.start]._replace(text=whole, holder=holder, last=nodes[run[-1]])
-            ]
+        for run, holder in reversed(list(split_values(outline, {one.node: one.text for one in self.texts}))):
+            first, last = self.texts[run[0]], self.texts[run[-1]].node
+            whole = _text_between(outline, first.node, last)
+            self.texts[run.start : run.stop] = [first._replace(text=whole, holder=holder, last=last)]
 
     def find_places(self, steady: set[str]) -> None:
         outline, cells = self._outline, Counter[int]()
@@ -239,7 +240,7 @@ class _RowReader:
             elif one.text[0] in ":：":
                 cell = cell.part(1)
             if any(map(str.isalnum, cell.text)):
-                yield self._key("text", label or "", parent), cell
+                yield self._key("text", label or "", parent)._replace(block=self._place_of(one.block).tags), cell
         for texts in lines.values():
             texts = texts[texts[0].text in ":：" :]
             if any(character.isalnum() for one in texts for character in one.text):

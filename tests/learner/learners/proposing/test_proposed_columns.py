@@ -135,6 +135,38 @@ def test_a_price_that_is_set_in_pieces_is_whole(price):
     assert extracted("".join(cards))[1] == {"title": [NAMES[1]], "price": [{"amount": 18.21, "currency": "$"}]}
 
 
+@pytest.mark.parametrize(
+    ("markup", "whole"),
+    [
+        ("AB-{0}<wbr>-{1}X", "AB-{0}-{1}X"),
+        ("{0}<!-- --> of <!-- -->{1}", "{0} of {1}"),
+        ("Lot {0} <mark>blue</mark> pot {1}", "Lot {0} blue pot {1}"),
+        ("<a href=/{0}>Lot {0} <em>blue</em> pot {1}</a>", "Lot {0} blue pot {1}"),
+        ("<span>-</span><span>{0}.{1}</span><span>%</span>", "-{0}.{1}%"),
+        ("<span>{0}</span> <span>March</span> <span>20{1}</span>", "{0} March 20{1}"),
+    ],
+)
+def test_a_value_that_markup_breaks_up_is_whole(markup, whole):
+    cards = (f"<div class=card><h3>{NAMES[n]}</h3><p>{markup.format(n + 7, n + 20)}</p></div>" for n in range(6))
+    found = columns("".join(cards))
+    assert found["title"] == NAMES and [whole.format(n + 7, n + 20) for n in range(6)] in found.values()
+
+
+def test_a_reduced_price_is_in_the_column_of_the_usual_ones():
+    prices = (f"<del>${n + 9}</del> <ins>${n + 5}</ins>" if n % 3 == 0 else f"${n + 5}" for n in range(6))
+    found = columns("".join(f"<div><h3>{NAMES[n]}</h3><p>{price}</p></div>" for n, price in enumerate(prices)))
+    assert found == {
+        "title": NAMES,
+        "price": [f"${n + 5}" for n in range(6)],
+        "old_price": ["$9", "", "", "$12", "", ""],
+    }
+
+
+def test_the_end_of_one_record_does_not_name_the_start_of_the_next():
+    cards = (f"<div><h3>{NAMES[n]}</h3><p><b>{n + 7}</b> reviews</p></div>" for n in range(6))
+    assert columns("".join(cards))["title"] == NAMES
+
+
 def test_a_count_that_touches_a_price_is_no_part_of_it():
     cards = (f"<div><h3>{NAMES[n]}</h3><p><b>${n + 7}</b><i class=sold>{20 + n}</i></p></div>" for n in range(6))
     found = columns("".join(cards))
