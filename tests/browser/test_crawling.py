@@ -57,12 +57,19 @@ def test_the_browser_gives_headers_to_their_own_host_only(tmp_path):
         site.serve("/list/1", site.routes["/list/1"][2], Set_Cookie="visit=2; Path=/; HttpOnly")
         site.redirect("/logo", f"{other.url}/logo")
         urls = [f"{site.url}/list/1", f"{other.url}/none"]
-        crawled = Crawled(rules, urls, tmp_path, headers={"X-Key": "hush", "Cookie": "id=1"}, max_pages=3)
+        Crawled(rules, urls, tmp_path, headers={"X-Key": "hush", "Cookie": "id=1"})
     assert "/rows/2" in site.requests and "/logo" in other.requests and "/photo" not in site.requests
     assert all(one["X-Key"] == "hush" and "id=1" in one["Cookie"] for one in site.headers)
     assert "visit=2" in site.headers[site.requests.index("/rows/2")]["Cookie"]
     assert not any(one["X-Key"] for one in other.headers)
-    assert not crawled.crawl.complete and "limit of 3 pages" in crawled.warnings
+
+
+def test_each_load_of_more_records_counts_towards_the_limit(tmp_path):
+    with SmallShop() as site:
+        rules = unfolding(site, "<button>More</button>", LinkLabels(more="More"))
+        crawled = Crawled(rules, [f"{site.url}/list/1"], tmp_path, max_pages=2)
+    assert len(crawled.records) == 38
+    assert not crawled.crawl.complete and "limit of 2 pages" in crawled.warnings
 
 
 def test_the_browser_is_used_only_where_it_changes_the_records(tmp_path):

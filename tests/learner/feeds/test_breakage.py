@@ -49,6 +49,13 @@ def test_the_trial_on_the_invented_shop():
     assert results.f1["rebuilt"][0] < results.f1["repaired"][0] == 1
 
 
+@pytest.mark.parametrize(("having", "kinds"), [(1, ["missing"]), (2, ["missing"]), (5, [])])
+def test_a_slot_of_three_examples_may_be_optional_but_not_nearly_gone(rules, having, kinds):
+    without = details(lambda html: re.sub(r"<dt>Maker.*?</dd>", "", html), range(having, 10))
+    pages = [*details(numbers=range(having)), *without]
+    assert [alarm.kind for alarm in check(rules, map(rules.extract, pages)).alarms] == kinds
+
+
 @pytest.mark.parametrize(
     ("pattern", "replacement", "slot", "kind"),
     [
