@@ -23,6 +23,7 @@ from learner.learners.proposing.choosing import proposed_columns
 from learner.learners.proposing.matching import Match, described, match
 from learner.learners.proposing.naming import Named, is_rewritten
 from learner.learners.proposing.nesting import Blocks
+from learner.learners.proposing.split_values import glues_digits
 from learner.learners.proposing.tables import Table, by_template, list_tables, main_table, page_table
 from learner.learners.proposing.wanted import Wanted, wanted_slots
 from learner.learners.protocol import Options
@@ -177,10 +178,16 @@ def with_texts(guess: Guess) -> Guess:
     root, texts = guess.dataset.ontology.root, defaultdict(list)
     for path, value in walk(record for _, labels in guess.dataset.labelled for record in labels.records):
         texts[path].append(value.text)
+    misleading = {
+        path
+        for page, labels in guess.dataset.labelled
+        for path, value in walk(labels.records)
+        if glues_digits(page, value)
+    }
     twins = {
         slot.name: next(name for name in _spellings(f"{slot.name}_text") if root.slot(name) is None)
         for slot in root.slots
-        if is_rewritten(slot.datatype, texts[slot.name,])
+        if is_rewritten(slot.datatype, texts[slot.name,]) and (slot.name,) not in misleading
     }
 
     def doubled(labels: Annotation) -> Annotation:

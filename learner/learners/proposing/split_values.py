@@ -5,13 +5,16 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
 from learner.dataset.datatypes.typesetting import is_styled_as_cents
+from learner.dataset.page.document import Page
 from learner.dataset.page.outline import Outline
 from learner.dataset.page.text import attribute_text, reader_text
+from learner.dataset.record import Value
 from learner.learners.proposing.text_kinds import DATE, NUMBER, PRICE
 
 _MOST_PIECES = 5
 _LONGEST_PIECE = 14
 _CENTS = re.compile(r"\d\d(?!\d)")
+_DIGITS_AT_BORDER = re.compile(r"(\d+)\n+(\d+)")
 _FIGURE = re.compile(rf"{NUMBER.pattern}[%kKM]?|[-−+](?:{PRICE.pattern})")
 _HIGHLIGHT = re.compile(r"(?i)highlight|searchword|search-?match")
 _NAMES_A_THING = ("a", "h1", "h2", "h3", "h4")
@@ -25,6 +28,13 @@ def split_values(outline: Outline, texts: Mapping[int, str]) -> Iterator[tuple[r
         if len(run) > 1:
             yield run, outline.meeting(nodes[run[0]], nodes[run[-1]])
         start = run.stop
+
+
+def glues_digits(page: Page, value: Value) -> bool:
+    """Whether the value's text runs the digits of two elements together, as "$720" does for `$7<sup>20</sup>`."""
+    element = value.locator.element(page) if value.locator and PRICE.fullmatch(value.text) else None
+    borders = _DIGITS_AT_BORDER.findall(element.text(separator="\n", strip=True)) if element else ()
+    return any(before + after in value.text for before, after in borders)
 
 
 def _text_from(outline: Outline, nodes: list[int], start: int) -> range:

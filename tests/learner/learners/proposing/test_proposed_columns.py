@@ -167,6 +167,12 @@ def test_the_end_of_one_record_does_not_name_the_start_of_the_next():
     assert columns("".join(cards))["title"] == NAMES
 
 
+@pytest.mark.parametrize(("cents", "has_text"), [("<sup>20</sup>", False), ("<sup>.20</sup>", True)])
+def test_a_price_gets_no_column_of_text_in_which_its_cents_would_pass_for_units(cents, has_text):
+    page = Page("".join(f"<div><h3>{name}</h3><p>${n + 7}{cents}</p></div>" for n, name in enumerate(NAMES)))
+    assert bool(with_texts(guess_labels([page])).dataset.ontology.root.slot("price_text")) == has_text
+
+
 def test_a_count_that_touches_a_price_is_no_part_of_it():
     cards = (f"<div><h3>{NAMES[n]}</h3><p><b>${n + 7}</b><i class=sold>{20 + n}</i></p></div>" for n in range(6))
     found = columns("".join(cards))
