@@ -163,8 +163,9 @@ def _changes(normal: Norms, now: Norms, *, sure: bool, grows: bool = False) -> I
         filled = one.filled if one else 0
         is_always = usual.filled == normal.records
         gone = not filled and 2 * usual.filled > normal.records and (now.records if is_always else now.pages) >= 5
-        # A few examples that all had a slot do not show that it is not optional, unless it is nearly gone.
-        may_be_optional = compare.sure and normal.records < _FEW_EXAMPLES and now.records < min(20, 4 * filled)
+        # A few examples that all had a slot do not show that it is not optional. Fewer records show it nearly gone.
+        enough = 10 if 4 * filled <= now.records else 20
+        may_be_optional = compare.sure and filled and normal.records < _FEW_EXAMPLES and now.records < enough
         rarer = compare.rose(normal.records - usual.filled, normal.records, now.records - filled, now.records)
         if gone or (rarer and not may_be_optional):
             words = f"in {filled} of {now.records} records, normally in {usual.filled / normal.records:.0%}"
