@@ -39,6 +39,7 @@ class Kind(NamedTuple):
     limit: Limit | None = None
 
     def load(self) -> Callable[[Job, JobMonitor], str]:
+        """Imports and returns the function that does the job."""
         function: Callable[[Job, JobMonitor], str] = resolve_name(f"annotator.tasks.{self.function}")
         return function
 

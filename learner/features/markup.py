@@ -12,7 +12,7 @@ from learner.features.reading import Reading
 _OWN_FEATURES = frozenset({"class", "id", "href", "src", "srcset", "d"})
 _LINK_PART = re.compile(r"^(?:mailto|tel):|(?<![^/])(?<!//)[A-Za-z][\w.-]{0,24}[/?]|[?&][A-Za-z_]\w{0,15}=", re.ASCII)
 _ID_STEM = re.compile(r"\D{3,}(?=\d)")
-_MOST_COLUMNS = 12
+MOST_GRID_COLUMNS = 12
 STATE = re.compile(
     r"(?:^|[-_])(?:odd|even|alt|show|in|first|last|active|selected|current|open|on|off|new|hover|is|has|red|green|positive"
     r"|negative|good|bad|high|low|up|down|one|two|three|four|five)(?:$|[-_\d])",
@@ -93,7 +93,7 @@ def grid_column(node: LexborNode, reading: Reading) -> Collection[str]:
     """The node's column if the siblings with its tag were set in full rows, as in a CSS grid: "2 of 4"."""
     first, last = map(int, position(node, reading) or (1, -1))
     count = first - last - 1
-    widths = range(2, min(count, _MOST_COLUMNS) + 1)
+    widths = range(2, min(count, MOST_GRID_COLUMNS) + 1)
     return [f"{(first - 1) % width + 1} of {width}" for width in widths if count % width == 0]
 
 

@@ -57,7 +57,7 @@ def table_column(node: LexborNode) -> tuple[int, int] | None:
     if cell is None or table is None:
         return None
     earlier = (one for one in sideways(cell, forward=False) if one.tag in _CELLS)
-    return table.mem_id, sum(_count(one.attributes.get("colspan")) for one in earlier)
+    return table.mem_id, sum(span_count(one.attributes.get("colspan")) for one in earlier)
 
 
 def _cells(table: LexborNode) -> dict[int, TableCell]:
@@ -113,14 +113,17 @@ def _spans(cells: list[LexborNode], row: int, busy_until: dict[int, int]) -> lis
         while busy_until.get(place, 0) > row:
             place += 1
         attributes = cell.attributes
-        span = range(place, place + (min(_count(attributes["colspan"]), _MAX_SPAN) if "colspan" in attributes else 1))
+        span = range(
+            place, place + (min(span_count(attributes["colspan"]), _MAX_SPAN) if "colspan" in attributes else 1)
+        )
         if "rowspan" in attributes:
-            busy_until.update(dict.fromkeys(span, row + _count(attributes["rowspan"])))
+            busy_until.update(dict.fromkeys(span, row + span_count(attributes["rowspan"])))
         spans.append(span)
         place = span.stop
     return spans
 
 
-def _count(text: str | None) -> int:
+def span_count(text: str | None) -> int:
+    """The number of columns or rows that a `colspan` or `rowspan` attribute gives."""
     digits = (text or "").strip()[:6]
     return max(int(digits), 1) if digits.isdecimal() else 1

@@ -163,7 +163,8 @@ def _changes(normal: Norms, now: Norms, *, sure: bool, grows: bool = False) -> I
         filled = one.filled if one else 0
         is_always = usual.filled == normal.records
         gone = not filled and 2 * usual.filled > normal.records and (now.records if is_always else now.pages) >= 5
-        # A few examples that all had a slot do not show that it is not optional. Fewer records show it nearly gone.
+        # A few examples that all had a slot do not show that it is not optional, so a fall counts only in enough
+        # records: 20, or 10 if at most a quarter of them still have the slot.
         enough = 10 if 4 * filled <= now.records else 20
         may_be_optional = compare.sure and filled and normal.records < _FEW_EXAMPLES and now.records < enough
         rarer = compare.rose(normal.records - usual.filled, normal.records, now.records - filled, now.records)

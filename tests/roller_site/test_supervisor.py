@@ -53,12 +53,7 @@ def test_a_new_job_wakes_the_workers_of_its_queue_once(db, workers):
         queue.start(create_project(user, "Shop").first_site, "learn")
         for _ in range(3):
             watching.wake_workers()
-        assert [worker.wakings for worker in workers] == [
-            1,
-            1,
-            1 + jobs,
-            1 + jobs,
-        ]  # both queues are woken at the start
+        assert [worker.wakings for worker in workers] == [1, 1, 1 + jobs, 1 + jobs]  # the first is at the start
 
 
 def test_each_waiting_project_gets_a_crawler_up_to_a_bound_and_idle_ones_end(db, workers, monkeypatch):

@@ -160,7 +160,9 @@ def _label(outline: Outline, cell: Cell, *, alone: bool) -> Caption:
                 holders = (outline.up(earlier, steps) for steps in (1, 2, 3))
                 tags = {outline.tags[one] for one in holders if one > around}
                 in_wide_row = outline.tags[around] == "tr" and len(outline.children(around)) > 2
-                if not colon and (in_wide_row or _STATEMENT.search(text) or _ends_a_like_block(outline, earlier, cell)):
+                if not colon and (
+                    in_wide_row or _STATEMENT.search(text) or _in_like_blocks(outline, around, earlier, cell.first)
+                ):
                     break
                 is_near = outline.depths[earlier] - outline.depths[around] <= 3 and earlier - around < 60
                 set_apart = outline.tags[around] == "tr" or not tags.isdisjoint(("th", "dt", "label", "b"))
@@ -172,10 +174,9 @@ def _label(outline: Outline, cell: Cell, *, alone: bool) -> Caption:
     return Caption("label", "")
 
 
-def _ends_a_like_block(outline: Outline, text: int, cell: Cell) -> bool:
-    """Whether the text is the last of several in a block like the cell's, such as the record before."""
-    depth = outline.depths[outline.meeting(text, cell.first)] + 1
-    blocks = [outline.above(node, depth) for node in (text, cell.first)]
+def _in_like_blocks(outline: Outline, around: int, *nodes: int) -> bool:
+    """Whether the nodes lie in like children of `around` with several texts each, such as two records."""
+    blocks = [outline.above(node, outline.depths[around] + 1) for node in nodes]
     looks = {(outline.tags[one], attribute_text(outline.nodes[one], "class")) for one in blocks}
     return len(looks) == 1 and all(outline.tags[one : outline.ends[one]].count(TEXT) > 1 for one in blocks)
 

@@ -5,9 +5,10 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from learner.dataset.page.outline import outline_of
 from learner.dataset.page.text import TEXT, attribute_text, reader_text
+from learner.features.tables import span_count
 from learner.learners.proposing.cells import Cell, Column, Kind, Row, shown_nodes
 from learner.learners.proposing.parts import parts_of
-from learner.learners.proposing.row_items import LAZY_SOURCES, Key, items_of
+from learner.learners.proposing.row_items import LAZY_SOURCES, Key, cell_of_row, items_of
 from learner.learners.proposing.text_kinds import DATE, kind_of, usual_kind
 
 _MOST_RANKS = 8
@@ -63,12 +64,14 @@ def find_columns(rows: Sequence[Row], *, hidden: bool = False) -> list[Column]:
 def _spanned(cell: Cell, rows: Sequence[Row]) -> Iterator[Cell]:
     """The same value for each later row that its table cell reaches down into."""
     outline, top = outline_of(cell.page), rows[cell.row].tops[0]
-    around = outline.above(cell.first, outline.depths[top] + 1) if outline.holds(top, cell.first) else top
-    span = attribute_text(outline.nodes[around], "rowspan")[:3] if outline.tags[around] in ("td", "th") else ""
-    for number in range(cell.row + 1, min(cell.row + int(span), len(rows))) if span.isdecimal() else ():
+    around = cell_of_row(outline, cell.first, rows[cell.row])
+    if around is None or not outline.holds(top, around):
+        return
+    span = span_count(outline.nodes[around].attributes.get("rowspan"))
+    for number in range(cell.row + 1, min(cell.row + span, len(rows))):
         later = rows[number]
         is_beside = later.page is cell.page and outline.parents[later.tops[0]] == outline.parents[top]
-        if is_beside and outline.ranks[later.tops[0]] < outline.ranks[top] + int(span):
+        if is_beside and outline.ranks[later.tops[0]] < outline.ranks[top] + span:
             yield cell._replace(row=number)
 
 

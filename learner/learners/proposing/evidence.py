@@ -151,7 +151,7 @@ def _compared(seen: Description, found: Description) -> Iterator[tuple[str, floa
 
 
 def _may_identify(values: Description) -> bool:
-    """Short figures are amounts, unless the page calls them numbers: "Lot No."."""
+    """Whether the values are long enough for identifiers, or have a caption such as "Lot No."."""
     return values.length > log(5) or _is_called_a_number(values)
 
 

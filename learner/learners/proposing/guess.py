@@ -175,15 +175,12 @@ def learn_guessed(guess: Guess, options: Options | None = None, monitor: Monitor
 
 def with_texts(guess: Guess) -> Guess:
     """Adds last slots with the page's own text for those that a guessed datatype rewrites, such as `price_text`."""
-    root, texts = guess.dataset.ontology.root, defaultdict(list)
-    for path, value in walk(record for _, labels in guess.dataset.labelled for record in labels.records):
-        texts[path].append(value.text)
-    misleading = {
-        path
-        for page, labels in guess.dataset.labelled
-        for path, value in walk(labels.records)
-        if glues_digits(page, value)
-    }
+    root, texts, misleading = guess.dataset.ontology.root, defaultdict(list), set()
+    for page, labels in guess.dataset.labelled:
+        for path, value in walk(labels.records):
+            texts[path].append(value.text)
+            if glues_digits(page, value):
+                misleading.add(path)
     twins = {
         slot.name: next(name for name in _spellings(f"{slot.name}_text") if root.slot(name) is None)
         for slot in root.slots
@@ -270,11 +267,12 @@ def _filled(table: Table, matches: list[Match]) -> _Filled:
 
 
 def _is_telling(one: Match) -> bool:
-    """Any list has some text above it, and some link. A link says more if it leads to a file as the known ones do."""
+    """Whether the match shows that its table is the right one. Any list has a heading above it, and some link."""
     return one.column.form != "heading" if one.column.kind == "text" else one.evidence.get("file", 0) > 1
 
 
 def _worth(table: Table, matches: list[Match]) -> float:
+    """How well the table fills the slots. A link counts for little unless it leads to a file as the known ones do."""
     amounts = (
         3 + min(one.score, 5) if one.column.kind == "text" else 1 + one.evidence.get("file", 0) for one in matches
     )

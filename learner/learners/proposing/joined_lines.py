@@ -1,4 +1,4 @@
-"""Joins lines into records where no element holds each record: by their labels, or by the rhythm of their kinds."""
+"""Joins lines into records where no element holds each record: by labels or kinds of value that repeat."""
 
 import re
 from collections import Counter
@@ -7,13 +7,13 @@ from itertools import islice, pairwise
 
 from learner.dataset.page.outline import Outline
 from learner.dataset.page.text import TEXT, attribute_text, reader_text
+from learner.features.markup import MOST_GRID_COLUMNS
 from learner.learners.proposing.text_kinds import kind_of
 
 _Siblings = tuple[int, ...]
 _LABEL = re.compile(r"([^\W\d][^:：]{0,40})([:：].*)?")
 _LABELLED = 0.8
 """The share of the lines that must have a label."""
-_MOST_LINES = 12
 _STEADY = 0.9
 """The share of the records whose line at one place must be of one kind."""
 _USUAL = 0.6
@@ -33,7 +33,7 @@ def _by_rhythm(outline: Outline, lines: list[_Siblings]) -> list[_Siblings]:
         if len(texts) != 1 or outline.parents[line[0]] != outline.parents[lines[0][0]]:
             return []
         kinds.append("code" if (kind := kind_of(texts[0])) == "number" else kind)
-    for size in range(2, min(_MOST_LINES, len(lines) // 3) + 1):
+    for size in range(2, min(MOST_GRID_COLUMNS, len(lines) // 3) + 1):
         start = size if set(kinds[:size]) == {"words"} else 0  # a grid's headers
         places = [Counter(kinds[start + at :: size]).most_common(1)[0] for at in range(size)]
         is_steady = all(count >= _STEADY * (len(lines) - start) / size for _, count in places)

@@ -199,7 +199,7 @@ def _with_kin(outline: Outline, region: Region, trees: dict[int, Tree], aligner:
 
 
 def _without_headers(outline: Outline, records: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
-    """The records less the rows that head a table, or a section of it."""
+    """The records less the rows that head a table or a section of it. A wide row after each record joins it."""
     if not records or outline.tags[records[0][0]] != "tr":
         tops = {record: outline.nodes[record[0]] for record in records if outline.tags[record[0]] != TEXT}
         named = [one for one in tops if "head" in attribute_text(tops[one], "class")]
@@ -216,7 +216,7 @@ def _without_headers(outline: Outline, records: list[tuple[int, ...]]) -> list[t
 
     kept = [record for record in records if not is_header(record)]
     # A wide row after each record, the last too, is no header of the next but the record's second line.
-    seconds = {outline.ends[one[-1]] for one in kept} & {one[0] for one in records if is_header(one)}
+    seconds = {outline.ends[one[-1]] for one in kept} & {one[0] for one in set(records) - set(kept)}
     return [(*one, outline.ends[one[-1]]) for one in kept] if len(seconds) == len(kept) else kept
 
 

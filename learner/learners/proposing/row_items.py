@@ -64,6 +64,7 @@ class _Text(NamedTuple):
     """The same for texts with no line break or edge of a block between them."""
     block: int
     holder: int
+    """The element around all of it."""
     last: int
     """Its last node, which is its first unless it is a value in pieces."""
 
@@ -109,8 +110,11 @@ class _RowReader:
         blocks: dict[int, int] = {}
         for node in row.nodes():
             tag, parent = outline.tags[node], outline.parents[node]
-            is_other = shown[node] and tag in (TEXT, *_ATTRIBUTES) if hidden else not shown[node]
-            if node < skip_to or (is_other and (hidden or tag not in ("head", "meta"))):
+            if hidden:  # shown elements are still read, for the places of what is hidden in them
+                is_read = not shown[node] or (tag != TEXT and tag not in _ATTRIBUTES)
+            else:
+                is_read = shown[node] or tag in ("head", "meta")
+            if node < skip_to or not is_read:
                 continue
             if tag in NO_DATA:
                 skip_to = outline.ends[node]
@@ -231,7 +235,7 @@ class _RowReader:
             if label == "":
                 continue
             lines.setdefault(one.line, []).append(one)
-            if (around := _table_cell(outline, one.block, self._row)) is not None:
+            if (around := cell_of_row(outline, one.block, self._row)) is not None:
                 cells.setdefault(around, []).append(one)
             cell = self._cell(one, one)
             if (found := _INLINE_LABEL.match(one.text)) and found[1] in prefixes:
@@ -275,7 +279,7 @@ class _RowReader:
                     yield Key("json", path, kind, 0, 0, 0), Cell(self._number, page, at, at, text, pointer)
 
 
-def _table_cell(outline: Outline, block: int, row: Row) -> int | None:
+def cell_of_row(outline: Outline, block: int, row: Row) -> int | None:
     """The cell of a list's row that the block lies in."""
     if row.tops == (0,):
         return None

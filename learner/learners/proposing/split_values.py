@@ -77,7 +77,7 @@ def _figure_from(outline: Outline, texts: Mapping[int, str], nodes: list[int], s
 
 
 def _run_together(outline: Outline, texts: Mapping[int, str], nodes: list[int]) -> bool:
-    """Digits that follow the digits of another element are a value of their own, unless they are set as cents."""
+    """Whether the texts can be one amount: where digits follow another element's digits, they are set as cents."""
     return all(
         _CENTS.match(texts[later])
         and (outline.tags[outline.parents[later]] == "sup" or is_styled_as_cents(outline.nodes[later]))

@@ -25,7 +25,7 @@ _REACH = {
     "heading": 0,
     "shape": 0,
 }
-"""How far up from a node each of the other features is looked at."""
+"""How many parents up from a node each of these features is looked at."""
 
 
 class Literal(NamedTuple):

@@ -81,7 +81,8 @@ def test_labelled_lines_with_no_element_around_each_record_are_joined(holder, he
     found = columns(html)
     assert {name: found[name] for name in true} == true
     assert not heading or [f"Lot {NAMES[-n]}" for n in range(6)] in found.values()
-    assert {name: ["".join(one.get(name, ())) for one in extracted(html)] for name in true} == true
+    records = extracted(html)
+    assert {name: ["".join(one.get(name, ())) for one in records] for name in true} == true
 
 
 def extracted(html):
