@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.loopback import LoopbackSite
+from tests.running_app import eventually
 
 FILMS = """<style>h2 { width: fit-content }</style>
 <div><h2>🎬 Long Goodbye <span>(<a>1973</a>)</span></h2><a href=/1 title="Robert Altman">Robert A…</a></div>
@@ -23,7 +24,8 @@ def test_a_click_takes_the_text_beside_a_span_and_another_takes_it_off(user, fil
     user.click(films.get_by_text("1973"))
     assert user.records() == [["🎬 Long Goodbye", "1973"]]
     user.tab.reload()
-    drawn, heading = user.tab.locator(".box.label").first.bounding_box(), films.locator("h2").first.bounding_box()
+    drawn = eventually(user.tab.locator(".box.label").first.bounding_box)
+    heading = films.locator("h2").first.bounding_box()
     assert drawn["x"] == pytest.approx(heading["x"], abs=1)
     assert drawn["x"] + drawn["width"] < films.locator("span").first.bounding_box()["x"]
     user.click(films.locator("h2").first, across=0.3)

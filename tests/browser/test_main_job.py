@@ -10,6 +10,7 @@ from rdflib.compare import isomorphic
 
 from learner.rules.rule_file import decode_rule
 from tests.loopback import RED_SQUARE, LoopbackSite
+from tests.running_app import eventually
 
 SHOP = Namespace("https://shop.example/terms#")
 ONTOLOGY = f"""
@@ -75,7 +76,7 @@ def test_from_nothing_to_triples(user, shop):
     expect(user.page.locator("h2").first).to_have_css("color", "rgb(0, 100, 0)")
     expect(user.page.locator("img")).to_have_js_property("naturalWidth", 40)
     user.point_at(user.page.locator("h2").first)
-    assert tab.locator(".box.hover").bounding_box() == pytest.approx(
+    assert eventually(tab.locator(".box.hover").bounding_box) == pytest.approx(
         user.page.locator("h2").first.bounding_box(), abs=1
     )
     user.label("name", user.page.locator("h1"))

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import serious_findings
+from tests.running_app import eventually
 
 FAIRS = [
     "<h1>Fairs</h1><ul>"
@@ -30,7 +31,7 @@ def test_a_condition_lights_up_what_it_matches(user, demo):
     expect(demo.locator("#match-count")).to_contain_text(f"{page.locator('a').count()} nodes")
     name.locator(".clause > p").first.focus()
     expect(demo.locator(".box")).to_have_count(6)
-    assert demo.locator(".box").first.bounding_box() == pytest.approx(
+    assert eventually(demo.locator(".box").first.bounding_box) == pytest.approx(
         page.locator(".tea-name a").first.bounding_box(), abs=2
     )
     assert serious_findings(demo) == []
